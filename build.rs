@@ -1,0 +1,73 @@
+//! Turns `o200k_base` into static tables, so that counting tokens needs no loading at start-up.
+
+use std::path::PathBuf;
+use std::{env, fs, io};
+
+use regex_syntax::hir::{Class, HirKind};
+
+#[path = "src/tokens/layout.rs"]
+mod layout;
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=src/tokens/layout.rs");
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let tokens = vocabulary();
+    fs::write(out.join("token_bytes"), tokens.concat())?;
+    fs::write(out.join("token_starts"), little_endian(&starts(&tokens)))?;
+    fs::write(out.join("token_slots"), little_endian(&slots(&tokens)))?;
+    fs::write(out.join("char_classes"), char_classes())
+}
+
+/// Every ordinary token, by rank. An unused rank parts them from the special tokens.
+fn vocabulary() -> Vec<Vec<u8>> {
+    let encoding = tiktoken_rs::o200k_base().expect("tiktoken-rs bundles o200k_base");
+    (0..).map_while(|rank| encoding.decode_bytes(&[rank]).ok()).collect()
+}
+
+fn starts(tokens: &[Vec<u8>]) -> Vec<u32> {
+    let mut starts = vec![0];
+    for token in tokens {
+        starts.push(starts[starts.len() - 1] + token.len() as u32);
+    }
+    starts
+}
+
+fn slots(tokens: &[Vec<u8>]) -> Vec<u32> {
+    let mut slots = vec![layout::EMPTY; layout::SLOTS];
+    for (rank, token) in (0..).zip(tokens) {
+        let (mut slot, tag) = layout::place(token);
+        while slots[slot] != layout::EMPTY {
+            slot = (slot + 1) % layout::SLOTS;
+        }
+        slots[slot] = tag << layout::RANK_BITS | rank;
+    }
+    slots
+}
+
+fn char_classes() -> Vec<u8> {
+    let mut classes = vec![0; char::MAX as usize + 1];
+    for (bit, pattern) in [
+        (layout::UPPER, r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"),
+        (layout::LOWER, r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"),
+        (layout::NUMBER, r"\p{N}"),
+        (layout::SPACE, r"\s"),
+        (layout::LEADER, r"[^\r\n\p{L}\p{N}]"),
+        (layout::SYMBOL, r"[^\s\p{L}\p{N}]"),
+    ] {
+        let parsed = regex_syntax::parse(pattern).expect("the pattern is valid");
+        let HirKind::Class(Class::Unicode(class)) = parsed.kind() else {
+            unreachable!("{pattern} is a character class");
+        };
+        for range in class.iter() {
+            for class in &mut classes[range.start() as usize..=range.end() as usize] {
+                *class |= bit;
+            }
+        }
+    }
+    classes
+}
+
+fn little_endian(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}

@@ -1,0 +1,1 @@
+//! The ways an agent reaches the filter: hooks, MCP and chat requests.

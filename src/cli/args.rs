@@ -1,0 +1,120 @@
+//! The options that several subcommands share, and the checked settings made from them.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use clap::builder::FalseyValueParser;
+
+use crate::session::Session;
+use crate::store::Retention;
+use crate::{Format, Options, Store};
+
+#[derive(Args)]
+pub struct CompressArgs {
+    /// Favour what bears on this question
+    #[arg(short, long, value_name = "TEXT")]
+    query: Option<String>,
+    /// Never print more than this many tokens, markers included
+    #[arg(
+        short,
+        long,
+        value_name = "TOKENS",
+        env = "HEADROOM_TOKEN_BUDGET",
+        hide_env_values = true
+    )]
+    budget: Option<String>,
+    /// Always keep the lines or records that match (repeatable)
+    #[arg(short, long, value_name = "REGEX", allow_hyphen_values = true)]
+    keep: Vec<String>,
+    /// Only re-encode: omit nothing
+    #[arg(long)]
+    lossless: bool,
+    /// Read the input as this format, whatever it looks like
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    format: Option<Format>,
+}
+
+impl CompressArgs {
+    pub fn options(&self) -> Result<Options> {
+        let mut options = Options::default().lossless(self.lossless);
+        if let Some(query) = &self.query {
+            options = options.query(query);
+        }
+        if let Some(budget) = self.budget.as_deref().filter(|budget| !budget.is_empty()) {
+            let tokens = quantity(budget, &[("", 1), ("k", 1000), ("m", 1_000_000)]);
+            let tokens = tokens.with_context(|| {
+                format!("{budget:?} is not a budget: give a number of tokens, such as 2000")
+            })?;
+            options = options.budget(usize::try_from(tokens)?)?;
+        }
+        if let Some(format) = self.format {
+            options = options.format(format);
+        }
+        self.keep.iter().try_fold(options, |options, pattern| options.keep(pattern))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Store")]
+pub struct StoreArgs {
+    /// The SQLite file for originals [default: headroom-filter/store.db in the state directory]
+    #[arg(
+        long,
+        global = true,
+        value_name = "FILE",
+        env = "HEADROOM_STORE",
+        hide_env_values = true
+    )]
+    store: Option<std::ffi::OsString>,
+    /// Write nothing to disk, and so omit nothing
+    #[arg(long, global = true, env = "HEADROOM_STORE_OFF", hide_env_values = true, value_parser = FalseyValueParser::new())]
+    no_store: bool,
+    /// Prune originals this many days after their last use [default: 30]
+    #[arg(
+        long,
+        global = true,
+        value_name = "DAYS",
+        env = "HEADROOM_STORE_DAYS",
+        hide_env_values = true,
+        hide_short_help = true
+    )]
+    store_days: Option<u32>,
+    /// Prune the least recently used originals past this size [default: 2G]
+    #[arg(long, global = true, value_name = "SIZE", env = "HEADROOM_STORE_SIZE", hide_env_values = true, hide_short_help = true, value_parser = size)]
+    store_size: Option<u64>,
+    /// Pass everything through unchanged, as `cat` does
+    #[arg(long, global = true, env = "HEADROOM_DISABLE", hide_env_values = true, hide_short_help = true, value_parser = FalseyValueParser::new())]
+    disable: bool,
+}
+
+impl StoreArgs {
+    pub fn session(&self, options: Options) -> Session {
+        let named = self.store.as_ref().filter(|path| !path.is_empty()).map(PathBuf::from);
+        let store = named.or_else(Store::default_path).filter(|_| !self.no_store).map(|path| {
+            let (mut store, default) = (Store::at(path), Retention::default());
+            store.retention = Retention {
+                days: self.store_days.unwrap_or(default.days),
+                bytes: self.store_size.unwrap_or(default.bytes),
+            };
+            store
+        });
+        Session::new(options, store, self.disable)
+    }
+}
+
+fn size(text: &str) -> Result<u64> {
+    let bare = text.trim_end_matches(['b', 'B']).trim_end_matches('i');
+    quantity(bare, &[("", 1), ("k", 1 << 10), ("m", 1 << 20), ("g", 1 << 30), ("t", 1 << 40)])
+        .context("give a size such as 500M or 2G")
+}
+
+/// Reads a number with one of these units after it, in any letter case.
+pub fn quantity(text: &str, units: &[(&str, u64)]) -> Option<u64> {
+    let text = text.trim().replace([',', '_'], "");
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let (_, scale) =
+        units.iter().find(|(unit, _)| unit.eq_ignore_ascii_case(&text[number.len()..]))?;
+    let number: f64 = number.trim().parse().ok().filter(|number| *number >= 0.0)?;
+    Some((number * *scale as f64) as u64)
+}

@@ -1,0 +1,178 @@
+//! The command line: its arguments, and one file for each subcommand.
+
+mod args;
+mod diff;
+mod expand;
+mod filter;
+mod hook;
+mod init;
+mod input;
+mod manual;
+mod mcp;
+mod messages;
+mod report;
+mod retrieve;
+mod run;
+mod savings;
+mod store;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::parser::ValueSource;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::session::warn;
+use args::StoreArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  kubectl logs api | headroom                 a digest of a long log
+  headroom run -- cargo test                  the same for a command, keeping its exit status
+  headroom -q 'why did ORD-42 fail' app.log   favour what bears on a question
+  gh api repos/cli/cli/pulls | headroom -b 2000
+  headroom retrieve 23769fb19ad8 --grep FATAL -C 3
+  headroom init claude                        shorten an agent's command output from now on";
+
+/// Shortens tool output for a language model: the fewest tokens that still hold the answer
+///
+/// Reads stdin or files, recognises the format and prints a shorter form. If that omits
+/// anything, the original is kept in a local SQLite file, and the first line says how to get
+/// it back.
+#[derive(Parser)]
+#[command(name = "headroom", version, after_help = EXAMPLES, disable_help_subcommand = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    filter: filter::FilterArgs,
+    #[command(flatten)]
+    store: StoreArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print an original, or part of it
+    Retrieve(retrieve::RetrieveArgs),
+    /// Undo a lossless form; anything else passes unchanged
+    Expand(expand::ExpandArgs),
+    /// Show the output beside the original, with dropped lines marked `-`
+    Diff(diff::DiffArgs),
+    /// Report the tokens saved, net of retrievals
+    Savings(savings::SavingsArgs),
+    /// List the stored originals
+    List,
+    /// Erase a stored original, or everything
+    Forget(store::ForgetArgs),
+    /// Prune old originals now
+    Gc,
+    /// Run a command and shorten its output, keeping its exit status
+    Run(run::RunArgs),
+    /// Answer an agent's hook request on stdin
+    Hook(hook::HookArgs),
+    /// Install the hook in an agent's settings, or remove it
+    Init(init::InitArgs),
+    /// Serve the Model Context Protocol over stdio
+    Mcp,
+    /// Shorten the tool results in a chat request body
+    Messages(messages::MessagesArgs),
+    /// Print the man page
+    Man,
+    /// Print a shell's completion script
+    Completions(manual::CompletionsArgs),
+}
+
+/// How a command ended.
+#[derive(Clone, Copy)]
+enum Status {
+    Success,
+    /// `retrieve` found the original, and nothing in it matched.
+    NoMatch,
+    /// Bad usage, an unreadable file, or an unknown or pruned hash.
+    Failure,
+    /// What the child of `run` exited with.
+    Child(u8),
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(match status {
+            Status::Success => 0,
+            Status::NoMatch => 1,
+            Status::Failure => 2,
+            Status::Child(code) => code,
+        })
+    }
+}
+
+/// The `headroom` command.
+pub fn main() -> ExitCode {
+    // The engine turns a panic into unchanged output; this is the one line that reports it.
+    std::panic::set_hook(Box::new(|panic| {
+        warn(&format!("bug: {}", panic.to_string().replace('\n', " ")))
+    }));
+    // An agent takes any other status from a hook as a reason to block the user's command.
+    if std::env::args_os().nth(1).is_some_and(|first| first == "hook") {
+        let _ = std::panic::catch_unwind(status);
+        return Status::Success.into();
+    }
+    status().into()
+}
+
+fn status() -> Status {
+    let cli = match parse() {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return if usage.use_stderr() { Status::Failure } else { Status::Success };
+        }
+    };
+    dispatch(cli).unwrap_or_else(|error| {
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+        {
+            return Status::Success;
+        }
+        warn(&format!("{error:#}"));
+        Status::Failure
+    })
+}
+
+fn parse() -> Result<Cli, clap::Error> {
+    let matches = Cli::command().try_get_matches()?;
+    // The store's options go anywhere, but a filter option before a subcommand would be ignored.
+    if let Some(name) = matches.subcommand_name() {
+        let filter = filter::FilterArgs::augment_args(clap::Command::new(""));
+        let given = |arg: &&clap::Arg| {
+            matches.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine)
+        };
+        if filter.get_arguments().any(|arg| given(&arg)) {
+            let message =
+                format!("options go after `{name}`; for a file of that name, write ./{name}");
+            return Err(Cli::command().error(clap::error::ErrorKind::ArgumentConflict, message));
+        }
+    }
+    Cli::from_arg_matches(&matches)
+}
+
+fn dispatch(Cli { command, filter, store }: Cli) -> Result<Status> {
+    match command {
+        None => filter::run(&filter, &store),
+        Some(Command::Retrieve(args)) => retrieve::run(&args, &store),
+        Some(Command::Expand(args)) => expand::run(&args),
+        Some(Command::Diff(args)) => diff::run(&args, &store),
+        Some(Command::Savings(args)) => savings::run(&args, &store),
+        Some(Command::List) => store::list(&store),
+        Some(Command::Forget(args)) => store::forget(&args, &store),
+        Some(Command::Gc) => store::gc(&store),
+        Some(Command::Run(args)) => run::run(&args, &store),
+        Some(Command::Hook(args)) => hook::run(&args, &store),
+        Some(Command::Init(args)) => init::run(&args),
+        Some(Command::Mcp) => mcp::run(&store),
+        Some(Command::Messages(args)) => messages::run(&args, &store),
+        Some(Command::Man) => manual::man(),
+        Some(Command::Completions(args)) => manual::completions(&args),
+    }
+}

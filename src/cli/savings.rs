@@ -1,0 +1,107 @@
+//! `headroom savings`
+
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::Status;
+use super::args::{StoreArgs, quantity};
+use super::report::{self, grouped, percent};
+use crate::store::{Grouping, Totals};
+use crate::{Options, text};
+
+const BAR_WIDTH: i64 = 20;
+
+#[derive(Args)]
+pub struct SavingsArgs {
+    /// Only the last stretch of time, such as 90m, 12h, 7d or 4w
+    #[arg(long, value_name = "AGE", value_parser = seconds)]
+    since: Option<u64>,
+    /// What to break the totals down by
+    #[arg(long, value_name = "KEY", default_value = "format", ignore_case = true)]
+    by: Grouping,
+    /// Print the totals as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn seconds(text: &str) -> Result<u64> {
+    quantity(text, &[("s", 1), ("m", 60), ("h", 3600), ("d", 86_400), ("w", 604_800)])
+        .context("give a number and a unit, such as 90m, 12h, 7d or 4w")
+}
+
+pub fn run(args: &SavingsArgs, store: &StoreArgs) -> Result<Status> {
+    let mut session = store.session(Options::default());
+    let store = session.require_store()?;
+    let (totals, groups) = (store.totals(args.since)?, store.totals_by(args.since, args.by)?);
+    let mut out = report::stdout();
+    if args.json {
+        let mut object = serde_json::to_value(&totals)?;
+        let named = |(name, totals): &(String, Totals)| {
+            let mut group = serde_json::to_value(totals)?;
+            group["name"] = name.as_str().into();
+            Ok(group)
+        };
+        object["groups"] = groups.iter().map(named).collect::<Result<_>>()?;
+        writeln!(out, "{object}")?;
+    } else if groups.is_empty() {
+        writeln!(
+            out,
+            "Nothing recorded{}.",
+            if args.since.is_some() { " in that time" } else { " yet" }
+        )?;
+    } else {
+        print(&totals, &groups, &mut out)?;
+    }
+    out.flush()?;
+    Ok(Status::Success)
+}
+
+fn print(totals: &Totals, groups: &[(String, Totals)], out: &mut dyn Write) -> io::Result<()> {
+    let most = groups.iter().map(|(_, group)| group.tokens_saved).max().unwrap_or(0).max(1);
+    let row = |name: &str, totals: &Totals| {
+        let counts = [
+            totals.calls,
+            totals.tokens_in,
+            totals.tokens_out,
+            totals.tokens_retrieved,
+            totals.tokens_saved,
+        ];
+        let mut row = vec![text::inert(name).into_owned()];
+        row.extend(counts.map(grouped));
+        row.push(percent(totals.tokens_saved, totals.tokens_in));
+        row
+    };
+    let mut rows = vec![
+        ["", "calls", "tokens in", "out", "retrieved", "saved", ""].map(String::from).to_vec(),
+    ];
+    for (name, group) in groups {
+        let mut row = row(name, group);
+        if io::stdout().is_terminal() {
+            row.push("█".repeat((group.tokens_saved.max(0) * BAR_WIDTH / most) as usize));
+        }
+        rows.push(row);
+    }
+    rows.push(row("total", totals));
+    report::table(&rows, 1..7, out)?;
+    writeln!(
+        out,
+        "\nSaved is in − out − retrieved, in o200k_base tokens, against the whole input."
+    )?;
+    if totals.tokens_saved_by_minifying > 0 {
+        writeln!(
+            out,
+            "Minifying JSON alone would have saved {}.",
+            grouped(totals.tokens_saved_by_minifying)
+        )?;
+    }
+    if totals.calls > 1 && totals.tokens_saved_by_largest_call > totals.tokens_saved.max(0) / 2 {
+        let largest = grouped(totals.tokens_saved_by_largest_call);
+        writeln!(out, "One call accounts for {largest} of the saving.")?;
+    }
+    if totals.estimated {
+        writeln!(out, "Counts for inputs over 8 MB are estimated.")?;
+    }
+    Ok(())
+}

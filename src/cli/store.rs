@@ -1,0 +1,81 @@
+//! `headroom list`, `forget` and `gc`
+
+use std::io::Write;
+
+use anyhow::Result;
+use clap::Args;
+use indicatif::DecimalBytes;
+
+use super::Status;
+use super::args::StoreArgs;
+use super::report::{self, grouped};
+use crate::os::Stdout;
+use crate::{Options, text};
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub struct ForgetArgs {
+    /// The hash of the original to erase
+    hash: Option<String>,
+    /// Erase every original and the savings ledger
+    #[arg(long)]
+    all: bool,
+}
+
+pub fn list(store: &StoreArgs) -> Result<Status> {
+    let mut session = store.session(Options::default());
+    let store = session.require_store()?;
+    let originals = store.list()?;
+    let mut out = report::stdout();
+    if originals.is_empty() {
+        writeln!(out, "No originals in {}.", text::inert(&store.path().to_string_lossy()))?;
+    } else {
+        let mut rows = vec![
+            ["hash", "last used", "format", "size", "tokens in", "out", "command"]
+                .map(String::from)
+                .to_vec(),
+        ];
+        rows.extend(originals.into_iter().map(|original| {
+            vec![
+                original.name,
+                original.used,
+                original.format,
+                DecimalBytes(original.bytes).to_string(),
+                grouped(original.tokens_in.cast_signed()),
+                grouped(original.tokens_out.cast_signed()),
+                text::inert(&original.command.unwrap_or_default()).into_owned(),
+            ]
+        }));
+        report::table(&rows, 3..6, &mut out)?;
+    }
+    out.flush()?;
+    Ok(Status::Success)
+}
+
+pub fn forget(args: &ForgetArgs, store: &StoreArgs) -> Result<Status> {
+    let mut session = store.session(Options::default());
+    let store = session.require_store()?;
+    match &args.hash {
+        Some(hash) => {
+            let original = store.find(hash)?;
+            store.forget(&original)?;
+            writeln!(Stdout, "Erased {}.", original.name)?;
+        }
+        None => writeln!(
+            Stdout,
+            "Erased {} and the savings ledger.",
+            text::counted(store.forget_all()?, "original")
+        )?,
+    }
+    Ok(Status::Success)
+}
+
+pub fn gc(store: &StoreArgs) -> Result<Status> {
+    let swept = store.session(Options::default()).require_store()?.sweep()?;
+    let (pruned, unfinished) = (
+        text::counted(swept.pruned, "original"),
+        text::counted(swept.unfinished, "unfinished stream"),
+    );
+    writeln!(Stdout, "Pruned {pruned} and {unfinished}.")?;
+    Ok(Status::Success)
+}

@@ -1,0 +1,74 @@
+//! Drives one input through the pipeline: text, sniff, format, select, store, print.
+
+mod stream;
+mod whole;
+
+use std::borrow::Cow;
+
+use crate::{Format, Options, Store};
+pub(crate) use stream::{PARSE_LIMIT, filter, pass};
+pub(crate) use whole::read;
+
+/// What was done to one input.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    pub format: Format,
+    /// The original's name in the store, if the output omits anything.
+    pub hash: Option<String>,
+    pub tokens_in: usize,
+    pub tokens_out: usize,
+    /// Whether the counts are sampled, as they are past 8 MB.
+    pub estimated: bool,
+    /// Why less was saved than could have been, such as an unusable store.
+    pub warnings: Vec<String>,
+    /// What plain JSON minifying would have saved.
+    pub(crate) minify_saved: usize,
+    /// Whether the store failed, and is not worth waiting for again.
+    pub(crate) store_failed: bool,
+}
+
+impl Report {
+    /// The report on an input that is printed as it came.
+    fn unchanged(format: Format, tokens: usize, estimated: bool) -> Self {
+        Self {
+            format,
+            hash: None,
+            tokens_in: tokens,
+            tokens_out: tokens,
+            estimated,
+            warnings: Vec::new(),
+            minify_saved: 0,
+            store_failed: false,
+        }
+    }
+
+    fn note_store_failure(&mut self, error: &anyhow::Error) {
+        self.store_failed = true;
+        self.warnings.push(format!("{error:#}; nothing was omitted"));
+    }
+}
+
+/// The result of [`compress`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compressed {
+    /// What to show the model. It is UTF-8 unless input that was not has passed unchanged.
+    pub output: Vec<u8>,
+    pub report: Report,
+}
+
+impl Compressed {
+    /// The output as text.
+    pub fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.output)
+    }
+}
+
+/// Shortens one input. It cannot fail: without a usable store nothing is omitted, and
+/// [`Report::warnings`] says why.
+pub fn compress(input: &[u8], options: &Options, store: Option<&mut Store>) -> Compressed {
+    let mut output = Vec::new();
+    let report = filter(&mut { input }, options, store, &mut output);
+    Compressed { output, report: report.expect("memory is read and written without errors") }
+}

@@ -1,0 +1,211 @@
+//! Chooses the form of an input that is held in memory.
+
+use std::borrow::Cow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::Result;
+use sha2::{Digest, Sha256};
+
+use super::Report;
+use crate::formats::{self, Document, Refusal, Sample, plain};
+use crate::select::{self, Draft, Fitted, Room};
+use crate::store::Entry;
+use crate::{Format, Options, Store, marker, tokens};
+
+/// A retrieval costs a whole model turn, so an omission has to save this many tokens.
+const OMISSION_PAYS: usize = 1000;
+/// A lossless form is less familiar than the input, so it has to save this many tokens...
+const FORM_PAYS: usize = 25;
+/// ...and this share of them.
+const FORM_PAYS_SHARE: f64 = 0.04;
+
+/// A candidate for the output. No text means the input as it came.
+struct Form {
+    text: Option<String>,
+    tokens: usize,
+}
+
+/// The output for this input, and the report on it.
+pub fn shorten<'a>(
+    input: &'a [u8],
+    options: &Options,
+    store: Option<&mut Store>,
+) -> (Cow<'a, [u8]>, Report) {
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(input);
+    let tokens_in = tokens::measure(&text);
+    let untouched = Report::unchanged(Format::Text, tokens_in, text.len() > tokens::EXACT_LIMIT);
+    let mut job = Job { input, text: &text, malformed, options, report: untouched.clone() };
+    let Ok(form) = catch_unwind(AssertUnwindSafe(|| job.run(store))) else {
+        let warnings = vec!["internal error; the input passes unchanged".to_owned()];
+        return (Cow::Borrowed(input), Report { warnings, ..untouched });
+    };
+    let report = Report { tokens_out: form.tokens, ..job.report };
+    // A model cannot read UTF-16, so that is the one thing not passed as it came.
+    let recoded = encoding != encoding_rs::UTF_8 && !malformed && report.format != Format::Binary;
+    match form.text.or_else(|| recoded.then(|| text.into_owned())) {
+        Some(text) => (Cow::Owned(text.into_bytes()), report),
+        None => (Cow::Borrowed(input), report),
+    }
+}
+
+/// Parses the text as the format asked for, or else as the first that the sniffer can confirm.
+pub fn read<'a>(
+    text: &'a str,
+    asked: Option<Format>,
+    warnings: &mut Vec<String>,
+) -> (Format, Box<dyn Document + 'a>) {
+    let sample = Sample::new(text);
+    let sniffed = asked.is_none().then(|| formats::candidates(&sample));
+    for format in asked.into_iter().chain(sniffed.into_iter().flatten()) {
+        match format.parse(text) {
+            Ok(document) => return (format, document),
+            Err(Refusal::Limit(limit)) => {
+                warnings.push(format!("{limit}; it is read as plain text"));
+                break;
+            }
+            Err(Refusal::Mismatch) if asked.is_some() => {
+                warnings
+                    .push(format!("the input is not {}; it is read as plain text", format.name()));
+            }
+            Err(Refusal::Mismatch) => {}
+        }
+    }
+    (Format::Text, Box::new(plain::Plain(text)))
+}
+
+struct Job<'a> {
+    input: &'a [u8],
+    text: &'a str,
+    /// Whether decoding replaced some bytes, so that the text is not the whole content.
+    malformed: bool,
+    options: &'a Options,
+    report: Report,
+}
+
+impl Job<'_> {
+    fn run(&mut self, store: Option<&mut Store>) -> Form {
+        let ours = marker::is_ours(self.text);
+        let asked = if ours { Some(Format::Text) } else { self.options.format };
+        let (format, document) = read(self.text, asked, &mut self.report.warnings);
+        self.report.format = format;
+        let whole = self.least_lossless(&*document);
+        if format == Format::Binary {
+            return whole;
+        }
+        let over_budget = self.options.budget.filter(|&budget| !fits(&whole, self.text, budget));
+        let allowance = (!ours && whole.tokens > OMISSION_PAYS)
+            .then(|| document.allowance(&self.options.focus))
+            .flatten();
+        let Some(store) = store.filter(|_| !self.options.lossless) else {
+            if let Some(budget) = over_budget {
+                let cause = if self.options.lossless { "--lossless" } else { "with no store, it" };
+                self.report
+                    .warnings
+                    .push(format!("over the budget of {budget} tokens: {cause} omits nothing"));
+            }
+            return whole;
+        };
+        if allowance.is_none() && over_budget.is_none() {
+            return whole;
+        }
+        match self.digest(&*document, allowance, &whole, over_budget, store) {
+            Ok(Some(digest)) => digest,
+            Ok(None) => whole,
+            Err(error) => {
+                self.report.note_store_failure(&error);
+                whole
+            }
+        }
+    }
+
+    /// The shortest of the input, its minified form and its lossless form, where each pays.
+    fn least_lossless(&mut self, document: &dyn Document) -> Form {
+        let mut best = Form { text: None, tokens: self.report.tokens_in };
+        if self.malformed {
+            return best;
+        }
+        let pays = |best: &Form, form: &Form| {
+            let margin = FORM_PAYS.max((best.tokens as f64 * FORM_PAYS_SHARE) as usize);
+            // Any saving is worth having if it spares a cut.
+            let spares_cut = self
+                .options
+                .budget
+                .is_some_and(|budget| (form.tokens..best.tokens).contains(&budget));
+            form.tokens + margin <= best.tokens || spares_cut
+        };
+        let counted = |text: String| Form { tokens: tokens::measure(&text), text: Some(text) };
+        if let Some(minified) = document.minified().map(counted) {
+            self.report.minify_saved = best.tokens.saturating_sub(minified.tokens);
+            if pays(&best, &minified) {
+                best = minified;
+            }
+        }
+        let lossless = document
+            .lossless()
+            .map(|form| marker::notice(form.form.name(), &form.legend) + &form.body);
+        lossless.map(counted).filter(|form| pays(&best, form)).unwrap_or(best)
+    }
+
+    /// A digest that pays or that the budget forces, with its original safely stored.
+    fn digest(
+        &mut self,
+        document: &dyn Document,
+        allowance: Option<usize>,
+        whole: &Form,
+        over_budget: Option<usize>,
+        store: &mut Store,
+    ) -> Result<Option<Form>> {
+        let Options { focus, budget, .. } = self.options;
+        let sha = Sha256::digest(self.input).into();
+        let name = store.name_for(&sha)?;
+        let mut draft: Box<dyn Draft> = document.draft(focus);
+        let mut fitted = allowance
+            .and_then(|allowance| select::fit(&*draft, focus, Room::Allowance(allowance), &name))
+            .filter(|fitted| fitted.tokens + OMISSION_PAYS <= whole.tokens)
+            .filter(|fitted| budget.is_none_or(|budget| fitted.tokens <= budget));
+        if let (None, Some(budget)) = (&fitted, over_budget) {
+            let cut = |draft: &dyn Draft| select::fit(draft, focus, Room::Budget(budget), &name);
+            fitted = cut(&*draft);
+            // Units too large for the budget leave it unused, and smaller ones do better.
+            let fallback = plain::Plain(self.text);
+            for finer in 0..2 {
+                if fitted.as_ref().is_some_and(|fitted| fitted.tokens * 5 >= budget * 2) {
+                    break;
+                }
+                let other: Box<dyn Draft> = match finer {
+                    0 => Box::new(fallback.lines(focus)),
+                    _ => Box::new(fallback.crumbs(focus)),
+                };
+                if let Some(better) = cut(&*other)
+                    .filter(|new| fitted.as_ref().is_none_or(|old| new.tokens > old.tokens))
+                {
+                    (draft, fitted) = (other, Some(better));
+                }
+            }
+        }
+        let Some(Fitted { text, tokens, kept }) = fitted else {
+            return Ok(None);
+        };
+        let entry = Entry {
+            sha,
+            name: &name,
+            format: self.report.format,
+            tokens_in: self.report.tokens_in,
+            tokens_out: tokens,
+            output: &text,
+            dropped: &draft.dropped(&kept),
+        };
+        store.put(self.input, &entry)?;
+        self.report.hash = Some(name);
+        Ok(Some(Form { text: Some(text), tokens }))
+    }
+}
+
+/// A budget is counted exactly, even where the form's size was only sampled.
+fn fits(form: &Form, input: &str, budget: usize) -> bool {
+    let text = form.text.as_deref().unwrap_or(input);
+    if text.len() <= tokens::EXACT_LIMIT {
+        return form.tokens <= budget;
+    }
+    form.tokens / 2 <= budget && tokens::count(text) <= budget
+}

@@ -1,0 +1,14 @@
+//! The build format.
+
+use super::{Parsed, Refusal, Sample};
+
+pub fn recognises(_: &Sample) -> bool {
+    false
+}
+
+pub fn parse(_: &str) -> Parsed<'_> {
+    Err(Refusal::Mismatch)
+}
+pub fn resembles(_: &Sample) -> bool {
+    false
+}

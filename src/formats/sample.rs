@@ -1,0 +1,38 @@
+//! The part of an input that the sniffer looks at, so that sniffing costs the same at any size.
+
+use std::borrow::Cow;
+
+use crate::text;
+
+/// Lines are taken in this many runs, spread from the start to the end.
+const RUNS: usize = 8;
+const RUN_LINES: usize = 24;
+/// Longer lines are cut to this many bytes.
+const LINE_LIMIT: usize = 2000;
+
+pub struct Sample<'a> {
+    /// The whole input, or its first megabytes if it is a long stream.
+    pub text: &'a str,
+    /// Lines that are not blank, as a terminal would show them, in order: the first, the last,
+    /// and runs from between.
+    pub lines: Vec<Cow<'a, str>>,
+}
+
+impl<'a> Sample<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let total = memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1;
+        let stride = (total.saturating_sub(RUN_LINES) / (RUNS - 1)).max(RUN_LINES);
+        let wanted = |at: usize| at % stride < RUN_LINES || at + RUN_LINES >= total;
+        let lines = (text.lines().enumerate())
+            .filter(|&(at, _)| wanted(at))
+            .map(|(_, line)| text::visible(&line[..line.floor_char_boundary(LINE_LIMIT)]))
+            .filter(|line| !line.trim().is_empty())
+            .collect();
+        Self { text, lines }
+    }
+
+    /// The share of the sampled lines that pass the test, from 0 to 1.
+    pub fn share(&self, test: impl Fn(&str) -> bool) -> f32 {
+        self.lines.iter().filter(|line| test(line)).count() as f32 / self.lines.len().max(1) as f32
+    }
+}

@@ -1,0 +1,15 @@
+//! The table format.
+
+use super::{Parsed, Refusal, Sample};
+
+pub fn recognises(_: &Sample) -> bool {
+    false
+}
+
+pub fn parse(_: &str) -> Parsed<'_> {
+    Err(Refusal::Mismatch)
+}
+
+pub fn expand(_legend: &str, _body: &str) -> Option<String> {
+    None
+}

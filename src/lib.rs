@@ -1,0 +1,43 @@
+//! Shortens tool output for a language model: the fewest tokens that still hold the answer.
+//!
+//! [`compress`] sniffs the format and gives a shorter text. If that text omits anything, it
+//! starts with a marker, and the original is in the [`Store`] under the marker's hash.
+//!
+//! ```
+//! use headroom::{Options, Store, compress};
+//!
+//! let log: String = (0..2000)
+//!     .map(|n| format!("2031-03-09T02:00:{:02}Z INFO served order={n}\n", n % 60))
+//!     .chain(["2031-03-09T02:01:00Z FATAL disk full\n".to_owned()])
+//!     .collect();
+//!
+//! let folder = tempfile::tempdir()?;
+//! let mut store = Store::at(folder.path().join("store.db"));
+//! let short = compress(log.as_bytes(), &Options::default().budget(300)?, Some(&mut store));
+//!
+//! assert!(short.text().contains("FATAL disk full"));
+//! assert!(short.report.tokens_out <= 300);
+//! assert_eq!(store.retrieve(&short.report.hash.unwrap())?, log.as_bytes());
+//! # anyhow::Ok(())
+//! ```
+
+mod agents;
+mod cli;
+mod engine;
+mod formats;
+mod marker;
+mod options;
+mod os;
+mod retrieve;
+mod select;
+mod session;
+mod store;
+mod text;
+mod tokens;
+
+#[doc(hidden)]
+pub use cli::main;
+pub use engine::{Compressed, Report, compress};
+pub use formats::{Format, expand};
+pub use options::Options;
+pub use store::Store;

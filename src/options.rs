@@ -1,0 +1,72 @@
+//! What the caller asks of [`compress`](crate::compress).
+
+use anyhow::{Context, Result, ensure};
+use regex::Regex;
+
+use crate::Format;
+use crate::select::{Focus, Query};
+
+/// The smallest budget that holds a marker and something to read.
+pub(crate) const MIN_BUDGET: usize = 60;
+
+/// How to compress. The default is what the command does with no flags.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(crate) focus: Focus,
+    pub(crate) budget: Option<usize>,
+    pub(crate) lossless: bool,
+    pub(crate) format: Option<Format>,
+}
+
+impl Options {
+    /// Favours what bears on this question.
+    #[must_use]
+    pub fn query(mut self, question: &str) -> Self {
+        self.focus.query = (!question.trim().is_empty()).then(|| Query::new(question));
+        self
+    }
+
+    /// Caps the output at this many tokens, markers included.
+    ///
+    /// # Errors
+    /// If the budget is too small to hold a marker.
+    pub fn budget(mut self, tokens: usize) -> Result<Self> {
+        ensure!(
+            tokens >= MIN_BUDGET,
+            "a budget of {tokens} tokens cannot hold a marker and some content; use {MIN_BUDGET} or more"
+        );
+        self.budget = Some(tokens);
+        Ok(self)
+    }
+
+    /// Always keeps the lines or records that match this regular expression.
+    ///
+    /// # Errors
+    /// If the pattern is not a valid regular expression.
+    pub fn keep(mut self, pattern: &str) -> Result<Self> {
+        self.focus.keep.push(regex(pattern)?);
+        Ok(self)
+    }
+
+    /// Only re-encodes: nothing is omitted, even over a budget.
+    #[must_use]
+    pub fn lossless(mut self, lossless: bool) -> Self {
+        self.lossless = lossless;
+        self
+    }
+
+    /// Reads the input as this format, whatever it looks like.
+    #[must_use]
+    pub fn format(mut self, format: Format) -> Self {
+        self.format = Some(format);
+        self
+    }
+}
+
+/// Compiles a user's pattern. `^` and `$` match at each line, whatever its line end.
+pub(crate) fn regex(pattern: &str) -> Result<Regex> {
+    let compiled = regex::RegexBuilder::new(pattern).multi_line(true).crlf(true).build();
+    compiled.with_context(|| {
+        format!("bad regular expression (to match it literally, use '{}')", regex::escape(pattern))
+    })
+}

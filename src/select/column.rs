@@ -1,0 +1,1 @@
+//! What a field held across many records.

@@ -1,0 +1,89 @@
+//! The draft for formats that show pieces of the input verbatim, in order, with gaps between.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use super::{BY_LINES, Digest, Draft, Focus, Unit};
+use crate::text::LineIndex;
+use crate::tokens;
+
+/// About what a gap line costs, shared between the pieces on its two sides.
+const GAP_COST: usize = 3;
+
+pub struct Excerpt<'a> {
+    text: &'a str,
+    index: LineIndex,
+    spans: Vec<Range<usize>>,
+    units: Vec<Unit>,
+}
+
+impl<'a> Excerpt<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, index: LineIndex::new(text), spans: Vec::new(), units: Vec::new() }
+    }
+
+    /// Offers these bytes, which lie after all earlier ones, and gives the unit's index.
+    pub fn push(&mut self, span: Range<usize>, unit: Unit) -> usize {
+        self.spans.push(span);
+        self.units.push(unit);
+        self.units.len() - 1
+    }
+
+    /// Applies the query and `--keep` to the pieces offered so far.
+    pub fn focus(&mut self, focus: &Focus) {
+        focus.mark(&mut self.units, |at| &self.text[self.spans[at].clone()]);
+    }
+
+    /// Each kept span after the gap before it, and last the closing gap before an empty span.
+    fn stretches(&self, kept: &[bool]) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+        let shown =
+            self.spans.iter().zip(kept).filter(|(_, kept)| **kept).map(|(span, _)| span.clone());
+        let mut end = 0;
+        shown.chain(std::iter::once(self.text.len()..self.text.len())).map(move |span| {
+            let gap = std::mem::replace(&mut end, span.end)..span.start;
+            (gap, span)
+        })
+    }
+}
+
+impl Draft for Excerpt<'_> {
+    fn units(&self) -> &[Unit] {
+        &self.units
+    }
+
+    fn cost(&self, unit: usize) -> usize {
+        tokens::measure(&self.text[self.spans[unit].clone()]) + GAP_COST
+    }
+
+    fn render(&self, kept: &[bool]) -> Digest {
+        let mut body = String::new();
+        for (gap, span) in self.stretches(kept) {
+            if !gap.is_empty() {
+                if !body.is_empty() && !body.ends_with('\n') {
+                    body.push('\n');
+                }
+                let lines = self.index.lines(gap);
+                let _ = match lines.len() {
+                    1 => writeln!(body, "[… line {}]", lines.end),
+                    _ => writeln!(body, "[… lines {}-{}]", lines.start + 1, lines.end),
+                };
+            }
+            body += &self.text[span];
+        }
+        let hidden: usize = self.dropped(kept).iter().map(Range::len).sum();
+        let omitted = format!("{hidden} of {} lines omitted or cut", self.index.count());
+        Digest { body, omitted, hint: BY_LINES }
+    }
+
+    fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
+        let mut dropped: Vec<Range<usize>> = Vec::new();
+        for (gap, _) in self.stretches(kept).filter(|(gap, _)| !gap.is_empty()) {
+            let lines = self.index.lines(gap);
+            match dropped.last_mut() {
+                Some(last) if last.end >= lines.start => last.end = lines.end,
+                _ => dropped.push(lines),
+            }
+        }
+        dropped
+    }
+}

@@ -1,0 +1,114 @@
+//! Choosing what stays: the signals, and the one budget fitter that every format uses.
+//!
+//! A format offers a [`Draft`]: scored units, and a way to print any choice of them. [`fit`]
+//! makes the choice.
+
+mod bm25;
+pub mod column;
+mod excerpt;
+mod fit;
+pub mod severity;
+pub mod shape;
+
+use std::ops::Range;
+
+use regex::Regex;
+
+pub use bm25::Query;
+pub use excerpt::Excerpt;
+pub use fit::{Fitted, Room, fit};
+
+/// What the user is looking for.
+#[derive(Clone, Debug, Default)]
+pub struct Focus {
+    pub query: Option<Query>,
+    pub keep: Vec<Regex>,
+}
+
+impl Focus {
+    /// Whether `--keep` matches.
+    pub fn pins(&self, text: &str) -> bool {
+        self.keep.iter().any(|pattern| pattern.is_match(text))
+    }
+
+    /// Sets each unit's relevance to the query, and pins it on a `--keep` match. `text` gives a
+    /// unit's text by its index, and is not called when there is nothing to look for.
+    pub fn mark<T: AsRef<str>>(&self, units: &mut [Unit], text: impl Fn(usize) -> T) {
+        if let Some(query) = &self.query {
+            let scores = query.scores((0..units.len()).map(&text));
+            for (unit, score) in units.iter_mut().zip(scores) {
+                unit.relevance = score;
+            }
+        }
+        if !self.keep.is_empty() {
+            for (at, unit) in units.iter_mut().enumerate() {
+                if self.pins(text(at).as_ref()) {
+                    unit.need = Need::Pinned;
+                }
+            }
+        }
+    }
+}
+
+/// How hard a unit is fought for. A higher need always goes before a higher score.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    /// Shown only to fill a budget that forced a cut.
+    #[default]
+    Spare,
+    /// Shown while the format's allowance lasts.
+    Wanted,
+    /// Shown even past the allowance, up to the ceiling on any digest.
+    Essential,
+    /// Matched by `--keep`: only a budget can leave it out.
+    Pinned,
+}
+
+/// Something that is shown whole or not at all: a line, a record, a sentence, a hunk.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Unit {
+    pub need: Need,
+    /// Orders units of the same need, highest first; ties go to the earlier. Roughly 0 to 10.
+    pub score: f32,
+    /// The match with the query, on any scale; 0 is none.
+    pub relevance: f32,
+    /// A unit that is shown whenever this one is, such as its heading.
+    pub parent: Option<usize>,
+}
+
+impl Unit {
+    pub fn new(need: Need, score: f32) -> Self {
+        Self { need, score, ..Self::default() }
+    }
+
+    #[must_use]
+    pub fn under(self, parent: Option<usize>) -> Self {
+        Self { parent, ..self }
+    }
+}
+
+/// A document as units that can be left out. `kept` has one entry for each unit.
+pub trait Draft {
+    fn units(&self) -> &[Unit];
+
+    /// About how many tokens showing this unit adds. Asked only of the units considered.
+    fn cost(&self, unit: usize) -> usize;
+
+    /// The text for this choice, with every gap marked.
+    fn render(&self, kept: &[bool]) -> Digest;
+
+    /// The input's lines that this choice does not show, counted from 0, in order.
+    fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>>;
+}
+
+/// A rendered choice of units, and what the marker says about it.
+pub struct Digest {
+    pub body: String,
+    /// What is hidden, with true counts, such as `298 of 300 lines folded`.
+    pub omitted: String,
+    /// The `retrieve` options that suit this format.
+    pub hint: &'static str,
+}
+
+/// The hint for formats made of lines.
+pub const BY_LINES: &str = "--grep RE | --lines A-B";

@@ -1,0 +1,119 @@
+//! The savings ledger: one row for each call and each retrieval.
+
+use anyhow::Result;
+use rusqlite::params;
+use serde::Serialize;
+
+use super::{Original, Store, now};
+use crate::Report;
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Grouping {
+    Day,
+    Format,
+    Command,
+}
+
+/// Sums over some of the ledger's rows.
+#[derive(Debug, Serialize)]
+pub struct Totals {
+    pub calls: i64,
+    pub retrievals: i64,
+    pub tokens_in: i64,
+    pub tokens_out: i64,
+    pub tokens_retrieved: i64,
+    /// In, less out, less retrieved. Negative if so.
+    pub tokens_saved: i64,
+    /// The part of the saving that minifying JSON would have given.
+    pub tokens_saved_by_minifying: i64,
+    /// The most that one call saved, which shows when one input makes the total.
+    pub tokens_saved_by_largest_call: i64,
+    /// Whether any count was sampled.
+    pub estimated: bool,
+}
+
+impl Store {
+    /// Records a call. `command` is a program's name, never its arguments.
+    pub(crate) fn record_call(&mut self, report: &Report, command: Option<&str>) -> Result<()> {
+        self.with(|connection| {
+            let Report { format, hash, tokens_in, tokens_out, minify_saved, estimated, .. } = report;
+            let insert = "INSERT INTO ledger VALUES (?, ?, ?, ?, ?, ?, NULL, ?)";
+            connection.execute(insert, params![now(), format.name(), command, tokens_in, tokens_out, minify_saved, estimated])?;
+            if let (Some(name), Some(command)) = (hash, command) {
+                let update = "UPDATE originals SET command = ?2 WHERE hash BETWEEN ?1 AND ?1 || 'g' AND name = ?1";
+                connection.execute(update, [name, command])?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Charges a retrieval to the format and the command that the original came from.
+    pub(crate) fn record_retrieval(
+        &mut self,
+        original: &Original,
+        tokens: usize,
+        estimated: bool,
+    ) -> Result<()> {
+        self.with(|connection| {
+            let insert = "INSERT INTO ledger VALUES (?, ?, ?, 0, 0, 0, ?, ?)";
+            connection.execute(
+                insert,
+                params![now(), original.format, original.command, tokens, estimated],
+            )?;
+            Ok(())
+        })
+    }
+
+    /// The totals over the last `seconds`, or over all time.
+    pub(crate) fn totals(&mut self, seconds: Option<u64>) -> Result<Totals> {
+        Ok(self.sums(seconds, "''", "")?.remove(0).1)
+    }
+
+    /// The totals of each group: days in order, and other groups by their saving.
+    pub(crate) fn totals_by(
+        &mut self,
+        seconds: Option<u64>,
+        by: Grouping,
+    ) -> Result<Vec<(String, Totals)>> {
+        let (key, order) = match by {
+            Grouping::Day => ("date(at, 'unixepoch', 'localtime')", "name"),
+            Grouping::Format => ("format", "saved DESC, name"),
+            Grouping::Command => ("coalesce(command, '(piped)')", "saved DESC, name"),
+        };
+        self.sums(seconds, key, &format!("GROUP BY name ORDER BY {order}"))
+    }
+
+    fn sums(
+        &mut self,
+        seconds: Option<u64>,
+        key: &str,
+        grouping: &str,
+    ) -> Result<Vec<(String, Totals)>> {
+        let since = seconds.map_or(i64::MIN, |seconds| now().saturating_sub_unsigned(seconds));
+        let select = format!(
+            "SELECT {key} AS name, count(*) - count(tokens_retrieved), count(tokens_retrieved),
+                coalesce(sum(tokens_in), 0), coalesce(sum(tokens_out), 0), coalesce(sum(tokens_retrieved), 0),
+                coalesce(sum(tokens_in - tokens_out - coalesce(tokens_retrieved, 0)), 0) AS saved,
+                coalesce(sum(minify_saved), 0), coalesce(max(tokens_in - tokens_out), 0), coalesce(max(estimated), 0)
+            FROM ledger WHERE at >= ? {grouping}"
+        );
+        self.with(|connection| {
+            let mut statement = connection.prepare(&select)?;
+            let rows = statement.query_map([since], |row| {
+                let totals = Totals {
+                    calls: row.get(1)?,
+                    retrievals: row.get(2)?,
+                    tokens_in: row.get(3)?,
+                    tokens_out: row.get(4)?,
+                    tokens_retrieved: row.get(5)?,
+                    tokens_saved: row.get(6)?,
+                    tokens_saved_by_minifying: row.get(7)?,
+                    tokens_saved_by_largest_call: row.get(8)?,
+                    estimated: row.get(9)?,
+                };
+                Ok((row.get(0)?, totals))
+            })?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
+}

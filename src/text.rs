@@ -1,0 +1,81 @@
+//! Text as the formats see it: lines without their ends or terminal codes.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// Text without colour codes and other escape sequences.
+pub fn strip_ansi(text: &str) -> Cow<'_, str> {
+    if memchr::memchr(0x1b, text.as_bytes()).is_none() {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(anstream::adapter::strip_str(text).to_string())
+}
+
+/// A line as a terminal would leave it: no escape sequences, and only its last redraw.
+pub fn visible(line: &str) -> Cow<'_, str> {
+    if memchr::memchr2(0x1b, b'\r', line.as_bytes()).is_none() {
+        return Cow::Borrowed(line);
+    }
+    let mut redraws = line.rsplit('\r').map(strip_ansi);
+    redraws.find(|drawn| !drawn.trim().is_empty()).unwrap_or_default()
+}
+
+/// Text that is safe to show on a terminal: control characters become their escapes.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    let drives = |c: char| c.is_control() && c != '\t';
+    if !text.contains(drives) {
+        return Cow::Borrowed(text);
+    }
+    let mut safe = String::new();
+    for c in text.chars() {
+        if drives(c) {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+    }
+    Cow::Owned(safe)
+}
+
+/// At most `limit` bytes of a line, and a count of the characters left off.
+pub fn clip(line: &str, limit: usize) -> Cow<'_, str> {
+    let (head, rest) = line.split_at(line.floor_char_boundary(limit));
+    // The count itself takes about this much room.
+    if rest.len() <= 24 {
+        return Cow::Borrowed(line);
+    }
+    Cow::Owned(format!("{head}…[+{} chars]", rest.chars().count()))
+}
+
+/// Finds the line that holds a byte offset.
+pub struct LineIndex {
+    /// Where each line starts, then the end of the text.
+    starts: Vec<usize>,
+}
+
+impl LineIndex {
+    pub fn new(text: &str) -> Self {
+        let mut starts = vec![0];
+        starts.extend(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1));
+        if starts.last() != Some(&text.len()) {
+            starts.push(text.len());
+        }
+        Self { starts }
+    }
+
+    /// The number of lines. A last line needs no line end.
+    pub fn count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The lines that these bytes touch, counted from 0.
+    pub fn lines(&self, bytes: Range<usize>) -> Range<usize> {
+        let first = self.starts.partition_point(|&start| start <= bytes.start) - 1;
+        first..self.starts.partition_point(|&start| start < bytes.end).max(first)
+    }
+}
+
+/// A count with its noun: `1 line`, `3 lines`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
