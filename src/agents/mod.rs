@@ -1,1 +1,79 @@
-//! The ways an agent reaches the filter: hooks, MCP and chat requests.
+//! The ways an agent reaches the filter: a wrapped command, hooks, MCP and chat requests.
+
+pub mod cut;
+pub mod hook;
+pub mod mcp;
+pub mod messages;
+mod pieces;
+mod policy;
+pub mod settings;
+mod shell;
+mod splice;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+pub use pieces::Pieces;
+pub use policy::Policy;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Agent {
+    /// Claude Code
+    #[value(alias = "claude-code")]
+    Claude,
+    /// OpenAI Codex CLI
+    Codex,
+    /// Gemini CLI
+    Gemini,
+    /// GitHub Copilot CLI
+    Copilot,
+    /// Cursor
+    Cursor,
+    /// OpenCode
+    Opencode,
+}
+
+impl Agent {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::Copilot => "copilot",
+            Self::Cursor => "cursor",
+            Self::Opencode => "opencode",
+        }
+    }
+
+    /// The bytes of a command's output that the agent shows uncut, less room for its own heading.
+    pub fn shell_cut(self, failed: bool) -> usize {
+        match self {
+            Self::Claude if failed => 9_500,
+            Self::Claude => 29_000,
+            Self::Codex | Self::Gemini => 39_000,
+            // Cursor's is not documented, so it gets the least of the others'.
+            Self::Copilot | Self::Cursor => 19_500,
+            Self::Opencode => 49_000,
+        }
+    }
+}
+
+/// Our absolute path, as another `headroom` may come first in an agent's `PATH`. A link in
+/// `PATH` is preferred to its target, which a package manager moves with each release.
+pub fn own_path() -> Result<String> {
+    let own = std::env::current_exe().context("cannot find this program's path")?;
+    let path = path_to_us().unwrap_or(own);
+    path.into_os_string().into_string().ok().context("this program's path is not UTF-8")
+}
+
+/// What `headroom` names in `PATH`, if that is this program.
+pub fn path_to_us() -> Option<PathBuf> {
+    let (found, own) = (in_path("headroom")?, std::env::current_exe().ok()?);
+    (found.is_absolute() && found.canonicalize().ok()? == own.canonicalize().ok()?).then_some(found)
+}
+
+fn in_path(name: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH")?;
+    std::env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file())
+}

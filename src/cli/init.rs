@@ -1,8 +1,141 @@
 //! `headroom init`
 
-#[derive(clap::Args)]
-pub struct InitArgs {}
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
 
-pub fn run(_: &InitArgs) -> anyhow::Result<super::Status> {
-    anyhow::bail!("not built yet")
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use similar::TextDiff;
+use tempfile::NamedTempFile;
+
+use super::{Status, report};
+use crate::agents::settings::{self, Install};
+use crate::agents::{self, Agent, Policy};
+use crate::session::warn;
+
+#[derive(Args)]
+pub struct InitArgs {
+    /// The agent to set up
+    #[arg(ignore_case = true)]
+    agent: Agent,
+    /// Remove the hook, and nothing else
+    #[arg(long, conflicts_with_all = ["rewrite", "include", "exclude"])]
+    undo: bool,
+    /// Also wrap commands in `headroom run`; your permission rules then see the wrapper
+    #[arg(long)]
+    rewrite: bool,
+    /// Change the settings of the project in this directory, not the user's
+    #[arg(long)]
+    project: bool,
+    /// Show the change without making it
+    #[arg(short = 'n', long)]
+    dry_run: bool,
+    #[command(flatten)]
+    policy: Policy,
+}
+
+pub fn run(args: &InitArgs) -> Result<Status> {
+    let &InitArgs { agent, undo, rewrite, project, dry_run, ref policy } = args;
+    ensure!(
+        !(rewrite && agent == Agent::Cursor),
+        "Cursor may take a hook's rewrite as approval of the command, so it is not offered"
+    );
+    let own = agents::own_path()?;
+    let words = [vec![own.clone(), "hook".into(), agent.name().into()], policy.flags()].concat();
+    let install = (!undo).then_some(Install { words, rewrite });
+    let path = settings::path(agent, project)?;
+    let refusal = || format!("{} is left as it is", path.display());
+    let old = match fs::read_to_string(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        read => Some(read.with_context(refusal)?),
+    };
+    let new = settings::edit(agent, old.as_deref(), install.as_ref()).with_context(refusal)?;
+    if new != old && !dry_run {
+        save(&path, new.as_deref()).with_context(refusal)?;
+    }
+
+    let (mut out, name) = (report::stdout(), path.display().to_string());
+    if new == old {
+        writeln!(out, "{name} {}.", if undo { "has no hook of ours" } else { "is up to date" })?;
+    } else {
+        let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
+        // No context lines: settings hold keys, and this output may be read by a model.
+        let diff = TextDiff::from_lines(&old, &new);
+        write!(out, "{}", diff.unified_diff().context_radius(0).header(&name, &name))?;
+        let outcome =
+            if dry_run { "Nothing was written." } else { "Restart the agent to apply it." };
+        writeln!(out, "\n{outcome}")?;
+    }
+    if !undo {
+        writeln!(out, "{}", effect(agent, rewrite, &shlex::try_quote(&own)?))?;
+    }
+    out.flush()?;
+    if !undo && agents::path_to_us().is_none() {
+        warn("markers tell the model to run `headroom retrieve`: put this program first in PATH");
+    }
+    Ok(Status::Success)
+}
+
+/// What the hook does in this agent, and what that means for permissions.
+fn effect(agent: Agent, rewrite: bool, own: &str) -> String {
+    let name = agent.name();
+    let effect = if rewrite {
+        format!(
+            "Plain commands now run as `{own} run --fit {name} -- COMMAND`.\n\
+             The hook approves nothing, but your permission rules see that line, not COMMAND:\n\
+             - an allow rule for COMMAND stops matching, so you are asked more often;\n\
+             - a deny rule for COMMAND stops matching too: name such commands in --exclude;\n\
+             - never allow `headroom run` as a whole, as that allows every command."
+        )
+    } else {
+        let limit = match agent {
+            Agent::Claude => "Claude Code lets no hook replace the output of a failed command",
+            Agent::Codex => "Codex drops the exit code from output that a hook replaces",
+            Agent::Gemini => "Gemini CLI presents output that a hook replaces as a tool error",
+            Agent::Copilot => "Copilot cuts long output before a hook sees it",
+            Agent::Cursor => {
+                return "The results of MCP tools are shortened. Cursor lets no hook replace a \
+                    command's output:\nadd a rule that asks for `headroom run -- COMMAND`. \
+                    Your permission rules are not affected."
+                    .to_owned();
+            }
+            Agent::Opencode => "",
+        };
+        let offer = format!("\n{limit};\n`headroom init {name} --rewrite` avoids that.");
+        "Output is shortened after a command has run, so your permission rules are not affected."
+            .to_owned()
+            + if limit.is_empty() { "" } else { &offer }
+    };
+    let trust = "\nCodex skips a new or changed hook until you trust it with /hooks.";
+    effect + if agent == Agent::Codex { trust } else { "" }
+}
+
+/// Replaces the file in one step, through any links and with its mode, or removes it.
+fn save(path: &Path, text: Option<&str>) -> Result<()> {
+    let target = followed(path);
+    let old = fs::metadata(&target).ok();
+    ensure!(old.as_ref().is_none_or(|old| !old.permissions().readonly()), "it is read-only");
+    if text.is_none() && target == path {
+        return Ok(fs::remove_file(path)?);
+    }
+    let folder = target.parent().context("it is not a file")?;
+    fs::create_dir_all(folder)?;
+    let mut file = NamedTempFile::new_in(folder)?;
+    // A link stays, so its target is emptied instead. This is both JSON and JavaScript.
+    file.write_all(text.unwrap_or("{}\n").as_bytes())?;
+    if let Some(old) = old {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(&target)?;
+    Ok(())
+}
+
+/// Where a chain of links ends, even if nothing is there yet. A loop has failed to be read by now.
+fn followed(path: &Path) -> PathBuf {
+    match (fs::read_link(path), path.parent()) {
+        (Ok(next), Some(folder)) => followed(&folder.join(next)),
+        _ => path.to_owned(),
+    }
 }

@@ -1,5 +1,13 @@
 //! `headroom mcp`
 
-pub fn run(_: &super::args::StoreArgs) -> anyhow::Result<super::Status> {
-    anyhow::bail!("not built yet")
+use anyhow::Result;
+
+use super::Status;
+use super::args::StoreArgs;
+use crate::Options;
+use crate::agents::mcp;
+
+pub fn run(store: &StoreArgs) -> Result<Status> {
+    mcp::serve(store.session(Options::default()))?;
+    Ok(Status::Success)
 }

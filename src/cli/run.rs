@@ -1,8 +1,160 @@
 //! `headroom run`
 
-#[derive(clap::Args)]
-pub struct RunArgs {}
+use std::ffi::{OsStr, OsString};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
 
-pub fn run(_: &RunArgs, _: &super::args::StoreArgs) -> anyhow::Result<super::Status> {
-    anyhow::bail!("not built yet")
+use anyhow::Result;
+use clap::Args;
+
+use super::Status;
+use super::args::{CompressArgs, StoreArgs};
+use super::report::ReportArgs;
+use crate::agents::{Agent, Pieces, cut};
+use crate::options::MIN_BUDGET;
+use crate::os::{self, Child, Ending, Stdout};
+use crate::session::{Session, warn};
+
+/// A piece is read this far before it is sized. The rest of a longer one streams.
+const LOOKAHEAD: u64 = 8_000_000;
+/// The bytes for a token that a streamed piece is sized by. Logs have 2 to 4, and prose has 5.
+const BYTES_PER_TOKEN: usize = 6;
+/// A piece shown early gets one part in so many of what is left, as the end matters most.
+const EARLY_SHARE: usize = 3;
+/// Text on the two sides of a seam can be split into tokens differently once it is joined.
+const SEAM: usize = 3;
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    compress: CompressArgs,
+    /// Keep the output within what this agent shows of a command
+    #[arg(long, value_name = "AGENT", ignore_case = true)]
+    fit: Option<Agent>,
+    #[command(flatten)]
+    report: ReportArgs,
+    /// The program and its arguments, executed without a shell
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+pub fn run(args: &RunArgs, store: &StoreArgs) -> Result<Status> {
+    let session = store.session(args.compress.options()?);
+    let (program, rest) = (&args.command[0], &args.command[1..]);
+    if session.disabled {
+        return Ok(cannot_start(program, &os::become_command(program, rest)));
+    }
+    let child = match Child::spawn(program, rest) {
+        Ok(child) => child,
+        Err(error) => return Ok(cannot_start(program, &error)),
+    };
+    let name = Path::new(program).file_name().unwrap_or(program).to_string_lossy();
+    let tokens_left = session.options.budget;
+    let mut job = Job { args, name: &name, session, tokens_left, screen: Screen::default() };
+    let ending = job.show_all(Pieces::new(child))?;
+    if let Some(signal) = ending.signal() {
+        warn(&format!("{name} was ended by {signal}"));
+    }
+    Ok(Status::Child(ending.code()))
+}
+
+fn cannot_start(program: &OsStr, error: &io::Error) -> Status {
+    let (reason, code) = match error.kind() {
+        ErrorKind::NotFound => ("command not found".to_owned(), 127),
+        _ => (error.to_string(), 126),
+    };
+    warn(&format!("{}: {reason}", program.display()));
+    Status::Child(code)
+}
+
+struct Job<'a> {
+    args: &'a RunArgs,
+    name: &'a str,
+    session: Session,
+    /// What the pieces shown so far have left of the budget.
+    tokens_left: Option<usize>,
+    screen: Screen,
+}
+
+impl Job<'_> {
+    fn show_all(&mut self, mut pieces: Pieces) -> Result<Ending> {
+        let (ending, shown) = loop {
+            // An early piece must leave the last one room for its marker.
+            let has_room = self.tokens_left.is_none_or(|left| left >= 2 * MIN_BUDGET + SEAM);
+            pieces.start(has_room && !self.args.report.json);
+            let mut head = Vec::new();
+            pieces.by_ref().take(LOOKAHEAD).read_to_end(&mut head)?;
+            if pieces.finished {
+                let ending = pieces.child.wait()?;
+                if head.is_empty() && self.screen.written > 0 {
+                    return Ok(ending);
+                }
+                self.size(Some(&head), 1, ending.code() != 0);
+                break (ending, self.show(&mut head.as_slice()));
+            }
+            if (head.len() as u64) < LOOKAHEAD {
+                self.size(Some(&head), EARLY_SHARE, true);
+            } else {
+                self.size(None, 1, true);
+                // This piece may spend all of a budget, so it has to be the last.
+                pieces.may_cut &= self.tokens_left.is_none();
+            }
+            let shown = self.show(&mut head.chain(&mut pieces));
+            if pieces.finished || shown.is_err() {
+                break (pieces.child.wait()?, shown);
+            }
+        };
+        match shown {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(ending),
+        }
+    }
+
+    /// Gives the next piece one part in `parts` of what is left of the budget and the agent's cut.
+    fn size(&mut self, piece: Option<&[u8]>, parts: usize, may_fail: bool) {
+        let mut budget = self.tokens_left.map(|left| MIN_BUDGET.max(left / parts));
+        self.session.options.budget = budget;
+        let Some(whole) = self.args.fit.map(|agent| agent.shell_cut(may_fail)) else { return };
+        // A server's later output is read in later calls, so the cut never runs out altogether.
+        let bytes = (whole.saturating_sub(self.screen.written) / parts).max(whole / 5);
+        match piece {
+            Some(piece) if piece.len() <= bytes => {}
+            Some(piece) => budget = cut::within(&mut self.session, piece, bytes).1,
+            None => budget = Some(budget.unwrap_or(usize::MAX).min(bytes / BYTES_PER_TOKEN)),
+        }
+        self.session.options.budget = budget;
+    }
+
+    fn show(&mut self, piece: &mut dyn Read) -> io::Result<()> {
+        self.screen.at_seam = true;
+        let (session, name) = (&mut self.session, Some(self.name));
+        let report = self.args.report.filter(session, piece, None, name, &mut self.screen)?;
+        let spent = report.tokens_out + SEAM;
+        self.tokens_left = self.tokens_left.map(|left| left.saturating_sub(spent));
+        Ok(())
+    }
+}
+
+/// Standard output, where a piece's marker starts a line even if the last piece did not end one.
+#[derive(Default)]
+struct Screen {
+    written: usize,
+    mid_line: bool,
+    at_seam: bool,
+}
+
+impl Write for Screen {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if std::mem::take(&mut self.at_seam) && self.mid_line && bytes.starts_with(b"[headroom") {
+            Stdout.write_all(b"\n")?;
+        }
+        Stdout.write_all(bytes)?;
+        self.written += bytes.len();
+        self.mid_line = bytes.last().map_or(self.mid_line, |&last| last != b'\n');
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

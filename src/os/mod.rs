@@ -1,5 +1,6 @@
 //! Every call that only Unix has.
 
+mod child;
 mod streams;
 
 use std::fs::{DirBuilder, File};
@@ -7,6 +8,7 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 
+pub use child::{Child, Ending, Event, become_command};
 pub use streams::{Interrupt, Interruptible, Stdout};
 
 /// Opens a file for writing, creating it and its folders for their owner alone if need be.

@@ -1,0 +1,138 @@
+//! The Model Context Protocol server. Each reply is the text itself, with no JSON around it.
+
+use std::io::{self, Write};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Result;
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::schemars::{self, JsonSchema};
+use rmcp::service::ServerInitializeError;
+use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
+use serde::Deserialize;
+
+use crate::Options;
+use crate::retrieve::{Part, retrieve};
+use crate::session::Session;
+
+/// No model's context holds more than this, so a larger reply would only be cut blindly.
+const REPLY_LIMIT: usize = 4_000_000;
+
+/// Serves on stdin and stdout until stdin ends.
+pub fn serve(session: Session) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let served = runtime.block_on(async {
+        match Server(Mutex::new(session)).serve(rmcp::transport::stdio()).await {
+            Ok(service) => Ok(service.waiting().await.map(drop)?),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    });
+    // A read of stdin may be pending, and cannot be cancelled.
+    runtime.shutdown_background();
+    served
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Compress {
+    /// The text to shorten
+    content: String,
+    /// Favour what bears on this question
+    query: Option<String>,
+    /// The most tokens to return
+    budget: Option<usize>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Retrieve {
+    /// The HASH in the marker
+    hash: String,
+    /// Only these lines, counted from 1, such as "120-180"
+    lines: Option<String>,
+    /// Only the lines that match this regular expression
+    grep: Option<String>,
+    /// Lines of context around each grep match
+    context: Option<usize>,
+    /// Only what best matches this question
+    query: Option<String>,
+    /// Only the JSON value at this pointer, such as "/items/3"
+    path: Option<String>,
+}
+
+struct Server(Mutex<Session>);
+
+#[tool_router]
+impl Server {
+    #[tool(
+        description = "Shorten a log, JSON, a table, build output or other long text. If anything \
+            is omitted, the first line says what, and gives a hash for headroom_retrieve.",
+        annotations(destructive_hint = false, idempotent_hint = true, open_world_hint = false)
+    )]
+    fn headroom_compress(&self, Parameters(ask): Parameters<Compress>) -> Result<String, String> {
+        self.answer(|session| {
+            let options = Options::default().query(ask.query.as_deref().unwrap_or_default());
+            session.options = ask.budget.into_iter().try_fold(options, Options::budget)?;
+            let short = session.compress(ask.content.as_bytes());
+            session.settle(&short.report, Some("mcp"));
+            Ok(short.text().into_owned())
+        })
+    }
+
+    #[tool(
+        description = "Fetch what a `[headroom: ... headroom retrieve HASH]` marker omitted. Ask \
+            for a part with lines, grep, query or path; with none, the whole original comes back.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    fn headroom_retrieve(&self, Parameters(ask): Parameters<Retrieve>) -> Result<String, String> {
+        self.answer(|session| {
+            // Some models fill in every optional field, with an empty string.
+            let [lines, grep, query, path] = [&ask.lines, &ask.grep, &ask.query, &ask.path]
+                .map(|field| field.as_deref().filter(|text| !text.is_empty()));
+            let part = Part::new(lines, grep, ask.context.unwrap_or(0), query, path)?;
+            let mut reply = Reply(Vec::new());
+            if !retrieve(session.require_store()?, &ask.hash, &part, &mut reply)? {
+                return Ok(part.absence());
+            }
+            Ok(encoding_rs::UTF_8.decode(&reply.0).0.into_owned())
+        })
+    }
+
+    #[tool(
+        description = "The tokens that headroom has saved on this machine, net of retrievals.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    fn headroom_stats(&self) -> Result<String, String> {
+        self.answer(|session| {
+            let totals = serde_json::to_value(session.require_store()?.totals(None)?)?;
+            let figures = totals.as_object().into_iter().flatten();
+            Ok(figures.map(|(name, figure)| format!("{name}: {figure}\n")).collect())
+        })
+    }
+
+    /// A failure becomes a result that the model can read, not a protocol error.
+    fn answer(&self, work: impl FnOnce(&mut Session) -> Result<String>) -> Result<String, String> {
+        let mut session = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        work(&mut session).map_err(|error| format!("{error:#}"))
+    }
+}
+
+#[tool_handler(
+    name = "headroom",
+    instructions = "A line that starts with `[headroom:` opens shortened output. If it names a \
+        hash, headroom_retrieve gives back any part of the original."
+)]
+impl ServerHandler for Server {}
+
+struct Reply(Vec<u8>);
+
+impl Write for Reply {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > REPLY_LIMIT {
+            return Err(io::Error::other("too much for one reply: ask for less, by lines or grep"));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

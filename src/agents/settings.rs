@@ -1,0 +1,181 @@
+//! Where each agent keeps its hooks, and that file's text with or without ours.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Value, json};
+
+use super::Agent;
+use super::splice::{self, Node};
+
+const PLUGIN: &str = include_str!("opencode.js");
+const PLUGIN_SETTINGS: &str = "{ hook: [], rewrite: false }";
+/// A hook takes milliseconds, and a second or two on the largest output.
+const TIMEOUT_SECONDS: u32 = 30;
+
+/// What to install.
+pub struct Install {
+    /// The hook's argv.
+    pub words: Vec<String>,
+    /// Whether it also runs before a command, to rewrite it.
+    pub rewrite: bool,
+}
+
+/// The user's file, or that of the project in the working directory.
+pub fn path(agent: Agent, project: bool) -> Result<PathBuf> {
+    // The variable that moves the user's folder, that folder, the file in it, the project's file.
+    let (variable, folder, file, local) = match agent {
+        // Our path holds only on this machine, so it stays out of the project's shared settings.
+        Agent::Claude => {
+            ("CLAUDE_CONFIG_DIR", ".claude", "settings.json", ".claude/settings.local.json")
+        }
+        Agent::Codex => ("CODEX_HOME", ".codex", "hooks.json", ".codex/hooks.json"),
+        Agent::Gemini => ("GEMINI_CLI_HOME", "", ".gemini/settings.json", ".gemini/settings.json"),
+        Agent::Copilot => {
+            ("COPILOT_HOME", ".copilot", "hooks/headroom.json", ".github/hooks/headroom.json")
+        }
+        Agent::Cursor => ("HOME", "", ".cursor/hooks.json", ".cursor/hooks.json"),
+        Agent::Opencode => (
+            "XDG_CONFIG_HOME",
+            ".config",
+            "opencode/plugins/headroom.js",
+            ".opencode/plugins/headroom.js",
+        ),
+    };
+    if project {
+        return Ok(std::path::absolute(local)?);
+    }
+    let moved = std::env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = moved.or_else(|| Some(dirs::home_dir()?.join(folder)));
+    Ok(folder.context("there is no home directory; use --project")?.join(file))
+}
+
+/// The file's new text, with our hook as `install` says or else without it. `None` is no file.
+pub fn edit(agent: Agent, old: Option<&str>, install: Option<&Install>) -> Result<Option<String>> {
+    if agent == Agent::Opencode {
+        return plugin(old, install);
+    }
+    let is_flat = matches!(agent, Agent::Copilot | Agent::Cursor);
+    let blank = if is_flat { "{\n  \"version\": 1,\n  \"hooks\": {}\n}\n" } else { "{}\n" };
+    let mut text = match old.filter(|old| !old.trim().is_empty()) {
+        Some(old) => old.to_owned(),
+        None if install.is_none() => return Ok(old.map(str::to_owned)),
+        None => blank.to_owned(),
+    };
+    let (before, after, matcher) = match agent {
+        Agent::Claude => ("PreToolUse", "PostToolUse", "Bash"),
+        Agent::Codex => ("PreToolUse", "PostToolUse", "^Bash$"),
+        Agent::Gemini => ("BeforeTool", "AfterTool", "^run_shell_command$"),
+        Agent::Cursor => ("preToolUse", "postToolUse", "^MCP:"),
+        _ => ("preToolUse", "postToolUse", "bash"),
+    };
+    for (event, install) in [(after, install), (before, install.filter(|install| install.rewrite))]
+    {
+        let command = install.map(|install| command(agent, &install.words)).transpose()?;
+        let event = Event { agent, name: event, matcher, is_flat, command };
+        while let Some(next) = event.step(&text)? {
+            text = next;
+        }
+    }
+    Ok(Some(text).filter(|text| text != blank || old == Some(blank)))
+}
+
+fn plugin(old: Option<&str>, install: Option<&Install>) -> Result<Option<String>> {
+    let is_ours = old.is_none_or(|old| old.lines().next() == PLUGIN.lines().next());
+    ensure!(is_ours, "it was not written by this program");
+    Ok(install.map(|Install { words, rewrite }| {
+        PLUGIN.replace(PLUGIN_SETTINGS, &json!({"hook": words, "rewrite": rewrite}).to_string())
+    }))
+}
+
+fn command(agent: Agent, words: &[String]) -> Result<String> {
+    // These two refuse the user's command if a hook fails, as it does once we are uninstalled.
+    let guard = if matches!(agent, Agent::Gemini | Agent::Copilot) { " || true" } else { "" };
+    Ok(shlex::try_join(words.iter().map(String::as_str))? + guard)
+}
+
+/// One event's list of hooks, and the command of ours that it should hold, if any.
+struct Event {
+    agent: Agent,
+    name: &'static str,
+    matcher: &'static str,
+    /// Whether the list holds hooks, rather than groups of them.
+    is_flat: bool,
+    command: Option<String>,
+}
+
+impl Event {
+    /// The text after one more edit, or `None` if it needs none.
+    fn step(&self, text: &str) -> Result<Option<String>> {
+        let root = Node::parse(text).context("it is not plain JSON")?;
+        let (hooks, list) = (root.get("hooks"), root.get("hooks").get(self.name));
+        if !root.is_object() || hooks.exists() && !hooks.is_object() {
+            bail!("it is not an object with an object as `hooks`");
+        }
+        ensure!(!list.exists() || list.is_array(), "`hooks.{}` is not a list", self.name);
+        // Each of our hooks, as the chain of values from the root down to it.
+        let mut ours: Vec<Vec<Node>> = Vec::new();
+        for entry in list.items() {
+            let (trunk, group) = ([root, hooks, list, entry], entry.get("hooks"));
+            ours.extend(self.is_ours(entry).then(|| trunk.to_vec()));
+            let inner = group.items().into_iter().filter(|hook| self.is_ours(*hook));
+            ours.extend(inner.map(|hook| [&trunk[..], &[group, hook]].concat()));
+        }
+        Ok(match (&self.command, ours.as_slice()) {
+            (None, []) => None,
+            (Some(command), []) => Some(self.add(text, [root, hooks, list], command)),
+            (Some(command), [chain]) => {
+                let old = chain[chain.len() - 1].get(self.command_key());
+                let is_stale = old.string().as_ref() != Some(command);
+                is_stale.then(|| splice::replace(text, vec![(old, splice::quote(command))]))
+            }
+            (_, [.., chain]) => Some(self.remove(text, chain)),
+        })
+    }
+
+    fn command_key(&self) -> &'static str {
+        if self.agent == Agent::Copilot { "bash" } else { "command" }
+    }
+
+    /// The Python tool of the same name writes hooks too, but never `headroom hook AGENT`.
+    fn is_ours(&self, hook: Node) -> bool {
+        let words = shlex::split(&hook.text(self.command_key())).unwrap_or_default();
+        let [program, verb, agent, ..] = words.as_slice() else { return false };
+        let is_us = Path::new(program).ends_with("headroom")
+            || super::own_path().is_ok_and(|own| own == *program);
+        is_us && verb == "hook" && agent == self.agent.name()
+    }
+
+    fn add(&self, text: &str, [root, hooks, list]: [Node; 3], command: &str) -> String {
+        let (matcher, timeout) = (self.matcher, TIMEOUT_SECONDS);
+        let group = |hook: Value| json!({"matcher": matcher, "hooks": [hook]});
+        let entry = match self.agent {
+            Agent::Copilot => {
+                json!({"type": "command", "matcher": matcher, "bash": command, "timeoutSec": timeout})
+            }
+            Agent::Cursor => json!({"command": command, "matcher": matcher, "timeout": timeout}),
+            Agent::Gemini => group(json!({
+                "type": "command", "name": "headroom", "command": command, "timeout": timeout * 1000
+            })),
+            _ => group(json!({"type": "command", "command": command, "timeout": timeout})),
+        };
+        if list.exists() {
+            splice::append(text, list, None, &entry)
+        } else if hooks.exists() {
+            splice::append(text, hooks, Some(self.name), &json!([entry]))
+        } else {
+            splice::append(text, root, Some("hooks"), &json!({self.name: [entry]}))
+        }
+    }
+
+    /// Removes the hook at the end of the chain, with whatever held nothing else.
+    fn remove(&self, text: &str, chain: &[Node]) -> String {
+        // The flat formats require their `hooks`, even when it is empty.
+        let (top, mut at) = (1 + usize::from(self.is_flat), chain.len() - 1);
+        let is_group = |at: usize| at == 3;
+        while at > top && (chain[at - 1].children().len() == 1 || is_group(at - 1)) {
+            at -= 1;
+        }
+        splice::remove(text, chain[at - 1], chain[at])
+    }
+}

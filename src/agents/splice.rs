@@ -1,0 +1,145 @@
+//! Reads JSON in place and edits parts of it, so that every other byte stays as it was.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::Deserializer;
+use serde::de::{MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+/// A value, as a slice of its document. A missing one is empty, and has nothing in it.
+#[derive(Clone, Copy, Default)]
+pub struct Node<'a>(pub &'a str);
+
+impl<'a> Node<'a> {
+    pub fn parse(document: &'a str) -> serde_json::Result<Self> {
+        let root: &RawValue = serde_json::from_str(document.trim_start_matches('\u{feff}'))?;
+        Ok(Self(root.get()))
+    }
+
+    pub fn exists(self) -> bool {
+        !self.0.is_empty()
+    }
+
+    pub fn is_object(self) -> bool {
+        self.0.starts_with('{')
+    }
+
+    pub fn is_array(self) -> bool {
+        self.0.starts_with('[')
+    }
+
+    pub fn string(self) -> Option<String> {
+        serde_json::from_str(self.0).ok()
+    }
+
+    /// The member of this name. Of two, it is the last, as most parsers have it.
+    pub fn get(self, name: &str) -> Self {
+        let found = self.members().into_iter().rfind(|(key, _)| key == name);
+        found.map(|(_, value)| value).unwrap_or_default()
+    }
+
+    /// The string of this name, or an empty one.
+    pub fn text(self, name: &str) -> String {
+        self.get(name).string().unwrap_or_default()
+    }
+
+    pub fn members(self) -> Vec<(String, Self)> {
+        serde_json::Deserializer::from_str(self.0).deserialize_map(Members).unwrap_or_default()
+    }
+
+    pub fn items(self) -> Vec<Self> {
+        let items: Vec<&RawValue> = serde_json::from_str(self.0).unwrap_or_default();
+        items.into_iter().map(|item| Self(item.get())).collect()
+    }
+
+    /// An array's items, or the values of an object's members.
+    pub fn children(self) -> Vec<Self> {
+        self.members().into_iter().map(|(_, value)| value).chain(self.items()).collect()
+    }
+
+    /// Where this value lies in the document that it was read from.
+    pub fn span(self, document: &str) -> Range<usize> {
+        let start = self.0.as_ptr().addr() - document.as_ptr().addr();
+        start..start + self.0.len()
+    }
+}
+
+struct Members;
+
+impl<'a> Visitor<'a> for Members {
+    type Value = Vec<(String, Node<'a>)>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut members = Vec::new();
+        while let Some((key, value)) = map.next_entry::<String, &RawValue>()? {
+            members.push((key, Node(value.get())));
+        }
+        Ok(members)
+    }
+}
+
+/// The document with new JSON in place of some of its values, which must not overlap.
+pub fn replace(document: &str, mut edits: Vec<(Node, String)>) -> String {
+    edits.sort_by_key(|(node, _)| node.span(document).start);
+    let (mut result, mut copied) = (String::new(), 0);
+    for (node, json) in edits {
+        let span = node.span(document);
+        result.extend([&document[copied..span.start], &json]);
+        copied = span.end;
+    }
+    result + &document[copied..]
+}
+
+/// A text as a JSON string.
+pub fn quote(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// The document with one more item or member at the end of `parent`, laid out like the rest.
+pub fn append(
+    document: &str,
+    parent: Node,
+    key: Option<&str>,
+    value: &serde_json::Value,
+) -> String {
+    let span = parent.span(document);
+    let newline = if document.contains("\r\n") { "\r\n" } else { "\n" };
+    let step = document.lines().map(indent).find(|step| !step.is_empty()).unwrap_or("  ");
+    let outer = indent(document[..=span.start].rsplit('\n').next().unwrap_or_default());
+    let key = key.map(|key| quote(key) + ": ").unwrap_or_default();
+    let pretty = format!("{key}{value:#}");
+    let lines: String = (pretty.lines())
+        .map(|line| {
+            let depth = 1 + indent(line).len() / 2;
+            format!("{newline}{outer}{}{}", step.repeat(depth), line.trim_start())
+        })
+        .collect();
+    let (gap, added) = match parent.children().last().map(|last| last.span(document).end) {
+        Some(end) if parent.0.contains('\n') => (end..end, format!(",{lines}")),
+        Some(end) => (end..end, format!(", {key}{value}")),
+        None => (span.start + 1..span.end - 1, format!("{lines}{newline}{outer}")),
+    };
+    [&document[..gap.start], &added, &document[gap.end..]].concat()
+}
+
+/// The document without this child of `parent`. It undoes [`append`].
+pub fn remove(document: &str, parent: Node, child: Node) -> String {
+    let (outer, own) = (parent.span(document), child.span(document));
+    let ends = parent.children().into_iter().map(|sibling| sibling.span(document).end);
+    let gap =
+        match (ends.filter(|&end| end < own.end).max(), document[own.end..outer.end].find(',')) {
+            (Some(previous), _) => previous..own.end,
+            (None, Some(comma)) => outer.start + 1..own.end + comma + 1,
+            (None, None) => outer.start + 1..outer.end - 1,
+        };
+    [&document[..gap.start], &document[gap.end..]].concat()
+}
+
+fn indent(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
