@@ -1,20 +1,209 @@
-//! The json format.
+//! JSON: one document or several, with perhaps a few lines of other text around.
 
-use super::{Parsed, Refusal, Sample};
+mod grid;
+mod names;
+mod read;
+mod syntax;
+mod table;
+mod tape;
+mod template;
+mod write;
 
-pub fn recognises(_: &Sample) -> bool {
-    false
+use std::borrow::Cow;
+
+use anyhow::{Context, ensure};
+
+use super::plain::Plain;
+use super::{Document, Format, Lossless, Parsed, Refusal, Sample};
+use crate::select::{Draft, Focus};
+use crate::text;
+use read::Reader;
+use syntax::{DOCUMENTS, QUOTED_LINE};
+use tape::{DEPTH_LIMIT, Fault, Tape, Value};
+use write::Writer;
+
+/// The lines of other text allowed before the JSON: enough for the headers of `curl -iL`.
+const LINES_BEFORE: usize = 100;
+/// The lines allowed after it.
+const LINES_AFTER: usize = 12;
+/// The lines that open like JSON and are tried as its start.
+const ATTEMPTS: usize = 4;
+
+struct Json<'a> {
+    source: Cow<'a, str>,
+    tape: Tape,
 }
 
-pub fn parse(_: &str) -> Parsed<'_> {
-    Err(Refusal::Mismatch)
+pub fn recognises(sample: &Sample) -> bool {
+    let head = &sample.text[..sample.text.floor_char_boundary(1 << 14)];
+    starts(&text::strip_ansi(head)).next().is_some()
 }
 
-pub fn expand(_legend: &str, _body: &str) -> Option<String> {
-    None
+/// The places where JSON may start: the first text, or the very start of a later line.
+fn starts(text: &str) -> impl Iterator<Item = usize> {
+    let first = text.len() - text.trim_ascii_start().len();
+    let later = memchr::memchr_iter(b'\n', &text.as_bytes()[first..]).map(move |at| first + at + 1);
+    let opens = |&at: &usize| {
+        let inside = text.get(at + 1..).unwrap_or_default().trim_ascii_start();
+        match text.as_bytes().get(at) {
+            Some(b'{') => inside.starts_with(['"', '}']),
+            Some(b'[') => {
+                let ends_item =
+                    |length: usize| inside[length..].trim_ascii_start().starts_with([',', ']']);
+                inside.starts_with(['"', '{', '[', ']'])
+                    || tape::literal_length(inside).is_some_and(ends_item)
+            }
+            _ => false,
+        }
+    };
+    std::iter::once(first).chain(later).take(LINES_BEFORE).filter(opens).take(ATTEMPTS)
+}
+
+/// Finds the JSON in a text. A syntax fault tells how far the first attempt got.
+fn locate(text: &str) -> Result<Tape, Fault> {
+    let mut reached = 0;
+    for start in starts(text) {
+        // What opens inside a broken document is a part of it, not the whole.
+        if start < reached {
+            continue;
+        }
+        match Tape::parse(text, start) {
+            Ok(tape) if stands_alone(text, &tape) => return Ok(tape),
+            Ok(tape) if tape.is_stream() => break,
+            Ok(_) => {}
+            Err(Fault::Syntax(at)) if at - start > text.len() / 2 => return Err(Fault::Syntax(at)),
+            Err(Fault::Syntax(at)) => reached = at,
+            Err(Fault::TooDeep) => return Err(Fault::TooDeep),
+        }
+    }
+    Err(Fault::Syntax(0))
+}
+
+/// Whether the JSON is what the text is about, and not an example or a part of something else.
+fn stands_alone(text: &str, tape: &Tape) -> bool {
+    let span = tape.documents().source();
+    let (before, after) = (text[..span.start].trim(), text[span.end..].trim());
+    let is_fenced = before.lines().last().is_some_and(|line| line.starts_with(['`', '~']));
+    let is_headers = before.starts_with("HTTP/");
+    (is_headers || before.len() + after.len() <= span.len())
+        && after.lines().nth(LINES_AFTER).is_none()
+        && !after.starts_with([',', ';', ')', ']', '}'])
+        && !is_fenced
+}
+
+pub fn parse(text: &str) -> Parsed<'_> {
+    if u32::try_from(text.len() + 2).is_err() {
+        return Err(Refusal::Limit("the JSON is over 4 GB".to_owned()));
+    }
+    let source = text::strip_ansi(text);
+    match locate(&source) {
+        Ok(tape) => Ok(Box::new(Json { source, tape })),
+        Err(Fault::Syntax(0)) => Err(Refusal::Mismatch),
+        // Cut-off JSON is repetitive enough to be taken for a log, and then thinned.
+        Err(Fault::Syntax(_)) => Ok(Box::new(Plain(text))),
+        Err(Fault::TooDeep) => {
+            Err(Refusal::Limit(format!("the JSON is nested more than {DEPTH_LIMIT} levels deep")))
+        }
+    }
+}
+
+impl Json<'_> {
+    /// The lines before the JSON, and those after it.
+    fn surroundings(&self) -> [impl Iterator<Item = &str>; 2] {
+        let span = self.tape.documents().source();
+        let before = self.source[..span.start].trim_start().trim_end_matches([' ', '\t']);
+        let after = self.source[span.end..].trim_end().trim_start_matches([' ', '\t', '\r']);
+        [before, after.strip_prefix('\n').unwrap_or(after)]
+            .map(|text| text.lines().map(str::trim_end))
+    }
+
+    /// The text between the surrounding lines, each after `mark`.
+    fn surround(&self, mut text: String, mark: &str) -> String {
+        let [before, after] = self.surroundings();
+        text.insert_str(0, &before.flat_map(|line| [mark, line, "\n"]).collect::<String>());
+        text.extend(after.flat_map(|line| [mark, line, "\n"]));
+        text
+    }
+}
+
+fn one_a_line(documents: Value) -> String {
+    let mut lines = String::with_capacity(documents.text().len());
+    lines.extend(documents.members().flat_map(|document| [document.text(), "\n"]));
+    lines
+}
+
+impl Document for Json<'_> {
+    fn minified(&self) -> Option<String> {
+        Some(self.surround(one_a_line(self.tape.documents()), ""))
+    }
+
+    fn lossless(&self) -> Option<Lossless> {
+        let opening = if self.tape.is_stream() { DOCUMENTS } else { "" };
+        let writer = Writer::whole(opening, self.tape.root());
+        let legend = writer.legend();
+        let body = self.surround(writer.out + "\n", QUOTED_LINE);
+        Some(Lossless { form: Format::Json, legend, body })
+    }
+
+    fn allowance(&self, _: &Focus) -> Option<usize> {
+        None
+    }
+
+    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+        Box::new(Plain(&self.source).lines(focus))
+    }
+}
+
+pub fn expand(_legend: &str, body: &str) -> Option<String> {
+    let body = body.replace("\r\n", "\n");
+    let mut out = String::new();
+    let mut reader = Reader::new(unquote(&body, &mut out))?;
+    let is_stream = reader.take(DOCUMENTS);
+    let mut json = String::new();
+    reader.value(&mut json, 0)?;
+    // Parsing it again refuses whatever an edit has turned into something other than JSON.
+    let tape = Tape::parse(&json, 0).ok().filter(|tape| tape.root().text() == json)?;
+    out += &one_a_line(if is_stream { tape.root() } else { tape.documents() });
+    reader.take("\n");
+    unquote(reader.rest, &mut out).trim().is_empty().then_some(out)
+}
+
+/// Moves the opening lines of other text to `out`, and gives the rest.
+fn unquote<'a>(mut text: &'a str, out: &mut String) -> &'a str {
+    while let Some(quoted) = text.strip_prefix(QUOTED_LINE.trim_end()) {
+        let (line, rest) = quoted.split_once('\n').unwrap_or((quoted, ""));
+        out.extend([line.strip_prefix(' ').unwrap_or(line), "\n"]);
+        text = rest;
+    }
+    text
 }
 
 /// The source text of the value at a JSON Pointer; `None` if the JSON has no such value.
-pub fn pointer<'a>(_text: &'a str, _pointer: &str) -> anyhow::Result<Option<&'a str>> {
-    anyhow::bail!("the original is not JSON")
+/// Several documents count as the items of an array.
+pub fn pointer<'a>(text: &'a str, pointer: &str) -> anyhow::Result<Option<Cow<'a, str>>> {
+    ensure!(
+        pointer.is_empty() || pointer.starts_with('/'),
+        "{pointer:?} is not a JSON Pointer: write each key or index after a slash, as in /items/0/name"
+    );
+    let source = text::strip_ansi(text);
+    let tape = locate(&source).ok().context("the original is not JSON: use --grep or --lines")?;
+    let member = |value: Value<'_>, step: &str| -> Option<usize> {
+        if !value.is_object() {
+            return step.parse().ok();
+        }
+        let key = serde_json::to_string(&step.replace("~1", "/").replace("~0", "~")).ok()?;
+        // Of duplicate keys the last counts, as in every JSON library. A marker spells a key
+        // with its escapes, and so may the user.
+        let is_it = |found: &str| found == &key[1..key.len() - 1] || found == step;
+        value.members().enumerate().filter(|(_, it)| is_it(it.key())).last().map(|(at, _)| at)
+    };
+    let mut steps = pointer.split('/').skip(1);
+    let found =
+        steps.try_fold(tape.root(), |value, step| value.members().nth(member(value, step)?));
+    // A lone slash is how people ask for the whole.
+    let found = found.or((pointer == "/").then(|| tape.root()));
+    Ok(found.map(|value| match source {
+        Cow::Borrowed(source) => Cow::Borrowed(&source[value.source()]),
+        Cow::Owned(source) => Cow::Owned(source[value.source()].to_owned()),
+    }))
 }

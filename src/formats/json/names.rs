@@ -1,0 +1,160 @@
+//! Telling names for what a document repeats: large values, and the starts of URLs and paths.
+
+use foldhash::{HashMap, HashSet};
+
+use super::syntax::is_naming;
+use super::tape::Value;
+
+/// Smaller containers read better said again than looked up.
+const SMALLEST_CONTAINER: usize = 100;
+const SHORTEST_STRING: usize = 240;
+/// Each level of nesting hashes a value once more, which this bounds.
+const LARGEST: usize = 1 << 16;
+
+const SHORTEST_PREFIX: usize = 20;
+/// A prefix has to save this many bytes to be worth a reader's look-up...
+const PREFIX_PAYS: usize = 200;
+/// ...and a reader keeps only so many in mind.
+const PREFIX_LIMIT: usize = 12;
+/// About the bytes that a use of a name costs.
+const NAME_COST: usize = 10;
+/// Prefixes are chosen from this many addresses, and this many segments of each.
+const ADDRESS_LIMIT: usize = 5000;
+const SEGMENT_LIMIT: usize = 12;
+
+/// What a first writing of the document met.
+#[derive(Default)]
+pub struct Census<'a> {
+    seen: HashSet<&'a str>,
+    repeats: HashSet<&'a str>,
+    addresses: Vec<&'a str>,
+}
+
+#[derive(Default)]
+pub struct Names<'a> {
+    /// The values that recur, each with its name once it has been written.
+    repeats: HashMap<&'a str, Option<String>>,
+    /// How often each name was asked for.
+    taken: HashMap<String, usize>,
+    /// Each prefix with its name, longest first.
+    pub prefixes: Vec<(&'a str, String)>,
+}
+
+pub enum Mention<'n> {
+    First(&'n str),
+    Again(&'n str),
+}
+
+pub fn may_be_named(value: Value) -> bool {
+    let smallest = if value.is_container() { SMALLEST_CONTAINER } else { SHORTEST_STRING };
+    (smallest..=LARGEST).contains(&value.text().len())
+}
+
+impl<'a> Census<'a> {
+    /// Notes the value, and says whether it was met before.
+    pub fn repeats(&mut self, value: Value<'a>) -> bool {
+        let is_repeat = !self.seen.insert(value.text());
+        if is_repeat {
+            self.repeats.insert(value.text());
+        }
+        is_repeat
+    }
+
+    pub fn note_address(&mut self, address: &'a str) {
+        if self.addresses.len() < ADDRESS_LIMIT {
+            self.addresses.push(address);
+        }
+    }
+
+    /// `None` if nothing deserves a name.
+    pub fn names(self) -> Option<Names<'a>> {
+        let repeats = self.repeats.into_iter().map(|text| (text, None)).collect();
+        let mut names = Names { repeats, ..Names::default() };
+        for prefix in prefixes(&self.addresses) {
+            let segments = prefix.rsplit('/').map(slug).filter(|word| is_telling(word));
+            let name = names.claim(&segments.take(2).collect::<Vec<_>>());
+            names.prefixes.push((prefix, name));
+        }
+        names.prefixes.sort_by_key(|(prefix, _)| std::cmp::Reverse(prefix.len()));
+        (!names.repeats.is_empty() || !names.prefixes.is_empty()).then_some(names)
+    }
+}
+
+impl Names<'_> {
+    /// The name of a value that recurs.
+    pub fn mention(&mut self, value: Value) -> Option<Mention<'_>> {
+        if self.repeats.get(value.text())?.is_some() {
+            return self.repeats[value.text()].as_deref().map(Mention::Again);
+        }
+        let strings = || value.descendants().take(50).filter(|inner| inner.string().is_some());
+        let telling = |inner: Value| Some(slug(inner.content())).filter(|word| is_telling(word));
+        let inner = (strings().filter(|inner| is_naming(inner.key())).find_map(telling))
+            .or_else(|| strings().find_map(telling));
+        let words = [Some(slug(value.key())).filter(|key| is_telling(key)), inner];
+        let name = self.claim(&words.into_iter().flatten().collect::<Vec<_>>());
+        Some(Mention::First(self.repeats.get_mut(value.text())?.insert(name)))
+    }
+
+    /// The name of the address's longest named prefix, and the rest of it.
+    pub fn abbreviate<'t>(&self, address: &'t str) -> Option<(&str, &'t str)> {
+        self.prefixes.iter().find_map(|(prefix, name)| {
+            let rest = address.strip_prefix(prefix)?;
+            (rest.is_empty() || rest.starts_with('/')).then_some((name.as_str(), rest))
+        })
+    }
+
+    /// A name not yet in use: the first word, or else all of them, or else those and a number.
+    fn claim(&mut self, words: &[String]) -> String {
+        let first = words.first().map_or("same", String::as_str);
+        let is_free = !self.taken.contains_key(first);
+        let name = if is_free || words.is_empty() { first.to_owned() } else { words.join("_") };
+        let uses = self.taken.entry(name.clone()).or_default();
+        *uses += 1;
+        if *uses == 1 { name } else { format!("{name}~{uses}") }
+    }
+}
+
+/// The text's opening letters and digits, with `_` for what is between them.
+fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.take(3).collect::<Vec<_>>().join("_")
+}
+
+/// Whether a slug is words, not a number or a hash.
+fn is_telling(slug: &str) -> bool {
+    (3..=32).contains(&slug.len())
+        && slug.starts_with(|c: char| c.is_ascii_alphabetic())
+        && slug.bytes().filter(u8::is_ascii_digit).count() <= 2
+}
+
+/// The prefixes that save most, each given those chosen before it.
+fn prefixes<'a>(addresses: &[&'a str]) -> Vec<&'a str> {
+    let mut index: HashMap<&str, usize> = HashMap::default();
+    let mut candidates: Vec<(&str, Vec<usize>)> = Vec::new();
+    for (at, address) in addresses.iter().enumerate() {
+        let ends = memchr::memchr_iter(b'/', address.as_bytes()).chain([address.len()]);
+        for end in ends.filter(|&end| end >= SHORTEST_PREFIX).take(SEGMENT_LIMIT) {
+            let candidate = *index.entry(&address[..end]).or_insert(candidates.len());
+            if candidate == candidates.len() {
+                candidates.push((&address[..end], Vec::new()));
+            }
+            candidates[candidate].1.push(at);
+        }
+    }
+    candidates.retain(|(prefix, users)| users.len() > 2 && !prefix.contains(['{', '[']));
+    let mut covered = vec![NAME_COST; addresses.len()];
+    let best = || {
+        let gain = |(prefix, users): &(&str, Vec<usize>)| {
+            let saved: usize =
+                users.iter().map(|&at| prefix.len().saturating_sub(covered[at])).sum();
+            saved.saturating_sub(prefix.len())
+        };
+        let (prefix, users) =
+            candidates.iter().max_by_key(|it| gain(it)).filter(|it| gain(it) >= PREFIX_PAYS)?;
+        for &at in users {
+            covered[at] = covered[at].max(prefix.len());
+        }
+        Some(*prefix)
+    };
+    std::iter::from_fn(best).take(PREFIX_LIMIT).collect()
+}

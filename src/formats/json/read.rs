@@ -1,0 +1,322 @@
+//! Turns the compact notation back into minified JSON.
+
+use foldhash::HashMap;
+
+use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, ROWS};
+use super::tape::DEPTH_LIMIT;
+
+/// The bytes that names, defaults and templates may stand for in all. No input is parsed that
+/// is so large, so a text that asks for more is not ours.
+const GROWTH_LIMIT: usize = 300_000_000;
+
+pub struct Reader<'a> {
+    pub rest: &'a str,
+    prefixes: HashMap<&'a str, &'a str>,
+    anchors: HashMap<&'a str, String>,
+    growth: usize,
+}
+
+#[derive(Clone, Default)]
+enum Cell<'a> {
+    #[default]
+    Absent,
+    Json(String),
+    Template(&'a str),
+}
+
+struct Field<'a> {
+    groups: Vec<&'a str>,
+    key: &'a str,
+    path: String,
+    fallback: Cell<'a>,
+}
+
+type Labels<'a> = HashMap<&'a str, Option<usize>>;
+
+impl<'a> Reader<'a> {
+    /// A reader that has taken the lines that define prefixes.
+    pub fn new(text: &'a str) -> Option<Self> {
+        let (prefixes, anchors) = Default::default();
+        let mut reader = Self { rest: text, prefixes, anchors, growth: 0 };
+        while reader.take("$") {
+            let (name, prefix) = reader.word().split_once('=')?;
+            reader.prefixes.insert(name, prefix);
+            reader.expect("\n")?;
+        }
+        Some(reader)
+    }
+
+    pub fn take(&mut self, text: &str) -> bool {
+        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn expect(&mut self, text: &str) -> Option<()> {
+        self.take(text).then_some(())
+    }
+
+    fn advance(&mut self, length: usize) -> &'a str {
+        let (taken, rest) = self.rest.split_at(length);
+        self.rest = rest;
+        taken
+    }
+
+    fn skip(&mut self, separators: &[char]) {
+        self.rest = self.rest.trim_start_matches(separators);
+    }
+
+    fn grow(&mut self, bytes: usize) -> Option<()> {
+        self.growth += bytes;
+        (self.growth <= GROWTH_LIMIT).then_some(())
+    }
+
+    fn word(&mut self) -> &'a str {
+        self.advance(syntax::word_length(self.rest))
+    }
+
+    /// What comes before the closing quote, which is taken too.
+    fn until(&mut self, quote: u8) -> Option<&'a str> {
+        let mut is_escaped = false;
+        let length = self.rest.bytes().position(|byte| {
+            let closes = byte == quote && !is_escaped;
+            is_escaped = byte == b'\\' && !is_escaped;
+            closes
+        })?;
+        Some(&self.advance(length + 1)[..length])
+    }
+
+    fn key(&mut self) -> Option<&'a str> {
+        if self.take("\"") {
+            return self.until(b'"');
+        }
+        let length = self.rest.bytes().position(syntax::ends_key).filter(|&length| length > 0)?;
+        Some(self.advance(length))
+    }
+
+    /// Adds the next value to `out`.
+    pub fn value(&mut self, out: &mut String, depth: usize) -> Option<()> {
+        let start = out.len();
+        let anchor = self.take("&").then(|| self.word());
+        self.skip(&[' ']);
+        if self.take("{") {
+            self.container(out, true, depth)?;
+        } else if self.take("[") {
+            self.container(out, false, depth)?;
+        } else if self.take("\"") {
+            out.extend(["\"", self.until(b'"')?, "\""]);
+        } else if self.take("*") {
+            let name = self.word();
+            *out += self.anchors.get(name)?;
+            self.grow(out.len() - start)?;
+        } else if self.take("$") {
+            let word = self.word();
+            let (name, rest) = word.split_at(word.find('/').unwrap_or(word.len()));
+            out.extend(["\"", self.prefixes.get(name)?, rest, "\""]);
+            self.grow(out.len() - start)?;
+        } else {
+            let word = Some(self.word()).filter(|word| !word.is_empty())?;
+            let quote = if syntax::is_literal(word) { "" } else { "\"" };
+            out.extend([quote, word, quote]);
+        }
+        if let Some(name) = anchor {
+            self.grow(out.len() - start)?;
+            self.anchors.insert(name, out[start..].to_owned());
+        }
+        Some(())
+    }
+
+    fn container(&mut self, out: &mut String, is_object: bool, depth: usize) -> Option<()> {
+        if depth > DEPTH_LIMIT {
+            return None;
+        }
+        let (open, close) = if is_object { ("{", "}") } else { ("[", "]") };
+        *out += open;
+        let digits = self.rest.bytes().take_while(u8::is_ascii_digit).count();
+        let words = self.rest[digits..].strip_prefix(' ').and_then(|it| it.strip_prefix(ROWS));
+        if let Some(header) = words.and_then(|it| it.strip_prefix(' ')).filter(|_| digits > 0) {
+            let count = self.rest[..digits].parse().ok()?;
+            self.rest = header;
+            self.table(out, count, is_object, depth)?;
+            self.skip(&[' ', '\n']);
+            self.expect(close)?;
+        } else {
+            while !self.take(close) {
+                separate(out);
+                if is_object {
+                    out.extend(["\"", self.key()?, "\":"]);
+                    self.expect("=")?;
+                }
+                self.value(out, depth + 1)?;
+                self.skip(&[' ', '\n', ',']);
+            }
+        }
+        *out += close;
+        Some(())
+    }
+
+    fn table(&mut self, out: &mut String, count: usize, keyed: bool, depth: usize) -> Option<()> {
+        let mut fields = Vec::new();
+        if self.take(DEFAULTS) {
+            self.expect("{")?;
+            self.defaults(&mut fields, depth + 1)?;
+            self.skip(&[' ', '\n']);
+        }
+        self.expect(COLUMNS)?;
+        if keyed {
+            self.expect(" ").and_then(|()| self.expect(KEY_COLUMN))?;
+        }
+        let mut names = Vec::new();
+        while self.take(" ") {
+            names.push(self.key()?);
+        }
+        if fields.is_empty() {
+            fields.extend(names.iter().map(|key| Field::new(&[], key, Cell::Absent)));
+        }
+        let labels = syntax::labels(fields.iter().map(|field| (&*field.path, field.key)));
+        let columns: Vec<usize> =
+            names.iter().map(|name| *labels.get(name)?).collect::<Option<_>>()?;
+        for _ in 0..count {
+            self.expect("\n")?;
+            self.skip(&[' ']);
+            separate(out);
+            if keyed {
+                out.extend(["\"", self.key()?, "\":"]);
+                self.expect(" ")?;
+            }
+            if self.take("=") {
+                self.value(out, depth + 1)?;
+            } else {
+                let cells = self.row(&fields, &labels, &columns, depth + 2)?;
+                assemble(out, &fields, &cells);
+            }
+        }
+        Some(())
+    }
+
+    /// Reads the fields up to the brace that closes the defaults.
+    fn defaults(&mut self, fields: &mut Vec<Field<'a>>, depth: usize) -> Option<()> {
+        let mut groups = Vec::new();
+        loop {
+            self.skip(&[' ']);
+            if self.take("}") {
+                if groups.pop().is_none() {
+                    return Some(());
+                }
+                continue;
+            }
+            let key = self.key()?;
+            if self.take("{") {
+                groups.push(key);
+                continue;
+            }
+            self.expect("=")?;
+            let fallback = if self.take("?") {
+                Cell::Absent
+            } else if self.take("`") {
+                Cell::Template(self.until(b'`')?)
+            } else {
+                self.cell(depth + 1)?
+            };
+            let field = Field::new(&groups, key, fallback);
+            self.grow(field.path.len() + size_of_val(&groups[..]))?;
+            fields.push(field);
+        }
+    }
+
+    fn cell(&mut self, depth: usize) -> Option<Cell<'a>> {
+        if self.rest.starts_with("- ") || self.rest.starts_with("-\n") {
+            self.advance(1);
+            return Some(Cell::Absent);
+        }
+        let mut json = String::new();
+        self.value(&mut json, depth)?;
+        Some(Cell::Json(json))
+    }
+
+    fn row(
+        &mut self,
+        fields: &[Field<'a>],
+        labels: &Labels,
+        columns: &[usize],
+        depth: usize,
+    ) -> Option<Vec<Cell<'a>>> {
+        let mut given = vec![None; fields.len()];
+        for &column in columns {
+            self.skip(&[' ']);
+            given[column] = Some(self.cell(depth)?);
+        }
+        while self.take(" ") {
+            let field = (*labels.get(self.key()?)?)?;
+            self.expect("=")?;
+            given[field] = Some(self.cell(depth)?);
+        }
+        let mut cells = Vec::new();
+        for (field, given) in fields.iter().zip(given) {
+            let cell = given.unwrap_or_else(|| field.fallback.clone());
+            let size = if let Cell::Json(json) = &field.fallback { json.len() } else { 0 };
+            self.grow(field.path.len() + size + 1)?;
+            cells.push(cell);
+        }
+        for at in 0..cells.len() {
+            self.fill(&mut cells, at, labels, 0)?;
+        }
+        Some(cells)
+    }
+
+    /// Replaces a template by the string that it stands for.
+    fn fill(&mut self, cells: &mut [Cell], at: usize, labels: &Labels, depth: usize) -> Option<()> {
+        let Cell::Template(mut rest) = cells[at] else {
+            return Some(());
+        };
+        self.grow(rest.len()).filter(|()| depth <= DEPTH_LIMIT)?;
+        let mut json = String::from('"');
+        while let Some((text, reference)) = rest.split_once("${") {
+            let (label, after) = reference.split_once('}')?;
+            let source = (*labels.get(label)?)?;
+            self.fill(cells, source, labels, depth + 1)?;
+            let Cell::Json(part) = &cells[source] else {
+                return None;
+            };
+            self.grow(part.len())?;
+            let unquoted = part.strip_prefix('"').and_then(|part| part.strip_suffix('"'));
+            json.extend([text, unquoted.unwrap_or(part)]);
+            rest = after;
+        }
+        json.extend([rest, "\""]);
+        cells[at] = Cell::Json(json);
+        Some(())
+    }
+}
+
+impl<'a> Field<'a> {
+    fn new(groups: &[&'a str], key: &'a str, fallback: Cell<'a>) -> Self {
+        let path = [groups, &[key]].concat().join(".");
+        Self { groups: groups.to_vec(), key, path, fallback }
+    }
+}
+
+/// Writes a row as its object.
+fn assemble(out: &mut String, fields: &[Field], cells: &[Cell]) {
+    out.push('{');
+    let mut open: &[&str] = &[];
+    for (field, cell) in fields.iter().zip(cells) {
+        let shared = open.iter().zip(&field.groups).take_while(|(a, b)| a == b).count();
+        out.extend(std::iter::repeat_n('}', open.len() - shared));
+        for group in &field.groups[shared..] {
+            separate(out);
+            out.extend(["\"", group, "\":{"]);
+        }
+        open = &field.groups;
+        if let Cell::Json(json) = cell {
+            separate(out);
+            out.extend(["\"", field.key, "\":", json]);
+        }
+    }
+    out.extend(std::iter::repeat_n('}', open.len() + 1));
+}
+
+/// Writes the comma that a member needs unless it is the first.
+fn separate(out: &mut String) {
+    if !out.ends_with(['{', '[']) {
+        out.push(',');
+    }
+}

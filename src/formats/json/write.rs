@@ -1,0 +1,278 @@
+//! Writes values in the compact notation that `read` undoes.
+
+use std::fmt::Write;
+
+use super::names::{self, Census, Mention, Names};
+use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, ROWS};
+use super::table::{Fallback, Table};
+use super::tape::Value;
+use super::template::{Piece, Template};
+
+/// A container of more bytes starts a line of its own.
+const OWN_LINE: usize = 200;
+/// Deeper lines are indented no further.
+const INDENT_LIMIT: usize = 12;
+/// A shorter string has no prefix worth a name.
+const SHORTEST_ADDRESS: usize = 20;
+
+/// The parts of the notation that a reader may not guess, as the legend explains them.
+#[derive(Clone, Copy)]
+enum Device {
+    Defaults,
+    Absence,
+    OddRow,
+    Anchor,
+}
+
+const EXPLANATIONS: [&str; 4] = [
+    "a row = defaults + columns + its own key=value",
+    "- is absent",
+    "a row =x is just x",
+    "*x repeats &x",
+];
+
+#[derive(Default)]
+pub enum Naming<'a> {
+    #[default]
+    Off,
+    /// Only finding out what recurs: the text is incomplete if anything does.
+    Counting(Census<'a>),
+    On(Names<'a>),
+}
+
+#[derive(Default)]
+pub struct Writer<'a> {
+    pub out: String,
+    pub naming: Naming<'a>,
+    used: [bool; EXPLANATIONS.len()],
+}
+
+impl<'a> Writer<'a> {
+    /// The value with names for what it repeats, after the lines that define the prefixes.
+    pub fn whole(opening: &str, value: Value<'a>) -> Self {
+        let mut first = Self { naming: Naming::Counting(Census::default()), ..Self::default() };
+        first.out += opening;
+        first.value(value, 0);
+        let Naming::Counting(census) = std::mem::take(&mut first.naming) else {
+            return first;
+        };
+        let Some(names) = census.names() else {
+            return first;
+        };
+        let mut second = Self::default();
+        for (prefix, name) in &names.prefixes {
+            let _ = writeln!(second.out, "${name}={prefix}");
+        }
+        second.naming = Naming::On(names);
+        second.out += opening;
+        second.value(value, 0);
+        second
+    }
+
+    /// How to read what has been written.
+    pub fn legend(&self) -> String {
+        let used = EXPLANATIONS.iter().zip(self.used).filter(|(_, used)| *used);
+        used.map(|(words, _)| *words).collect::<Vec<_>>().join("; ")
+    }
+
+    pub fn value(&mut self, value: Value<'a>, depth: usize) {
+        self.value_under(value.key(), value, depth);
+    }
+
+    /// `key` is the nearest key above the value.
+    fn value_under(&mut self, key: &str, value: Value<'a>, depth: usize) {
+        if names::may_be_named(value) && self.refer(value) {
+            return;
+        }
+        match value.string() {
+            Some(string) if syntax::is_bare(string) => self.word(key, string),
+            _ if value.is_container() => self.container(key, value, depth),
+            _ => self.out += value.text(),
+        }
+    }
+
+    /// Writes the value's name if it has one, and says whether that is all it needs.
+    fn refer(&mut self, value: Value<'a>) -> bool {
+        let mention = match &mut self.naming {
+            Naming::Off => None,
+            Naming::Counting(census) => return census.repeats(value),
+            Naming::On(names) => names.mention(value),
+        };
+        self.used[Device::Anchor as usize] |= mention.is_some();
+        let _ = match mention {
+            Some(Mention::First(name)) => write!(self.out, "&{name} "),
+            Some(Mention::Again(name)) => write!(self.out, "*{name}"),
+            None => Ok(()),
+        };
+        matches!(mention, Some(Mention::Again(_)))
+    }
+
+    fn word(&mut self, key: &str, word: &'a str) {
+        if word.len() >= SHORTEST_ADDRESS && word.contains('/') && !syntax::is_naming(key) {
+            match &mut self.naming {
+                Naming::Off => {}
+                Naming::Counting(census) => census.note_address(word),
+                Naming::On(names) => {
+                    if let Some((name, rest)) = names.abbreviate(word) {
+                        return self.out.extend(["$", name, rest]);
+                    }
+                }
+            }
+        }
+        self.out += word;
+    }
+
+    pub fn key(&mut self, key: &str) {
+        let quote = if syntax::is_bare_key(key) { "" } else { "\"" };
+        self.out.extend([quote, key, quote]);
+    }
+
+    pub fn new_line(&mut self, depth: usize) {
+        self.out.push('\n');
+        self.out.extend(std::iter::repeat_n(' ', depth.min(INDENT_LIMIT)));
+    }
+
+    fn container(&mut self, key: &str, container: Value<'a>, depth: usize) {
+        let (is_object, text) = (container.is_object(), container.text());
+        self.out += &text[..1];
+        if container.members().take(4).any(Value::is_object) {
+            let rows: Vec<Value> = container.members().collect();
+            if let Some(table) = Table::new(&rows) {
+                let _ = write!(self.out, "{} {ROWS} ", rows.len());
+                self.header(&table, is_object.then_some(KEY_COLUMN), depth);
+                self.rows(&table, &rows, depth, |writer, row| {
+                    if is_object {
+                        writer.key(rows[row].key());
+                        writer.out.push(' ');
+                    }
+                });
+                self.new_line(depth);
+                self.out += &text[text.len() - 1..];
+                return;
+            }
+        }
+        let mut previous: Option<Value> = None;
+        for member in container.members() {
+            let is_large = |value: Value| value.is_container() && value.text().len() > OWN_LINE;
+            if previous.is_some_and(|previous| is_large(previous) || is_large(member)) {
+                self.new_line(depth + 1);
+            } else if previous.is_some() {
+                // `],[` and `","` are one token each, where a space would make two.
+                let is_closed = member.is_container()
+                    || member.string().is_some_and(|string| !syntax::is_bare(string));
+                let was_closed = previous.is_some_and(|previous| {
+                    !names::may_be_named(previous)
+                        && (previous.is_container()
+                            || previous.string().is_some_and(|string| !syntax::is_bare(string)))
+                });
+                self.out.push(if !is_object && is_closed && was_closed { ',' } else { ' ' });
+            }
+            if is_object {
+                self.key(member.key());
+                self.out.push('=');
+            }
+            self.value_under(if is_object { member.key() } else { key }, member, depth + 1);
+            previous = Some(member);
+        }
+        self.out += &text[text.len() - 1..];
+    }
+
+    /// Writes the defaults and the names of the columns, after that of the `leading` one.
+    pub fn header(&mut self, table: &Table<'a>, leading: Option<&str>, depth: usize) {
+        if table.has_defaults() {
+            self.defaults(table, depth);
+            self.new_line(depth);
+        }
+        self.out += COLUMNS;
+        if let Some(leading) = leading {
+            self.out.extend([" ", leading]);
+        }
+        for (field, _) in table.fields().filter(|(_, role)| role.is_column) {
+            self.out.push(' ');
+            self.key(&field.path);
+        }
+    }
+
+    fn defaults(&mut self, table: &Table<'a>, depth: usize) {
+        self.used[Device::Defaults as usize] = true;
+        self.out.extend([DEFAULTS, "{"]);
+        let mut open: &[&str] = &[];
+        for (at, (field, role)) in table.fields().enumerate() {
+            let shared = open.iter().zip(&field.groups).take_while(|(a, b)| a == b).count();
+            self.out.extend(std::iter::repeat_n('}', open.len() - shared));
+            self.out.extend((at > 0).then_some(' '));
+            for group in &field.groups[shared..] {
+                self.key(group);
+                self.out.push('{');
+            }
+            open = &field.groups;
+            self.key(field.key);
+            self.out.push('=');
+            match &role.fallback {
+                Fallback::Absent => self.out.push('?'),
+                Fallback::Value(value) => self.value(*value, depth + 1),
+                Fallback::Template(template) => self.template(template, table),
+            }
+        }
+        self.out.extend(std::iter::repeat_n('}', open.len() + 1));
+    }
+
+    fn template(&mut self, template: &Template, table: &Table) {
+        self.out.push('`');
+        for piece in &template.0 {
+            match *piece {
+                Piece::Text(text) => self.out += text,
+                Piece::Field(at) => self.out.extend(["${", &table.grid.fields[at].path, "}"]),
+            }
+        }
+        self.out.push('`');
+    }
+
+    /// Writes each row on a new line, after whatever `lead` writes for its index.
+    pub fn rows(
+        &mut self,
+        table: &Table<'a>,
+        rows: &[Value<'a>],
+        depth: usize,
+        mut lead: impl FnMut(&mut Self, usize),
+    ) {
+        let mut fitted = 0;
+        for (at, &row) in rows.iter().enumerate() {
+            self.new_line(depth);
+            lead(self, at);
+            if table.grid.fits[at] {
+                self.row(table, fitted, depth);
+                fitted += 1;
+            } else {
+                self.used[Device::OddRow as usize] = true;
+                self.out.push('=');
+                self.value(row, depth + 1);
+            }
+        }
+    }
+
+    fn row(&mut self, table: &Table<'a>, row: usize, depth: usize) {
+        for (field, _) in table.fields().filter(|(_, role)| role.is_column) {
+            self.cell(field.cells[row], depth);
+        }
+        for (at, (field, role)) in table.fields().enumerate() {
+            if table.overrides(at, row) {
+                self.key(if role.is_short { field.key } else { &field.path });
+                self.out.push('=');
+                self.cell(field.cells[row], depth);
+            }
+        }
+        self.out.pop();
+    }
+
+    fn cell(&mut self, cell: Option<Value<'a>>, depth: usize) {
+        match cell {
+            Some(value) => self.value(value, depth + 1),
+            None => {
+                self.used[Device::Absence as usize] = true;
+                self.out.push('-');
+            }
+        }
+        self.out.push(' ');
+    }
+}
