@@ -9,6 +9,8 @@ use crate::tokens;
 
 /// About what a gap line costs, shared between the pieces on its two sides.
 const GAP_COST: usize = 3;
+/// White space of up to this many bytes is cheaper to show than to mark.
+const BLANK_GAP: usize = 16;
 
 pub struct Excerpt<'a> {
     text: &'a str,
@@ -34,6 +36,11 @@ impl<'a> Excerpt<'a> {
         focus.mark(&mut self.units, |at| &self.text[self.spans[at].clone()]);
     }
 
+    /// Changes the units after [`Self::focus`], as when a match lifts its neighbours.
+    pub fn units_mut(&mut self) -> &mut [Unit] {
+        &mut self.units
+    }
+
     /// Each kept span after the gap before it, and last the closing gap before an empty span.
     fn stretches(&self, kept: &[bool]) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
         let shown =
@@ -41,6 +48,9 @@ impl<'a> Excerpt<'a> {
         let mut end = 0;
         shown.chain(std::iter::once(self.text.len()..self.text.len())).map(move |span| {
             let gap = std::mem::replace(&mut end, span.end)..span.start;
+            if gap.len() <= BLANK_GAP && self.text[gap.clone()].trim().is_empty() {
+                return (gap.start..gap.start, gap.start..span.end);
+            }
             (gap, span)
         })
     }
