@@ -1,11 +1,14 @@
-//! The code format.
+//! Source code and lone stack traces: byte for byte, unless a budget calls for an outline.
 
-use super::{Parsed, Refusal, Sample};
+mod signs;
+mod trace;
 
-pub fn recognises(_: &Sample) -> bool {
-    false
+use super::{Parsed, Sample, plain};
+
+pub fn recognises(sample: &Sample) -> bool {
+    signs::is_source(sample) || trace::is_lone(sample)
 }
 
-pub fn parse(_: &str) -> Parsed<'_> {
-    Err(Refusal::Mismatch)
+pub fn parse(text: &str) -> Parsed<'_> {
+    Ok(Box::new(plain::Plain(text)))
 }

@@ -1,0 +1,87 @@
+//! Tells source code, in any language, by the look of its lines.
+
+use crate::formats::{Sample, build, prose};
+
+/// Words that open a statement or a declaration in some common language.
+const KEYWORDS: &str = "import from package use using require include module namespace def class fn \
+    func fun function pub impl struct enum trait interface type typedef let var val const static \
+    export local public private protected return if elif else for while case when try except do \
+    done fi esac end then echo set raise async await defmodule defp SELECT INSERT CREATE ALTER \
+    UPDATE WHERE VALUES FROM COPY ENV ARG WORKDIR";
+
+/// How a source file may open, and no log or tool output does.
+const OPENINGS: [&str; 17] = [
+    "#!", "//", "/*", "\"\"\"", "r\"\"\"", "'''", "<?", "#include", "#pragma", "#if", "#[",
+    "import ", "package ", "use ", "using ", "'use ", "\"use ",
+];
+
+pub fn is_source(sample: &Sample) -> bool {
+    let statements = sample.share(is_statement);
+    let code = statements / (1.0 - sample.share(is_comment)).max(0.05);
+    if code < 0.15 || prose::is_markdown(sample) {
+        return false;
+    }
+    // Licence headers come first, and doc strings may be most of what follows.
+    let first = sample.lines.iter().find(|line| !line.starts_with("# ") && line.trim() != "#");
+    let opens = first.is_some_and(|line| {
+        OPENINGS.iter().any(|opening| line.starts_with(opening))
+            || line.starts_with("from ") && line.contains(" import ")
+    });
+    let stamped = sample.share(is_stamped);
+    if opens {
+        return stamped < 0.2;
+    }
+    code >= 0.5 && stamped < 0.01 && !build::recognises(sample)
+}
+
+/// Whether the line opens as a log's does, with a time of day near its start.
+pub fn is_stamped(line: &str) -> bool {
+    let head = &line.as_bytes()[..line.len().min(56)];
+    let is_time = |at: &[u8]| {
+        at[2] == b':' && at[5] == b':' && [0, 1, 3, 4, 6, 7].iter().all(|&i| at[i].is_ascii_digit())
+    };
+    line.starts_with(|c: char| c.is_alphanumeric() || c == '[')
+        && head.windows(8).any(is_time)
+        && !line.starts_with("INSERT")
+}
+
+pub fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    ["//", "/*", "* ", "*/", "# ", "-- ", ";;"].iter().any(|opening| line.starts_with(opening))
+        || matches!(line, "#" | "*")
+}
+
+fn is_statement(line: &str) -> bool {
+    let line = line.trim();
+    if is_comment(line) || line.starts_with("{\"") || super::trace::is_frame(line) {
+        return false;
+    }
+    let line = line
+        .split(" # ")
+        .next()
+        .and_then(|code| code.split(" //").next())
+        .unwrap_or(line)
+        .trim_end();
+    let name_length = line.find(|c: char| !c.is_alphanumeric() && !"_.$-@".contains(c));
+    let (name, rest) = line.split_at(name_length.unwrap_or(line.len()));
+    // A line number opens a compiler's quotation of source.
+    if name.starts_with(|c: char| c.is_ascii_digit()) && !rest.starts_with([',', ':']) {
+        return false;
+    }
+    let operator = rest.trim_start();
+    let assigns = !name.is_empty()
+        && ["=", ":=", "+=", "?=", "<-"].iter().any(|sign| operator.starts_with(sign))
+        && (rest.starts_with(' ') || !rest[1..].contains('='));
+    let is_keyword = !rest.starts_with(": ")
+        && KEYWORDS.split(' ').any(|keyword| keyword == name)
+        && !prose::is_wordy(line);
+    let is_bracketed = |open, close| line.starts_with(open) && line.ends_with(close);
+    assigns
+        || is_keyword
+        || line.ends_with([';', '{', '}', '(', '[', ',', '\\']) && !prose::is_wordy(line)
+        || rest.starts_with('(') && line.ends_with([')', ':'])
+        || line.starts_with([')', ']', '}', '@'])
+        || ["#include", "#define", "#if", "#endif", "#["].iter().any(|it| line.starts_with(it))
+        || is_bracketed('<', '>')
+        || is_bracketed('[', ']') && !line.contains(' ')
+}

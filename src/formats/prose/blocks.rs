@@ -1,0 +1,69 @@
+//! Divides Markdown, or plain text read as Markdown, into blocks that cover all of it.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
+
+use super::is_wordy;
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Heading(usize),
+    /// A paragraph or a list item.
+    Text,
+    /// A code block or a table, of which a part would mislead.
+    Whole,
+}
+
+pub struct Block {
+    pub kind: Kind,
+    /// From the start of its first line to the start of the next block.
+    pub span: Range<usize>,
+}
+
+pub fn of(text: &str) -> Vec<Block> {
+    let mut blocks = vec![Block { kind: Kind::Text, span: 0..text.len() }];
+    let (mut searched, mut line_start) = (0, 0);
+    let mut open = |at: usize, kind: Kind| {
+        let fresh = text.as_bytes().get(searched..at).unwrap_or_default();
+        line_start = memchr::memrchr(b'\n', fresh).map_or(line_start, |end| searched + end + 1);
+        searched = searched.max(at);
+        match blocks.last_mut() {
+            Some(last) if last.span.start == line_start => last.kind = kind,
+            last => {
+                last.into_iter().for_each(|last| last.span.end = line_start);
+                blocks.push(Block { kind, span: line_start..text.len() });
+            }
+        }
+    };
+    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    for (event, span) in Parser::new_ext(text, options).into_offset_iter() {
+        let Event::Start(tag) = event else { continue };
+        let lines = text[span.clone()].split_inclusive('\n');
+        match tag {
+            // A rule under a paragraph makes all of it a heading, which no writer means.
+            Tag::Heading { .. } if lines.clone().nth(2).is_some() => open(span.start, Kind::Text),
+            Tag::Heading { level, .. } => open(span.start, Kind::Heading(level as usize)),
+            Tag::Paragraph | Tag::Item | Tag::HtmlBlock => open(span.start, Kind::Text),
+            // Plain text indents its paragraphs without meaning them as code.
+            Tag::CodeBlock(CodeBlockKind::Indented)
+                if lines.clone().filter(|line| is_wordy(line)).map(str::len).sum::<usize>() * 2
+                    > span.len() =>
+            {
+                let (mut at, mut after_blank) = (span.start, true);
+                for line in lines {
+                    let is_blank = line.trim().is_empty();
+                    if after_blank && !is_blank {
+                        open(at, Kind::Text);
+                    }
+                    (at, after_blank) = (at + line.len(), is_blank);
+                }
+            }
+            Tag::CodeBlock(_) | Tag::Table(_) | Tag::MetadataBlock(_) => {
+                open(span.start, Kind::Whole)
+            }
+            _ => {}
+        }
+    }
+    blocks
+}
