@@ -1,14 +1,78 @@
-//! The build format.
+//! Build, test and CI output: what went wrong and the tool's summary stay, and the rest folds.
+//!
+//! Lines are cleaned and told apart by [`line`] and [`kind`], grouped by [`family`] and
+//! [`diagnostic`], scored by [`rank`] and printed by [`fold`]. Nothing here knows a command.
 
-use super::{Parsed, Refusal, Sample};
+mod diagnostic;
+mod family;
+mod fold;
+mod kind;
+mod line;
+mod rank;
 
-pub fn recognises(_: &Sample) -> bool {
-    false
+use super::{Document, Parsed, Sample, code, prose};
+use crate::select::{Draft, Focus};
+use kind::Kind;
+
+/// A CI log has more lines that may matter than anyone reads, so it usually fills its allowance.
+/// On the LogDx logs, what a diagnosis needs ranks within about half of this.
+const RUNNER_ALLOWANCE: usize = 3400;
+/// In a local run, only failures fill the allowance, and the reader is there to fix them all.
+const LOCAL_ALLOWANCE: usize = 5000;
+
+/// Fewer lines than this are no sign of repetition.
+const FEWEST_ALIKE: usize = 30;
+
+/// The strong sign: a runner's markup, a tool's verdict, or many tests or diagnostics.
+pub fn recognises(sample: &Sample) -> bool {
+    let lines: Vec<_> = sample.lines.iter().map(|line| line::clean(line)).collect();
+    if lines.iter().filter(|line| line::is_markup(line)).count() >= 2 {
+        return true;
+    }
+    let (mut verdicts, mut results, mut progress, mut stamped) = (0, 0, 0, 0);
+    let mut ends_in_verdict = false;
+    for (at, (line, raw)) in lines.iter().zip(&sample.lines).enumerate() {
+        stamped += usize::from(code::is_stamped(raw));
+        if code::is_stamped(line) {
+            continue;
+        }
+        let body = line::body(line);
+        if kind::is_verdict(body) {
+            verdicts += 1;
+            ends_in_verdict |= at + 24 >= lines.len();
+        }
+        let is_result = matches!(kind::of_test(body), Some(Kind::Pass | Kind::Skip));
+        results += usize::from(is_result || diagnostic::is_diagnostic(body));
+        progress += usize::from(!line.starts_with("[INFO") && kind::is_progress(body));
+    }
+    // A test run may print more of its service's log than anything else.
+    let shows = ends_in_verdict
+        || results * 5 > lines.len()
+        || stamped * 3 < lines.len()
+            && (verdicts > 0 || results * 12 > lines.len() || progress * 2 > lines.len());
+    shows && !prose::is_markdown(sample)
 }
 
-pub fn parse(_: &str) -> Parsed<'_> {
-    Err(Refusal::Mismatch)
+/// The weak sign: most lines repeat a few phrases, as a tool's do while it works.
+pub fn resembles(sample: &Sample) -> bool {
+    let families = family::of(sample.lines.iter().map(AsRef::as_ref));
+    let phrased = families.iter().filter(|member| member.is_phrased).count();
+    families.len() >= FEWEST_ALIKE && phrased * 3 >= families.len() * 2
 }
-pub fn resembles(_: &Sample) -> bool {
-    false
+
+pub fn parse(text: &str) -> Parsed<'_> {
+    Ok(Box::new(Build(text)))
+}
+
+struct Build<'a>(&'a str);
+
+impl Document for Build<'_> {
+    fn allowance(&self, _: &Focus) -> Option<usize> {
+        let by_runner = self.0.lines().take(200).any(|raw| line::is_markup(&line::clean(raw)));
+        Some(if by_runner { RUNNER_ALLOWANCE } else { LOCAL_ALLOWANCE })
+    }
+
+    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+        Box::new(fold::Fold::new(self.0, focus))
+    }
 }

@@ -4,6 +4,8 @@ mod signs;
 mod trace;
 
 use super::{Parsed, Sample, plain};
+pub use signs::is_stamped;
+pub use trace::is_frame;
 
 pub fn recognises(sample: &Sample) -> bool {
     signs::is_source(sample) || trace::is_lone(sample)

@@ -1,0 +1,250 @@
+//! Prints the chosen lines in order, and says what each gap between them held.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::family::{self, Member};
+use super::kind::Kind;
+use super::line::{self, Line};
+use super::{diagnostic, rank};
+use crate::select::{BY_LINES, Digest, Draft, Focus, Need, Unit};
+use crate::text::{self, LineIndex};
+use crate::tokens;
+
+/// Lines are clipped to this many bytes, and failures, summaries and matches to more.
+const WIDTH: usize = 300;
+const FULL_WIDTH: usize = 1200;
+/// A gap with no more text than this is as cheap to show as to mark.
+const SMALL_GAP: usize = 48;
+/// A line's share of the gap lines around it, in tokens.
+const GAP_COST: usize = 3;
+/// A gap with this many lines of one unknown family quotes one of them.
+const WORTH_QUOTING: usize = 10;
+
+/// A later appearance of a diagnostic, which is shown as a place under the first.
+struct Echo {
+    /// The unit that stands for the place.
+    unit: usize,
+    file: String,
+    position: String,
+}
+
+pub struct Fold<'a> {
+    lines: Vec<Line<'a>>,
+    total: usize,
+    units: Vec<Unit>,
+    families: Vec<Member>,
+    repeats: Vec<bool>,
+    /// For each line of an echo, the unit that stands for it.
+    echoed: Vec<Option<usize>>,
+    /// The echoes of the diagnostic that ends on each line.
+    echoes: HashMap<usize, Vec<Echo>>,
+}
+
+impl<'a> Fold<'a> {
+    pub fn new(text: &'a str, focus: &Focus) -> Self {
+        let lines = line::read(text);
+        let families = family::of(lines.iter().map(Line::body));
+        let files = diagnostic::files(&lines);
+        let rank::Ranking { mut units, repeats } = rank::of(&lines, &families, &files);
+        focus.mark(&mut units, |at| &lines[at].text);
+        let best = units.iter().map(|unit| unit.relevance).fold(f32::MIN_POSITIVE, f32::max);
+        let is_asked = |unit: &Unit| unit.need > Need::Wanted || unit.relevance > 0.8 * best;
+        let (mut echoed, mut echoes) = (vec![None; lines.len()], HashMap::default());
+        for group in diagnostic::groups(&lines, &files) {
+            let first = group[0].lines.clone();
+            // The more places a message has, the more of the run it explains.
+            let score = group.iter().map(|it| units[it.lines.start].score).fold(0.0, f32::max);
+            let need = if score >= 1.0 { Need::Wanted } else { Need::Spare };
+            for at in first.clone() {
+                units[at].score = score * (1.0 + (group.len() as f32).ln() / 10.0);
+                units[at].need = units[at].need.max(need);
+                units[at].parent = if at > first.start { Some(at - 1) } else { units[at].parent };
+            }
+            let (mut places, mut list) = (HashMap::default(), Vec::new());
+            places.insert(group[0].place, first.end - 1);
+            for (nth, echo) in group.iter().enumerate().skip(1) {
+                if units[echo.lines.clone()].iter().any(is_asked) {
+                    continue;
+                }
+                let unit = *places.entry(echo.place).or_insert(echo.lines.start);
+                echoed[echo.lines.clone()].fill(Some(unit));
+                units[echo.lines.clone()].fill(Unit::default().under(Some(first.end - 1)));
+                let score = score * (0.5 + 0.5 / (1.0 + nth as f32 / 20.0));
+                units[echo.lines.start] = Unit::new(need, score).under(Some(first.end - 1));
+                list.push(Echo {
+                    unit,
+                    file: echo.place.file.into(),
+                    position: echo.place.position.into(),
+                });
+            }
+            echoes.insert(first.end - 1, list);
+        }
+        Self {
+            lines,
+            total: LineIndex::new(text).count(),
+            units,
+            families,
+            repeats,
+            echoed,
+            echoes,
+        }
+    }
+
+    fn shown(&self, at: usize) -> std::borrow::Cow<'_, str> {
+        let (line, unit) = (&self.lines[at], &self.units[at]);
+        let is_key = matches!(line.kind, Kind::Failure | Kind::FailedTally | Kind::Tally)
+            && self.families[at].nth < 10;
+        let width = match unit.need {
+            Need::Pinned => usize::MAX,
+            _ if is_key || unit.relevance > 0.0 => FULL_WIDTH,
+            _ => WIDTH,
+        };
+        text::clip(&line.text, width)
+    }
+
+    /// The runs of lines that are not printed, as indices, each with the line after it.
+    fn gaps(&self, kept: &[bool]) -> Vec<Range<usize>> {
+        let is_shown = |&at: &usize| kept[at] && self.echoed[at].is_none();
+        let mut start = 0;
+        let ends = (0..self.lines.len()).filter(is_shown).chain([self.lines.len()]);
+        let is_small = |gap: &Range<usize>| {
+            gap.len() <= 3
+                && gap.clone().all(|at| self.echoed[at].is_none())
+                && self.lines[gap.clone()].iter().map(|line| line.text.trim().len()).sum::<usize>()
+                    <= SMALL_GAP
+        };
+        ends.map(|end| std::mem::replace(&mut start, end + 1)..end)
+            .filter(|gap| !is_small(gap))
+            .collect()
+    }
+
+    /// The input's lines in a gap, with the blank ones around it.
+    fn numbers(&self, gap: &Range<usize>) -> Range<usize> {
+        let start = gap.start.checked_sub(1).map_or(0, |before| self.lines[before].number + 1);
+        start..self.lines.get(gap.end).map_or(self.total, |after| after.number)
+    }
+
+    fn print_lines(&self, run: Range<usize>, kept: &[bool], body: &mut String) {
+        for at in run.clone() {
+            if at > run.start && self.lines[at].number > self.lines[at - 1].number + 1 {
+                body.push('\n');
+            }
+            *body += &self.shown(at);
+            body.push('\n');
+            if let Some(echoes) = self.echoes.get(&at).filter(|echoes| !echoes.is_empty()) {
+                self.print_echoes(at, echoes, kept, body);
+            }
+        }
+    }
+
+    fn print_echoes(&self, first: usize, echoes: &[Echo], kept: &[bool], body: &mut String) {
+        let _ = write!(body, "[same message {}", text::counted(echoes.len(), "more time"));
+        let mut listed = foldhash::HashSet::from_iter([first]);
+        let mut file = None;
+        for echo in echoes.iter().filter(|echo| kept[echo.unit] && listed.insert(echo.unit)) {
+            *body += match file.replace(&echo.file) {
+                None => ", at ",
+                Some(same) if *same == echo.file => {
+                    let _ = write!(body, " {}", echo.position);
+                    continue;
+                }
+                Some(_) => ", ",
+            };
+            let colon =
+                if echo.position.starts_with(|c: char| c.is_ascii_digit()) { ":" } else { "" };
+            let _ = write!(body, "{}{colon}{}", echo.file, echo.position);
+        }
+        let _ = match echoes.iter().filter(|echo| !kept[echo.unit]).count() {
+            0 => writeln!(body, "]"),
+            unlisted => writeln!(body, "; {unlisted} not listed]"),
+        };
+    }
+
+    fn print_gap(&self, gap: &Range<usize>, kept: &[bool], body: &mut String) {
+        const LABELS: [&str; 8] =
+            ["passing", "skipped", "progress", "error", "warning", "stack", "repeated", "summary"];
+        // The list of places has already counted these.
+        if gap.clone().all(|at| self.echoed[at].is_some_and(|unit| kept[unit])) {
+            return;
+        }
+        let mut counts = [0; LABELS.len()];
+        let mut unknown: HashMap<u64, (usize, usize)> = HashMap::default();
+        for at in gap.clone() {
+            let label = match self.lines[at].kind {
+                Kind::Pass => 0,
+                Kind::Skip => 1,
+                Kind::Progress => 2,
+                Kind::Frame | Kind::LibraryFrame => 5,
+                _ if self.repeats[at] || self.echoed[at].is_some() => 6,
+                Kind::Failure | Kind::FailedTally => 3,
+                Kind::Warning => 4,
+                Kind::Tally => 7,
+                _ => {
+                    unknown.entry(self.families[at].family).or_insert((0, at)).0 += 1;
+                    continue;
+                }
+            };
+            counts[label] += 1;
+        }
+        // Failures are always told; the rest only where they say what the gap mostly is.
+        let tells =
+            |count: usize, label: &str| count > 0 && (label == "error" || count * 8 >= gap.len());
+        let mut said: Vec<String> = (counts.iter().zip(LABELS))
+            .filter(|&(&count, label)| tells(count, label))
+            .map(|(count, label)| format!("{count} {label}"))
+            .collect();
+        if let Some(&(count, at)) = unknown.values().max()
+            && count >= WORTH_QUOTING.max(gap.len() / 3)
+        {
+            said.push(format!("{count} like: {}", text::clip(self.lines[at].body(), 80)));
+        }
+        let numbers = self.numbers(gap);
+        let _ = match numbers.len() {
+            1 => write!(body, "[… line {}", numbers.end),
+            _ => write!(body, "[… lines {}-{}", numbers.start + 1, numbers.end),
+        };
+        let _ = writeln!(body, "{}{}]", if said.is_empty() { "" } else { ": " }, said.join(", "));
+    }
+}
+
+impl Draft for Fold<'_> {
+    fn units(&self) -> &[Unit] {
+        &self.units
+    }
+
+    fn cost(&self, unit: usize) -> usize {
+        let line = || tokens::measure(&self.shown(unit));
+        match self.echoed[unit] {
+            None => line() + GAP_COST,
+            Some(own) if own == unit => {
+                let echoes = self.units[unit].parent.and_then(|first| self.echoes.get(&first));
+                let echo = echoes
+                    .and_then(|echoes| echoes.iter().take(200).find(|echo| echo.unit == unit));
+                echo.map_or(12, |echo| {
+                    tokens::measure(&echo.position)
+                        + if echo.position.is_empty() { tokens::measure(&echo.file) } else { 3 }
+                })
+            }
+            Some(_) => 0,
+        }
+    }
+
+    fn render(&self, kept: &[bool]) -> Digest {
+        let (mut body, mut start, mut hidden) = (String::new(), 0, 0);
+        for gap in self.gaps(kept) {
+            self.print_lines(start..gap.start, kept, &mut body);
+            self.print_gap(&gap, kept, &mut body);
+            hidden += self.numbers(&gap).len();
+            start = gap.end;
+        }
+        self.print_lines(start..self.lines.len(), kept, &mut body);
+        Digest { body, omitted: format!("{hidden} of {} lines folded", self.total), hint: BY_LINES }
+    }
+
+    fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
+        self.gaps(kept).iter().map(|gap| self.numbers(gap)).collect()
+    }
+}
