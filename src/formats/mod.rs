@@ -5,6 +5,7 @@ mod code;
 mod diff;
 mod html;
 mod json;
+mod lines;
 pub mod log;
 pub mod plain;
 mod prose;

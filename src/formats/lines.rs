@@ -1,0 +1,127 @@
+//! What the lossless forms of search results and tables share: quoting, lines that stand aside
+//! from the form, and the way back.
+
+use std::borrow::Cow;
+use std::hash::Hash;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::Lossless;
+use crate::text;
+
+/// A form may stand for this many times its own size, so that `expand` is no amplifier.
+const GROWTH: usize = 100;
+const GROWTH_FLOOR: usize = 1 << 20;
+
+/// The text's lines, without their ends or colour codes.
+pub fn read(text: &str) -> Vec<Cow<'_, str>> {
+    text.lines().map(text::strip_ansi).collect()
+}
+
+/// The line with each run of white space made one space.
+pub fn unpadded(line: &str) -> String {
+    line.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The value in double quotes, as CSV writes them, if it needs them or opens like our syntax.
+pub fn quoted_if(needed: bool, value: &str) -> Cow<'_, str> {
+    if needed || value.starts_with(['"', '#']) {
+        Cow::Owned(format!("\"{}\"", value.replace('"', "\"\"")))
+    } else {
+        Cow::Borrowed(value)
+    }
+}
+
+/// Takes a value off the front: a quoted one, or else all up to the first character that `ends`.
+pub fn take_value<'a>(rest: &mut &'a str, ends: impl Fn(char) -> bool) -> Option<Cow<'a, str>> {
+    let Some(inner) = rest.strip_prefix('"') else {
+        let value;
+        (value, *rest) = rest.split_at(rest.find(ends).unwrap_or(rest.len()));
+        return Some(Cow::Borrowed(value));
+    };
+    let mut end = inner.find('"')?;
+    while inner[end + 1..].starts_with('"') {
+        end += 2 + inner[end + 2..].find('"')?;
+    }
+    *rest = &inner[end + 1..];
+    Some(Cow::Owned(inner[..end].replace("\"\"", "\"")))
+}
+
+/// Adds a line that is no part of the form's pattern, such as a title or a warning.
+pub fn push_aside(body: &mut String, line: &str) {
+    body.extend([if line.is_empty() { "#" } else { "# " }, line, "\n"]);
+}
+
+pub fn read_aside(line: &str) -> Option<&str> {
+    line.strip_prefix('#').map(|line| line.strip_prefix(' ').unwrap_or(line))
+}
+
+/// The form, if `expand` really gives these lines back up to padding.
+pub fn verified(
+    form: Lossless,
+    lines: &[Cow<str>],
+    expand: fn(&str, &str) -> Option<String>,
+) -> Option<Lossless> {
+    let restored = expand(&form.legend, &form.body)?;
+    let mut restored = restored.lines();
+    let same = lines.iter().all(|line| restored.next().is_some_and(|back| same_words(line, back)));
+    (same && restored.next().is_none()).then_some(form)
+}
+
+pub fn same_words(a: &str, b: &str) -> bool {
+    a == b || a.split_whitespace().eq(b.split_whitespace())
+}
+
+/// The value that occurs most often, the first to get there among equals, and its count.
+pub fn commonest<T: Copy + Eq + Hash>(values: impl Iterator<Item = T>) -> Option<(T, usize)> {
+    let mut counts: HashMap<T, usize> = HashMap::default();
+    let mut best = None;
+    for value in values {
+        let count = counts.entry(value).or_default();
+        *count += 1;
+        if best.is_none_or(|(_, most)| *count > most) {
+            best = Some((value, *count));
+        }
+    }
+    best
+}
+
+/// Joins line ranges into the fewest, in order.
+pub fn merged(ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
+    let mut ranges: Vec<_> = ranges.filter(|range| !range.is_empty()).collect();
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|next, last| {
+        let touches = next.start <= last.end;
+        if touches {
+            last.end = last.end.max(next.end);
+        }
+        touches
+    });
+    ranges
+}
+
+/// The text that a form stands for, as it is rebuilt.
+pub struct Restored {
+    text: String,
+    limit: usize,
+    /// The hits, paths or rows so far, to be checked against the legend's count.
+    pub entries: usize,
+}
+
+impl Restored {
+    pub fn new(body: &str) -> Self {
+        Self { text: String::new(), limit: body.len() * GROWTH + GROWTH_FLOOR, entries: 0 }
+    }
+
+    /// Adds a line made of these parts. Fails once the text is too large to be one of ours.
+    pub fn line(&mut self, parts: &[&str]) -> Option<()> {
+        self.text.extend(parts.iter().copied().chain(["\n"]));
+        (self.text.len() <= self.limit).then_some(())
+    }
+
+    /// The text, unless the count that opens the legend shows that the form was cut off.
+    pub fn finish(self, legend: &str) -> Option<String> {
+        (legend.split(' ').next()?.parse() == Ok(self.entries)).then_some(self.text)
+    }
+}

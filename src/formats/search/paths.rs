@@ -1,0 +1,132 @@
+//! Lists of paths, and their lossless form: a line for each run of names in one directory.
+
+use std::borrow::Cow;
+
+use super::groups::{Groups, Layout};
+use super::{path, share};
+use crate::formats::lines::{self, Restored};
+
+pub const LEGEND: &str = "paths as directory/: names";
+const PATH_SHARE: f32 = 0.9;
+/// A list of bare names has nothing to say once, and may be any list of words.
+const NESTED_SHARE: f32 = 0.5;
+
+pub fn shows(lines: &[Cow<str>]) -> bool {
+    let is_nested =
+        |line: &str| line.contains(path::SEPARATORS) && path::is_evident(uncounted(line));
+    let share_of =
+        |test: &dyn Fn(&str) -> bool| share(lines.iter().filter(|line| test(line)).count(), lines);
+    share_of(&is_listed) >= PATH_SHARE && share_of(&is_nested) >= NESTED_SHARE
+}
+
+fn is_listed(line: &str) -> bool {
+    path::is_possible(uncounted(line))
+}
+
+/// The path without the `:12` that `grep -c` adds, which is then shown as part of its name.
+fn uncounted(line: &str) -> &str {
+    line.trim_end_matches(|c: char| c.is_ascii_digit())
+        .strip_suffix(':')
+        .filter(|_| !line.ends_with(':'))
+        .unwrap_or(line)
+}
+
+/// A name as it is written among others.
+pub fn word(name: &str) -> Cow<'_, str> {
+    let misleads = name.contains(char::is_whitespace) || name.ends_with(':') || is_itself(name);
+    lines::quoted_if(misleads, name)
+}
+
+/// Whether the word stands for the line's directory, listed without or with its closing slash.
+fn is_itself(word: &str) -> bool {
+    matches!(word, "." | "./")
+}
+
+/// A path's directory, and its name or, for a directory that the next path is in, a dot.
+fn place<'a>(line: &'a str, next: &'a str) -> (&'a str, Cow<'a, str>) {
+    match next.strip_prefix(line).filter(|inner| !inner.is_empty() && is_listed(next)) {
+        Some(_) if line.ends_with(path::SEPARATORS) => (line, Cow::Borrowed("./")),
+        Some(inner) if inner.starts_with(path::SEPARATORS) => {
+            (&next[..=line.len()], Cow::Borrowed("."))
+        }
+        _ => {
+            let (directory, name) = path::split(line);
+            (directory, word(name))
+        }
+    }
+}
+
+/// The legend and the body.
+pub fn write(lines: &[Cow<str>]) -> (String, String) {
+    let placed = |at: usize| {
+        let next = lines.get(at + 1).map_or("", |next| next);
+        is_listed(&lines[at]).then(|| place(&lines[at], next))
+    };
+    let places: Vec<_> = (0..lines.len()).map(placed).collect();
+    let root = path::root(places.iter().flatten().map(|place| place.0));
+    let (mut body, mut at) = (String::new(), 0);
+    for run in places.chunk_by(|a, b| matches!((a, b), (Some(a), Some(b)) if a.0 == b.0)) {
+        match run {
+            [Some((_, name))] if !is_itself(name) => {
+                body.extend([&word(&lines[at][root.len()..]), "\n"]);
+            }
+            [Some((directory, _)), ..] => {
+                if directory.len() > root.len() {
+                    let directory = &directory[root.len()..];
+                    body.extend([
+                        &lines::quoted_if(directory.contains([' ', ':']), directory),
+                        ": ",
+                    ]);
+                }
+                run.iter().flatten().for_each(|(_, name)| body.extend([name, " "]));
+                body.pop();
+                body.push('\n');
+            }
+            _ => lines::push_aside(&mut body, &lines[at]),
+        }
+        at += run.len();
+    }
+    let dots = places.iter().flatten().any(|place| is_itself(&place.1));
+    let dots = if dots { ", . being the directory itself" } else { "" };
+    (format!("{} {LEGEND}{dots}{}", places.iter().flatten().count(), path::root_legend(root)), body)
+}
+
+pub fn expand(root: &str, body: &str, restored: &mut Restored) -> Option<()> {
+    for line in body.lines() {
+        if let Some(aside) = lines::read_aside(line) {
+            restored.line(&[aside])?;
+            continue;
+        }
+        let mut rest = line;
+        let first = lines::take_value(&mut rest, |c| c == ' ' || c == ':')?;
+        let (directory, mut rest) = match rest.strip_prefix(": ") {
+            Some(names) => (format!("{root}{first}"), names),
+            None => (root.to_owned(), line),
+        };
+        while !rest.is_empty() {
+            // A quoted dot is a name like any other.
+            let is_quoted = rest.starts_with('"');
+            match &*lines::take_value(&mut rest, |c| c == ' ')? {
+                "." if !is_quoted => restored.line(&[directory.strip_suffix(path::SEPARATORS)?]),
+                "./" if !is_quoted => restored.line(&[&directory]),
+                name => restored.line(&[&directory, name]),
+            }?;
+            restored.entries += 1;
+            rest = rest.trim_start_matches(' ');
+        }
+    }
+    Some(())
+}
+
+pub fn groups<'a>(lines: &'a [Cow<str>]) -> Groups<'a> {
+    let mut groups = Groups::new(lines, Layout::Paths);
+    for (at, line) in lines.iter().enumerate() {
+        if is_listed(line) {
+            let directory = path::split(line).0;
+            groups.push(directory, at..at + 1, directory.len());
+        } else {
+            groups.push_aside(at);
+        }
+    }
+    groups
+}
