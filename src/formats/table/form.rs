@@ -1,0 +1,287 @@
+//! The lossless form of tables: no padding, and each column's usual value said once.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::bordered::{BARS, Border};
+use super::delimited::{DELIMITERS, Dialect, Quoting};
+use super::{Layout, Record, Sheet, Table};
+use crate::formats::lines::{self, Restored};
+use crate::tokens;
+
+/// Opens the line that names every column, with the usual value of those that have one.
+const COLUMNS: &str = "columns: ";
+const SPLIT: &str = ", split at |";
+const ASIDE_LEGEND: &str = ", and # other lines";
+const USUAL_LEGEND: &str = "; a column's =value holds unless a row gives another";
+/// A value in fewer rows than this is not what a reader would take for granted.
+const USUAL_SHARE: f32 = 0.6;
+/// The tokens that a usual value has to save in its column.
+const USUAL_PAYS: usize = 10;
+/// The rows on which the separators are compared.
+const TRIAL_ROWS: usize = 16;
+const SEPARATORS: [char; 2] = [' ', '|'];
+
+struct Column<'a> {
+    name: Cow<'a, str>,
+    usual: Option<Cow<'a, str>>,
+}
+
+/// How the rows of one table are written.
+struct Scheme<'a> {
+    columns: Vec<Column<'a>>,
+    separator: char,
+}
+
+impl Layout {
+    fn all() -> impl Iterator<Item = Self> {
+        let borders =
+            BARS.into_iter().flat_map(|bar| [false, true].map(|is_boxed| Border { bar, is_boxed }));
+        let quotings = [Quoting::WhereNeeded, Quoting::All, Quoting::Text, Quoting::None];
+        let dialects = DELIMITERS
+            .into_iter()
+            .flat_map(move |(delimiter, _)| quotings.map(|quoting| Dialect { delimiter, quoting }));
+        std::iter::once(Self::Aligned)
+            .chain(borders.map(Self::Bordered))
+            .chain(dialects.map(Self::Delimited))
+    }
+
+    /// The legend's words for what the input looked like.
+    fn description(self) -> String {
+        match self {
+            Self::Aligned => "unpadded".to_owned(),
+            Self::Bordered(Border { bar, is_boxed: false }) => format!("once ruled by {bar}"),
+            Self::Bordered(Border { bar, is_boxed: true }) => format!("once boxed by {bar}"),
+            Self::Delimited(Dialect { delimiter, quoting }) => {
+                let name = DELIMITERS
+                    .iter()
+                    .find(|known| known.0 == delimiter)
+                    .map_or("", |known| known.1);
+                let quoting = match quoting {
+                    Quoting::WhereNeeded => "",
+                    Quoting::All => ", all once quoted",
+                    Quoting::Text => ", text once quoted",
+                    Quoting::None => ", once unquoted",
+                };
+                format!("with {name}{quoting}")
+            }
+        }
+    }
+}
+
+/// The legend and the body, unless the form would only be the input over again.
+pub fn write(sheet: &Sheet, lines: &[Cow<str>]) -> Option<(String, String)> {
+    let mut schemes: Vec<_> = sheet.tables.iter().map(Scheme::new).collect();
+    let has_usual = schemes.iter().any(Scheme::has_usual);
+    let separator = match sheet.layout {
+        Layout::Delimited(_) if !has_usual => return None,
+        Layout::Delimited(dialect) => char::from(dialect.delimiter),
+        _ => schemes[0].cheapest_separator(&sheet.tables[0].rows),
+    };
+    let (mut body, mut next, mut count) = (String::new(), 0, 0);
+    let mut catch_up = |body: &mut String, record: &Range<usize>| {
+        lines[next.min(record.start)..record.start]
+            .iter()
+            .for_each(|line| lines::push_aside(body, line));
+        next = record.end;
+    };
+    for (at, (table, scheme)) in sheet.tables.iter().zip(&mut schemes).enumerate() {
+        scheme.separator = separator;
+        catch_up(&mut body, &table.header.lines);
+        body.extend((at > 0).then_some('\n'));
+        scheme.write_header(&mut body);
+        for row in &table.rows {
+            catch_up(&mut body, &row.lines);
+            scheme.write_row(&row.cells, &mut body);
+        }
+        count += table.rows.len();
+    }
+    catch_up(&mut body, &(lines.len()..lines.len()));
+    let split =
+        if separator == '|' && !matches!(sheet.layout, Layout::Delimited(_)) { SPLIT } else { "" };
+    let usual = if has_usual { USUAL_LEGEND } else { "" };
+    let asides = if sheet.asides(lines, 0) > 0 { ASIDE_LEGEND } else { "" };
+    Some((format!("{count} rows {}{split}{asides}{usual}", sheet.layout.description()), body))
+}
+
+impl<'a> Scheme<'a> {
+    fn new(table: &'a Table) -> Self {
+        let names = &table.header.cells;
+        let mut sorted: Vec<_> = names.iter().collect();
+        sorted.sort_unstable();
+        let is_unique =
+            |name| sorted.get(sorted.partition_point(|other| *other < name) + 1) != Some(&name);
+        let mut columns: Vec<_> = (names.iter().enumerate())
+            .map(|(at, name)| {
+                let usual = usual_value(name, at, &table.rows)
+                    .filter(|_| !name.is_empty() && is_unique(name));
+                Column { name: Cow::Borrowed(&**name), usual: usual.map(Cow::Borrowed) }
+            })
+            .collect();
+        // A row needs something to show.
+        if columns.iter().all(|column| column.usual.is_some()) {
+            columns[0].usual = None;
+        }
+        Self { columns, separator: ' ' }
+    }
+
+    fn has_usual(&self) -> bool {
+        self.columns.iter().any(|column| column.usual.is_some())
+    }
+
+    /// Spaces are free before words, but cells that hold spaces then need quotes.
+    fn cheapest_separator(&mut self, rows: &[Record]) -> char {
+        let cost = |&separator: &char| {
+            self.separator = separator;
+            let mut trial = String::new();
+            let spread = rows.iter().step_by(rows.len() / TRIAL_ROWS + 1);
+            spread.for_each(|row| self.write_row(&row.cells, &mut trial));
+            tokens::measure(&trial)
+        };
+        SEPARATORS.into_iter().min_by_key(cost).unwrap_or(' ')
+    }
+
+    fn name<'n>(&self, name: &'n str) -> Cow<'n, str> {
+        let misleads = name.contains([self.separator, '=', '\n'])
+            || COLUMNS.starts_with(name) && name.ends_with(':')
+            || name.starts_with(COLUMNS);
+        lines::quoted_if(misleads || name.is_empty(), name)
+    }
+
+    /// A value as it is written. In the last column spaces mislead nobody.
+    fn value<'v>(&self, value: &'v str, is_last: bool, is_named: bool) -> Cow<'v, str> {
+        let is_free = is_last && self.separator == ' ';
+        let splits = value.contains('\n') || !is_free && value.contains(self.separator);
+        let vanishes = value.is_empty() && (self.separator == ' ' || is_named);
+        let poses = || {
+            let key = value.split_once('=').map(|(key, _)| key);
+            key.is_some_and(|key| {
+                self.columns.iter().any(|column| column.usual.is_some() && column.name == key)
+            })
+        };
+        lines::quoted_if(splits || vanishes || !is_named && poses(), value)
+    }
+
+    fn write_header(&self, body: &mut String) {
+        let separator = self.separator.to_string();
+        let name = |column: &Column| self.name(&column.name).into_owned();
+        if self.has_usual() {
+            let declared = self.columns.iter().map(|column| match &column.usual {
+                Some(usual) => format!("{}={}", name(column), self.value(usual, false, true)),
+                None => name(column),
+            });
+            body.extend([COLUMNS, &declared.collect::<Vec<_>>().join(&separator), "\n"]);
+        }
+        let plain: Vec<_> =
+            self.columns.iter().filter(|column| column.usual.is_none()).map(name).collect();
+        body.extend([&plain.join(&separator), "\n"]);
+    }
+
+    fn write_row(&self, cells: &[Cow<str>], body: &mut String) {
+        let start = body.len();
+        for (at, (column, cell)) in self.columns.iter().zip(cells).enumerate() {
+            if column.usual.as_ref() == Some(cell) {
+                continue;
+            }
+            if column.usual.is_some() {
+                body.extend([&self.name(&column.name), "="]);
+            }
+            *body += &self.value(
+                cell,
+                at + 1 == cells.len() && column.usual.is_none(),
+                column.usual.is_some(),
+            );
+            body.push(self.separator);
+        }
+        body.pop();
+        // An empty line would end the table.
+        *body += if body.len() == start { "\"\"\n" } else { "\n" };
+    }
+
+    fn read_header(rest: &mut &'a str, separator: char) -> Option<Self> {
+        let declared = rest.strip_prefix(COLUMNS);
+        *rest = declared.unwrap_or(rest);
+        let mut columns = Vec::new();
+        loop {
+            let name = lines::take_value(rest, |c| [separator, '=', '\n'].contains(&c))?;
+            let usual = match take(rest, '=') {
+                true => Some(lines::take_value(rest, |c| c == separator || c == '\n')?),
+                false => None,
+            };
+            columns.push(Column { name, usual });
+            if !take(rest, separator) {
+                break;
+            }
+        }
+        take(rest, '\n').then_some(())?;
+        if declared.is_some() {
+            // The header proper only repeats the columns that have no usual value.
+            *rest = rest.split_once('\n')?.1;
+        }
+        Some(Self { columns, separator })
+    }
+
+    fn read_row<'r>(&'r self, rest: &mut &'r str) -> Option<Vec<Cow<'r, str>>> {
+        let mut cells = Vec::with_capacity(self.columns.len());
+        for (at, column) in self.columns.iter().enumerate() {
+            if let Some(usual) = &column.usual {
+                let named = rest.strip_prefix(&*self.name(&column.name));
+                let Some(value) = named.and_then(|named| named.strip_prefix('=')) else {
+                    cells.push(Cow::Borrowed(&**usual));
+                    continue;
+                };
+                *rest = value;
+            }
+            let is_free =
+                at + 1 == self.columns.len() && column.usual.is_none() && self.separator == ' ';
+            cells.push(lines::take_value(rest, |c| c == '\n' || c == self.separator && !is_free)?);
+            take(rest, self.separator);
+        }
+        (take(rest, '\n') || rest.is_empty()).then_some(cells)
+    }
+}
+
+/// The column's commonest value, if naming the others costs less than repeating it.
+fn usual_value<'a>(name: &str, column: usize, rows: &'a [Record]) -> Option<&'a str> {
+    let (value, count) = lines::commonest(rows.iter().map(|row| &*row.cells[column]))?;
+    let cost = |text: &str| tokens::measure(&format!(" {text}"));
+    let pays = || count * cost(value) >= (rows.len() - count + 1) * (cost(name) + 1) + USUAL_PAYS;
+    (count as f32 >= USUAL_SHARE * rows.len() as f32 && pays()).then_some(value)
+}
+
+fn take(rest: &mut &str, c: char) -> bool {
+    rest.strip_prefix(c).map(|after| *rest = after).is_some()
+}
+
+pub fn expand(legend: &str, body: &str) -> Option<String> {
+    let (_, looks) = legend.strip_suffix(USUAL_LEGEND).unwrap_or(legend).split_once(" rows ")?;
+    let looks = looks.strip_suffix(ASIDE_LEGEND).unwrap_or(looks);
+    let (looks, separator) = looks.strip_suffix(SPLIT).map_or((looks, ' '), |looks| (looks, '|'));
+    let layout = Layout::all().find(|layout| layout.description() == looks)?;
+    let separator = match layout {
+        Layout::Delimited(dialect) => char::from(dialect.delimiter),
+        _ => separator,
+    };
+    let body = body.replace("\r\n", "\n");
+    let (mut restored, mut rest) = (Restored::new(&body), &*body);
+    let mut scheme: Option<Scheme> = None;
+    while !rest.is_empty() {
+        let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
+        if let Some(aside) = lines::read_aside(line) {
+            restored.line(&[aside])?;
+            rest = after;
+        } else if line.is_empty() {
+            (scheme, rest) = (None, after);
+        } else if let Some(scheme) = &scheme {
+            let mut row = rest;
+            restored.line(&[&layout.line(&scheme.read_row(&mut row)?)?])?;
+            restored.entries += 1;
+            rest = &rest[rest.len() - row.len()..];
+        } else {
+            let columns = &scheme.insert(Scheme::read_header(&mut rest, separator)?).columns;
+            let names: Vec<_> = columns.iter().map(|column| column.name.clone()).collect();
+            restored.line(&[&layout.line(&names)?])?;
+        }
+    }
+    restored.finish(legend)
+}

@@ -1,0 +1,43 @@
+//! What tells a table's header from a line of a log, of build output or of code.
+
+use super::Record;
+
+const LONGEST_NAME: usize = 80;
+/// The rows that are compared with the header.
+const COMPARED_ROWS: usize = 50;
+
+/// Whether these could be the names of columns. Years may be, but not in the first place, where a
+/// log has its time.
+pub fn are_names<T: AsRef<str>>(cells: &[T]) -> bool {
+    let names = || cells.iter().map(|cell| cell.as_ref().trim()).filter(|name| !name.is_empty());
+    let is_code = |name: &str| {
+        name.contains(['=', ';', '{', '}', '"'])
+            || name.matches('(').count() != name.matches(')').count()
+    };
+    let is_value = |name: &str| {
+        let is_year = name.len() == 4 && name.bytes().all(|byte| byte.is_ascii_digit());
+        name.bytes().filter(u8::is_ascii_digit).count() * 2 > name.len() && !is_year
+    };
+    names().filter(|name| name.contains(char::is_alphanumeric)).count() >= 2
+        && names().all(|name| name.len() <= LONGEST_NAME && !is_code(name))
+        && names().next().is_some_and(|first| {
+            !first.starts_with(|c: char| c.is_ascii_digit() || "['".contains(c))
+        })
+        && names().filter(|name| is_value(name)).count() * 4 < names().count()
+}
+
+/// Whether the header differs from its rows, as a first row of data would not.
+pub fn heads(header: &Record, rows: &[Record]) -> bool {
+    let rows = &rows[..rows.len().min(COMPARED_ROWS)];
+    header.cells.iter().enumerate().all(|(column, name)| {
+        let echoes = rows.iter().filter(|row| row.cells[column] == *name).count();
+        name.is_empty() || echoes * 8 <= rows.len() || echoes < 2
+    })
+}
+
+/// Whether the line only draws a rule, such as `----+----`.
+pub fn is_rule(line: &str) -> bool {
+    let is_stroke = |c: char| "-=".contains(c) || ('─'..='╿').contains(&c) && c != '│';
+    line.chars().all(|c| is_stroke(c) || " +|│:".contains(c))
+        && line.chars().filter(|&c| is_stroke(c)).count() >= 3
+}
