@@ -1,0 +1,82 @@
+//! Changes that a program wrote and that nobody reads: lock files, generated and minified code.
+
+use std::borrow::Cow;
+
+/// A smaller change to such a file, such as one version bump, is worth reading.
+const LARGE: usize = 2000;
+/// A generator signs its work within this many lines of the top.
+const SIGNATURE_LINES: usize = 8;
+/// Minified code has lines longer than this...
+const LONG_LINE: usize = 1000;
+/// ...with more than this many bytes to a space, where a paragraph has about six.
+const BYTES_PER_SPACE: usize = 20;
+
+const ENDINGS: [&str; 22] = [
+    ".lock",
+    ".lockfile",
+    "-lock.json",
+    ".lock.json",
+    "-lock.yaml",
+    ".lock.hcl",
+    "npm-shrinkwrap.json",
+    "go.sum",
+    "go.work.sum",
+    "Package.resolved",
+    ".min.js",
+    ".min.css",
+    ".js.map",
+    ".css.map",
+    ".pb.go",
+    ".pb.cc",
+    ".pb.h",
+    "_pb2.py",
+    "_pb2_grpc.py",
+    ".g.dart",
+    ".designer.cs",
+    ".Designer.cs",
+];
+
+/// Whether all the hunks of this file, given as their lines, are bulk.
+pub fn is_file(path: &str, hunks: &[Cow<str>]) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let is_named = ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || name.contains(".generated.")
+        || name.contains("_generated.");
+    let is_packed = hunks.first().is_some_and(|first| first == "GIT binary patch");
+    (is_named || is_packed || is_signed(hunks)) && size(hunks) >= LARGE
+}
+
+/// Whether the first hunk shows the top of the file, with a generator's comment.
+fn is_signed(hunks: &[Cow<str>]) -> bool {
+    let is_signature = |line: &Cow<str>| {
+        let is_comment = line
+            .get(1..)
+            .is_some_and(|line| line.trim_start().starts_with(['/', '#', '*', '<', '-', ';']));
+        let line = line.to_ascii_lowercase();
+        is_comment
+            && (line.contains("@generated")
+                || line.contains("generated") && line.contains("do not edit"))
+    };
+    // A change that takes the comment out hands the file over to people.
+    hunks.first().is_some_and(|first| first.contains(" +1,"))
+        && hunks
+            .iter()
+            .take(SIGNATURE_LINES)
+            .filter(|line| !line.starts_with('-'))
+            .any(is_signature)
+}
+
+/// Whether every line that the hunk changes is minified.
+pub fn is_minified(hunk: &[Cow<str>]) -> bool {
+    let is_dense = |line: &Cow<str>| {
+        line.len() > LONG_LINE && line.bytes().filter(|&byte| byte == b' ').count() * BYTES_PER_SPACE < line.len()
+            // Chinese and Japanese prose has no spaces either.
+            && line.bytes().filter(u8::is_ascii).count() * 10 > line.len() * 9
+    };
+    let mut changed = hunk.iter().filter(|line| line.starts_with(['+', '-'])).peekable();
+    changed.peek().is_some() && changed.all(is_dense) && size(hunk) >= LARGE
+}
+
+pub fn size(lines: &[Cow<str>]) -> usize {
+    lines.iter().map(|line| line.len() + 1).sum()
+}
