@@ -7,6 +7,7 @@ mod bm25;
 pub mod column;
 mod excerpt;
 mod fit;
+mod numbers;
 pub mod severity;
 pub mod shape;
 
