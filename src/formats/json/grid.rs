@@ -1,7 +1,10 @@
 //! Lines up like objects field by field, in one key order that suits them all.
 
+use std::rc::Rc;
+
 use foldhash::{HashMap, HashSet};
 
+use super::syntax::Kind;
 use super::tape::Value;
 
 /// Objects with more keys between them are maps, not records.
@@ -9,122 +12,159 @@ const KEY_LIMIT: usize = 256;
 /// A grid has at most this many cells for each value in it, so that its size is linear.
 const SPARSENESS: usize = 16;
 /// Objects inside the rows are spread into fields down to this depth.
-const NESTING: usize = 5;
+const NESTING: usize = 6;
 
-/// A key of the rows, or of an object that every row has.
+/// A key of the rows, or of an object that most rows have.
 pub struct Field<'a> {
-    /// The keys of the objects that it is inside.
-    pub groups: Vec<&'a str>,
+    pub kind: Kind,
+    /// The number of groups that it is inside. A group's fields follow it.
+    pub depth: usize,
     pub key: &'a str,
-    /// Those keys and its own, joined by dots.
+    /// The keys of those groups and its own, joined by dots.
     pub path: String,
-    /// One for each row that fits.
+    /// One for each row.
     pub cells: Vec<Option<Value<'a>>>,
+    /// For each row, whether the field has a say in it. It has none where an object above it
+    /// does not fit, and a group has a say only where its own object does not.
+    pub applies: Rc<[bool]>,
 }
 
 pub struct Grid<'a> {
     pub fields: Vec<Field<'a>>,
     /// For each row, whether it is an object whose keys are distinct and in the common order.
-    pub fits: Vec<bool>,
+    pub fits: Rc<[bool]>,
+}
+
+impl<'a> Field<'a> {
+    /// The cells of the rows that the field applies to.
+    pub fn said(&self) -> impl Iterator<Item = Option<Value<'a>>> + Clone {
+        self.cells.iter().zip(&*self.applies).filter(|(_, applies)| **applies).map(|it| *it.0)
+    }
 }
 
 impl<'a> Grid<'a> {
     /// `None` unless most of the rows are objects that fit.
     pub fn new(rows: &[Value<'a>]) -> Option<Self> {
-        let Self { fields: top, fits } = Self::flat(rows)?;
+        let objects: Vec<_> = rows.iter().map(|row| row.is_object().then_some(*row)).collect();
+        let Self { fields: top, fits } = Self::flat(&objects)?;
         let mut fields = Vec::new();
         for field in top {
             spread(field, &mut fields);
         }
         // A key with a dot in it can spell the path of another field.
         let mut paths = HashSet::default();
-        let is_clear = fields.iter().all(|field| field.groups.is_empty())
+        let is_clear = fields.iter().all(|field| field.depth == 0)
             || fields.iter().all(|field| paths.insert(&field.path));
-        (is_clear && !fields.is_empty()).then_some(Self { fields, fits })
+        is_clear.then_some(Self { fields, fits })
     }
 
-    fn flat(rows: &[Value<'a>]) -> Option<Self> {
-        let mut fits: Vec<bool> = rows.iter().map(|row| row.is_object()).collect();
-        let enough =
-            |fits: &[bool]| fits.iter().filter(|&&fits| fits).count() * 4 >= rows.len() * 3;
+    fn flat(rows: &[Option<Value<'a>>]) -> Option<Self> {
+        let mut fits: Vec<bool> = rows.iter().map(Option::is_some).collect();
+        let enough = |fits: &[bool]| count(fits) * 2 > rows.len();
         if !enough(&fits) {
             return None;
         }
-        let room = SPARSENESS * rows.iter().map(|row| row.descendants().len()).sum::<usize>();
-        let mut fields: Vec<Field> = Vec::new();
+        let size: usize = rows.iter().flatten().map(|row| row.descendants().len()).sum();
+        let mut columns: Vec<Column> = Vec::new();
         let mut known: HashMap<&str, usize> = HashMap::default();
-        // For each field, the fields seen straight before it.
-        let mut before: Vec<Vec<usize>> = Vec::new();
-        for (row, object) in rows.iter().enumerate().filter(|(_, row)| row.is_object()) {
+        for (row, object) in rows.iter().enumerate() {
             let mut previous = None;
-            for member in object.members() {
+            for member in object.iter().flat_map(|object| object.members()) {
                 let (key, likely) = (member.key(), previous.map_or(0, |previous| previous + 1));
-                let at = match fields.get(likely) {
-                    Some(field) if field.key == key => likely,
-                    _ => *known.entry(key).or_insert(fields.len()),
+                let at = match columns.get(likely) {
+                    Some(column) if column.key == key => likely,
+                    _ => *known.entry(key).or_insert(columns.len()),
                 };
-                if at == fields.len() {
-                    if at == KEY_LIMIT || at * rows.len() > room {
+                if at == columns.len() {
+                    if at == KEY_LIMIT || at * rows.len() > SPARSENESS * size {
                         return None;
                     }
-                    let cells = vec![None; rows.len()];
-                    fields.push(Field { groups: Vec::new(), key, path: key.to_owned(), cells });
-                    before.push(Vec::new());
+                    columns.push(Column { key, cells: vec![None; rows.len()], before: Vec::new() });
                 }
-                fits[row] &= fields[at].cells[row].replace(member).is_none();
-                if let Some(previous) = previous.replace(at).filter(|it| !before[at].contains(it)) {
-                    before[at].push(previous);
+                let Column { cells, before, .. } = &mut columns[at];
+                fits[row] &= cells[row].replace(member).is_none();
+                if let Some(previous) = previous.replace(at).filter(|it| !before.contains(it)) {
+                    before.push(previous);
                 }
             }
         }
-        if before.iter().enumerate().any(|(at, before)| before.iter().any(|&other| other >= at)) {
-            fields = ordered(fields, &before);
+        if columns.iter().enumerate().any(|(at, it)| it.before.iter().any(|&other| other >= at)) {
+            columns = ordered(columns);
             for (row, fits) in fits.iter_mut().enumerate() {
-                let cells = fields.iter().filter_map(|field| field.cells[row]);
+                let cells = columns.iter().filter_map(|column| column.cells[row]);
                 *fits &= cells.is_sorted_by_key(|cell| cell.source().start);
             }
         }
-        if fits.contains(&false) {
-            for field in &mut fields {
-                let mut fits = fits.iter();
-                field.cells.retain(|_| fits.next() == Some(&true));
-            }
+        for row in (0..rows.len()).filter(|&row| !fits[row]) {
+            columns.iter_mut().for_each(|column| column.cells[row] = None);
         }
-        enough(&fits).then_some(Self { fields, fits })
+        columns.retain(|column| column.cells.iter().any(Option::is_some));
+        let fits: Rc<[bool]> = fits.into();
+        let field = |Column { key, cells, .. }: Column<'a>| {
+            let (path, applies) = (key.to_owned(), fits.clone());
+            Field { kind: Kind::Leaf, depth: 0, key, path, cells, applies }
+        };
+        let fields: Vec<Field> = columns.into_iter().map(field).collect();
+        (enough(&fits) && !fields.is_empty()).then_some(Self { fields, fits })
     }
 }
 
-/// Puts each field after those seen before it. Where rows disagree, the first seen wins.
-fn ordered<'a>(fields: Vec<Field<'a>>, before: &[Vec<usize>]) -> Vec<Field<'a>> {
-    let mut waiting: Vec<Option<Field>> = fields.into_iter().map(Some).collect();
+struct Column<'a> {
+    key: &'a str,
+    cells: Vec<Option<Value<'a>>>,
+    /// The columns seen straight before it.
+    before: Vec<usize>,
+}
+
+fn count(flags: &[bool]) -> usize {
+    flags.iter().filter(|&&flag| flag).count()
+}
+
+/// Puts each column after those seen before it. Where rows disagree, the first seen wins.
+fn ordered(columns: Vec<Column>) -> Vec<Column> {
+    let mut waiting: Vec<Option<Column>> = columns.into_iter().map(Some).collect();
     let next = || {
-        let mut left = (0..before.len()).filter(|&at| waiting[at].is_some());
-        let first = left.clone().next()?;
-        let ready = left.find(|&at| before[at].iter().all(|&other| waiting[other].is_none()));
-        waiting[ready.unwrap_or(first)].take()
+        let is_ready = |column: &Option<Column>| {
+            column.as_ref().is_some_and(|it| it.before.iter().all(|&at| waiting[at].is_none()))
+        };
+        let ready = waiting.iter().position(is_ready);
+        let at = ready.or_else(|| waiting.iter().position(Option::is_some))?;
+        waiting[at].take()
     };
     std::iter::from_fn(next).collect()
 }
 
-/// Adds the field, or its own fields if it holds like objects that are not all the same.
+/// Adds the field, as a group with fields of its own if it holds like objects that differ.
 fn spread<'a>(field: Field<'a>, fields: &mut Vec<Field<'a>>) {
-    let may_spread = field.groups.len() < NESTING && fields.len() < KEY_LIMIT;
-    let objects: Option<Vec<Value>> =
-        field.cells.iter().map(|cell| cell.filter(|cell| may_spread && cell.is_object())).collect();
-    let is_dense = |grid: &Grid| {
-        let filled = grid.fields.iter().flat_map(|field| &field.cells).flatten().count();
-        filled > 0 && filled * 5 >= grid.fields.len() * grid.fits.len() * 2
-    };
-    let inner = objects
-        .filter(|objects| objects.iter().any(|object| object.text() != objects[0].text()))
-        .and_then(|objects| Grid::flat(&objects))
-        .filter(|grid| !grid.fits.contains(&false) && is_dense(grid));
-    let Some(inner) = inner else {
+    let may_spread = field.depth < NESTING
+        && fields.len() < KEY_LIMIT
+        && field.cells.iter().flatten().any(|cell| cell.is_container());
+    let grouped = |kind| Some((kind, inner(&field, kind)?));
+    let found = may_spread.then(|| grouped(Kind::Object).or_else(|| grouped(Kind::LoneItem)));
+    let Some((kind, inner)) = found.flatten() else {
         return fields.push(field);
     };
-    for mut member in inner.fields {
-        member.groups = [&field.groups[..], &[field.key]].concat();
-        member.path = format!("{}.{}", field.path, member.key);
-        spread(member, fields);
+    let applies = field.applies.iter().zip(&*inner.fits).map(|(own, fits)| own & !fits).collect();
+    let (depth, path) = (field.depth + 1, field.path.clone());
+    fields.push(Field { kind, applies, ..field });
+    for member in inner.fields {
+        spread(Field { depth, path: format!("{path}.{}", member.key), ..member }, fields);
     }
+}
+
+/// The grid of the objects that the field's cells are, or hold as their only item.
+fn inner<'a>(field: &Field<'a>, kind: Kind) -> Option<Grid<'a>> {
+    let object = |cell: Value<'a>| match kind {
+        Kind::LoneItem if cell.is_object() || cell.members().nth(1).is_some() => None,
+        Kind::LoneItem => cell.members().next().filter(|item| item.is_object()),
+        _ => cell.is_object().then_some(cell),
+    };
+    let objects: Vec<Option<Value>> = field.cells.iter().map(|cell| object((*cell)?)).collect();
+    let mut texts = objects.iter().flatten().map(|object| object.text());
+    let first = texts.next()?;
+    let is_dense = |grid: &Grid| {
+        let filled = grid.fields.iter().flat_map(|field| &field.cells).flatten().count();
+        filled * 5 >= grid.fields.len() * count(&grid.fits) * 2
+    };
+    texts.any(|text| text != first).then(|| Grid::flat(&objects))?.filter(is_dense)
 }

@@ -16,7 +16,7 @@ use anyhow::{Context, ensure};
 use super::plain::Plain;
 use super::{Document, Format, Lossless, Parsed, Refusal, Sample};
 use crate::select::{Draft, Focus};
-use crate::text;
+use crate::{text, tokens};
 use read::Reader;
 use syntax::{DOCUMENTS, QUOTED_LINE};
 use tape::{DEPTH_LIMIT, Fault, Tape, Value};
@@ -134,7 +134,13 @@ fn one_a_line(documents: Value) -> String {
 
 impl Document for Json<'_> {
     fn minified(&self) -> Option<String> {
-        Some(self.surround(one_a_line(self.tape.documents()), ""))
+        let mut text = self.surround(one_a_line(self.tape.documents()), "");
+        // Output is never dearer than minified JSON, so the last line end stays only if free.
+        let tail = &text[text.floor_char_boundary(text.len().saturating_sub(64))..];
+        if !self.tape.is_stream() && tokens::count(tail) > tokens::count(tail.trim_end()) {
+            text.pop();
+        }
+        Some(text)
     }
 
     fn lossless(&self) -> Option<Lossless> {

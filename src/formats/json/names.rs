@@ -2,18 +2,20 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::syntax::is_naming;
+use super::syntax::{SEGMENT_ENDS, is_naming};
 use super::tape::Value;
 
 /// Smaller containers read better said again than looked up.
 const SMALLEST_CONTAINER: usize = 100;
+/// Only a value this large is worth a name that needs a number to tell it from another.
+const NUMBER_PAYS: usize = 400;
 const SHORTEST_STRING: usize = 240;
 /// Each level of nesting hashes a value once more, which this bounds.
 const LARGEST: usize = 1 << 16;
 
 const SHORTEST_PREFIX: usize = 20;
 /// A prefix has to save this many bytes to be worth a reader's look-up...
-const PREFIX_PAYS: usize = 200;
+const PREFIX_PAYS: usize = 300;
 /// ...and a reader keeps only so many in mind.
 const PREFIX_LIMIT: usize = 12;
 /// About the bytes that a use of a name costs.
@@ -71,9 +73,9 @@ impl<'a> Census<'a> {
         let repeats = self.repeats.into_iter().map(|text| (text, None)).collect();
         let mut names = Names { repeats, ..Names::default() };
         for prefix in prefixes(&self.addresses) {
-            let segments = prefix.rsplit('/').map(slug).filter(|word| is_telling(word));
-            let name = names.claim(&segments.take(2).collect::<Vec<_>>());
-            names.prefixes.push((prefix, name));
+            let segments = prefix.rsplit(SEGMENT_ENDS).map(slug).filter(|word| is_telling(word));
+            let name = names.claim(&segments.take(2).collect::<Vec<_>>(), false);
+            names.prefixes.extend(name.map(|name| (prefix, name)));
         }
         names.prefixes.sort_by_key(|(prefix, _)| std::cmp::Reverse(prefix.len()));
         (!names.repeats.is_empty() || !names.prefixes.is_empty()).then_some(names)
@@ -91,7 +93,11 @@ impl Names<'_> {
         let inner = (strings().filter(|inner| is_naming(inner.key())).find_map(telling))
             .or_else(|| strings().find_map(telling));
         let words = [Some(slug(value.key())).filter(|key| is_telling(key)), inner];
-        let name = self.claim(&words.into_iter().flatten().collect::<Vec<_>>());
+        let words: Vec<String> = words.into_iter().flatten().collect();
+        let Some(name) = self.claim(&words, value.text().len() >= NUMBER_PAYS) else {
+            self.repeats.remove(value.text());
+            return None;
+        };
         Some(Mention::First(self.repeats.get_mut(value.text())?.insert(name)))
     }
 
@@ -99,25 +105,29 @@ impl Names<'_> {
     pub fn abbreviate<'t>(&self, address: &'t str) -> Option<(&str, &'t str)> {
         self.prefixes.iter().find_map(|(prefix, name)| {
             let rest = address.strip_prefix(prefix)?;
-            (rest.is_empty() || rest.starts_with('/')).then_some((name.as_str(), rest))
+            (rest.is_empty() || rest.starts_with(SEGMENT_ENDS)).then_some((name.as_str(), rest))
         })
     }
 
     /// A name not yet in use: the first word, or else all of them, or else those and a number.
-    fn claim(&mut self, words: &[String]) -> String {
+    fn claim(&mut self, words: &[String], may_number: bool) -> Option<String> {
         let first = words.first().map_or("same", String::as_str);
         let is_free = !self.taken.contains_key(first);
         let name = if is_free || words.is_empty() { first.to_owned() } else { words.join("_") };
         let uses = self.taken.entry(name.clone()).or_default();
         *uses += 1;
-        if *uses == 1 { name } else { format!("{name}~{uses}") }
+        if *uses == 1 { Some(name) } else { may_number.then(|| format!("{name}~{uses}")) }
     }
 }
 
-/// The text's opening letters and digits, with `_` for what is between them.
+/// The text's opening words, joined by `_`.
 fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.take(3).collect::<Vec<_>>().join("_")
+    words
+        .take_while(|word| !word.bytes().all(|byte| byte.is_ascii_digit()))
+        .take(3)
+        .collect::<Vec<_>>()
+        .join("_")
 }
 
 /// Whether a slug is words, not a number or a hash.
@@ -132,7 +142,7 @@ fn prefixes<'a>(addresses: &[&'a str]) -> Vec<&'a str> {
     let mut index: HashMap<&str, usize> = HashMap::default();
     let mut candidates: Vec<(&str, Vec<usize>)> = Vec::new();
     for (at, address) in addresses.iter().enumerate() {
-        let ends = memchr::memchr_iter(b'/', address.as_bytes()).chain([address.len()]);
+        let ends = address.match_indices(SEGMENT_ENDS).map(|(at, _)| at).chain([address.len()]);
         for end in ends.filter(|&end| end >= SHORTEST_PREFIX).take(SEGMENT_LIMIT) {
             let candidate = *index.entry(&address[..end]).or_insert(candidates.len());
             if candidate == candidates.len() {

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, ROWS};
+use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, ROWS, SEGMENT_ENDS};
 use super::tape::DEPTH_LIMIT;
 
 /// The bytes that names, defaults and templates may stand for in all. No input is parsed that
@@ -16,16 +16,18 @@ pub struct Reader<'a> {
     growth: usize,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 enum Cell<'a> {
-    #[default]
     Absent,
+    /// A group that is made of its fields.
+    Spread,
     Json(String),
     Template(&'a str),
 }
 
 struct Field<'a> {
-    groups: Vec<&'a str>,
+    kind: Kind,
+    depth: usize,
     key: &'a str,
     path: String,
     fallback: Cell<'a>,
@@ -109,7 +111,7 @@ impl<'a> Reader<'a> {
             self.grow(out.len() - start)?;
         } else if self.take("$") {
             let word = self.word();
-            let (name, rest) = word.split_at(word.find('/').unwrap_or(word.len()));
+            let (name, rest) = word.split_at(word.find(SEGMENT_ENDS).unwrap_or(word.len()));
             out.extend(["\"", self.prefixes.get(name)?, rest, "\""]);
             self.grow(out.len() - start)?;
         } else {
@@ -169,9 +171,15 @@ impl<'a> Reader<'a> {
             names.push(self.key()?);
         }
         if fields.is_empty() {
-            fields.extend(names.iter().map(|key| Field::new(&[], key, Cell::Absent)));
+            fields.extend(names.iter().map(|&key| Field {
+                kind: Kind::Leaf,
+                depth: 0,
+                key,
+                path: key.to_owned(),
+                fallback: Cell::Absent,
+            }));
         }
-        let labels = syntax::labels(fields.iter().map(|field| (&*field.path, field.key)));
+        let labels = syntax::labels(fields.iter().map(|field| &*field.path));
         let columns: Vec<usize> =
             names.iter().map(|name| *labels.get(name)?).collect::<Option<_>>()?;
         for _ in 0..count {
@@ -194,31 +202,38 @@ impl<'a> Reader<'a> {
 
     /// Reads the fields up to the brace that closes the defaults.
     fn defaults(&mut self, fields: &mut Vec<Field<'a>>, depth: usize) -> Option<()> {
-        let mut groups = Vec::new();
+        let mut groups: Vec<usize> = Vec::new();
         loop {
             self.skip(&[' ']);
-            if self.take("}") {
+            let group = groups.last().map(|&at| &fields[at]);
+            if self.take(group.map_or("}", |group| group.kind.brackets()[1])) {
                 if groups.pop().is_none() {
                     return Some(());
                 }
                 continue;
             }
             let key = self.key()?;
-            if self.take("{") {
-                groups.push(key);
-                continue;
-            }
-            self.expect("=")?;
-            let fallback = if self.take("?") {
+            let path = group.map_or_else(|| key.to_owned(), |it| format!("{}.{key}", it.path));
+            self.grow(path.len())?;
+            let kind =
+                [Kind::Object, Kind::LoneItem].into_iter().find(|it| self.take(it.brackets()[0]));
+            let fallback = if kind.is_some() {
+                Cell::Spread
+            } else if self.take("=?") {
                 Cell::Absent
-            } else if self.take("`") {
+            } else if self.take("=`") {
                 Cell::Template(self.until(b'`')?)
             } else {
-                self.cell(depth + 1)?
+                self.expect("=").and_then(|()| self.cell(depth + 1))?
             };
-            let field = Field::new(&groups, key, fallback);
-            self.grow(field.path.len() + size_of_val(&groups[..]))?;
-            fields.push(field);
+            fields.push(Field {
+                kind: kind.unwrap_or(Kind::Leaf),
+                depth: groups.len(),
+                key,
+                path,
+                fallback,
+            });
+            groups.extend(kind.map(|_| fields.len() - 1));
         }
     }
 
@@ -250,11 +265,17 @@ impl<'a> Reader<'a> {
             given[field] = Some(self.cell(depth)?);
         }
         let mut cells = Vec::new();
+        // The depth of a group that the row gives whole, so that its fields do not count.
+        let mut replaced = usize::MAX;
         for (field, given) in fields.iter().zip(given) {
-            let cell = given.unwrap_or_else(|| field.fallback.clone());
             let size = if let Cell::Json(json) = &field.fallback { json.len() } else { 0 };
-            self.grow(field.path.len() + size + 1)?;
-            cells.push(cell);
+            self.grow(field.key.len() + 1 + if given.is_none() { size } else { 0 })?;
+            if field.depth > replaced {
+                cells.push(Cell::Absent);
+                continue;
+            }
+            replaced = if given.is_some() { field.depth } else { usize::MAX };
+            cells.push(given.unwrap_or_else(|| field.fallback.clone()));
         }
         for at in 0..cells.len() {
             self.fill(&mut cells, at, labels, 0)?;
@@ -287,31 +308,23 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl<'a> Field<'a> {
-    fn new(groups: &[&'a str], key: &'a str, fallback: Cell<'a>) -> Self {
-        let path = [groups, &[key]].concat().join(".");
-        Self { groups: groups.to_vec(), key, path, fallback }
-    }
-}
-
 /// Writes a row as its object.
 fn assemble(out: &mut String, fields: &[Field], cells: &[Cell]) {
     out.push('{');
-    let mut open: &[&str] = &[];
+    let mut closers = vec!["}"];
     for (field, cell) in fields.iter().zip(cells) {
-        let shared = open.iter().zip(&field.groups).take_while(|(a, b)| a == b).count();
-        out.extend(std::iter::repeat_n('}', open.len() - shared));
-        for group in &field.groups[shared..] {
-            separate(out);
-            out.extend(["\"", group, "\":{"]);
-        }
-        open = &field.groups;
-        if let Cell::Json(json) = cell {
-            separate(out);
-            out.extend(["\"", field.key, "\":", json]);
-        }
+        let [open, close] = field.kind.brackets();
+        let text = match cell {
+            Cell::Json(json) => json,
+            Cell::Spread => open,
+            Cell::Absent | Cell::Template(_) => continue,
+        };
+        out.extend(closers.drain(field.depth + 1..).rev());
+        separate(out);
+        out.extend(["\"", field.key, "\":", text]);
+        closers.extend(matches!(cell, Cell::Spread).then_some(close));
     }
-    out.extend(std::iter::repeat_n('}', open.len() + 1));
+    out.extend(closers.into_iter().rev());
 }
 
 /// Writes the comma that a member needs unless it is the first.

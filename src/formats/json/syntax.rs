@@ -16,6 +16,32 @@ pub const DOCUMENTS: &str = "documents ";
 /// Goes before each line of text around the JSON.
 pub const QUOTED_LINE: &str = "> ";
 
+/// A named prefix ends before one of these, or with its string.
+pub const SEGMENT_ENDS: [char; 2] = ['/', '#'];
+/// A label is the whole path, or at most this many of its last parts.
+const ENDINGS: usize = 4;
+
+/// What a field of a table's defaults is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Leaf,
+    /// An object, whose fields follow.
+    Object,
+    /// An array of one object, whose fields follow.
+    LoneItem,
+}
+
+impl Kind {
+    /// What goes before and after a group's fields.
+    pub fn brackets(self) -> [&'static str; 2] {
+        match self {
+            Self::Leaf => ["", ""],
+            Self::Object => ["{", "}"],
+            Self::LoneItem => ["[{", "}]"],
+        }
+    }
+}
+
 /// The length of the unquoted word that opens the text: up to white space, or a bracket that
 /// the word did not open.
 pub fn word_length(text: &str) -> usize {
@@ -81,15 +107,20 @@ pub fn is_naming(key: &str) -> bool {
     ["id", "name", "login", "title", "sha", "arn", "digest", "version", "image"].iter().any(ends)
 }
 
-/// The field that each label stands for, given the fields' dotted paths and own keys. A field
-/// answers to its path, and to its key if no other field does.
-pub fn labels<'a>(
-    fields: impl Iterator<Item = (&'a str, &'a str)> + Clone,
-) -> HashMap<&'a str, Option<usize>> {
+/// The parts of a dotted path that may stand for it, shortest first.
+pub fn endings(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('.').take(ENDINGS).map(|(at, _)| &path[at + 1..])
+}
+
+/// The field that each label stands for. A field answers to its path, and to each ending of it
+/// that no other field answers to.
+pub fn labels<'a>(paths: impl Iterator<Item = &'a str> + Clone) -> HashMap<&'a str, Option<usize>> {
     let mut labels = HashMap::default();
-    for (at, (_, key)) in fields.clone().enumerate() {
-        labels.entry(key).and_modify(|field| *field = None).or_insert(Some(at));
+    for (at, path) in paths.clone().enumerate() {
+        for ending in endings(path) {
+            labels.entry(ending).and_modify(|field| *field = None).or_insert(Some(at));
+        }
     }
-    labels.extend(fields.enumerate().map(|(at, (path, _))| (path, Some(at))));
+    labels.extend(paths.enumerate().map(|(at, path)| (path, Some(at))));
     labels
 }

@@ -1,16 +1,18 @@
 //! Decides how a grid is shown: which fields are columns, and which have a default.
 
 use super::grid::{Field, Grid};
-use super::syntax;
+use super::syntax::{self, Kind};
 use super::tape::Value;
-use super::template::{self, Template};
+use super::template::{Model, Template};
 
 /// A reader loses count along a wider row, so the cells after these carry their labels.
 const COLUMN_LIMIT: usize = 10;
 /// About the tokens of a table's fixed words.
-const FRAME_COST: usize = 8;
+const FRAME_COST: usize = 6;
 /// A container of more bytes would push the columns after it out of sight.
 const BULKY: usize = 80;
+/// A shorter label (`Name`, `id`) does not say what it is the name or id of.
+const TELLING_LABEL: usize = 8;
 
 /// What a field holds in a row that does not mention it.
 pub enum Fallback<'a> {
@@ -23,14 +25,22 @@ pub struct Role<'a> {
     pub fallback: Fallback<'a>,
     /// Whether every row gives the field by position.
     pub is_column: bool,
-    /// Whether rows label the field by its key alone, not its path.
-    pub is_short: bool,
+    /// Where the field's label starts in its path.
+    label: usize,
 }
 
 pub struct Table<'a> {
     pub grid: Grid<'a>,
     /// One for each field.
     pub roles: Vec<Role<'a>>,
+}
+
+/// The cell that more than half of a field's rows have, if there is one.
+#[derive(Clone, Copy)]
+struct Majority<'a> {
+    cell: Option<Value<'a>>,
+    covered: usize,
+    of: usize,
 }
 
 impl<'a> Table<'a> {
@@ -41,23 +51,21 @@ impl<'a> Table<'a> {
         }
         let grid = Grid::new(rows)?;
         let fields = &grid.fields;
-        let count = fields[0].cells.len();
-        let commonest: Vec<_> = fields.iter().map(|field| majority(&field.cells)).collect();
-        let sources: Vec<usize> = (0..fields.len())
-            .filter(|&at| commonest[at].1 < count && template::is_source(&fields[at]))
-            .collect();
+        let majorities: Vec<_> = fields.iter().map(Majority::of).collect();
+        let model = Model::new(fields, |at| majorities[at].covered * 4 <= majorities[at].of * 3);
         let (mut roles, mut columns) = (Vec::new(), 0);
         let (mut saved, mut spent, mut listing) = (0, FRAME_COST, 0);
         for (at, field) in fields.iter().enumerate() {
-            let label = cost(field.key) + 1;
+            let (label, count) = (cost(field.key) + 1, majorities[at].of);
+            listing += label;
+            if field.kind != Kind::Leaf {
+                saved += (rows.len() - count) * label;
+                roles.push(Role { fallback: Fallback::Absent, is_column: false, label: 0 });
+                continue;
+            }
             let may_be_column =
                 columns < COLUMN_LIMIT && !field.cells.iter().flatten().any(|cell| is_bulky(*cell));
-            let (fallback, covered) = fallback(fields, at, commonest[at], &sources);
-            let each = match fallback {
-                Fallback::Absent => 1,
-                Fallback::Value(value) => cost(value.text()),
-                Fallback::Template(_) => field.cells[0].map_or(1, |cell| cost(cell.text())),
-            };
+            let (fallback, covered, each) = fallback(&model, at, majorities[at]);
             let pays = covered * 2 > count
                 && (!may_be_column
                     || covered * 3 >= count * 2 && covered * each > (count - covered) * label);
@@ -67,83 +75,105 @@ impl<'a> Table<'a> {
             if is_column {
                 columns += 1;
                 saved += present * label;
-                spent += label + count - present;
+                spent += label + rows.len() - present;
             } else if !matches!(fallback, Fallback::Absent) {
                 saved += covered * (label + each);
                 spent += each + (count - present) * label;
             }
-            listing += label;
-            roles.push(Role { fallback, is_column, is_short: !pays && !is_column });
+            roles.push(Role { fallback, is_column, label: 0 });
         }
-        // A row must show something, and a list of like rows is told apart by its first field.
+        // A row must show something, even if all rows are the same.
         if columns == 0 {
-            roles[0] = Role { fallback: Fallback::Absent, is_column: true, is_short: false };
+            let first = fields.iter().position(|field| field.kind == Kind::Leaf)?;
+            roles[first] = Role { fallback: Fallback::Absent, is_column: true, label: 0 };
         }
-        if roles.iter().any(|role| role.is_short) {
-            let labels = syntax::labels(fields.iter().map(|field| (&*field.path, field.key)));
-            for (at, role) in roles.iter_mut().enumerate() {
-                role.is_short &= labels[fields[at].key] == Some(at);
-            }
+        let mut table = Self { grid, roles };
+        if saved <= spent + if table.has_defaults() { listing } else { 0 } {
+            return None;
         }
-        let table = Self { grid, roles };
-        (saved > spent + if table.has_defaults() { listing } else { 0 }).then_some(table)
+        table.shorten_labels();
+        Some(table)
+    }
+
+    fn shorten_labels(&mut self) {
+        let fields = &self.grid.fields;
+        if fields.iter().all(|field| field.depth == 0) {
+            return;
+        }
+        let labels = syntax::labels(fields.iter().map(|field| &*field.path));
+        for (at, (field, role)) in fields.iter().zip(&mut self.roles).enumerate() {
+            // A label that most rows have is soon learnt.
+            let is_familiar = field.depth == 1
+                && matches!(role.fallback, Fallback::Absent)
+                && field.cells.iter().flatten().count() * 2 > field.cells.len();
+            let shortest = field.key.len().max(if is_familiar { 0 } else { TELLING_LABEL });
+            let is_good = |label: &&str| label.len() >= shortest && labels[label] == Some(at);
+            let label = syntax::endings(&field.path).find(is_good);
+            role.label = label.map_or(0, |label| field.path.len() - label.len());
+        }
     }
 
     /// Whether the names of the columns are not enough to describe a row.
     pub fn has_defaults(&self) -> bool {
-        self.fields().any(|(field, role)| !role.is_column || !field.groups.is_empty())
+        self.roles.iter().any(|role| !role.is_column)
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&Field<'a>, &Role<'a>)> {
         self.grid.fields.iter().zip(&self.roles)
     }
 
+    /// What a row calls the field.
+    pub fn label(&self, at: usize) -> &str {
+        &self.grid.fields[at].path[self.roles[at].label..]
+    }
+
     /// Whether this row has to give the field by its label.
     pub fn overrides(&self, at: usize, row: usize) -> bool {
-        let cell = self.grid.fields[at].cells[row];
-        match &self.roles[at] {
-            Role { is_column: true, .. } => false,
-            Role { fallback: Fallback::Absent, .. } => cell.is_some(),
-            Role { fallback: Fallback::Value(value), .. } => {
-                cell.map(Value::text) != Some(value.text())
+        let (field, role) = (&self.grid.fields[at], &self.roles[at]);
+        let cell = field.cells[row];
+        !role.is_column
+            && field.applies[row]
+            && match &role.fallback {
+                Fallback::Absent => cell.is_some() || field.kind != Kind::Leaf,
+                Fallback::Value(value) => cell.map(Value::text) != Some(value.text()),
+                Fallback::Template(template) => !template.holds(&self.grid.fields, at, row),
             }
-            Role { fallback: Fallback::Template(template), .. } => {
-                !template.holds(&self.grid.fields, at, row)
-            }
-        }
     }
 }
 
-/// The fallback that suits most rows, and how many it suits.
+/// The fallback that suits most rows, how many it suits, and the tokens that it spares each.
 fn fallback<'a>(
-    fields: &[Field<'a>],
+    model: &Model<'_, 'a>,
     at: usize,
-    (commonest, covered): (Option<Value<'a>>, usize),
-    sources: &[usize],
-) -> (Fallback<'a>, usize) {
-    let count = fields[at].cells.len();
-    if covered < count
-        && let Some(template) = Template::guess(fields, at, sources)
+    majority: Majority<'a>,
+) -> (Fallback<'a>, usize, usize) {
+    let Majority { cell, covered, of } = majority;
+    if covered < of
+        && let Some((template, held, example)) = model.template(at)
+        && held > covered
     {
-        let held = (0..count).filter(|&row| template.holds(fields, at, row)).count();
-        if held > covered {
-            return (Fallback::Template(template), held);
-        }
+        return (Fallback::Template(template), held, cost(example));
     }
-    (commonest.map_or(Fallback::Absent, Fallback::Value), covered)
+    match cell {
+        Some(value) => (Fallback::Value(value), covered, cost(value.text())),
+        None => (Fallback::Absent, covered, 1),
+    }
 }
 
-/// The cell that more than half of the rows have, if there is one, and its count (Boyer-Moore).
-fn majority<'a>(cells: &[Option<Value<'a>>]) -> (Option<Value<'a>>, usize) {
-    let same = |a: Option<Value>, b: Option<Value>| a.map(Value::text) == b.map(Value::text);
-    let (mut leader, mut lead) = (None, 0);
-    for &cell in cells {
-        if lead == 0 {
-            leader = cell;
+impl<'a> Majority<'a> {
+    /// Boyer and Moore's vote.
+    fn of(field: &Field<'a>) -> Self {
+        let same = |a: Option<Value>, b: Option<Value>| a.map(Value::text) == b.map(Value::text);
+        let (mut leader, mut lead, mut of) = (None, 0, 0);
+        for cell in field.said() {
+            if lead == 0 {
+                leader = cell;
+            }
+            lead += if same(cell, leader) { 1 } else { -1 };
+            of += 1;
         }
-        lead += if same(cell, leader) { 1 } else { -1 };
+        Self { cell: leader, covered: field.said().filter(|&cell| same(cell, leader)).count(), of }
     }
-    (leader, cells.iter().filter(|&&cell| same(cell, leader)).count())
 }
 
 fn is_bulky(cell: Value) -> bool {

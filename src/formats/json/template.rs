@@ -1,7 +1,8 @@
 //! Finds the fields that are made of other fields of their row, as most URLs are.
 
 use super::grid::Field;
-use super::syntax::{is_bare_key, is_naming};
+use super::syntax::{Kind, is_bare_key, is_naming};
+use super::tape::Value;
 
 /// A shorter value may be inside another by chance.
 const SHORTEST_SOURCE: usize = 3;
@@ -9,6 +10,9 @@ const SHORTEST_SOURCE: usize = 3;
 const SHORTEST_COPY: usize = 16;
 /// Longer strings are text, not addresses.
 const LONGEST: usize = 500;
+
+/// Templates are guessed from the fullest of this many opening rows.
+const MODEL_ROWS: usize = 8;
 
 pub enum Piece<'a> {
     Text(&'a str),
@@ -18,65 +22,79 @@ pub enum Piece<'a> {
 
 pub struct Template<'a>(pub Vec<Piece<'a>>);
 
-impl<'a> Template<'a> {
-    /// The template that the first value of field `target` suggests. It draws only on `sources`
-    /// that are shorter there, or as long and earlier, so that templates never form a cycle.
-    pub fn guess(fields: &[Field<'a>], target: usize, sources: &[usize]) -> Option<Self> {
-        let model = fields[target].cells[0]?.string()?;
-        if !(SHORTEST_COPY..=LONGEST).contains(&model.len())
-            || model.contains(['`', '\\'])
-            || model.contains("${")
+/// The row that templates are guessed from. A template draws only on fields that are shorter in
+/// it, or as long and earlier, so templates never form a cycle.
+pub struct Model<'f, 'a> {
+    fields: &'f [Field<'a>],
+    row: usize,
+    /// The values that templates may draw on, longest first, each with its field.
+    sources: Vec<(&'a str, usize)>,
+}
+
+impl<'f, 'a> Model<'f, 'a> {
+    pub fn new(fields: &'f [Field<'a>], varies: impl Fn(usize) -> bool) -> Self {
+        let telling = |field: &Field<'a>, row: usize| {
+            let cell = field.cells[row].filter(|cell| !cell.is_container())?;
+            let is_keyword = matches!(cell.text(), "null" | "true" | "false");
+            Some(cell.content()).filter(|text| text.len() >= SHORTEST_SOURCE && !is_keyword)
+        };
+        let fullness = |&row: &usize| fields.iter().filter_map(|it| telling(it, row)).count();
+        let rows = 0..fields[0].cells.len().min(MODEL_ROWS);
+        let row = rows.rev().max_by_key(fullness).unwrap_or(0);
+        let mut sources: Vec<_> = (fields.iter().enumerate())
+            .filter(|&(at, field)| {
+                field.kind == Kind::Leaf && varies(at) && is_bare_key(&field.path)
+            })
+            .filter_map(|(at, field)| Some((telling(field, row)?, at)))
+            .collect();
+        sources.sort_by_key(|(text, _)| std::cmp::Reverse(text.len()));
+        Self { fields, row, sources }
+    }
+
+    /// A template for the field, the number of rows that it holds for, and one of its values.
+    pub fn template(&self, target: usize) -> Option<(Template<'a>, usize, &'a str)> {
+        let Field { key, cells, .. } = &self.fields[target];
+        let example = cells[self.row]?.string()?;
+        if !(SHORTEST_COPY..=LONGEST).contains(&example.len())
+            || example.contains(['`', '\\'])
+            || example.contains("${")
         {
             return None;
         }
-        let may_split = model.contains('/') && !is_naming(fields[target].key);
-        let mut parts: Vec<(&str, usize)> = (sources.iter())
-            .filter_map(|&at| Some((fields[at].cells[0]?.content(), at)))
-            .filter(|&(part, at)| (part.len(), at) < (model.len(), target))
-            .filter(|&(part, _)| may_split || part == model)
+        let may_split = example.contains('/') && !is_naming(key);
+        // A part that is right by chance for one row is seldom right for another too.
+        let other = if self.row + 1 == cells.len() { 0 } else { cells.len() - 1 };
+        let contains = |(whole, part): (Value, Value)| whole.content().contains(part.content());
+        let parts: Vec<_> = (self.sources.iter().copied())
+            .filter(|&(part, at)| (part.len(), at) < (example.len(), target))
+            .filter(|&(part, _)| if may_split { example.contains(part) } else { example == part })
+            .filter(|&(_, at)| {
+                !may_split || cells[other].zip(self.fields[at].cells[other]).is_none_or(contains)
+            })
             .collect();
-        parts.sort_by_key(|&(part, _)| std::cmp::Reverse(part.len()));
-        let last = fields[target].cells.len() - 1;
-        // A part that is right by chance for the first row is seldom right for the last too.
-        parts.retain(|&(part, at)| {
-            let holds = |(whole, part): (super::Value, super::Value)| {
-                whole.content().contains(part.content())
-            };
-            model.contains(part)
-                && fields[target].cells[last].zip(fields[at].cells[last]).is_none_or(holds)
-        });
-        let mut pieces = Vec::new();
-        split(model, &parts, &mut pieces);
-        pieces.iter().any(|piece| matches!(piece, Piece::Field(_))).then_some(Self(pieces))
-    }
-
-    /// Whether the template gives field `target` of this row.
-    pub fn holds(&self, fields: &[Field], target: usize, row: usize) -> bool {
-        let rest = fields[target].cells[row].and_then(|cell| cell.string());
-        let strip = |rest: &'_ str, piece: &Piece| {
-            let part = match *piece {
-                Piece::Text(text) => text,
-                Piece::Field(at) => {
-                    fields[at].cells[row].filter(|cell| !cell.is_container())?.content()
-                }
-            };
-            rest.starts_with(part).then_some(part.len())
-        };
-        let end = rest.and_then(|whole| {
-            self.0.iter().try_fold(whole, |rest, piece| Some(&rest[strip(rest, piece)?..]))
-        });
-        end == Some("")
+        let mut template = Template(Vec::new());
+        split(example, &parts, &mut template.0);
+        template.0.iter().find(|piece| matches!(piece, Piece::Field(_)))?;
+        let held = (0..cells.len()).filter(|&row| template.holds(self.fields, target, row)).count();
+        Some((template, held, example))
     }
 }
 
-/// Whether a template may draw on this field.
-pub fn is_source(field: &Field) -> bool {
-    let is_telling = |cell: super::Value| {
-        !cell.is_container()
-            && cell.content().len() >= SHORTEST_SOURCE
-            && !matches!(cell.text(), "null" | "true" | "false")
-    };
-    field.cells[0].is_some_and(is_telling) && is_bare_key(&field.path)
+impl Template<'_> {
+    /// Whether the template gives field `target` of this row.
+    pub fn holds(&self, fields: &[Field], target: usize, row: usize) -> bool {
+        let part = |piece: &Piece<'_>, rest: &str| match *piece {
+            Piece::Text(text) => rest.starts_with(text).then_some(text.len()),
+            Piece::Field(at) => {
+                let text = fields[at].cells[row].filter(|cell| !cell.is_container())?.content();
+                rest.starts_with(text).then_some(text.len())
+            }
+        };
+        let rest = fields[target].cells[row].and_then(Value::string).and_then(|whole| {
+            self.0.iter().try_fold(whole, |rest, piece| Some(&rest[part(piece, rest)?..]))
+        });
+        rest == Some("")
+    }
 }
 
 /// Cuts the text at each place where a part stands as whole words, longest part first.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::names::{self, Census, Mention, Names};
-use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, ROWS};
+use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, ROWS};
 use super::table::{Fallback, Table};
 use super::tape::Value;
 use super::template::{Piece, Template};
@@ -158,14 +158,13 @@ impl<'a> Writer<'a> {
                 self.new_line(depth + 1);
             } else if previous.is_some() {
                 // `],[` and `","` are one token each, where a space would make two.
-                let is_closed = member.is_container()
-                    || member.string().is_some_and(|string| !syntax::is_bare(string));
-                let was_closed = previous.is_some_and(|previous| {
-                    !names::may_be_named(previous)
-                        && (previous.is_container()
-                            || previous.string().is_some_and(|string| !syntax::is_bare(string)))
-                });
-                self.out.push(if !is_object && is_closed && was_closed { ',' } else { ' ' });
+                let is_closed = |value: Value| {
+                    !names::may_be_named(value)
+                        && (value.is_container()
+                            || value.string().is_some_and(|string| !syntax::is_bare(string)))
+                };
+                let joins = !is_object && is_closed(member) && previous.is_some_and(is_closed);
+                self.out.push(if joins { ',' } else { ' ' });
             }
             if is_object {
                 self.key(member.key());
@@ -196,17 +195,19 @@ impl<'a> Writer<'a> {
     fn defaults(&mut self, table: &Table<'a>, depth: usize) {
         self.used[Device::Defaults as usize] = true;
         self.out.extend([DEFAULTS, "{"]);
-        let mut open: &[&str] = &[];
-        for (at, (field, role)) in table.fields().enumerate() {
-            let shared = open.iter().zip(&field.groups).take_while(|(a, b)| a == b).count();
-            self.out.extend(std::iter::repeat_n('}', open.len() - shared));
-            self.out.extend((at > 0).then_some(' '));
-            for group in &field.groups[shared..] {
-                self.key(group);
-                self.out.push('{');
-            }
-            open = &field.groups;
+        let mut closers = vec!["}"];
+        let mut is_first = true;
+        for (field, role) in table.fields() {
+            self.out.extend(closers.drain(field.depth + 1..).rev());
+            self.out.extend((!is_first).then_some(' '));
             self.key(field.key);
+            is_first = field.kind != Kind::Leaf;
+            if is_first {
+                let [open, close] = field.kind.brackets();
+                self.out += open;
+                closers.push(close);
+                continue;
+            }
             self.out.push('=');
             match &role.fallback {
                 Fallback::Absent => self.out.push('?'),
@@ -214,7 +215,7 @@ impl<'a> Writer<'a> {
                 Fallback::Template(template) => self.template(template, table),
             }
         }
-        self.out.extend(std::iter::repeat_n('}', open.len() + 1));
+        self.out.extend(closers.into_iter().rev());
     }
 
     fn template(&mut self, template: &Template, table: &Table) {
@@ -236,13 +237,11 @@ impl<'a> Writer<'a> {
         depth: usize,
         mut lead: impl FnMut(&mut Self, usize),
     ) {
-        let mut fitted = 0;
         for (at, &row) in rows.iter().enumerate() {
             self.new_line(depth);
             lead(self, at);
             if table.grid.fits[at] {
-                self.row(table, fitted, depth);
-                fitted += 1;
+                self.row(table, at, depth);
             } else {
                 self.used[Device::OddRow as usize] = true;
                 self.out.push('=');
@@ -255,9 +254,9 @@ impl<'a> Writer<'a> {
         for (field, _) in table.fields().filter(|(_, role)| role.is_column) {
             self.cell(field.cells[row], depth);
         }
-        for (at, (field, role)) in table.fields().enumerate() {
+        for (at, field) in table.grid.fields.iter().enumerate() {
             if table.overrides(at, row) {
-                self.key(if role.is_short { field.key } else { &field.path });
+                self.key(table.label(at));
                 self.out.push('=');
                 self.cell(field.cells[row], depth);
             }
