@@ -1,5 +1,8 @@
 //! Telling names for what a document repeats: large values, and the starts of URLs and paths.
 
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::syntax::{SEGMENT_ENDS, is_naming};
@@ -10,6 +13,8 @@ const SMALLEST_CONTAINER: usize = 100;
 /// Only a value this large is worth a name that needs a number to tell it from another.
 const NUMBER_PAYS: usize = 400;
 const SHORTEST_STRING: usize = 240;
+/// The bytes that an object must share with another to be written as a variant of it.
+const SHARED_PAYS: usize = 150;
 /// Each level of nesting hashes a value once more, which this bounds.
 const LARGEST: usize = 1 << 16;
 
@@ -29,6 +34,9 @@ const SEGMENT_LIMIT: usize = 12;
 pub struct Census<'a> {
     seen: HashSet<&'a str>,
     repeats: HashSet<&'a str>,
+    /// The first object with each sequence of keys.
+    shapes: HashMap<u64, Value<'a>>,
+    variants: HashMap<&'a str, Value<'a>>,
     addresses: Vec<&'a str>,
 }
 
@@ -36,6 +44,8 @@ pub struct Census<'a> {
 pub struct Names<'a> {
     /// The values that recur, each with its name once it has been written.
     repeats: HashMap<&'a str, Option<String>>,
+    /// The objects that differ little from an earlier one, each with that one.
+    variants: HashMap<&'a str, Value<'a>>,
     /// How often each name was asked for.
     taken: HashMap<String, usize>,
     /// Each prefix with its name, longest first.
@@ -62,6 +72,29 @@ impl<'a> Census<'a> {
         is_repeat
     }
 
+    /// An object met before that has the same keys, and mostly the same values.
+    pub fn model(&mut self, object: Value<'a>) -> Option<Value<'a>> {
+        let mut shape = FixedState::default().build_hasher();
+        object.members().for_each(|member| member.key().hash(&mut shape));
+        let model = *self.shapes.entry(shape.finish()).or_insert(object);
+        let pairs = || object.members().zip(model.members());
+        let shared: usize = (pairs().filter(|(own, other)| own.text() == other.text()))
+            .map(|(own, _)| own.key().len() + own.text().len() + 4)
+            .sum();
+        let mut keys = HashSet::default();
+        // An object inside its model would name the model before it is complete.
+        let is_near = shared >= SHARED_PAYS
+            && shared * 2 >= object.text().len()
+            && !model.text().contains(object.text())
+            && object.members().map(Value::key).eq(model.members().map(Value::key))
+            && object.members().all(|member| keys.insert(member.key()));
+        is_near.then(|| {
+            self.repeats.insert(model.text());
+            self.variants.insert(object.text(), model);
+            model
+        })
+    }
+
     pub fn note_address(&mut self, address: &'a str) {
         if self.addresses.len() < ADDRESS_LIMIT {
             self.addresses.push(address);
@@ -71,7 +104,7 @@ impl<'a> Census<'a> {
     /// `None` if nothing deserves a name.
     pub fn names(self) -> Option<Names<'a>> {
         let repeats = self.repeats.into_iter().map(|text| (text, None)).collect();
-        let mut names = Names { repeats, ..Names::default() };
+        let mut names = Names { repeats, variants: self.variants, ..Names::default() };
         for prefix in prefixes(&self.addresses) {
             let segments = prefix.rsplit(SEGMENT_ENDS).map(slug).filter(|word| is_telling(word));
             let name = names.claim(&segments.take(2).collect::<Vec<_>>(), false);
@@ -82,7 +115,14 @@ impl<'a> Census<'a> {
     }
 }
 
-impl Names<'_> {
+impl<'a> Names<'a> {
+    /// The object that this one is a variant of, if that has been written and named.
+    pub fn model(&self, object: Value) -> Option<(Value<'a>, &str)> {
+        let model = *self.variants.get(object.text())?;
+        let name = self.repeats.get(model.text())?.as_deref()?;
+        Some((model, name))
+    }
+
     /// The name of a value that recurs.
     pub fn mention(&mut self, value: Value) -> Option<Mention<'_>> {
         if self.repeats.get(value.text())?.is_some() {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, ROWS, SEGMENT_ENDS};
-use super::tape::DEPTH_LIMIT;
+use super::tape::{DEPTH_LIMIT, Tape};
 
 /// The bytes that names, defaults and templates may stand for in all. No input is parsed that
 /// is so large, so a text that asks for more is not ours.
@@ -140,6 +140,8 @@ impl<'a> Reader<'a> {
             self.table(out, count, is_object, depth)?;
             self.skip(&[' ', '\n']);
             self.expect(close)?;
+        } else if is_object && self.take("*") {
+            self.variant(out, depth)?;
         } else {
             while !self.take(close) {
                 separate(out);
@@ -153,6 +155,24 @@ impl<'a> Reader<'a> {
         }
         *out += close;
         Some(())
+    }
+
+    fn variant(&mut self, out: &mut String, depth: usize) -> Option<()> {
+        let name = self.word();
+        let model = Tape::parse(self.anchors.get(name)?, 0).ok()?;
+        self.grow(model.root().text().len())?;
+        for member in model.root().members() {
+            separate(out);
+            out.extend(["\"", member.key(), "\":"]);
+            let unchanged = self.rest;
+            if self.take(" ") && self.key() == Some(member.key()) && self.take("=") {
+                self.value(out, depth + 1)?;
+            } else {
+                self.rest = unchanged;
+                *out += member.text();
+            }
+        }
+        self.expect("}")
     }
 
     fn table(&mut self, out: &mut String, count: usize, keyed: bool, depth: usize) -> Option<()> {

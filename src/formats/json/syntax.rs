@@ -95,7 +95,7 @@ pub fn ends_key(byte: u8) -> bool {
 }
 
 pub fn is_bare_key(key: &str) -> bool {
-    !key.is_empty() && !key.bytes().any(ends_key)
+    !key.is_empty() && !key.starts_with(['*', '…']) && !key.bytes().any(ends_key)
 }
 
 /// Whether a key says that its value is an id or a name, which always appears whole.

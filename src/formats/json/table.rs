@@ -7,6 +7,8 @@ use super::template::{Model, Template};
 
 /// A reader loses count along a wider row, so the cells after these carry their labels.
 const COLUMN_LIMIT: usize = 10;
+/// An object with no more members is a table only if they have much the same keys.
+const FEW_MEMBERS: usize = 8;
 /// About the tokens of a table's fixed words.
 const FRAME_COST: usize = 6;
 /// A container of more bytes would push the columns after it out of sight.
@@ -51,6 +53,10 @@ impl<'a> Table<'a> {
         }
         let grid = Grid::new(rows)?;
         let fields = &grid.fields;
+        // The members of a small object are seldom of one kind, however alike their keys.
+        if !rows[0].key().is_empty() && rows.len() <= FEW_MEMBERS && !is_full(rows, &grid) {
+            return None;
+        }
         let majorities: Vec<_> = fields.iter().map(Majority::of).collect();
         let model = Model::new(fields, |at| majorities[at].covered * 4 <= majorities[at].of * 3);
         let (mut roles, mut columns) = (Vec::new(), 0);
@@ -174,6 +180,11 @@ impl<'a> Majority<'a> {
         }
         Self { cell: leader, covered: field.said().filter(|&cell| same(cell, leader)).count(), of }
     }
+}
+
+fn is_full(rows: &[Value], grid: &Grid) -> bool {
+    let keys = grid.fields.iter().filter(|field| field.depth == 0).count();
+    !grid.fits.contains(&false) && rows.iter().all(|row| row.members().count() * 3 >= keys)
 }
 
 fn is_bulky(cell: Value) -> bool {

@@ -22,13 +22,15 @@ enum Device {
     Absence,
     OddRow,
     Anchor,
+    Variant,
 }
 
-const EXPLANATIONS: [&str; 4] = [
+const EXPLANATIONS: [&str; 5] = [
     "a row = defaults + columns + its own key=value",
     "- is absent",
     "a row =x is just x",
     "*x repeats &x",
+    "{*x k=v} is x with k changed",
 ];
 
 #[derive(Default)]
@@ -81,7 +83,7 @@ impl<'a> Writer<'a> {
 
     /// `key` is the nearest key above the value.
     fn value_under(&mut self, key: &str, value: Value<'a>, depth: usize) {
-        if names::may_be_named(value) && self.refer(value) {
+        if names::may_be_named(value) && (self.refer(value) || self.variant(value, depth)) {
             return;
         }
         match value.string() {
@@ -105,6 +107,32 @@ impl<'a> Writer<'a> {
             None => Ok(()),
         };
         matches!(mention, Some(Mention::Again(_)))
+    }
+
+    /// Writes an object as its differences from an earlier one, if there is such a one.
+    fn variant(&mut self, object: Value<'a>, depth: usize) -> bool {
+        let found = match &mut self.naming {
+            Naming::Counting(census) if object.is_object() => {
+                census.model(object).map(|it| (it, ""))
+            }
+            Naming::On(names) => names.model(object),
+            _ => None,
+        };
+        let Some((model, name)) = found else {
+            return false;
+        };
+        self.used[Device::Variant as usize] = true;
+        self.out.extend(["{*", name]);
+        for (own, other) in object.members().zip(model.members()) {
+            if own.text() != other.text() {
+                self.out.push(' ');
+                self.key(own.key());
+                self.out.push('=');
+                self.value(own, depth + 1);
+            }
+        }
+        self.out.push('}');
+        true
     }
 
     fn word(&mut self, key: &str, word: &'a str) {
