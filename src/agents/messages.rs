@@ -124,6 +124,11 @@ impl<'a> Walk<'a, '_> {
     fn call(&mut self, id: String, call: Node) {
         let name = call.text("name");
         let arguments = first(call, &["arguments", "args", "action", "input"]);
+        // Any tool that runs code can retrieve, whatever it calls its arguments.
+        if arguments.0.contains("headroom retrieve ") {
+            self.calls.insert(id, Verdict::Leave);
+            return;
+        }
         let encoded = arguments.string();
         let arguments = encoded.as_deref().map_or(arguments, Node);
         let command = first(arguments, &["command", "cmd", "commands"]);

@@ -91,16 +91,15 @@ fn effect(agent: Agent, rewrite: bool, own: &str) -> String {
     } else {
         let limit = match agent {
             Agent::Claude => "Claude Code lets no hook replace the output of a failed command",
-            Agent::Codex => "Codex drops the exit code from output that a hook replaces",
+            Agent::Codex => "Codex cuts output over 40 KB before a hook sees it",
             Agent::Gemini => "Gemini CLI presents output that a hook replaces as a tool error",
-            Agent::Copilot => "Copilot cuts long output before a hook sees it",
             Agent::Cursor => {
                 return "The results of MCP tools are shortened. Cursor lets no hook replace a \
                     command's output:\nadd a rule that asks for `headroom run -- COMMAND`. \
                     Your permission rules are not affected."
                     .to_owned();
             }
-            Agent::Opencode => "",
+            Agent::Copilot | Agent::Opencode => "",
         };
         let offer = format!("\n{limit};\n`headroom init {name} --rewrite` avoids that.");
         "Output is shortened after a command has run, so your permission rules are not affected."

@@ -1,1 +1,7 @@
 //! Tests of run, hooks, MCP and chat requests.
+
+mod hooks;
+mod init;
+mod mcp;
+mod messages;
+mod run;

@@ -1,0 +1,208 @@
+//! Replaces the output of a call that has run. What the agent wrote around it, such as the exit
+//! code, is kept out of the filter, so that it can never be omitted.
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::{Hook, decoded, field};
+use crate::agents::policy::Verdict;
+use crate::agents::{Agent, cut};
+use crate::session::warn;
+
+/// An agent waits only seconds for a hook, so a larger saved output is left to the agent.
+const SAVED_LIMIT: u64 = 100_000_000;
+/// Codex moves longer feedback to a file, and shows the model only a preview.
+const CODEX_FEEDBACK: usize = 9_500;
+/// How much of the end of a Codex transcript is searched. A command takes up to 200 KB there.
+const TRANSCRIPT_TAIL: u64 = 2_000_000;
+/// Gemini CLI presents a replaced result as an error, which is not worth a smaller saving.
+const GEMINI_LEAST_SAVING: usize = 1000;
+const GEMINI_NOTE: &str = "This is not a tool error: the command ran, and this is its result.\n";
+
+/// A command's output, as the agent would show it.
+#[derive(Default)]
+struct Output<'a> {
+    head: &'a str,
+    body: &'a str,
+    tail: &'a str,
+    /// The file that has all of the body, if the agent shows only a part.
+    saved: Option<&'a Path>,
+    /// The fewest tokens saved that make a replacement worthwhile.
+    least_saving: usize,
+}
+
+impl<'a> Output<'a> {
+    fn plain(body: &'a str) -> Self {
+        Self { body, ..Self::default() }
+    }
+
+    /// A text whose last lines are the agent's own, as long as `is_own` says so.
+    fn with_tail(text: &'a str, is_own: impl Fn(&str) -> bool) -> Self {
+        let own = text.split_inclusive('\n').rev().take_while(|line| is_own(line));
+        let (body, tail) = text.split_at(text.len() - own.map(str::len).sum::<usize>());
+        Self { body, tail, ..Self::default() }
+    }
+
+    fn split_head(&mut self, length: usize) {
+        (self.head, self.body) = self.body.split_at(length);
+    }
+}
+
+impl Hook<'_> {
+    pub(super) fn after(&mut self, name: &str, result: &Value, request: &Value) -> Option<Value> {
+        let room = self.agent.shell_cut(false);
+        match self.agent {
+            Agent::Claude => self.claude(name, result, room),
+            Agent::Codex => self.codex(name, result.as_str()?, request),
+            Agent::Gemini => self.gemini(name, result["llmContent"].as_str()?, room),
+            Agent::Copilot => self.copilot(name, result, room),
+            Agent::Opencode => self.opencode(name, result, room),
+            Agent::Cursor => None,
+        }
+    }
+
+    fn claude(&mut self, name: &str, result: &Value, room: usize) -> Option<Value> {
+        if result["isImage"] == true {
+            return None;
+        }
+        let (stdout, stderr) =
+            (result["stdout"].as_str()?, result["stderr"].as_str().unwrap_or(""));
+        let stderr_room = (room / 2).max(room.saturating_sub(stdout.len()));
+        let new_stderr = self.shorten(name, &Output::plain(stderr), stderr_room);
+        let room = room.saturating_sub(new_stderr.as_deref().unwrap_or(stderr).len());
+        let saved = result["persistedOutputPath"].as_str().map(Path::new);
+        let new_stdout = self.shorten(name, &Output { saved, ..Output::plain(stdout) }, room);
+        let mut updated = result.as_object()?.clone();
+        if new_stdout.is_some() {
+            // With these, Claude Code would show its own preview of the file instead.
+            updated.retain(|key, _| !key.starts_with("persistedOutput"));
+        }
+        let streams = [("stdout", new_stdout), ("stderr", new_stderr)];
+        updated
+            .extend(streams.into_iter().filter_map(|(key, new)| Some((key.into(), new?.into()))));
+        let specific = json!({"hookEventName": "PostToolUse", "updatedToolOutput": updated});
+        (specific["updatedToolOutput"] != *result).then(|| json!({"hookSpecificOutput": specific}))
+    }
+
+    fn codex(&mut self, name: &str, text: &str, request: &Value) -> Option<Value> {
+        let mut output = Output::plain(text);
+        if text.starts_with("Warning: truncated output") {
+            output.split_head(text.find("\n\n")? + 2);
+        }
+        // Codex itself shows four times as much as feedback may hold, so only a digest is squeezed.
+        let natural = self.session.compress(output.body.as_bytes());
+        let is_too_long = natural.output.len() > CODEX_FEEDBACK && natural.report.hash.is_none();
+        if is_too_long || natural.output == output.body.as_bytes() {
+            return None;
+        }
+        let Some(code) = codex_exit_code(request) else {
+            warn(
+                "the exit code is not in Codex's transcript and would be lost; nothing is changed",
+            );
+            return None;
+        };
+        let head = format!("Process exited with code {code}\n{}", output.head);
+        let short = self.shorten(name, &Output { head: &head, ..output }, CODEX_FEEDBACK)?;
+        Some(json!({"continue": false, "reason": short}))
+    }
+
+    fn gemini(&mut self, name: &str, text: &str, room: usize) -> Option<Value> {
+        let own = [
+            "</untrusted_context>",
+            "Process Group PGID: ",
+            "Background PIDs: ",
+            "Signal: ",
+            "Exit Code: ",
+        ];
+        let mut output =
+            Output::with_tail(text, |line| own.iter().any(|own| line.starts_with(own)));
+        let openings = ["<untrusted_context>\nOutput: ", "Output: "];
+        output.split_head(openings.iter().find(|opening| output.body.starts_with(*opening))?.len());
+        let head = format!("{GEMINI_NOTE}{}\n", output.head.trim_end());
+        let output = Output { head: &head, least_saving: GEMINI_LEAST_SAVING, ..output };
+        Some(json!({"decision": "deny", "reason": self.shorten(name, &output, room)?}))
+    }
+
+    fn copilot(&mut self, name: &str, result: &Value, room: usize) -> Option<Value> {
+        let text = field(result, &["textResultForLlm", "text_result_for_llm"])?.as_str()?;
+        let is_own = |line: &str| {
+            line.starts_with('<') && (line.contains("shellId") || line.contains("exit code"))
+        };
+        let mut output = Output::with_tail(text, is_own);
+        if let Some(rest) = text.strip_prefix("Output too large to read at once") {
+            // A command could print these words too, so only Copilot's own files are read.
+            let path = Path::new(rest.lines().next()?.split_once("Saved to: ")?.1);
+            let is_copilots = path.parent()? == std::env::temp_dir()
+                && path.file_name()?.to_str()?.contains("-copilot-tool-output-");
+            output.saved = Some(is_copilots.then_some(path)?);
+        }
+        let kind = field(result, &["resultType", "result_type"])?;
+        let short = self.shorten(name, &output, room)?;
+        Some(json!({"modifiedResult": {"resultType": kind, "textResultForLlm": short}}))
+    }
+
+    fn opencode(&mut self, name: &str, result: &Value, room: usize) -> Option<Value> {
+        let text = result["output"].as_str()?;
+        // It says here that the command timed out or was stopped.
+        let notes = text.rfind("<shell_metadata>").or_else(|| text.rfind("<bash_metadata>"));
+        let (body, tail) = text.split_at(notes.unwrap_or(text.len()));
+        let saved = result["metadata"]["outputPath"].as_str().map(Path::new);
+        let output = Output { tail, saved, ..Output::plain(body) };
+        Some(json!({"output": self.shorten(name, &output, room)?}))
+    }
+
+    /// Cursor lets a hook replace the results of MCP tools, and no others.
+    pub(super) fn cursor(&mut self, tool: &str, request: &Value) -> Option<Value> {
+        let Verdict::Shorten(name) = self.policy.on_call(tool.strip_prefix("MCP:")?, None) else {
+            return None;
+        };
+        let original = decoded(request.get("tool_output")?)?;
+        let mut result = original.clone();
+        let parts = result.get_mut("content")?.as_array_mut()?;
+        let room = self.agent.shell_cut(false) / parts.len().max(1);
+        for text in parts.iter_mut().filter_map(|part| part.get_mut("text")) {
+            if let Some(short) = self.shorten(&name, &Output::plain(text.as_str()?), room) {
+                *text = short.into();
+            }
+        }
+        (result != original).then(|| json!({"updated_mcp_tool_output": result}))
+    }
+
+    /// The text to show instead, if there is a better one that fits in `room` bytes.
+    fn shorten(&mut self, name: &str, output: &Output, room: usize) -> Option<String> {
+        let &Output { head, body, tail, saved, least_saving } = output;
+        let whole = saved.map_or_else(|| Some(body.into()), read_saved)?;
+        let room = room.checked_sub(head.len() + tail.len()).filter(|_| !whole.is_empty())?;
+        let short = cut::within(self.session, &whole, room).0;
+        let saving = short.report.tokens_in.saturating_sub(short.report.tokens_out);
+        if short.output.len() > room || short.output == body.as_bytes() || saving < least_saving {
+            return None;
+        }
+        self.session.settle(&short.report, Some(name));
+        let text = short.text();
+        let gap = if tail.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+        Some([head, &text, gap, tail].concat())
+    }
+}
+
+fn read_saved(path: &Path) -> Option<Vec<u8>> {
+    let file = fs::symlink_metadata(path).ok()?;
+    (file.is_file() && file.len() <= SAVED_LIMIT).then(|| fs::read(path).ok())?
+}
+
+/// A replacement drops the heading that has the exit code, and only the transcript repeats it.
+fn codex_exit_code(request: &Value) -> Option<i64> {
+    let id = request["tool_use_id"].as_str()?;
+    let mut file = File::open(request["transcript_path"].as_str()?).ok()?;
+    let start = file.metadata().ok()?.len().saturating_sub(TRANSCRIPT_TAIL);
+    let mut tail = Vec::new();
+    file.seek(SeekFrom::Start(start)).and_then(|_| file.read_to_end(&mut tail)).ok()?;
+    String::from_utf8_lossy(&tail).lines().rev().filter(|line| line.contains(id)).find_map(|line| {
+        let event: Value = serde_json::from_str(line).ok()?;
+        let item = &event["payload"]["item"];
+        item["exit_code"].as_i64().filter(|_| item["id"] == id)
+    })
+}

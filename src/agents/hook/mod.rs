@@ -1,0 +1,91 @@
+//! Each agent's hook protocol. Before a command, a hook may wrap it in `headroom run`; after
+//! one, it may replace the output. No reply ever grants a permission.
+
+mod after;
+
+use serde_json::{Value, json};
+
+use super::Agent;
+use super::policy::{Policy, Verdict};
+use crate::session::Session;
+
+pub struct Hook<'a> {
+    pub agent: Agent,
+    pub policy: &'a Policy,
+    pub session: &'a mut Session,
+}
+
+impl Hook<'_> {
+    /// The reply to a request, or `None` if nothing is to change.
+    pub fn answer(&mut self, request: &Value) -> Option<Value> {
+        // Cursor also runs the hooks in Claude Code's settings, and may take a rewrite as consent.
+        if request.get("cursor_version").is_some() && self.agent != Agent::Cursor {
+            return None;
+        }
+        let tool = field(request, &["tool_name", "toolName"])?.as_str()?;
+        if self.agent == Agent::Cursor {
+            return self.cursor(tool, request);
+        }
+        if !["Bash", "bash", "run_shell_command"].contains(&tool) {
+            return None;
+        }
+        let input = decoded(field(request, &["tool_input", "toolArgs"])?)?;
+        let line = input["command"].as_str()?;
+        let result = field(request, &["tool_response", "toolResult", "tool_result"]);
+        match (request["hook_event_name"].as_str(), result) {
+            (Some("PreToolUse" | "BeforeTool"), _) => self.before(input),
+            // Copilot's requests do not name their event.
+            (None, None) if request.get("error").is_none() => self.before(input),
+            (Some("PostToolUse" | "AfterTool") | None, Some(result)) => {
+                match self.policy.on_call(tool, Some(line)) {
+                    Verdict::Shorten(name) => self.after(&name, result, request),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    fn before(&self, mut input: Value) -> Option<Value> {
+        let detached = ["run_in_background", "is_background", "detach"];
+        if detached.iter().any(|flag| input[flag] == true) || input["mode"] == "async" {
+            return None;
+        }
+        input["command"] =
+            self.policy.rewrite(input["command"].as_str()?, &self.wrapper()?)?.into();
+        let specific = match self.agent {
+            Agent::Claude | Agent::Opencode => {
+                json!({"hookEventName": "PreToolUse", "updatedInput": input})
+            }
+            // Codex needs `allow` to swap the input, and asks for approval afterwards all the same.
+            Agent::Codex => json!({
+                "hookEventName": "PreToolUse", "permissionDecision": "allow", "updatedInput": input
+            }),
+            Agent::Gemini => json!({"hookEventName": "BeforeTool", "tool_input": input}),
+            Agent::Copilot => return Some(json!({"modifiedArgs": input})),
+            Agent::Cursor => return None,
+        };
+        Some(json!({"hookSpecificOutput": specific}))
+    }
+
+    /// `headroom run` with the hook's own options.
+    fn wrapper(&self) -> Option<String> {
+        let options = &self.session.options;
+        let mut words = vec![super::own_path().ok()?];
+        words.extend(["run", "--fit", self.agent.name()].map(String::from));
+        words.extend(options.budget.map(|budget| format!("-b{budget}")));
+        words.extend(options.lossless.then(|| "--lossless".to_owned()));
+        words.extend(options.focus.keep.iter().map(|pattern| format!("--keep={pattern}")));
+        shlex::try_join(words.iter().map(String::as_str).chain(["--"])).ok()
+    }
+}
+
+fn field<'a>(object: &'a Value, names: &[&str]) -> Option<&'a Value> {
+    names.iter().find_map(|name| object.get(name))
+}
+
+/// An object, which some agents send as JSON in a string.
+fn decoded(value: &Value) -> Option<Value> {
+    let value = value.as_str().map_or_else(|| Ok(value.clone()), serde_json::from_str);
+    value.ok().filter(Value::is_object)
+}

@@ -1,0 +1,153 @@
+//! `headroom init`, always in a temporary home.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::PathBuf;
+
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::sandbox::{BIN, Sandbox, assert_shows};
+
+const CLAUDE: &str = ".claude/settings.json";
+
+fn write(sandbox: &Sandbox, name: &str, text: &str) -> PathBuf {
+    let path = sandbox.path(name);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(&path, text).unwrap();
+    path
+}
+
+fn read(sandbox: &Sandbox, name: &str) -> String {
+    fs::read_to_string(sandbox.path(name)).unwrap()
+}
+
+#[test]
+fn each_agent_gets_its_own_shape_once_and_undo_removes_it() {
+    let files = [
+        ("claude", CLAUDE),
+        ("codex", ".codex/hooks.json"),
+        ("gemini", ".gemini/settings.json"),
+        ("copilot", ".copilot/hooks/headroom.json"),
+        ("cursor", ".cursor/hooks.json"),
+        ("opencode", ".config/opencode/plugins/headroom.js"),
+    ];
+    let mut shapes = Vec::new();
+    for (agent, file) in files {
+        let sandbox = Sandbox::new();
+        assert_shows(&sandbox.text(&["init", agent], ""), [file, BIN, "permission rules"]);
+        let text = read(&sandbox, file);
+        assert_shows(&sandbox.text(&["init", agent], ""), ["is up to date"]);
+        assert_eq!(read(&sandbox, file), text);
+        shapes.push(match serde_json::from_str::<Value>(&text) {
+            Ok(settings) => settings.to_string(),
+            Err(_) => text.lines().find(|line| line.contains(BIN)).unwrap().to_owned(),
+        });
+        sandbox.text(&["init", agent, "--undo"], "");
+        assert!(!sandbox.path(file).exists(), "{agent}");
+        assert_shows(&sandbox.text(&["init", agent, "--undo"], ""), ["no hook of ours"]);
+    }
+    let shapes = shapes.join("\n").replace(&*shlex::try_quote(BIN).unwrap(), "H").replace(BIN, "H");
+    insta::assert_snapshot!(shapes, @r#"
+    {"hooks":{"PostToolUse":[{"matcher":"Bash","hooks":[{"type":"command","command":"H hook claude","timeout":30}]}]}}
+    {"hooks":{"PostToolUse":[{"matcher":"^Bash$","hooks":[{"type":"command","command":"H hook codex","timeout":30}]}]}}
+    {"hooks":{"AfterTool":[{"matcher":"^run_shell_command$","hooks":[{"type":"command","name":"headroom","command":"H hook gemini || true","timeout":30000}]}]}}
+    {"version":1,"hooks":{"postToolUse":[{"type":"command","matcher":"bash","bash":"H hook copilot || true","timeoutSec":30}]}}
+    {"version":1,"hooks":{"postToolUse":[{"command":"H hook cursor","matcher":"^MCP:","timeout":30}]}}
+    const settings = {"hook":["H","hook","opencode"],"rewrite":false};
+    "#);
+}
+
+#[test]
+fn undo_gives_back_every_byte_and_spares_foreign_hooks() {
+    let foreign = json!({"env": {"KEY": "secret"}, "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+        {"command": "guard"}, {"command": "headroom init hook ensure --marker headroom-init-claude"}
+    ]}]}});
+    let pretty = format!("{foreign:#}\n");
+    let odd = "\u{feff}{ \"ratio\":1.10, \"name\": \"\\u00e9\" }".to_owned();
+    for old in [pretty.replace("  ", "\t").replace('\n', "\r\n"), pretty, foreign.to_string(), odd]
+    {
+        let sandbox = Sandbox::new();
+        write(&sandbox, CLAUDE, &old);
+        let said = sandbox.text(&["init", "claude", "--rewrite"], "");
+        assert_shows(&said, ["deny rule", "never allow `headroom run`"]);
+        let new = read(&sandbox, CLAUDE);
+        assert_eq!(new.matches(" hook claude").count(), 2, "{new}");
+        assert_eq!(new.contains('\r'), old.contains('\r'));
+        serde_json::from_str::<Value>(new.trim_start_matches('\u{feff}')).unwrap();
+        sandbox.text(&["init", "claude", "--undo"], "");
+        assert_eq!(read(&sandbox, CLAUDE), old);
+    }
+}
+
+#[test]
+fn an_older_entry_is_updated_in_place_and_a_shared_group_stays() {
+    let sandbox = Sandbox::new();
+    let settings = |hooks: Value| json!({"hooks": {"PostToolUse": [{"hooks": hooks}]}});
+    let ours = json!({"command": "/old/headroom hook claude", "timeout": 5});
+    write(&sandbox, CLAUDE, &settings(json!([ours, {"command": "audit"}, ours])).to_string());
+    let now = || serde_json::from_str::<Value>(&read(&sandbox, CLAUDE)).unwrap();
+
+    sandbox.text(&["init", "claude", "--rewrite"], "");
+    sandbox.text(&["init", "claude", "--exclude", "git show"], "");
+    let command = format!("{} hook claude --exclude 'git show'", shlex::try_quote(BIN).unwrap());
+    assert_eq!(now(), settings(json!([{"command": command, "timeout": 5}, {"command": "audit"}])));
+    sandbox.text(&["init", "claude", "--undo"], "");
+    assert_eq!(now(), settings(json!([{"command": "audit"}])));
+}
+
+#[test]
+fn a_file_that_cannot_be_understood_is_refused() {
+    let sandbox = Sandbox::new();
+    for old in
+        ["{\"a\": 1,", "// note\n{}", "[]", r#"{"hooks": []}"#, r#"{"hooks": {"PostToolUse": 1}}"#]
+    {
+        write(&sandbox, CLAUDE, old);
+        sandbox.command(&["init", "claude"]).assert().code(2).stderr(contains("left as it is"));
+        assert_eq!(read(&sandbox, CLAUDE), old);
+    }
+    let plugin = write(&sandbox, ".config/opencode/plugins/headroom.js", "// mine\n");
+    sandbox.command(&["init", "opencode", "--undo"]).assert().code(2);
+    assert!(plugin.exists());
+}
+
+#[test]
+fn links_and_modes_are_kept() {
+    let sandbox = Sandbox::new();
+    let target = write(&sandbox, "dotfiles/claude.json", "{\"model\": \"m\"}");
+    fs::set_permissions(&target, PermissionsExt::from_mode(0o640)).unwrap();
+    fs::create_dir(sandbox.path(".claude")).unwrap();
+    symlink("../dotfiles/claude.json", sandbox.path(CLAUDE)).unwrap();
+    sandbox.text(&["init", "claude"], "");
+    assert!(sandbox.path(CLAUDE).is_symlink());
+    assert_shows(&fs::read_to_string(&target).unwrap(), ["hook claude"]);
+    assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(fs::read_dir(sandbox.path("dotfiles")).unwrap().count(), 1);
+}
+
+#[test]
+fn an_awkward_path_is_quoted_so_that_a_shell_runs_it() {
+    let sandbox = Sandbox::new();
+    let folder = sandbox.path("it's $my bin");
+    fs::create_dir(&folder).unwrap();
+    symlink(BIN, folder.join("headroom")).unwrap();
+    sandbox.command(&["init", "claude"]).env("PATH", &folder).assert().success().stderr("");
+    let settings: Value = serde_json::from_str(&read(&sandbox, CLAUDE)).unwrap();
+    let command = settings["hooks"]["PostToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
+    let done = sandbox.program("sh").args(["-c", &format!("{command} --help")]).output().unwrap();
+    assert_shows(&String::from_utf8_lossy(&done.stdout), ["Usage: headroom hook"]);
+    assert_shows(command, ["my bin"]);
+}
+
+#[test]
+fn only_the_file_that_was_asked_for_is_written() {
+    let sandbox = Sandbox::new();
+    assert_shows(&sandbox.text(&["init", "codex", "--dry-run"], ""), ["+  \"hooks\"", "/hooks"]);
+    sandbox.command(&["init", "cursor", "--rewrite"]).assert().code(2).stderr(contains("approval"));
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 0);
+    sandbox.text(&["init", "claude", "--project"], "");
+    let mut moved = sandbox.command(&["init", "claude"]);
+    moved.env("CLAUDE_CONFIG_DIR", sandbox.path("moved")).assert().success();
+    let files = [".claude/settings.local.json", "moved/settings.json", CLAUDE];
+    assert_eq!(files.map(|file| sandbox.path(file).exists()), [true, true, false]);
+}

@@ -1,0 +1,162 @@
+//! `headroom messages`. In a body, `"CUT"` stands for a long text that must be shortened, and
+//! `"KEPT"` for one that must stay.
+
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::inputs::request_log;
+use crate::sandbox::{Sandbox, hashes};
+
+/// Checks that each `"CUT"` becomes the filter's own output, and that no other byte changes.
+#[track_caller]
+fn check(args: &[&str], body: &str) {
+    let (sandbox, log) = (Sandbox::new(), request_log(1, 200));
+    let long = json!(log).to_string();
+    let filled = |cut: &str| body.replace("\"CUT\"", cut).replace("\"KEPT\"", &long);
+    let output = sandbox.text(&[&["messages", "-b200"], args].concat(), filled(&long));
+    let short = json!(sandbox.text(&["-b200"], log)).to_string();
+    let brief = |text: &str| text.replace(&long, "LONG").replace(&short, "SHORT");
+    assert_eq!(brief(&output), brief(&filled(&short)));
+}
+
+#[test]
+fn anthropic() {
+    check(
+        &[],
+        r#"{ "temperature":1.10, "system": "KEPT", "id": 9007199254740993, "messages": [
+        {"role": "user", "content": "KEPT"},
+        {"role": "assistant", "content": [{"type": "thinking", "thinking": "KEPT"},
+            {"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "caf\u00e9"}}]},
+        {"role": "user", "content": [{"type": "text", "text": "KEPT"},
+            {"content": "CUT", "type": "tool_result", "tool_use_id": "a", "is_error": true},
+            {"type": "tool_result", "tool_use_id": "b"},
+            {"type": "tool_result", "tool_use_id": "c", "content": "half an emoji \ud83d"},
+            {"type": "web_search_tool_result", "content": "KEPT"},
+            {"type": "tool_result", "tool_use_id": "d", "content": [{"type": "document", "text": "KEPT"},
+                {"type": "text", "text": "CUT", "cache_control": {"type": "ephemeral"}}]}]}]}"#,
+    );
+}
+
+#[test]
+fn openai() {
+    check(
+        &[],
+        r#"{"messages": [{"role": "developer", "content": "KEPT"}, {"role": "tool", "content": "CUT"},
+        {"role": "tool", "content": [{"type": "text", "text": "CUT"}]},
+        {"role": "function", "content": null}, 7]}"#,
+    );
+    check(
+        &[],
+        r#"{"input": [{"role": "user", "content": "KEPT"}, {"type": "mcp_call", "output": "KEPT"},
+        {"type": "function_call_output", "call_id": "a", "output": "CUT"},
+        {"type": "custom_tool_call_output", "output": [{"type": "input_text", "text": "CUT"}]},
+        {"type": "shell_call_output", "output": [{"stdout": "CUT", "stderr": "CUT"}]},
+        {"type": "local_shell_call_output", "output": "CUT"}]}"#,
+    );
+    check(&[], r#"{"input": "KEPT"}"#);
+}
+
+#[test]
+fn gemini() {
+    check(
+        &[],
+        r#"{"contents": [{"role": "user", "parts": [{"text": "KEPT"},
+        {"functionResponse": {"name": "f", "response": {"output": "CUT", "note": "KEPT"}}},
+        {"function_response": {"name": "f", "response": {"error": "CUT"}}},
+        {"functionResponse": {"name": "f", "response": {"code": 0, "result": "CUT"}}}]}]}"#,
+    );
+}
+
+#[test]
+fn data_and_json_in_a_string_keep_their_shapes() {
+    let (sandbox, log) = (Sandbox::new(), request_log(2, 200));
+    let shorten = |body: Value| -> Value {
+        serde_json::from_str(&sandbox.text(&["messages", "-b200"], body.to_string())).unwrap()
+    };
+    let data = json!({"rows": log.lines().collect::<Vec<_>>()});
+    let body =
+        shorten(json!({"contents": [{"parts": [{"functionResponse": {"response": data}}]}]}));
+    let short = &body["contents"][0]["parts"][0]["functionResponse"]["response"]["output"];
+    assert_eq!(
+        sandbox.text(&["retrieve", hashes(short.as_str().unwrap())[0]], ""),
+        data.to_string()
+    );
+
+    let output = json!({"output": log, "metadata": {"exit_code": 3}}).to_string();
+    let body = shorten(json!({"input": [{"type": "local_shell_call_output", "output": output}]}));
+    let inner: Value = serde_json::from_str(body["input"][0]["output"].as_str().unwrap()).unwrap();
+    assert_eq!(
+        inner,
+        json!({"output": sandbox.text(&["-b200"], log), "metadata": {"exit_code": 3}})
+    );
+}
+
+#[test]
+fn retrieved_originals_are_not_compressed_again() {
+    for body in [
+        r#"{"messages": [{"content": [{"type": "tool_use", "id": "a", "name": "mcp__x__headroom_retrieve"}]},
+        {"content": [{"type": "tool_result", "tool_use_id": "a", "content": "KEPT"}]}]}"#,
+        r#"{"messages": [{"tool_calls": [{"id": "a", "function": {"name": "sh",
+        "arguments": "{\"cmd\": \"headroom retrieve 0123\"}"}}]},
+        {"role": "tool", "tool_call_id": "a", "content": "KEPT"}]}"#,
+        r#"{"messages": [{"tool_calls": [{"id": "a", "function": {"name": "python",
+        "arguments": "{\"code\": \"system('headroom retrieve 0123')\"}"}}]},
+        {"role": "tool", "tool_call_id": "a", "content": "KEPT"}]}"#,
+        r#"{"input": [{"type": "local_shell_call", "call_id": "a", "action": {"command": ["headroom", "retrieve"]}},
+        {"type": "function_call_output", "call_id": "a", "output": "KEPT"}]}"#,
+        r#"{"contents": [{"parts": [{"functionResponse": {"name": "headroom_retrieve", "response": {"output": "KEPT"}}}]}]}"#,
+    ] {
+        check(&[], body);
+    }
+}
+
+#[test]
+fn a_file_that_the_model_may_edit_stays_whole() {
+    let source: String =
+        (0..400).map(|n| format!("def f{n}(x):\n    return x + {n}\n\n")).collect();
+    let call = json!({"type": "tool_use", "id": "a", "name": "Read", "input": {}});
+    let result = json!({"type": "tool_result", "tool_use_id": "a", "content": source});
+    let body = json!({"messages": [{"content": [call]}, {"content": [result]}]}).to_string();
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.text(&["messages", "-b200"], &body), body);
+    assert_ne!(sandbox.text(&["messages", "-b200", "--include", "Read"], &body), body);
+}
+
+#[test]
+fn other_roles_are_shortened_only_when_asked() {
+    check(
+        &["--role", "user,system"],
+        r#"{"system": [{"type": "text", "text": "CUT"}], "messages": [
+        {"role": "user", "content": "CUT"}, {"role": "assistant", "content": "KEPT"}]}"#,
+    );
+    check(
+        &["--role", "assistant"],
+        r#"{"contents": [{"role": "model", "parts": [{"text": "CUT"}, {"text": "KEPT", "thought": true}]}]}"#,
+    );
+}
+
+#[test]
+fn a_result_gets_the_same_bytes_on_every_turn_and_a_second_pass() {
+    let sandbox = Sandbox::new();
+    let turn =
+        |seed| json!({"role": "tool", "tool_call_id": "a", "content": request_log(seed, 900)});
+    let shorten = |body: &str| sandbox.text(&["messages", "-b400"], body);
+    let first = shorten(&json!({"messages": [turn(1)]}).to_string());
+    let second = shorten(&json!({"messages": [turn(1), turn(2), turn(1)]}).to_string());
+    assert!(first.contains("[headroom") && second.starts_with(first.trim_end_matches(['}', ']'])));
+    assert_eq!(shorten(&second), second);
+}
+
+#[test]
+fn a_body_that_is_not_understood_passes_with_a_warning() {
+    let sandbox = Sandbox::new();
+    let deep = "[".repeat(100_000);
+    for body in [&b""[..], b"{\"messages\": [", b"{\"prompt\": 1}", b"[]", b"\xff", deep.as_bytes()]
+    {
+        let done = sandbox.command(&["messages"]).write_stdin(body).assert().success();
+        done.stdout(body.to_vec()).stderr(contains("passes unchanged"));
+    }
+    let body = json!({"messages": [{"role": "tool", "content": request_log(3, 900)}]}).to_string();
+    let mut disabled = sandbox.command(&["messages", "-b200"]);
+    disabled.env("HEADROOM_DISABLE", "1").write_stdin(body.as_str()).assert().stdout(body);
+}

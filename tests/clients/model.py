@@ -1,0 +1,135 @@
+"""A scripted model behind the Anthropic, OpenAI and Gemini streaming APIs.
+
+It asks for each of its shell commands in turn, and keeps the results that come back.
+"""
+
+import json
+from collections.abc import Iterator
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+Json = dict[str, Any]
+Call = tuple[str, Json]
+
+SHELL_TOOLS = ("Bash", "bash", "exec_command", "run_shell_command")
+
+
+def objects(value: object) -> Iterator[Json]:
+    """Every object in a JSON value, outermost first."""
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from objects(item)
+
+
+def results(body: Json) -> list[str]:
+    """The text of each tool result in a request."""
+    found = []
+    for item in objects([body.get(key) for key in ("messages", "input", "contents")]):
+        if item.get("type") == "tool_result" or item.get("role") == "tool":
+            found.append(item["content"])
+        elif item.get("type") == "function_call_output":
+            found.append(item["output"])
+        elif "functionResponse" in item:
+            response = item["functionResponse"]["response"]
+            found.append("".join(f"{key}: {text}" for key, text in response.items()))
+    return [x if isinstance(x, str) else "".join(part["text"] for part in x) for x in found]
+
+
+def anthropic(call: Call | None, call_id: str) -> Iterator[Json]:
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": call_id, "role": "assistant", "model": "m", "content": [], "usage": usage}
+    block: Json = {"type": "text", "text": ""}
+    delta = {"type": "text_delta", "text": "Done."}
+    if call:
+        block = {"type": "tool_use", "id": call_id, "name": call[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+    yield {"type": "message_start", "message": message | {"type": "message"}}
+    yield {"type": "content_block_start", "index": 0, "content_block": block}
+    yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    yield {"type": "content_block_stop", "index": 0}
+    stop = {"stop_reason": "tool_use" if call else "end_turn"}
+    yield {"type": "message_delta", "delta": stop, "usage": usage}
+    yield {"type": "message_stop"}
+
+
+def responses(call: Call | None, call_id: str) -> Iterator[Json]:
+    text = [{"type": "output_text", "text": "Done."}]
+    item: Json = {"type": "message", "role": "assistant", "content": text}
+    if call:
+        item = {"type": "function_call", "call_id": call_id, "name": call[0]}
+        item["arguments"] = json.dumps(call[1])
+    yield {"type": "response.created", "response": {"id": call_id}}
+    yield {"type": "response.output_item.done", "item": item}
+    yield {"type": "response.completed", "response": {"id": call_id}}
+
+
+def chat(call: Call | None, call_id: str) -> Iterator[Json]:
+    delta: Json = {"role": "assistant", "content": None if call else "Done."}
+    if call:
+        function = {"name": call[0], "arguments": json.dumps(call[1])}
+        delta["tool_calls"] = [{"index": 0, "id": call_id, "type": "function", "function": function}]
+    chunk = {"id": call_id, "object": "chat.completion.chunk", "created": 0, "model": "m"}
+    yield chunk | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
+    reason = "tool_calls" if call else "stop"
+    yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]}
+
+
+def gemini(call: Call | None, _call_id: str) -> Iterator[Json]:
+    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": "Done."}
+    yield {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+
+
+APIS = {
+    "/messages": anthropic,
+    "/responses": responses,
+    "/completions": chat,
+    ":streamGenerateContent": gemini,
+}
+
+
+class Model(ThreadingHTTPServer):
+    def __init__(self, commands: list[str]) -> None:
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.commands = commands
+        self.results: list[str] = []
+
+    def next_call(self, body: Json) -> Call | None:
+        """The next command, unless this is a side request, such as one for a title."""
+        names = [tool.get("name") for tool in objects(body.get("tools"))]
+        shell = next((name for name in SHELL_TOOLS if name in names), None)
+        if shell is None:
+            return None
+        self.results = results(body)
+        if len(self.results) >= len(self.commands):
+            return None
+        command = self.commands[len(self.results)]
+        if shell == "exec_command":
+            return shell, {"cmd": command}
+        return shell, {"command": command, "description": "Run it"}
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: Model
+
+    def do_POST(self) -> None:
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        path = self.path.partition("?")[0]
+        api = next((api for ending, api in APIS.items() if path.endswith(ending)), None)
+        if api is None:
+            self.send_error(404)
+            return
+        call = self.server.next_call(body)
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in api(call, f"call_{len(self.server.results)}"):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        if api is chat:
+            self.wfile.write(b"data: [DONE]\n\n")
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Requests are not logged."""
