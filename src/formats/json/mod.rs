@@ -1,7 +1,10 @@
 //! JSON: one document or several, with perhaps a few lines of other text around.
 
+mod collection;
+mod draft;
 mod grid;
 mod names;
+mod outline;
 mod read;
 mod syntax;
 mod table;
@@ -13,7 +16,7 @@ use std::borrow::Cow;
 
 use anyhow::{Context, ensure};
 
-use super::plain::Plain;
+use super::plain::{Plain, QUERY_ALLOWANCE};
 use super::{Document, Format, Lossless, Parsed, Refusal, Sample};
 use crate::select::{Draft, Focus};
 use crate::{text, tokens};
@@ -151,12 +154,13 @@ impl Document for Json<'_> {
         Some(Lossless { form: Format::Json, legend, body })
     }
 
-    fn allowance(&self, _: &Focus) -> Option<usize> {
-        None
+    fn allowance(&self, focus: &Focus) -> Option<usize> {
+        let for_query = focus.query.as_ref().map(|_| QUERY_ALLOWANCE);
+        collection::document_allowance(self.tape.root()).max(for_query)
     }
 
     fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
-        Box::new(Plain(&self.source).lines(focus))
+        Box::new(draft::Thinned::new(self, focus))
     }
 }
 

@@ -16,6 +16,8 @@ pub const DOCUMENTS: &str = "documents ";
 /// Goes before each line of text around the JSON.
 pub const QUOTED_LINE: &str = "> ";
 
+/// Opens a string that is a note of ours in a thinned document. Half a surrogate pair opens no real text.
+pub const NOTE: &str = "\\udbff";
 /// A named prefix ends before one of these, or with its string.
 pub const SEGMENT_ENDS: [char; 2] = ['/', '#'];
 /// A label is the whole path, or at most this many of its last parts.
@@ -79,7 +81,6 @@ pub fn is_bare(string: &str) -> bool {
     };
     !matches!(first, b'{' | b'[' | b'$' | b'&' | b'*' | b'=' | b'?' | b',' | b'`')
         && !matches!(string, "-" | ROWS)
-        && !string.starts_with('…')
         && is_word(string)
         && !is_literal(string)
         && !string.bytes().all(|byte| byte.is_ascii_digit())
@@ -95,7 +96,7 @@ pub fn ends_key(byte: u8) -> bool {
 }
 
 pub fn is_bare_key(key: &str) -> bool {
-    !key.is_empty() && !key.starts_with(['*', '…']) && !key.bytes().any(ends_key)
+    !key.is_empty() && !key.starts_with('*') && !key.bytes().any(ends_key)
 }
 
 /// Whether a key says that its value is an id or a name, which always appears whole.
@@ -123,4 +124,13 @@ pub fn labels<'a>(paths: impl Iterator<Item = &'a str> + Clone) -> HashMap<&'a s
     }
     labels.extend(paths.enumerate().map(|(at, path)| (path, Some(at))));
     labels
+}
+
+/// The bytes of the character or escape that opens a string's content.
+pub fn char_length(content: &str) -> usize {
+    match content.as_bytes() {
+        [b'\\', b'u', ..] => 6,
+        [b'\\', ..] => 2,
+        _ => content.ceil_char_boundary(1),
+    }
 }

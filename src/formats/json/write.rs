@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::names::{self, Census, Mention, Names};
-use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, ROWS};
+use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, NOTE, ROWS};
 use super::table::{Fallback, Table};
 use super::tape::Value;
 use super::template::{Piece, Template};
@@ -34,7 +34,7 @@ const EXPLANATIONS: [&str; 5] = [
 ];
 
 #[derive(Default)]
-pub enum Naming<'a> {
+enum Naming<'a> {
     #[default]
     Off,
     /// Only finding out what recurs: the text is incomplete if anything does.
@@ -45,14 +45,25 @@ pub enum Naming<'a> {
 #[derive(Default)]
 pub struct Writer<'a> {
     pub out: String,
-    pub naming: Naming<'a>,
+    naming: Naming<'a>,
+    has_notes: bool,
     used: [bool; EXPLANATIONS.len()],
 }
 
 impl<'a> Writer<'a> {
     /// The value with names for what it repeats, after the lines that define the prefixes.
     pub fn whole(opening: &str, value: Value<'a>) -> Self {
-        let mut first = Self { naming: Naming::Counting(Census::default()), ..Self::default() };
+        Self::named(opening, value, false)
+    }
+
+    /// The same for a thinned document, whose notes are written as remarks.
+    pub fn noted(value: Value<'a>) -> Self {
+        Self::named("", value, true)
+    }
+
+    fn named(opening: &str, value: Value<'a>, has_notes: bool) -> Self {
+        let naming = Naming::Counting(Census::default());
+        let mut first = Self { naming, has_notes, ..Self::default() };
         first.out += opening;
         first.value(value, 0);
         let Naming::Counting(census) = std::mem::take(&mut first.naming) else {
@@ -61,7 +72,7 @@ impl<'a> Writer<'a> {
         let Some(names) = census.names() else {
             return first;
         };
-        let mut second = Self::default();
+        let mut second = Self { has_notes, ..Self::default() };
         for (prefix, name) in &names.prefixes {
             let _ = writeln!(second.out, "${name}={prefix}");
         }
@@ -77,12 +88,16 @@ impl<'a> Writer<'a> {
         used.map(|(words, _)| *words).collect::<Vec<_>>().join("; ")
     }
 
-    pub fn value(&mut self, value: Value<'a>, depth: usize) {
+    fn value(&mut self, value: Value<'a>, depth: usize) {
         self.value_under(value.key(), value, depth);
     }
 
     /// `key` is the nearest key above the value.
     fn value_under(&mut self, key: &str, value: Value<'a>, depth: usize) {
+        if let Some(note) = self.note(value) {
+            let note = note.replace("\\\"", "\"").replace("\\\\", "\\");
+            return self.out.extend(["(", &note, ")"]);
+        }
         if names::may_be_named(value) && (self.refer(value) || self.variant(value, depth)) {
             return;
         }
@@ -91,6 +106,10 @@ impl<'a> Writer<'a> {
             _ if value.is_container() => self.container(key, value, depth),
             _ => self.out += value.text(),
         }
+    }
+
+    fn note(&self, value: Value<'a>) -> Option<&'a str> {
+        value.string().filter(|_| self.has_notes)?.strip_prefix(NOTE)
     }
 
     /// Writes the value's name if it has one, and says whether that is all it needs.
@@ -150,12 +169,12 @@ impl<'a> Writer<'a> {
         self.out += word;
     }
 
-    pub fn key(&mut self, key: &str) {
+    fn key(&mut self, key: &str) {
         let quote = if syntax::is_bare_key(key) { "" } else { "\"" };
         self.out.extend([quote, key, quote]);
     }
 
-    pub fn new_line(&mut self, depth: usize) {
+    fn new_line(&mut self, depth: usize) {
         self.out.push('\n');
         self.out.extend(std::iter::repeat_n(' ', depth.min(INDENT_LIMIT)));
     }
@@ -163,24 +182,26 @@ impl<'a> Writer<'a> {
     fn container(&mut self, key: &str, container: Value<'a>, depth: usize) {
         let (is_object, text) = (container.is_object(), container.text());
         self.out += &text[..1];
-        if container.members().take(4).any(Value::is_object) {
-            let rows: Vec<Value> = container.members().collect();
+        let mut members = container.members().peekable();
+        while let Some(note) = members.next_if(|member| self.note(*member).is_some()) {
+            self.value(note, depth);
+            if members.peek().is_some() {
+                self.new_line(depth + 1);
+            }
+        }
+        if members.clone().take(4).any(Value::is_object) {
+            let rows: Vec<Value> = members.clone().collect();
             if let Some(table) = Table::new(&rows) {
                 let _ = write!(self.out, "{} {ROWS} ", rows.len());
-                self.header(&table, is_object.then_some(KEY_COLUMN), depth);
-                self.rows(&table, &rows, depth, |writer, row| {
-                    if is_object {
-                        writer.key(rows[row].key());
-                        writer.out.push(' ');
-                    }
-                });
+                self.header(&table, is_object, depth);
+                self.rows(&table, &rows, is_object, depth);
                 self.new_line(depth);
                 self.out += &text[text.len() - 1..];
                 return;
             }
         }
         let mut previous: Option<Value> = None;
-        for member in container.members() {
+        for member in members {
             let is_large = |value: Value| value.is_container() && value.text().len() > OWN_LINE;
             if previous.is_some_and(|previous| is_large(previous) || is_large(member)) {
                 self.new_line(depth + 1);
@@ -204,15 +225,14 @@ impl<'a> Writer<'a> {
         self.out += &text[text.len() - 1..];
     }
 
-    /// Writes the defaults and the names of the columns, after that of the `leading` one.
-    pub fn header(&mut self, table: &Table<'a>, leading: Option<&str>, depth: usize) {
+    fn header(&mut self, table: &Table<'a>, is_keyed: bool, depth: usize) {
         if table.has_defaults() {
             self.defaults(table, depth);
             self.new_line(depth);
         }
         self.out += COLUMNS;
-        if let Some(leading) = leading {
-            self.out.extend([" ", leading]);
+        if is_keyed {
+            self.out.extend([" ", KEY_COLUMN]);
         }
         for (field, _) in table.fields().filter(|(_, role)| role.is_column) {
             self.out.push(' ');
@@ -257,17 +277,13 @@ impl<'a> Writer<'a> {
         self.out.push('`');
     }
 
-    /// Writes each row on a new line, after whatever `lead` writes for its index.
-    pub fn rows(
-        &mut self,
-        table: &Table<'a>,
-        rows: &[Value<'a>],
-        depth: usize,
-        mut lead: impl FnMut(&mut Self, usize),
-    ) {
+    fn rows(&mut self, table: &Table<'a>, rows: &[Value<'a>], is_keyed: bool, depth: usize) {
         for (at, &row) in rows.iter().enumerate() {
             self.new_line(depth);
-            lead(self, at);
+            if is_keyed {
+                self.key(row.key());
+                self.out.push(' ');
+            }
             if table.grid.fits[at] {
                 self.row(table, at, depth);
             } else {
