@@ -153,7 +153,7 @@ impl Draft for Outline<'_> {
             match &part.kind {
                 Kind::Commit(headline) if !kept[at + 1] => {
                     write_gap(&mut body, &mut next, start, None);
-                    body.extend([headline, "\n"]);
+                    write_gap(&mut body, &mut next, end, Some(headline));
                 }
                 Kind::File(summary) => {
                     write_gap(&mut body, &mut next, start, None);

@@ -248,5 +248,5 @@ fn headline(commit: &[Cow<str>]) -> String {
     let subject = commit
         .iter()
         .find_map(|line| line.strip_prefix("Subject: ").or_else(|| line.strip_prefix("    ")));
-    format!("{} {}", hash(&commit[0]).unwrap_or_default(), subject.unwrap_or_default())
+    format!("commit {} {}", hash(&commit[0]).unwrap_or_default(), subject.unwrap_or_default())
 }

@@ -1,11 +1,113 @@
-//! The html format.
+//! Web pages, shown as their text in Markdown. Templates and components are source code instead.
 
-use super::{Parsed, Refusal, Sample};
+mod markdown;
+mod scan;
 
-pub fn recognises(_: &Sample) -> bool {
-    false
+use std::ops::Range;
+
+use super::plain::QUERY_ALLOWANCE;
+use super::{Document, Parsed, Refusal, Sample, prose};
+use crate::select::{Digest, Draft, Excerpt, Focus, Need, Unit};
+use crate::text::{self, LineIndex};
+
+const DEEPEST: usize = 512;
+const LARGEST: usize = 256 << 20;
+/// Room for all of the text.
+const UNLIMITED: usize = usize::MAX / 4;
+/// The part of a page that is searched for the marks of a template.
+const OPENING: usize = 64 * 1024;
+
+struct Page {
+    markdown: String,
+    /// The number of lines of HTML.
+    lines: usize,
 }
 
-pub fn parse(_: &str) -> Parsed<'_> {
-    Err(Refusal::Mismatch)
+pub fn recognises(sample: &Sample) -> bool {
+    let html = split_response(sample.text).1;
+    scan::is_page(&html[..html.floor_char_boundary(OPENING)])
+}
+
+pub fn parse(text: &str) -> Parsed<'_> {
+    let too_deep = || Refusal::Limit(format!("the HTML is nested more than {DEEPEST} levels deep"));
+    if text.len() > LARGEST {
+        return Err(Refusal::Limit("the HTML is larger than 256 MB".to_owned()));
+    }
+    let (headers, html) = split_response(text);
+    // The parser takes quadratic time on deep nesting, so it must not see any.
+    if scan::is_deeper(html, DEEPEST) {
+        return Err(too_deep());
+    }
+    let markdown = match markdown::convert(html, DEEPEST) {
+        Ok(markdown) => headers.replace('\r', "") + &markdown,
+        Err(markdown::Failure::TooDeep) => return Err(too_deep()),
+        Err(markdown::Failure::NoText) => return Err(Refusal::Mismatch),
+    };
+    Ok(Box::new(Page { markdown, lines: LineIndex::new(text).count() }))
+}
+
+/// The headers that `curl -i` prints, if any, and the page.
+fn split_response(text: &str) -> (&str, &str) {
+    let end = text.starts_with("HTTP/").then(|| {
+        ["\n\r\n<", "\n\n<"].iter().filter_map(|gap| Some(text.find(gap)? + gap.len() - 1)).min()
+    });
+    text.split_at(end.flatten().unwrap_or(0))
+}
+
+impl Document for Page {
+    fn allowance(&self, focus: &Focus) -> Option<usize> {
+        Some(if focus.query.is_some() { QUERY_ALLOWANCE } else { UNLIMITED })
+    }
+
+    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+        let mut prose = prose::draft(&self.markdown, focus);
+        if focus.query.is_none() {
+            // All of the text is wanted, in the order that prose would give it up.
+            for unit in prose.units_mut() {
+                unit.score += 10.0 * f32::from(unit.need as u8);
+                unit.need = if unit.need == Need::Pinned { unit.need } else { Need::Wanted };
+            }
+        }
+        Box::new(PageText { page: self, prose })
+    }
+}
+
+/// The Markdown as prose, but without its line numbers, which are not the original's.
+struct PageText<'a> {
+    page: &'a Page,
+    prose: Excerpt<'a>,
+}
+
+impl Draft for PageText<'_> {
+    fn units(&self) -> &[Unit] {
+        self.prose.units()
+    }
+
+    fn cost(&self, unit: usize) -> usize {
+        self.prose.cost(unit)
+    }
+
+    fn render(&self, kept: &[bool]) -> Digest {
+        let Page { markdown, lines } = self.page;
+        let mut omitted = format!(
+            "text of {} of HTML; markup, scripts and navigation omitted",
+            text::counted(*lines, "line")
+        );
+        let body = if kept.contains(&false) {
+            let Digest { body, omitted: cut, .. } = self.prose.render(kept);
+            omitted = format!("HTML as text, {cut}");
+            let is_gap = |line: &str| line.starts_with("[… line") && line.ends_with("]\n");
+            body.split_inclusive('\n')
+                .map(|line| if is_gap(line) { "[…]\n" } else { line })
+                .collect()
+        } else {
+            markdown.clone()
+        };
+        Digest { body, omitted, hint: "--grep RE | --query TEXT" }
+    }
+
+    /// No line of the HTML is shown as it was.
+    fn dropped(&self, _: &[bool]) -> Vec<Range<usize>> {
+        std::iter::once(0..self.page.lines).collect()
+    }
 }
