@@ -65,7 +65,11 @@ impl<'a> Found<'a> {
     }
 
     /// Compilers and linters put one space before their message; grep puts none before a line.
+    /// A second colon makes the line a test's id.
     fn is_message(&self) -> bool {
+        if self.number.is_empty() && self.text.starts_with(':') {
+            return true;
+        }
         let text = self.text.trim_start_matches(|c: char| c.is_ascii_digit() || c == ':');
         let has_column = text.len() == self.text.len()
             || self.text.split(' ').next().is_some_and(|word| word.ends_with(':'));

@@ -11,12 +11,20 @@ const PATH_SHARE: f32 = 0.9;
 /// A list of bare names has nothing to say once, and may be any list of words.
 const NESTED_SHARE: f32 = 0.5;
 
+/// Paths often start like the one before. Base64 has slashes too, but never does.
+const KIN_SHARE: f32 = 0.2;
+
 pub fn shows(lines: &[Cow<str>]) -> bool {
     let is_nested =
         |line: &str| line.contains(path::SEPARATORS) && path::is_evident(uncounted(line));
+    let are_kin = |pair: &&[Cow<str>]| {
+        pair[0].split(path::SEPARATORS).next() == pair[1].split(path::SEPARATORS).next()
+    };
     let share_of =
         |test: &dyn Fn(&str) -> bool| share(lines.iter().filter(|line| test(line)).count(), lines);
-    share_of(&is_listed) >= PATH_SHARE && share_of(&is_nested) >= NESTED_SHARE
+    share_of(&is_listed) >= PATH_SHARE
+        && share_of(&is_nested) >= NESTED_SHARE
+        && share(lines.windows(2).filter(are_kin).count(), lines) >= KIN_SHARE
 }
 
 fn is_listed(line: &str) -> bool {

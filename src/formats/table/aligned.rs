@@ -76,7 +76,7 @@ fn is_header(lines: &[Cow<str>], at: usize) -> bool {
     line.len() <= WIDEST_HEADER
         && (line.contains("  ") || is_ruled(lines, at))
         && !line.contains(['\t', ',', '`'])
-        && !line.contains(": ")
+        && !line.trim_start_matches('|').contains('|')
         && header::are_names(&line.split(' ').collect::<Vec<_>>())
 }
 

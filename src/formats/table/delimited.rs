@@ -52,13 +52,14 @@ impl Dialect {
             .has_headers(false)
             .flexible(true)
             .from_reader(text.as_bytes());
-        let (mut records, mut record) = (Vec::new(), StringRecord::new());
+        let (mut records, mut record, mut next) = (Vec::new(), StringRecord::new(), start);
         while reader.read_record(&mut record).unwrap_or(false) {
             // The reader skips empty lines before a record, so it is placed by where it ends.
             let end = start + reader.position().line() as usize - 1;
             let height = 1 + record.as_slice().matches('\n').count();
             let cells = record.iter().map(|cell| Cow::Owned(cell.to_owned())).collect();
-            records.push(Record { lines: end.saturating_sub(height).max(start)..end, cells });
+            records.push(Record { lines: end.saturating_sub(height).max(next)..end, cells });
+            next = end;
         }
         records
     }
@@ -69,8 +70,10 @@ pub fn read<'a>(lines: &'a [Cow<str>], start: usize) -> Option<Sheet<'a>> {
     let count = |delimiter: u8| lines[start].bytes().filter(|&byte| byte == delimiter).count();
     let (delimiter, _) =
         DELIMITERS.into_iter().rev().max_by_key(|&(delimiter, _)| count(delimiter))?;
-    let unquoted: Vec<_> =
-        lines[start].split(char::from(delimiter)).map(|name| name.trim_matches('"')).collect();
+    let unquoted: Vec<_> = lines[start]
+        .split(char::from(delimiter))
+        .map(|name| name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name))
+        .collect();
     // Code and prose put a space after a comma.
     let is_spaced = delimiter != b'\t' && unquoted.iter().skip(1).all(|name| name.starts_with(' '));
     if is_spaced || !header::are_names(&unquoted) {

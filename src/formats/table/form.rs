@@ -11,7 +11,7 @@ use crate::tokens;
 
 /// Opens the line that names every column, with the usual value of those that have one.
 const COLUMNS: &str = "columns: ";
-const SPLIT: &str = ", split at |";
+
 const ASIDE_LEGEND: &str = ", and # other lines";
 const USUAL_LEGEND: &str = "; a column's =value holds unless a row gives another";
 /// A value in fewer rows than this is not what a reader would take for granted.
@@ -20,7 +20,8 @@ const USUAL_SHARE: f32 = 0.6;
 const USUAL_PAYS: usize = 10;
 /// The rows on which the separators are compared.
 const TRIAL_ROWS: usize = 16;
-const SEPARATORS: [char; 2] = [' ', '|'];
+/// What may set cells apart where the input has no delimiter, and the legend's words for it.
+const SEPARATORS: [(char, &str); 3] = [(' ', ""), ('|', ", split at |"), ('\t', ", split at tabs")];
 
 struct Column<'a> {
     name: Cow<'a, str>,
@@ -73,9 +74,9 @@ impl Layout {
 pub fn write(sheet: &Sheet, lines: &[Cow<str>]) -> Option<(String, String)> {
     let mut schemes: Vec<_> = sheet.tables.iter().map(Scheme::new).collect();
     let has_usual = schemes.iter().any(Scheme::has_usual);
-    let separator = match sheet.layout {
+    let (separator, split) = match sheet.layout {
         Layout::Delimited(_) if !has_usual => return None,
-        Layout::Delimited(dialect) => char::from(dialect.delimiter),
+        Layout::Delimited(dialect) => (char::from(dialect.delimiter), ""),
         _ => schemes[0].cheapest_separator(&sheet.tables[0].rows),
     };
     let (mut body, mut next, mut count) = (String::new(), 0, 0);
@@ -97,8 +98,7 @@ pub fn write(sheet: &Sheet, lines: &[Cow<str>]) -> Option<(String, String)> {
         count += table.rows.len();
     }
     catch_up(&mut body, &(lines.len()..lines.len()));
-    let split =
-        if separator == '|' && !matches!(sheet.layout, Layout::Delimited(_)) { SPLIT } else { "" };
+
     let usual = if has_usual { USUAL_LEGEND } else { "" };
     let asides = if sheet.asides(lines, 0) > 0 { ASIDE_LEGEND } else { "" };
     Some((format!("{count} rows {}{split}{asides}{usual}", sheet.layout.description()), body))
@@ -130,15 +130,15 @@ impl<'a> Scheme<'a> {
     }
 
     /// Spaces are free before words, but cells that hold spaces then need quotes.
-    fn cheapest_separator(&mut self, rows: &[Record]) -> char {
-        let cost = |&separator: &char| {
+    fn cheapest_separator(&mut self, rows: &[Record]) -> (char, &'static str) {
+        let cost = |&(separator, _): &(char, &str)| {
             self.separator = separator;
             let mut trial = String::new();
             let spread = rows.iter().step_by(rows.len() / TRIAL_ROWS + 1);
             spread.for_each(|row| self.write_row(&row.cells, &mut trial));
             tokens::measure(&trial)
         };
-        SEPARATORS.into_iter().min_by_key(cost).unwrap_or(' ')
+        SEPARATORS.into_iter().min_by_key(cost).unwrap_or(SEPARATORS[0])
     }
 
     fn name<'n>(&self, name: &'n str) -> Cow<'n, str> {
@@ -152,7 +152,7 @@ impl<'a> Scheme<'a> {
     fn value<'v>(&self, value: &'v str, is_last: bool, is_named: bool) -> Cow<'v, str> {
         let is_free = is_last && self.separator == ' ';
         let splits = value.contains('\n') || !is_free && value.contains(self.separator);
-        let vanishes = value.is_empty() && (self.separator == ' ' || is_named);
+        let vanishes = value.is_empty() && (self.separator.is_whitespace() || is_named);
         let poses = || {
             let key = value.split_once('=').map(|(key, _)| key);
             key.is_some_and(|key| {
@@ -256,7 +256,8 @@ fn take(rest: &mut &str, c: char) -> bool {
 pub fn expand(legend: &str, body: &str) -> Option<String> {
     let (_, looks) = legend.strip_suffix(USUAL_LEGEND).unwrap_or(legend).split_once(" rows ")?;
     let looks = looks.strip_suffix(ASIDE_LEGEND).unwrap_or(looks);
-    let (looks, separator) = looks.strip_suffix(SPLIT).map_or((looks, ' '), |looks| (looks, '|'));
+    let (looks, separator) = (SEPARATORS.iter().rev())
+        .find_map(|&(separator, words)| Some((looks.strip_suffix(words)?, separator)))?;
     let layout = Layout::all().find(|layout| layout.description() == looks)?;
     let separator = match layout {
         Layout::Delimited(dialect) => char::from(dialect.delimiter),

@@ -12,6 +12,7 @@ pub fn are_names<T: AsRef<str>>(cells: &[T]) -> bool {
     let names = || cells.iter().map(|cell| cell.as_ref().trim()).filter(|name| !name.is_empty());
     let is_code = |name: &str| {
         name.contains(['=', ';', '{', '}', '"'])
+            || name.ends_with(':')
             || name.matches('(').count() != name.matches(')').count()
     };
     let is_value = |name: &str| {
@@ -31,7 +32,9 @@ pub fn heads(header: &Record, rows: &[Record]) -> bool {
     let rows = &rows[..rows.len().min(COMPARED_ROWS)];
     header.cells.iter().enumerate().all(|(column, name)| {
         let echoes = rows.iter().filter(|row| row.cells[column] == *name).count();
-        name.is_empty() || echoes * 8 <= rows.len() || echoes < 2
+        // `top` has a column S in which most processes are S.
+        let is_initial = name.len() <= usize::from(column > 0);
+        is_initial || echoes * 8 <= rows.len() || echoes < 2
     })
 }
 
