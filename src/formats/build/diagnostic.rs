@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::kind::{self, Kind};
 use super::line::Line;
@@ -89,7 +89,9 @@ pub fn groups<'a>(lines: &'a [Line], files: &[Option<usize>]) -> Vec<Vec<Diagnos
         groups.resize_with(groups.len().max(group + 1), Vec::new);
         groups[group].push(diagnostic);
     }
-    groups.retain(|group| group.len() >= FEWEST_PLACES);
+    groups.retain(|group| {
+        group.iter().map(|it| it.place).collect::<HashSet<_>>().len() >= FEWEST_PLACES
+    });
     groups
 }
 

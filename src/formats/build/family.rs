@@ -115,7 +115,15 @@ fn is_plain(word: &str) -> bool {
 
 fn group_key(line: &str) -> u64 {
     let first = words(line).enumerate().take(3).find(|(_, word)| is_plain(word));
-    let opening = first.map_or(0, |(at, word)| shape::of(word).wrapping_add(at as u64));
+    // Paths and test names have no plain word, but those alike open alike.
+    let stem = || {
+        shape::of(
+            line.split(|c: char| !c.is_alphanumeric())
+                .find(|part| !part.is_empty())
+                .unwrap_or(line),
+        )
+    };
+    let opening = first.map_or_else(stem, |(at, word)| shape::of(word).wrapping_add(at as u64));
     opening.rotate_left(8) ^ words(line).count() as u64
 }
 

@@ -17,9 +17,9 @@ use crate::tokens;
 const WIDTH: usize = 300;
 const FULL_WIDTH: usize = 1200;
 /// A gap with no more text than this is as cheap to show as to mark.
-const SMALL_GAP: usize = 48;
-/// A line's share of the gap lines around it, in tokens.
-const GAP_COST: usize = 3;
+const SMALL_GAP: usize = 60;
+/// About what a gap line costs, in tokens.
+const GAP_COST: usize = 14;
 /// A gap with this many lines of one unknown family quotes one of them.
 const WORTH_QUOTING: usize = 10;
 
@@ -36,7 +36,7 @@ pub struct Fold<'a> {
     total: usize,
     units: Vec<Unit>,
     families: Vec<Member>,
-    repeats: Vec<bool>,
+    origins: Vec<Option<usize>>,
     /// For each line of an echo, the unit that stands for it.
     echoed: Vec<Option<usize>>,
     /// The echoes of the diagnostic that ends on each line.
@@ -48,7 +48,7 @@ impl<'a> Fold<'a> {
         let lines = line::read(text);
         let families = family::of(lines.iter().map(Line::body));
         let files = diagnostic::files(&lines);
-        let rank::Ranking { mut units, repeats } = rank::of(&lines, &families, &files);
+        let rank::Ranking { mut units, origins } = rank::of(&lines, &families, &files);
         focus.mark(&mut units, |at| &lines[at].text);
         let best = units.iter().map(|unit| unit.relevance).fold(f32::MIN_POSITIVE, f32::max);
         let is_asked = |unit: &Unit| unit.need > Need::Wanted || unit.relevance > 0.8 * best;
@@ -87,7 +87,7 @@ impl<'a> Fold<'a> {
             total: LineIndex::new(text).count(),
             units,
             families,
-            repeats,
+            origins,
             echoed,
             echoes,
         }
@@ -178,7 +178,12 @@ impl<'a> Fold<'a> {
                 Kind::Skip => 1,
                 Kind::Progress => 2,
                 Kind::Frame | Kind::LibraryFrame => 5,
-                _ if self.repeats[at] || self.echoed[at].is_some() => 6,
+                _ if self.origins[at]
+                    .or(self.echoed[at].and(self.units[at].parent))
+                    .is_some_and(|first| kept[first]) =>
+                {
+                    6
+                }
                 Kind::Failure | Kind::FailedTally => 3,
                 Kind::Warning => 4,
                 Kind::Tally => 7,
@@ -218,7 +223,18 @@ impl Draft for Fold<'_> {
     fn cost(&self, unit: usize) -> usize {
         let line = || tokens::measure(&self.shown(unit));
         match self.echoed[unit] {
-            None => line() + GAP_COST,
+            None => {
+                // A line that outranks its neighbours is shown before them, and so splits a gap.
+                let score = |at: usize| self.units.get(at).map_or(0.0, |unit| unit.score);
+                let splits =
+                    score(unit) > score(unit.wrapping_sub(1)) && score(unit) >= score(unit + 1);
+                let has_echoes = self.echoes.contains_key(&unit);
+                line()
+                    + 1
+                    + GAP_COST
+                        * (usize::from(splits || self.units[unit].relevance > 0.0)
+                            + usize::from(has_echoes))
+            }
             Some(own) if own == unit => {
                 let echoes = self.units[unit].parent.and_then(|first| self.echoes.get(&first));
                 let echo = echoes

@@ -86,9 +86,13 @@ pub fn of_test(body: &str) -> Option<Kind> {
     };
     let mut words = body.split_ascii_whitespace().filter(|word| !is_aside(word));
     let first = words.next()?.trim_matches(['[', ']', ':']);
-    let Some(last) = words.next_back() else {
-        return None;
-    };
+    // A test's name alone says that it has started.
+    let name = body.split_once('[').filter(|_| body.ends_with(']') && !body.ends_with("%]"));
+    let name = name.map_or(body, |(name, _)| name);
+    if name.contains(".py::") && !name.contains(' ') {
+        return Some(Kind::Progress);
+    }
+    let last = words.next_back()?;
     match first {
         "ok" if body.contains('\t') => return Some(Kind::Tally),
         "ok" if !body[2..].trim_start().starts_with(|c: char| c.is_ascii_digit()) => {}

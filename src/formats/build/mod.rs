@@ -9,6 +9,7 @@ mod fold;
 mod kind;
 mod line;
 mod rank;
+mod repeat;
 
 use super::{Document, Parsed, Sample, code, prose};
 use crate::select::{Draft, Focus};

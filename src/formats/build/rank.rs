@@ -1,14 +1,11 @@
 //! Scores lines by general evidence: what they say, how rare they are, and what they stand near.
 
-use std::hash::BuildHasher;
-
 use foldhash::HashMap;
-use foldhash::fast::FixedState;
 
-use super::diagnostic;
 use super::family::Member;
 use super::kind::Kind;
 use super::line::{self, Line};
+use super::{diagnostic, repeat};
 use crate::select::{Need, Unit};
 
 /// A line with a lower score is shown only to fill a budget.
@@ -25,20 +22,21 @@ const OTHER_STEP: f32 = 0.3;
 const LATER_STEP: f32 = 0.2;
 /// A family of this many lines is routine.
 const COMMON: usize = 8;
-/// This many lines in a row, all seen before in that order, are a repeat.
-const REPEAT: usize = 4;
+/// How many lines may stay only for being unusual: in a failed CI run, and in any other.
+const CURIOSITIES: (usize, usize) = (30, 80);
 
 pub struct Ranking {
     pub units: Vec<Unit>,
-    /// Whether each line is part of a passage that came before.
-    pub repeats: Vec<bool>,
+    /// For each line that repeats an earlier one, that line.
+    pub origins: Vec<Option<usize>>,
 }
 
 pub fn of(lines: &[Line], families: &[Member], files: &[Option<usize>]) -> Ranking {
     let steps = Steps::of(lines);
     let mut scores = own_scores(lines, families, &steps);
+    limit_curiosities(lines, &steps, &mut scores);
     add_context(lines, families, &steps, &mut scores);
-    let repeats = merge_repeats(lines, &mut scores);
+    let origins = repeat::merge(lines, &mut scores);
     let mut units: Vec<Unit> = (scores.iter())
         .map(|&score| Unit::new(if score >= WANTED { Need::Wanted } else { Need::Spare }, score))
         .collect();
@@ -59,7 +57,7 @@ pub fn of(lines: &[Line], families: &[Member], files: &[Option<usize>]) -> Ranki
         let step = step.filter(|_| steps.weights[at] < 1.0 && line.kind != Kind::Other);
         units[at].parent = files[at].or(stage).or(step).filter(|&parent| parent < at);
     }
-    Ranking { units, repeats }
+    Ranking { units, origins }
 }
 
 /// Where a run failed, as far as its runner tells.
@@ -69,6 +67,8 @@ struct Steps {
     /// The last error of each failed step, or else the last line of all.
     ends: Vec<usize>,
     has_failed: bool,
+    /// Whether a runner marked the steps that failed.
+    is_marked: bool,
 }
 
 impl Steps {
@@ -92,10 +92,11 @@ impl Steps {
                 weights: vec![1.0; lines.len()],
                 ends: lines.len().checked_sub(1).into_iter().collect(),
                 has_failed,
+                is_marked: false,
             };
         };
         weights[last + 1..].iter_mut().for_each(|weight| *weight = LATER_STEP);
-        Self { weights, ends, has_failed: true }
+        Self { weights, ends, has_failed: true, is_marked: true }
     }
 }
 
@@ -131,6 +132,8 @@ fn own_scores(lines: &[Line], families: &[Member], steps: &Steps) -> Vec<f32> {
                 7.5 * late * if opens_file { fading.max(0.85) } else { fading }
             }
             Kind::Tally => 3.5 * fading,
+            // Deep in a listing, the word is more likely source code than a report.
+            Kind::Mention if line.indent() >= 4 => 2.4 * novelty(member),
             Kind::Mention => 4.5 * late * novelty(member).max(0.1),
             Kind::Warning | Kind::Other if diagnostic::is_diagnostic(line.body()) => 3.5 * fading,
             Kind::Warning if is_located() || line.body().starts_with("warning") => 3.0 * fading,
@@ -155,6 +158,26 @@ fn own_scores(lines: &[Line], families: &[Member], steps: &Steps) -> Vec<f32> {
     scores
 }
 
+/// A long run has hundreds of unusual lines, and a few dozen are as telling as all of them.
+fn limit_curiosities(lines: &[Line], steps: &Steps, scores: &mut [f32]) {
+    let is_curiosity = |&at: &usize| {
+        (WANTED..=3.5).contains(&scores[at])
+            && match lines[at].kind {
+                Kind::Other | Kind::Progress | Kind::Mention => {
+                    !diagnostic::is_diagnostic(lines[at].body())
+                }
+                Kind::Tally | Kind::Warning => steps.is_marked,
+                _ => false,
+            }
+    };
+    let mut curiosities: Vec<usize> = (0..lines.len()).rev().filter(is_curiosity).collect();
+    curiosities.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+    let limit = if steps.is_marked { CURIOSITIES.0 } else { CURIOSITIES.1 };
+    for &at in curiosities.iter().skip(limit) {
+        scores[at] = 0.5 + scores[at] / 10.0;
+    }
+}
+
 /// Lifts the lines around each failure, and those before the end of a failed step.
 fn add_context(lines: &[Line], families: &[Member], steps: &Steps, scores: &mut [f32]) {
     let own = scores.to_vec();
@@ -175,7 +198,8 @@ fn add_context(lines: &[Line], families: &[Member], steps: &Steps, scores: &mut 
                 if is_innermost { 0.6 } else { 0.1 }
             }
             Kind::Step | Kind::Script | Kind::Setup | Kind::Pass | Kind::Skip => 0.0,
-            Kind::Progress if in_noise(at) => 0.0,
+            // The last of them says what was under way.
+            Kind::Progress if is_noise(at + 1) => 0.0,
             _ => 0.3 + 0.7 * novelty(&families[at]),
         };
         scores[at] = scores[at].max(context * share);
@@ -190,6 +214,9 @@ fn add_context(lines: &[Line], families: &[Member], steps: &Steps, scores: &mut 
         Kind::LibraryFrame => 1.0,
         Kind::Tally => 0.3,
         _ if in_noise(at) => 0.4,
+        Kind::Other if families[at].nth >= COMMON && !lines[at].body().starts_with(['+', '-']) => {
+            rate * 0.9
+        }
         _ => rate,
     };
     let (mut context, mut detail) = (0.0, (0.0, 0));
@@ -222,26 +249,4 @@ fn add_context(lines: &[Line], families: &[Member], steps: &Steps, scores: &mut 
             _ => BEFORE_END,
         };
     }
-}
-
-/// Gives a repeated passage's score to its first appearance, and tells which lines repeat.
-fn merge_repeats(lines: &[Line], scores: &mut [f32]) -> Vec<bool> {
-    let keys: Vec<u64> =
-        lines.iter().map(|line| FixedState::default().hash_one(line.body())).collect();
-    let mut seen: HashMap<&[u64], usize> = HashMap::default();
-    let mut repeats = vec![false; lines.len()];
-    for (at, window) in keys.windows(REPEAT).enumerate() {
-        let first = *seen.entry(window).or_insert(at);
-        for nth in (0..REPEAT).filter(|_| first < at) {
-            let is_own = matches!(
-                lines[at + nth].kind,
-                Kind::Step | Kind::Script | Kind::Tally | Kind::FailedTally
-            );
-            if !is_own && !std::mem::replace(&mut repeats[at + nth], true) {
-                scores[first + nth] = scores[first + nth].max(scores[at + nth]);
-                scores[at + nth] = scores[at + nth].min(WANTED) / 2.0;
-            }
-        }
-    }
-    repeats
 }
