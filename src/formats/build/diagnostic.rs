@@ -112,25 +112,36 @@ fn starting_at<'a>(lines: &'a [Line], at: usize, file: Option<usize>) -> Option<
     let place = below().or_else(listed).or_else(|| place(body)).or_else(test)?;
     let continues = |pair: &[Line]| {
         let (line, body) = (&pair[1], pair[1].body());
-        line.number == pair[0].number + 1
-            && !line.kind.is_noise()
-            && (line.indent() > head.indent()
-                || kind::is_quotation(body)
-                || body.starts_with("help: ")
-                || body == "...")
+        quotes(place, body)
+            || line.number == pair[0].number + 1
+                && !line.kind.is_noise()
+                && (line.indent() > head.indent()
+                    || kind::is_quotation(body)
+                    || body.starts_with("help: ")
+                    || body == "...")
     };
     let length =
         1 + lines[at..].windows(2).take(LONGEST).take_while(|pair| continues(pair)).count();
     (!body.starts_with("--> ")).then_some(Diagnostic { lines: at..at + length, place })
 }
 
+/// Whether the line quotes source after nothing but the place's line number.
+fn quotes(place: Place, body: &str) -> bool {
+    let number = place.position.split(|c: char| !c.is_ascii_digit()).find(|part| !part.is_empty());
+    number.and_then(|number| body.strip_prefix(number)).is_some_and(|rest| rest.starts_with(' '))
+}
+
 /// The diagnostic's words, without its place and the source that it quotes from there.
 fn message<'a>(lines: &'a [Line], diagnostic: &Diagnostic) -> Vec<&'a str> {
     let Place { file, position } = diagnostic.place;
     let said = lines[diagnostic.lines.clone()].iter().map(Line::body);
-    said.filter(|body| !kind::is_quotation(body) && !body.starts_with("= note: `#["))
-        .flat_map(str::split_ascii_whitespace)
-        .filter(|&word| !word.contains(file) && word != position)
-        .filter(|word| !word.bytes().all(|byte| b"^~|".contains(&byte)))
-        .collect()
+    said.filter(|body| {
+        !kind::is_quotation(body)
+            && !quotes(diagnostic.place, body)
+            && !body.starts_with("= note: `#[")
+    })
+    .flat_map(str::split_ascii_whitespace)
+    .filter(|&word| !word.contains(file) && word != position)
+    .filter(|word| !word.bytes().all(|byte| b"^~|".contains(&byte)))
+    .collect()
 }

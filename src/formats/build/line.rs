@@ -48,6 +48,7 @@ pub fn read(text: &str) -> Vec<Line<'_>> {
     }
     join_frames(&mut lines);
     fold_suite_titles(&mut lines);
+    fold_pass_details(&mut lines);
     lines
 }
 
@@ -77,12 +78,30 @@ fn fold_suite_titles(lines: &mut [Line]) {
     let mut below = None;
     for line in lines.iter_mut().rev() {
         let indent = line.indent();
-        let is_title = matches!(line.kind, Kind::Other | Kind::Mention | Kind::Warning)
-            && below.is_some_and(|below| (1..below).contains(&indent));
+        let is_words = matches!(line.kind, Kind::Other | Kind::Mention | Kind::Warning)
+            || line.kind == Kind::Failure
+                && ["error ", "Error ", "Failed "].iter().any(|it| line.body().starts_with(it));
+        let is_title = is_words && below.is_some_and(|below| (1..below).contains(&indent));
         below = (is_title || matches!(line.kind, Kind::Pass | Kind::Skip)).then_some(indent);
         if is_title {
             line.kind = Kind::Progress;
         }
+    }
+}
+
+/// TAP follows a result with details between `---` and `...`, and a suite with its plan.
+fn fold_pass_details(lines: &mut [Line]) {
+    let (mut before, mut is_inside) = (Kind::Other, false);
+    for line in lines {
+        is_inside =
+            line.indent() > 0 && (is_inside || before == Kind::Pass && line.body() == "---");
+        before = line.kind;
+        if is_inside
+            || line.body().strip_prefix("1..").is_some_and(|count| count.parse::<u32>().is_ok())
+        {
+            line.kind = Kind::Progress;
+        }
+        is_inside &= line.body() != "...";
     }
 }
 

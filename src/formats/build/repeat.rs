@@ -9,6 +9,8 @@ use super::line::Line;
 const PASSAGE: usize = 4;
 /// This many lines after a new failure are its message, even if another failure had the same.
 const MESSAGE: usize = 3;
+/// A line of up to this many bytes, such as `failures:`, may head something new each time.
+const TITLE: usize = 24;
 /// What a repeat is still worth, when there is a budget to fill.
 const LEFT: f32 = 0.4;
 
@@ -37,7 +39,8 @@ pub fn merge(lines: &[Line], scores: &mut [f32]) -> Vec<Option<usize>> {
             unexplained = (copies[at] == at).then_some(at);
         }
         let is_loud = is_failure || matches!(line.kind, Kind::Mention | Kind::Warning);
-        let origin = origins[at].or((is_loud && copies[at] < at).then_some(copies[at]));
+        let origin = origins[at]
+            .or((is_loud && copies[at] < at && line.body().len() > TITLE).then_some(copies[at]));
         let is_own =
             matches!(line.kind, Kind::Step | Kind::Script | Kind::Tally | Kind::FailedTally);
         origins[at] = origin.filter(|_| !explains && !is_own);

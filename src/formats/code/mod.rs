@@ -1,9 +1,15 @@
-//! Source code and lone stack traces: byte for byte, unless a budget calls for an outline.
+//! Source code and lone stack traces: byte for byte, unless a budget or query calls for an outline.
 
+mod indentation;
+mod outline;
 mod signs;
+mod syntax;
 mod trace;
 
-use super::{Parsed, Sample, plain};
+use std::ops::Range;
+
+use super::{Document, Parsed, Sample, plain};
+use crate::select::{Draft, Focus};
 pub use signs::is_stamped;
 pub use trace::is_frame;
 
@@ -12,5 +18,46 @@ pub fn recognises(sample: &Sample) -> bool {
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {
-    Ok(Box::new(plain::Plain(text)))
+    Ok(Box::new(Code(text)))
+}
+
+struct Code<'a>(&'a str);
+
+/// Something that a file defines. In a list, each comes after the one that holds it.
+struct Definition {
+    /// Counted from 0.
+    lines: Range<usize>,
+    /// The line after its signature.
+    body: usize,
+    kind: Kind,
+    parent: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Function,
+    /// A class, a module or a type, whose members are listed after it.
+    Holder,
+    /// A constant, a table or any other statement of several lines.
+    Data,
+}
+
+impl Document for Code<'_> {
+    fn allowance(&self, focus: &Focus) -> Option<usize> {
+        focus.query.as_ref().map(|_| plain::QUERY_ALLOWANCE)
+    }
+
+    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+        let lines: Vec<&str> = self.0.split_inclusive('\n').collect();
+        let definitions = match trace::is_lone(&Sample::new(self.0)) {
+            true => Vec::new(),
+            false => {
+                syntax::definitions(self.0).unwrap_or_else(|| indentation::definitions(&lines))
+            }
+        };
+        if definitions.iter().all(|definition| definition.kind == Kind::Data) {
+            return Box::new(plain::Plain(self.0).lines(focus));
+        }
+        Box::new(outline::draft(self.0, &lines, &definitions, focus))
+    }
 }

@@ -1,0 +1,181 @@
+//! Offers a file as signatures, imports, first lines of documentation, and bodies.
+
+use super::{Definition, Kind, signs};
+use crate::select::{Excerpt, Focus, Need, Unit};
+
+/// Bodies are offered in pieces of this many lines, and other stretches in shorter ones.
+const BODY_PIECE: usize = 80;
+const LOOSE_PIECE: usize = 8;
+/// A body of no more bytes than this is as cheap to show as its line range.
+const SMALL_BODY: usize = 40;
+/// A match in a definition's name counts this many times the best match in a body.
+const NAME_MATCH: f32 = 3.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Signature,
+    Import,
+    /// The first line of a definition's documentation.
+    Summary,
+    Body,
+    /// Fields, constants, comments and statements outside any function.
+    Loose,
+    /// A line that `--keep` matches, which must not need room for its whole body.
+    Kept,
+}
+
+/// A line's role, and the definition that it belongs to.
+type Part = (Role, Option<usize>);
+
+pub fn draft<'a>(
+    text: &'a str,
+    lines: &[&str],
+    definitions: &[Definition],
+    focus: &Focus,
+) -> Excerpt<'a> {
+    let mut parts = parts(lines, definitions);
+    for (part, _) in parts
+        .iter_mut()
+        .zip(lines)
+        .filter(|(part, line)| part.0 != Role::Signature && focus.pins(line))
+    {
+        part.0 = Role::Kept;
+    }
+    let named = name_matches(lines, definitions, focus);
+    let mut excerpt = Excerpt::new(text);
+    // For each definition, the units of its signature and of its latest piece.
+    let mut placed: Vec<Option<(usize, usize)>> = vec![None; definitions.len()];
+    let (mut owners, mut at, mut offset) = (Vec::new(), 0, 0);
+    while at < lines.len() {
+        let (role, owner) = parts[at];
+        let longest =
+            if matches!(role, Role::Loose | Role::Import) { LOOSE_PIECE } else { BODY_PIECE };
+        let continues = |&next: &usize| {
+            parts[next] == parts[at] && !(role == Role::Loose && lines[next].trim().is_empty())
+        };
+        let end =
+            (at + 1..lines.len()).take(longest - 1).take_while(continues).last().unwrap_or(at) + 1;
+        let span = offset..offset + lines[at..end].iter().map(|line| line.len()).sum::<usize>();
+        let (first, length) = (lines[at], end - at);
+        (at, offset) = (end, span.end);
+        if role == Role::Loose && text[span.clone()].trim().is_empty() {
+            continue;
+        }
+        let is_named = owner.is_some_and(|owner| named[owner] > 0.5);
+        let holder = owner.and_then(|owner| placed[definitions[owner].parent?]);
+        // A body needs all that comes before it, unless it is one of many pieces.
+        let parent = match owner.and_then(|owner| placed[owner]) {
+            Some((_, latest))
+                if role == Role::Body
+                    && (is_named
+                        || owners.get(latest).is_some_and(|&(role, _)| role != Role::Body)) =>
+            {
+                Some(latest)
+            }
+            own => own.or(holder).map(|(signature, _)| signature),
+        };
+        let unit = unit(role, owner.map(|owner| &definitions[owner]), first, length);
+        let unit = excerpt.push(span, unit.under(parent));
+        owners.push((role, owner));
+        match owner.map(|owner| &mut placed[owner]) {
+            Some(Some((_, latest))) => *latest = unit,
+            Some(place) if role == Role::Signature => *place = Some((unit, unit)),
+            _ => {}
+        }
+    }
+    excerpt.focus(focus);
+    let units = excerpt.units_mut();
+    let best = units.iter().map(|unit| unit.relevance).fold(f32::MIN_POSITIVE, f32::max);
+    for (unit, (role, owner)) in units.iter_mut().zip(owners) {
+        let holder =
+            owner.and_then(|owner| definitions[owner].parent).map_or(0.0, |holder| named[holder]);
+        let own = owner.map_or(0.0, |owner| named[owner]);
+        let name = own.max(if role == Role::Signature { holder * 0.6 } else { 0.0 });
+        unit.relevance = (unit.relevance / best).max(NAME_MATCH * name);
+    }
+    excerpt
+}
+
+fn unit(role: Role, owner: Option<&Definition>, first: &str, length: usize) -> Unit {
+    let is_member = owner.is_some_and(|owner| owner.parent.is_some());
+    let is_private =
+        ["def _", "private ", "static "].iter().any(|it| first.trim_start().starts_with(it))
+            && !first.contains("__init__");
+    let rank = 1.0 - 0.5 * f32::from(is_member) - 0.7 * f32::from(is_private);
+    match (role, owner.map(|owner| owner.kind)) {
+        (Role::Signature, Some(Kind::Data)) => Unit::new(Need::Wanted, 4.0),
+        (Role::Signature, _) => Unit::new(Need::Wanted, 7.0 + rank),
+        (Role::Import, _) => Unit::new(Need::Wanted, 5.0),
+        (Role::Summary, _) => Unit::new(Need::Wanted, 4.0 + rank / 2.0),
+        (Role::Loose, _) if !signs::is_comment(first) => Unit::new(Need::Spare, 3.0),
+        // Short bodies first, so that the room left shows as many as it can.
+        _ => Unit::new(Need::Spare, 1.0 + 1.0 / length as f32),
+    }
+}
+
+fn parts(lines: &[&str], definitions: &[Definition]) -> Vec<Part> {
+    let is_import = |line: &str| {
+        let line = line.trim_start().trim_start_matches("pub ");
+        ["import ", "use ", "using ", "#include", "package ", "require"]
+            .iter()
+            .any(|it| line.starts_with(it))
+            || line.starts_with("from ") && line.contains(" import ")
+            || line.contains("= require(")
+    };
+    let role = |line: &&str| (if is_import(line) { Role::Import } else { Role::Loose }, None);
+    let mut parts: Vec<Part> = lines.iter().map(role).collect();
+    let has_words = |at: &usize| lines[*at].bytes().filter(u8::is_ascii_alphabetic).count() > 2;
+    for (index, Definition { lines: span, body, kind, .. }) in definitions.iter().enumerate() {
+        let (owner, start) = (Some(index), span.start);
+        // Definitions that share a line go with the first of them.
+        if parts[start].0 == Role::Signature {
+            continue;
+        }
+        if is_import(lines[start]) {
+            parts[span.clone()].fill((Role::Import, None));
+            continue;
+        }
+        let size: usize =
+            lines[*body..span.end].iter().take(SMALL_BODY).map(|line| line.trim().len() + 1).sum();
+        let body = if size <= SMALL_BODY { span.end } else { *body };
+        parts[start..body].fill((Role::Signature, owner));
+        parts[body..span.end]
+            .fill((if *kind == Kind::Holder { Role::Loose } else { Role::Body }, owner));
+        let is_above = |&at: &usize| {
+            parts[at].0 == Role::Loose
+                && (signs::is_comment(lines[at]) || lines[at].trim_start().starts_with(['#', '@']))
+        };
+        let above = (0..start).rev().take_while(is_above).last().unwrap_or(start);
+        let has_doc_string = body < span.end
+            && lines[body].trim_start().trim_start_matches('r').starts_with("\"\"\"");
+        if has_doc_string {
+            let summary = (body..span.end).take(2).find(has_words).unwrap_or(body);
+            parts[body..=summary].fill((Role::Summary, owner));
+        } else if let Some(summary) =
+            (above..start).filter(|&at| signs::is_comment(lines[at])).find(has_words)
+        {
+            parts[summary] = (Role::Summary, owner);
+        }
+    }
+    parts
+}
+
+/// How well each definition's name matches the query, from 0 to 1.
+fn name_matches(lines: &[&str], definitions: &[Definition], focus: &Focus) -> Vec<f32> {
+    let name = |definition: &Definition| {
+        let signature =
+            lines[definition.lines.start..definition.body].iter().map(|line| line.trim());
+        let line = signature.into_iter().find(|line| !line.starts_with('@')).unwrap_or_default();
+        // In Go, a method's receiver comes first; in Rust, a visibility may.
+        let skipped =
+            line.strip_prefix("func (").or_else(|| line.strip_prefix("pub(")).unwrap_or(line);
+        skipped.split(['(', '=']).next().unwrap_or(skipped)
+    };
+    let Some(query) = &focus.query else {
+        return vec![0.0; definitions.len()];
+    };
+    let scores = query.scores(definitions.iter().map(name));
+    let best = scores.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+    // Squared, so that a longer name that holds the one asked for comes well after it.
+    scores.iter().map(|score| (score / best).powi(2)).collect()
+}
