@@ -1,7 +1,8 @@
-//! What the lossless forms of search results and tables share: quoting, lines that stand aside
-//! from the form, and the way back.
+//! What search results, tables and patches share: quoting, lines that stand aside from a form,
+//! gaps, and the way back.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 use std::hash::Hash;
 use std::ops::Range;
 
@@ -13,6 +14,8 @@ use crate::text;
 /// A form may stand for this many times its own size, so that `expand` is no amplifier.
 const GROWTH: usize = 100;
 const GROWTH_FLOOR: usize = 1 << 20;
+/// About what a gap's line range costs.
+pub const GAP_COST: usize = 9;
 
 /// The text's lines, without their ends or colour codes.
 pub fn read(text: &str) -> Vec<Cow<'_, str>> {
@@ -99,6 +102,17 @@ pub fn merged(ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
         touches
     });
     ranges
+}
+
+/// Marks the lines from `next` up to `end` as left out, with what they were if that is known.
+pub fn write_gap(body: &mut String, next: &mut usize, end: usize, summary: Option<&str>) {
+    let lines = std::mem::replace(next, end.max(*next))..end;
+    let (summary, comma) = summary.map_or(("", ""), |summary| (summary, ", "));
+    let _ = match lines.len() {
+        0 => Ok(()),
+        1 => writeln!(body, "[… {summary}{comma}line {end}]"),
+        _ => writeln!(body, "[… {summary}{comma}lines {}-{end}]", lines.start + 1),
+    };
 }
 
 /// The text that a form stands for, as it is rebuilt.

@@ -5,12 +5,10 @@ use std::ops::Range;
 
 use super::bulk;
 use super::parts::{Kind, Patch};
-use crate::formats::lines;
+use crate::formats::lines::{self, GAP_COST, write_gap};
 use crate::select::{BY_LINES, Digest, Draft, Focus, Need, Unit};
 use crate::{text, tokens};
 
-/// About what a gap's line range costs.
-const GAP_COST: usize = 9;
 /// The other pieces of a matching hunk follow the match at this share of its relevance.
 const SAME_HUNK: f32 = 0.9;
 
@@ -115,17 +113,6 @@ impl<'a> Outline<'a> {
         }
         omitted
     }
-}
-
-/// Marks the lines from `next` up to `end` as left out, with what they were if that is known.
-fn write_gap(body: &mut String, next: &mut usize, end: usize, summary: Option<&str>) {
-    let lines = std::mem::replace(next, end.max(*next))..end;
-    let (summary, comma) = summary.map_or(("", ""), |summary| (summary, ", "));
-    let _ = match lines.len() {
-        0 => Ok(()),
-        1 => writeln!(body, "[… {summary}{comma}line {end}]"),
-        _ => writeln!(body, "[… {summary}{comma}lines {}-{end}]", lines.start + 1),
-    };
 }
 
 impl Draft for Outline<'_> {

@@ -3,9 +3,10 @@
 
 mod bulk;
 mod draft;
+mod history;
 mod parts;
 
-use super::plain::QUERY_ALLOWANCE;
+use super::plain::{Plain, QUERY_ALLOWANCE};
 use super::{Document, Parsed, Refusal, Sample};
 use crate::select::{Draft, Focus};
 use parts::Patch;
@@ -19,11 +20,15 @@ pub fn recognises(sample: &Sample) -> bool {
     let opens = |at: usize| {
         parts::opens_commit(&sample.lines[at..]) || parts::opens_file(&sample.lines[at..])
     };
-    (0..sample.lines.len().min(OPENING_LINES)).any(opens)
+    (0..sample.lines.len().min(OPENING_LINES)).any(opens) || history::shows(&sample.lines)
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {
-    Ok(Box::new(Patch::read(text).ok_or(Refusal::Mismatch)?))
+    match Patch::read(text) {
+        Some(patch) => Ok(Box::new(patch)),
+        None if history::shows(&Sample::new(text).lines) => Ok(Box::new(Plain(text))),
+        None => Err(Refusal::Mismatch),
+    }
 }
 
 impl Document for Patch<'_> {

@@ -68,10 +68,14 @@ pub fn opens_commit(lines: &[Cow<str>]) -> bool {
     hash(&lines[0]).is_some() && lines.get(1).is_some_and(is_field)
 }
 
-fn hash(line: &str) -> Option<&str> {
+pub fn hash(line: &str) -> Option<&str> {
     let hash =
         line.strip_prefix("commit ").or_else(|| line.strip_prefix("From "))?.split(' ').next()?;
-    (hash.len() >= 7 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(hash)
+    is_hash(hash).then_some(hash)
+}
+
+pub fn is_hash(word: &str) -> bool {
+    word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 pub fn opens_file(lines: &[Cow<str>]) -> bool {

@@ -48,7 +48,7 @@ struct Column {
 }
 
 /// The tables whose first header is this line. A further one starts after an empty line.
-pub fn read<'a>(lines: &'a [Cow<str>], start: usize) -> Option<Sheet<'a>> {
+pub fn read<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Sheet<'a>> {
     if !is_header(lines, start) {
         return None;
     }
@@ -86,7 +86,7 @@ fn is_titled(line: &str) -> bool {
         .all(|name| !name.trim().starts_with(|c: char| c.is_lowercase() || c.is_ascii_digit()))
 }
 
-fn table<'a>(lines: &'a [Cow<str>], start: usize) -> Option<Table<'a>> {
+fn table<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Table<'a>> {
     let body = || {
         (start + 1..lines.len())
             .filter(|&at| !lines[at].trim().is_empty() && !header::is_rule(&lines[at]))
@@ -97,9 +97,10 @@ fn table<'a>(lines: &'a [Cow<str>], start: usize) -> Option<Table<'a>> {
     let surveyed: Vec<Vec<Word>> = body().take(SURVEYED_ROWS).map(survey).collect();
     let columns = columns(&lines[start], &surveyed);
     let record = |at: usize, cells: &[Option<Word>]| {
-        let text =
-            |cell: &Option<Word>| cell.as_ref().map_or("", |cell| &lines[at][cell.bytes.clone()]);
-        Record { lines: at..at + 1, cells: cells.iter().map(text).map(Cow::Borrowed).collect() }
+        Record::of(lines, at, |line| {
+            let bytes = cells.iter().map(|cell| cell.as_ref().map_or(0..0, |it| it.bytes.clone()));
+            bytes.map(|bytes| &line[bytes]).collect()
+        })
     };
     let names: Vec<_> = columns.iter().map(|column| Some(column.name.clone())).collect();
     let header = record(start, &names);

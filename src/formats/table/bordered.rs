@@ -21,19 +21,25 @@ impl Border {
         if self.is_boxed { format!("{bar} {inside} {bar}") } else { inside }
     }
 
-    fn record<'a>(self, line: &'a str, at: usize) -> Option<Record<'a>> {
-        let mut inside = line.trim();
-        if self.is_boxed {
-            inside = inside.strip_prefix(self.bar)?.strip_suffix(self.bar)?;
-        }
-        let cells: Vec<_> = inside.split(self.bar).map(|cell| Cow::Borrowed(cell.trim())).collect();
-        (!header::is_rule(line) && lines::same_words(line, &self.line(&cells)))
-            .then_some(Record { lines: at..at + 1, cells })
+    fn record<'a>(self, lines: &[Cow<'a, str>], at: usize) -> Option<Record<'a>> {
+        let record = Record::of(lines, at, |line| {
+            let inside =
+                line.trim().strip_prefix(self.bar).and_then(|it| it.strip_suffix(self.bar));
+            inside
+                .filter(|_| self.is_boxed)
+                .unwrap_or(line)
+                .split(self.bar)
+                .map(str::trim)
+                .collect()
+        });
+        let line = &lines[at];
+        (!header::is_rule(line) && lines::same_words(line, &self.line(&record.cells)))
+            .then_some(record)
     }
 }
 
 /// The tables whose first header is this line.
-pub fn read<'a>(lines: &'a [Cow<str>], start: usize) -> Option<Sheet<'a>> {
+pub fn read<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Sheet<'a>> {
     let bar = BARS.into_iter().find(|&bar| lines[start].contains(bar))?;
     let border = Border { bar, is_boxed: lines[start].trim_start().starts_with(bar) };
     let is_ruled = |at: usize| lines.get(at + 1).is_some_and(|next| header::is_rule(next));
@@ -44,7 +50,7 @@ pub fn read<'a>(lines: &'a [Cow<str>], start: usize) -> Option<Sheet<'a>> {
     // A ruled line is a new header only after a break: some tables rule every row.
     let mut is_broken = true;
     for (at, line) in lines.iter().enumerate().skip(start) {
-        match border.record(line, at).filter(|record| record.cells.len() > 1) {
+        match border.record(lines, at).filter(|record| record.cells.len() > 1) {
             Some(header) if is_broken && is_ruled(at) && header::are_names(&header.cells) => {
                 tables.push(Table { header, rows: Vec::new() });
                 is_broken = false;

@@ -42,9 +42,9 @@ impl Dialect {
         String::from_utf8(line).ok()
     }
 
-    /// The records of these lines, the first of which has the number `start`.
-    fn records(self, lines: &[Cow<str>], start: usize) -> Vec<Record<'static>> {
-        let text = lines.join("\n") + "\n";
+    /// The records from this line on.
+    fn records<'a>(self, lines: &[Cow<'a, str>], start: usize) -> Vec<Record<'a>> {
+        let text = lines[start..].join("\n") + "\n";
         let mut reader = ReaderBuilder::new()
             .delimiter(self.delimiter)
             .quoting(self.quoting != Quoting::None)
@@ -57,8 +57,14 @@ impl Dialect {
             // The reader skips empty lines before a record, so it is placed by where it ends.
             let end = start + reader.position().line() as usize - 1;
             let height = 1 + record.as_slice().matches('\n').count();
-            let cells = record.iter().map(|cell| Cow::Owned(cell.to_owned())).collect();
-            records.push(Record { lines: end.saturating_sub(height).max(next)..end, cells });
+            let first = end.saturating_sub(height).max(next);
+            // A copy of every cell would take several times the input's size.
+            records.push(if first + 1 == end && !lines[first].contains('"') {
+                Record::of(lines, first, |line| line.split(char::from(self.delimiter)).collect())
+            } else {
+                let cells = record.iter().map(|cell| Cow::Owned(cell.to_owned())).collect();
+                Record { lines: first..end, cells }
+            });
             next = end;
         }
         records
@@ -66,7 +72,7 @@ impl Dialect {
 }
 
 /// The table whose header is this line.
-pub fn read<'a>(lines: &'a [Cow<str>], start: usize) -> Option<Sheet<'a>> {
+pub fn read<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Sheet<'a>> {
     let count = |delimiter: u8| lines[start].bytes().filter(|&byte| byte == delimiter).count();
     let (delimiter, _) =
         DELIMITERS.into_iter().rev().max_by_key(|&(delimiter, _)| count(delimiter))?;
@@ -79,14 +85,15 @@ pub fn read<'a>(lines: &'a [Cow<str>], start: usize) -> Option<Sheet<'a>> {
     if is_spaced || !header::are_names(&unquoted) {
         return None;
     }
-    let lines = &lines[start..];
     let is_quoted = |line: &Cow<str>| {
         line.split(char::from(delimiter)).all(|cell| cell.starts_with('"') || cell.ends_with('"'))
     };
-    let quoting = match lines[0].contains('"') {
+    let quoting = match lines[start].contains('"') {
         false if delimiter == b'\t' => Quoting::None,
-        true if is_quoted(&lines[0]) && lines.get(1).is_some_and(is_quoted) => Quoting::All,
-        true if is_quoted(&lines[0]) => Quoting::Text,
+        true if is_quoted(&lines[start]) && lines.get(start + 1).is_some_and(is_quoted) => {
+            Quoting::All
+        }
+        true if is_quoted(&lines[start]) => Quoting::Text,
         _ => Quoting::WhereNeeded,
     };
     let dialect = Dialect { delimiter, quoting };

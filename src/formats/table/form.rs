@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use super::bordered::{BARS, Border};
 use super::delimited::{DELIMITERS, Dialect, Quoting};
 use super::{Layout, Record, Sheet, Table};
@@ -29,8 +31,10 @@ struct Column<'a> {
 }
 
 /// How the rows of one table are written.
-struct Scheme<'a> {
+pub struct Scheme<'a> {
     columns: Vec<Column<'a>>,
+    /// The columns that have a usual value, which a row names when it has another.
+    named: HashSet<String>,
     separator: char,
 }
 
@@ -70,15 +74,24 @@ impl Layout {
     }
 }
 
-/// The legend and the body, unless the form would only be the input over again.
-pub fn write(sheet: &Sheet, lines: &[Cow<str>]) -> Option<(String, String)> {
+/// A scheme for each table, and the words that explain its separator and its usual values.
+pub fn schemes<'a>(sheet: &'a Sheet) -> (Vec<Scheme<'a>>, [&'static str; 2]) {
     let mut schemes: Vec<_> = sheet.tables.iter().map(Scheme::new).collect();
-    let has_usual = schemes.iter().any(Scheme::has_usual);
     let (separator, split) = match sheet.layout {
-        Layout::Delimited(_) if !has_usual => return None,
         Layout::Delimited(dialect) => (char::from(dialect.delimiter), ""),
         _ => schemes[0].cheapest_separator(&sheet.tables[0].rows),
     };
+    schemes.iter_mut().for_each(|scheme| scheme.separator = separator);
+    let usual = if schemes.iter().any(Scheme::has_usual) { USUAL_LEGEND } else { "" };
+    (schemes, [split, usual])
+}
+
+/// The legend and the body, unless the form would only be the input over again.
+pub fn write(sheet: &Sheet, lines: &[Cow<str>]) -> Option<(String, String)> {
+    let (schemes, [split, usual]) = schemes(sheet);
+    if matches!(sheet.layout, Layout::Delimited(_)) && usual.is_empty() {
+        return None;
+    }
     let (mut body, mut next, mut count) = (String::new(), 0, 0);
     let mut catch_up = |body: &mut String, record: &Range<usize>| {
         lines[next.min(record.start)..record.start]
@@ -86,8 +99,7 @@ pub fn write(sheet: &Sheet, lines: &[Cow<str>]) -> Option<(String, String)> {
             .for_each(|line| lines::push_aside(body, line));
         next = record.end;
     };
-    for (at, (table, scheme)) in sheet.tables.iter().zip(&mut schemes).enumerate() {
-        scheme.separator = separator;
+    for (at, (table, scheme)) in sheet.tables.iter().zip(&schemes).enumerate() {
         catch_up(&mut body, &table.header.lines);
         body.extend((at > 0).then_some('\n'));
         scheme.write_header(&mut body);
@@ -99,7 +111,6 @@ pub fn write(sheet: &Sheet, lines: &[Cow<str>]) -> Option<(String, String)> {
     }
     catch_up(&mut body, &(lines.len()..lines.len()));
 
-    let usual = if has_usual { USUAL_LEGEND } else { "" };
     let asides = if sheet.asides(lines, 0) > 0 { ASIDE_LEGEND } else { "" };
     Some((format!("{count} rows {}{split}{asides}{usual}", sheet.layout.description()), body))
 }
@@ -122,11 +133,16 @@ impl<'a> Scheme<'a> {
         if columns.iter().all(|column| column.usual.is_some()) {
             columns[0].usual = None;
         }
-        Self { columns, separator: ' ' }
+        Self::of(columns, ' ')
+    }
+
+    fn of(columns: Vec<Column<'a>>, separator: char) -> Self {
+        let named = columns.iter().filter(|column| column.usual.is_some());
+        Self { named: named.map(|column| column.name.to_string()).collect(), columns, separator }
     }
 
     fn has_usual(&self) -> bool {
-        self.columns.iter().any(|column| column.usual.is_some())
+        !self.named.is_empty()
     }
 
     /// Spaces are free before words, but cells that hold spaces then need quotes.
@@ -153,16 +169,11 @@ impl<'a> Scheme<'a> {
         let is_free = is_last && self.separator == ' ';
         let splits = value.contains('\n') || !is_free && value.contains(self.separator);
         let vanishes = value.is_empty() && (self.separator.is_whitespace() || is_named);
-        let poses = || {
-            let key = value.split_once('=').map(|(key, _)| key);
-            key.is_some_and(|key| {
-                self.columns.iter().any(|column| column.usual.is_some() && column.name == key)
-            })
-        };
+        let poses = || value.split_once('=').is_some_and(|(key, _)| self.named.contains(key));
         lines::quoted_if(splits || vanishes || !is_named && poses(), value)
     }
 
-    fn write_header(&self, body: &mut String) {
+    pub fn write_header(&self, body: &mut String) {
         let separator = self.separator.to_string();
         let name = |column: &Column| self.name(&column.name).into_owned();
         if self.has_usual() {
@@ -177,7 +188,7 @@ impl<'a> Scheme<'a> {
         body.extend([&plain.join(&separator), "\n"]);
     }
 
-    fn write_row(&self, cells: &[Cow<str>], body: &mut String) {
+    pub fn write_row(&self, cells: &[Cow<str>], body: &mut String) {
         let start = body.len();
         for (at, (column, cell)) in self.columns.iter().zip(cells).enumerate() {
             if column.usual.as_ref() == Some(cell) {
@@ -218,7 +229,7 @@ impl<'a> Scheme<'a> {
             // The header proper only repeats the columns that have no usual value.
             *rest = rest.split_once('\n')?.1;
         }
-        Some(Self { columns, separator })
+        Some(Self::of(columns, separator))
     }
 
     fn read_row<'r>(&'r self, rest: &mut &'r str) -> Option<Vec<Cow<'r, str>>> {

@@ -3,24 +3,32 @@
 mod aligned;
 mod bordered;
 mod delimited;
+mod draft;
 mod form;
 mod header;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::plain::{Plain, QUERY_ALLOWANCE};
+use super::plain::QUERY_ALLOWANCE;
+use super::records::Records;
 use super::{Document, Format, Lossless, Parsed, Refusal, Sample, lines};
 use crate::select::{Draft, Focus};
+use crate::text;
 
 /// The header is among this many opening lines; `top` prints seven before its own.
-const TITLE_LINES: usize = 10;
+const TITLE_LINES: usize = 12;
 /// The lines that the sniffer tries to read as a table.
-const TRIAL_LINES: usize = 24;
+const TRIAL_LINES: usize = 64;
+const TRIAL_BYTES: usize = 256 << 10;
 const FEWEST_ROWS: usize = 3;
 /// Besides titles and rules, there may be one other line to this many rows.
 const ROWS_PER_ASIDE: usize = 5;
 const LARGEST: usize = 256 << 20;
+
+/// Reads the tables whose first header is the given line.
+type Reader = for<'a> fn(&[Cow<'a, str>], usize) -> Option<Sheet<'a>>;
+const READERS: [Reader; 3] = [bordered::read, delimited::read, aligned::read];
 
 /// How the input sets its cells apart.
 #[derive(Clone, Copy)]
@@ -35,10 +43,28 @@ struct Record<'a> {
     cells: Vec<Cow<'a, str>>,
 }
 
+impl<'a> Record<'a> {
+    /// The record that `cut` makes of one line. Its cells borrow from the input where they can.
+    fn of(lines: &[Cow<'a, str>], at: usize, cut: impl Fn(&str) -> Vec<&str>) -> Self {
+        let cells = match &lines[at] {
+            Cow::Borrowed(line) => cut(line).into_iter().map(Cow::Borrowed).collect(),
+            Cow::Owned(line) => cut(line).into_iter().map(|cell| cell.to_owned().into()).collect(),
+        };
+        Self { lines: at..at + 1, cells }
+    }
+}
+
 /// A header and the rows that have a cell for each of its names.
 struct Table<'a> {
     header: Record<'a>,
     rows: Vec<Record<'a>>,
+}
+
+impl Table<'_> {
+    fn records(&self) -> Records<'_> {
+        let names = self.header.cells.iter().map(|name| name.trim().to_owned()).collect();
+        Records::new(names, self.rows.len(), |row, field| Some(self.rows[row].cells[field].trim()))
+    }
 }
 
 /// The tables in a text, in order. Any line that none of them holds is an aside.
@@ -48,17 +74,12 @@ struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    fn read(lines: &'a [Cow<str>]) -> Option<Self> {
-        let readers = [bordered::read, delimited::read, aligned::read];
-        let starts = (0..lines.len()).filter(|&at| !lines[at].trim().is_empty()).take(TITLE_LINES);
-        starts.flat_map(|at| readers.map(|read| (read, at))).find_map(|(read, at)| {
-            // A short trial spares reading a long text once for each of its opening lines.
-            let trial = &lines[..lines.len().min(at + 4 * TRIAL_LINES)];
-            let sheet = |lines| read(lines, at).filter(|sheet| sheet.explains(lines));
-            if trial.len() < lines.len() {
-                read(trial, at).filter(|sheet| sheet.tables[0].rows.len() >= FEWEST_ROWS)?;
-            }
-            sheet(lines)
+    fn read(lines: &[Cow<'a, str>]) -> Option<Self> {
+        let starts = 0..lines.len().min(TITLE_LINES);
+        // A short trial spares reading a long text once for each of its opening lines.
+        let mut tries = starts.flat_map(|at| READERS.map(|read| (read, at)));
+        tries.find_map(|(read, at)| {
+            opens(read, lines, at).then(|| read(lines, at))?.filter(|sheet| sheet.explains(lines))
         })
     }
 
@@ -85,6 +106,12 @@ impl<'a> Sheet<'a> {
     }
 }
 
+/// Whether a table seems to start at this line.
+fn opens(read: Reader, lines: &[Cow<str>], at: usize) -> bool {
+    let trial = read(&lines[..lines.len().min(TRIAL_LINES)], at);
+    trial.is_some_and(|sheet| sheet.records().count() - sheet.tables.len() >= FEWEST_ROWS)
+}
+
 impl Layout {
     /// The input's line for these cells, up to padding.
     fn line(self, cells: &[Cow<str>]) -> Option<String> {
@@ -97,12 +124,15 @@ impl Layout {
 }
 
 struct Tables<'a> {
-    text: &'a str,
+    sheet: Sheet<'a>,
     lines: Vec<Cow<'a, str>>,
 }
 
 pub fn recognises(sample: &Sample) -> bool {
-    Sheet::read(&sample.lines[..sample.lines.len().min(TRIAL_LINES)]).is_some()
+    // The sample's own lines will not do: they are cut short, and a wide row would lose cells.
+    let opening = &sample.text[..sample.text.floor_char_boundary(TRIAL_BYTES)];
+    let lines: Vec<_> = opening.lines().take(TRIAL_LINES).map(text::strip_ansi).collect();
+    (0..lines.len().min(TITLE_LINES)).any(|at| READERS.iter().any(|&read| opens(read, &lines, at)))
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {
@@ -110,23 +140,27 @@ pub fn parse(text: &str) -> Parsed<'_> {
         return Err(Refusal::Limit("the table is larger than 256 MB".to_owned()));
     }
     let lines = lines::read(text);
-    Sheet::read(&lines).ok_or(Refusal::Mismatch)?;
-    Ok(Box::new(Tables { text, lines }))
+    let sheet = Sheet::read(&lines).ok_or(Refusal::Mismatch)?;
+    Ok(Box::new(Tables { sheet, lines }))
 }
 
 pub use form::expand;
 
 impl Document for Tables<'_> {
     fn lossless(&self) -> Option<Lossless> {
-        let (legend, body) = form::write(&Sheet::read(&self.lines)?, &self.lines)?;
+        let (legend, body) = form::write(&self.sheet, &self.lines)?;
         lines::verified(Lossless { form: Format::Table, legend, body }, &self.lines, expand)
     }
 
     fn allowance(&self, focus: &Focus) -> Option<usize> {
-        focus.query.as_ref().map(|_| QUERY_ALLOWANCE)
+        match (&focus.query, &self.sheet.tables[..]) {
+            (Some(_), _) => Some(QUERY_ALLOWANCE),
+            (None, [table]) => table.records().allowance(),
+            (None, _) => None,
+        }
     }
 
     fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
-        Box::new(Plain(self.text).lines(focus))
+        Box::new(draft::Rows::new(&self.sheet, &self.lines, focus))
     }
 }

@@ -1,0 +1,28 @@
+//! `git log` in the layouts that have no fields to parse: `--oneline` and `--graph`. Its lines look
+//! alike, yet each is news, so it must not be folded as a log or a build would be.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+pub fn shows(lines: &[Cow<str>]) -> bool {
+    let is_drawn = |c: char| "*|/\\_ ".contains(c);
+    let mut lines = lines.iter().map(|line| line.trim_start_matches(is_drawn)).peekable();
+    let Some(first) = lines.peek().and_then(|line| hash(line)) else {
+        return false;
+    };
+    let hashes: Vec<_> = lines.filter_map(hash).filter(|hash| hash.len() >= first.len()).collect();
+    // A request's id comes back, and a timestamp has no letters.
+    let is_lettered = |hash: &&&str| hash.contains(char::is_alphabetic);
+    let distinct: HashSet<_> = hashes.iter().filter(is_lettered).collect();
+    distinct.len() >= 3 && distinct.len() * 4 >= hashes.len() * 3
+}
+
+/// The hash in `commit 1a2b3c4` or `1a2b3c4 Subject`.
+fn hash(line: &str) -> Option<&str> {
+    super::parts::hash(line).or_else(|| {
+        let (hash, subject) = line.split_once(' ')?;
+        let is_subject = !subject.starts_with(|c: char| c == ' ' || c.is_ascii_digit());
+        (super::parts::is_hash(hash) && is_subject).then_some(hash)
+    })
+}
