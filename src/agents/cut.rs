@@ -1,5 +1,6 @@
 //! Keeps output inside an agent's own cut, which counts bytes and drops text blindly.
 
+use super::Agent;
 use crate::Compressed;
 use crate::options::MIN_BUDGET;
 use crate::session::Session;
@@ -9,18 +10,24 @@ const AIM: f64 = 0.95;
 const TRIES: usize = 5;
 
 /// The shorter form within `bytes`, unless nothing may be omitted, and the budget that gives it.
-pub fn within(session: &mut Session, input: &[u8], bytes: usize) -> (Compressed, Option<usize>) {
+pub fn within(
+    session: &mut Session,
+    agent: Agent,
+    input: &[u8],
+    bytes: usize,
+) -> (Compressed, Option<usize>) {
     let asked = session.options.budget;
     let (mut best, mut budget) = (session.compress(input), asked);
     for _ in 0..TRIES {
-        if best.output.len() <= bytes || best.report.store_failed {
+        let weight = agent.weight(&best.output);
+        if weight <= bytes || best.report.store_failed {
             break;
         }
-        let share = AIM * bytes as f64 / best.output.len() as f64;
+        let share = AIM * bytes as f64 / weight as f64;
         let tighter = MIN_BUDGET.max((best.report.tokens_out as f64 * share) as usize);
         session.options.budget = Some(tighter);
         let next = session.compress(input);
-        if next.output.len() >= best.output.len() {
+        if agent.weight(&next.output) >= weight {
             break;
         }
         (best, budget) = (next, Some(tighter));

@@ -20,8 +20,9 @@ const REPLY_LIMIT: usize = 4_000_000;
 /// Serves on stdin and stdout until stdin ends.
 pub fn serve(session: Session) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let server = Server { defaults: session.options.clone(), session: Mutex::new(session) };
     let served = runtime.block_on(async {
-        match Server(Mutex::new(session)).serve(rmcp::transport::stdio()).await {
+        match server.serve(rmcp::transport::stdio()).await {
             Ok(service) => Ok(service.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),
@@ -58,7 +59,11 @@ struct Retrieve {
     path: Option<String>,
 }
 
-struct Server(Mutex<Session>);
+struct Server {
+    /// The options of a call that gives none of its own.
+    defaults: Options,
+    session: Mutex<Session>,
+}
 
 #[tool_router]
 impl Server {
@@ -69,7 +74,7 @@ impl Server {
     )]
     fn headroom_compress(&self, Parameters(ask): Parameters<Compress>) -> Result<String, String> {
         self.answer(|session| {
-            let options = Options::default().query(ask.query.as_deref().unwrap_or_default());
+            let options = self.defaults.clone().query(ask.query.as_deref().unwrap_or_default());
             session.options = ask.budget.into_iter().try_fold(options, Options::budget)?;
             let short = session.compress(ask.content.as_bytes());
             session.settle(&short.report, Some("mcp"));
@@ -110,7 +115,7 @@ impl Server {
 
     /// A failure becomes a result that the model can read, not a protocol error.
     fn answer(&self, work: impl FnOnce(&mut Session) -> Result<String>) -> Result<String, String> {
-        let mut session = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
         work(&mut session).map_err(|error| format!("{error:#}"))
     }
 }

@@ -1,6 +1,8 @@
 //! Shortens the tool results in a chat request. A result's new bytes depend only on itself and
 //! on its call, so they are the same on every later turn.
 
+use std::collections::VecDeque;
+
 use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
@@ -66,8 +68,8 @@ struct Walk<'a, 'b> {
     roles: &'b [Role],
     policy: &'b Policy,
     session: &'b mut Session,
-    /// The verdict on each call so far, by its id.
-    calls: HashMap<String, Verdict>,
+    /// The verdicts on the calls that await results, by id. Gemini's calls can share one.
+    calls: HashMap<String, VecDeque<Verdict>>,
     edits: Vec<(Node<'a>, String)>,
 }
 
@@ -122,12 +124,16 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn call(&mut self, id: String, call: Node) {
+        let verdict = self.judge(call);
+        self.calls.entry(id).or_default().push_back(verdict);
+    }
+
+    fn judge(&self, call: Node) -> Verdict {
         let name = call.text("name");
         let arguments = first(call, &["arguments", "args", "action", "input"]);
         // Any tool that runs code can retrieve, whatever it calls its arguments.
         if arguments.0.contains("headroom retrieve ") {
-            self.calls.insert(id, Verdict::Leave);
-            return;
+            return Verdict::Leave;
         }
         let encoded = arguments.string();
         let arguments = encoded.as_deref().map_or(arguments, Node);
@@ -139,12 +145,12 @@ impl<'a> Walk<'a, '_> {
             [_, flag, script] if lists("-c -lc", flag) => Some(script.clone()),
             _ => shlex::try_join(words.iter().map(String::as_str)).ok(),
         };
-        self.calls.insert(id, self.policy.on_call(&name, line.as_deref()));
+        self.policy.on_call(&name, line.as_deref())
     }
 
     /// The verdict on a result. Its call is missing if the server keeps the conversation.
-    fn verdict(&self, id: &str, result: Node) -> Verdict {
-        let known = self.calls.get(id).cloned();
+    fn verdict(&mut self, id: &str, result: Node) -> Verdict {
+        let known = self.calls.get_mut(id).and_then(VecDeque::pop_front);
         known.unwrap_or_else(|| self.policy.on_call(&result.text("name"), None))
     }
 
@@ -167,6 +173,9 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn gemini_response(&mut self, result: Node<'a>) {
+        if !result.exists() {
+            return;
+        }
         let (response, verdict) =
             (result.get("response"), self.verdict(&gemini_id(result), result));
         let named = ["output", "error"].map(|key| response.get(key));

@@ -14,6 +14,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use crate::session::Session;
 pub use pieces::Pieces;
 pub use policy::Policy;
 
@@ -57,6 +58,24 @@ impl Agent {
             Self::Opencode => 49_000,
         }
     }
+
+    /// How much of [`Self::shell_cut`] this output takes up.
+    pub fn weight(self, output: &[u8]) -> usize {
+        // OpenCode also cuts at 2,000 lines.
+        let per_line = if self == Self::Opencode { 25 } else { 0 };
+        output.len().max(per_line * memchr::memchr_iter(b'\n', output).count())
+    }
+}
+
+/// The flags that make another `headroom` shorten as this session does. They name no store, as
+/// the model's own `headroom retrieve` would not look there.
+pub fn flags(session: &Session) -> Vec<String> {
+    let options = &session.options;
+    let mut flags = Vec::from_iter(options.budget.map(|budget| format!("-b{budget}")));
+    flags.extend(options.lossless.then(|| "--lossless".to_owned()));
+    flags.extend(options.focus.keep.iter().map(|pattern| format!("--keep={pattern}")));
+    flags.extend(session.store.is_none().then(|| "--no-store".to_owned()));
+    flags
 }
 
 /// Our absolute path, as another `headroom` may come first in an agent's `PATH`. A link in

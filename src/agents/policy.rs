@@ -120,7 +120,9 @@ fn starts(patterns: &[impl AsRef<str>], words: &[String]) -> bool {
 
 fn reads(words: &[String]) -> bool {
     let edits = words[0] == "sed" && words.iter().any(|word| word.starts_with("-i"));
-    lists(READERS, &words[0]) && !edits
+    // `git show REVISION:FILE`
+    let is_blob = |word: &String| word.contains(':') && !word.starts_with('-');
+    lists(READERS, &words[0]) && !edits || starts(&["git show"], words) && words.iter().any(is_blob)
 }
 
 /// Whether the name is a file to execute. An alias or a function is not, and `run` has no shell.

@@ -7,12 +7,30 @@ use clap::Args;
 
 use super::Status;
 use super::args::{CompressArgs, StoreArgs};
+use crate::Options;
 use crate::agents::hook::Hook;
 use crate::agents::{Agent, Policy};
 use crate::os::Stdout;
 
+/// The filter's options, less those that can only suit one input.
 #[derive(Args)]
 #[command(mut_arg("query", |arg| arg.hide(true)), mut_arg("format", |arg| arg.hide(true)))]
+#[command(about = None, long_about = None)]
+pub struct StandingArgs {
+    #[command(flatten)]
+    compress: CompressArgs,
+}
+
+impl StandingArgs {
+    pub fn options(&self) -> Result<Options> {
+        let options = self.compress.options()?;
+        let is_general = options.focus.query.is_none() && options.format.is_none();
+        ensure!(is_general, "--query and --format suit one input, not every call of an agent");
+        Ok(options)
+    }
+}
+
+#[derive(Args)]
 pub struct HookArgs {
     /// The agent whose protocol the request follows
     #[arg(ignore_case = true)]
@@ -20,7 +38,7 @@ pub struct HookArgs {
     #[command(flatten)]
     policy: Policy,
     #[command(flatten)]
-    compress: CompressArgs,
+    compress: StandingArgs,
 }
 
 pub fn run(args: &HookArgs, store: &StoreArgs) -> Result<Status> {

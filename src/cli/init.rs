@@ -9,6 +9,8 @@ use clap::Args;
 use similar::TextDiff;
 use tempfile::NamedTempFile;
 
+use super::args::StoreArgs;
+use super::hook::StandingArgs;
 use super::{Status, report};
 use crate::agents::settings::{self, Install};
 use crate::agents::{self, Agent, Policy};
@@ -33,16 +35,20 @@ pub struct InitArgs {
     dry_run: bool,
     #[command(flatten)]
     policy: Policy,
+    #[command(flatten)]
+    compress: StandingArgs,
 }
 
-pub fn run(args: &InitArgs) -> Result<Status> {
-    let &InitArgs { agent, undo, rewrite, project, dry_run, ref policy } = args;
+pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
+    let &InitArgs { agent, undo, rewrite, project, dry_run, ref policy, ref compress } = args;
     ensure!(
         !(rewrite && agent == Agent::Cursor),
         "Cursor may take a hook's rewrite as approval of the command, so it is not offered"
     );
     let own = agents::own_path()?;
-    let words = [vec![own.clone(), "hook".into(), agent.name().into()], policy.flags()].concat();
+    let session = store.session(compress.options()?);
+    let hook = vec![own.clone(), "hook".into(), agent.name().into()];
+    let words = [hook, policy.flags(), agents::flags(&session)].concat();
     let install = (!undo).then_some(Install { words, rewrite });
     let path = settings::path(agent, project)?;
     let refusal = || format!("{} is left as it is", path.display());
@@ -69,6 +75,10 @@ pub fn run(args: &InitArgs) -> Result<Status> {
     }
     if !undo {
         writeln!(out, "{}", effect(agent, rewrite, &shlex::try_quote(&own)?))?;
+    }
+    if let Some(store) = session.store.as_ref().filter(|_| rewrite) {
+        let folder = store.path().parent().unwrap_or(store.path()).display();
+        writeln!(out, "A sandbox must let commands write to {folder}, or nothing is omitted.")?;
     }
     out.flush()?;
     if !undo && agents::path_to_us().is_none() {

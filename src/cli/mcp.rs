@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::Status;
 use super::args::StoreArgs;
-use crate::Options;
+use super::hook::StandingArgs;
 use crate::agents::mcp;
 
-pub fn run(store: &StoreArgs) -> Result<Status> {
-    mcp::serve(store.session(Options::default()))?;
+pub fn run(args: &StandingArgs, store: &StoreArgs) -> Result<Status> {
+    mcp::serve(store.session(args.options()?))?;
     Ok(Status::Success)
 }

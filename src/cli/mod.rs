@@ -74,7 +74,7 @@ enum Command {
     /// Install the hook in an agent's settings, or remove it
     Init(init::InitArgs),
     /// Serve the Model Context Protocol over stdio
-    Mcp,
+    Mcp(hook::StandingArgs),
     /// Shorten the tool results in a chat request body
     Messages(messages::MessagesArgs),
     /// Print the man page
@@ -169,8 +169,8 @@ fn dispatch(Cli { command, filter, store }: Cli) -> Result<Status> {
         Some(Command::Gc) => store::gc(&store),
         Some(Command::Run(args)) => run::run(&args, &store),
         Some(Command::Hook(args)) => hook::run(&args, &store),
-        Some(Command::Init(args)) => init::run(&args),
-        Some(Command::Mcp) => mcp::run(&store),
+        Some(Command::Init(args)) => init::run(&args, &store),
+        Some(Command::Mcp(args)) => mcp::run(&args, &store),
         Some(Command::Messages(args)) => messages::run(&args, &store),
         Some(Command::Man) => manual::man(),
         Some(Command::Completions(args)) => manual::completions(&args),

@@ -50,7 +50,8 @@ pub fn run(args: &RunArgs, store: &StoreArgs) -> Result<Status> {
     };
     let name = Path::new(program).file_name().unwrap_or(program).to_string_lossy();
     let tokens_left = session.options.budget;
-    let mut job = Job { args, name: &name, session, tokens_left, screen: Screen::default() };
+    let screen = Screen { agent: args.fit, ..Screen::default() };
+    let mut job = Job { args, name: &name, session, tokens_left, screen };
     let ending = job.show_all(Pieces::new(child))?;
     if let Some(signal) = ending.signal() {
         warn(&format!("{name} was ended by {signal}"));
@@ -114,12 +115,13 @@ impl Job<'_> {
     fn size(&mut self, piece: Option<&[u8]>, parts: usize, may_fail: bool) {
         let mut budget = self.tokens_left.map(|left| MIN_BUDGET.max(left / parts));
         self.session.options.budget = budget;
-        let Some(whole) = self.args.fit.map(|agent| agent.shell_cut(may_fail)) else { return };
+        let Some(agent) = self.args.fit else { return };
+        let whole = agent.shell_cut(may_fail);
         // A server's later output is read in later calls, so the cut never runs out altogether.
         let bytes = (whole.saturating_sub(self.screen.written) / parts).max(whole / 5);
         match piece {
-            Some(piece) if piece.len() <= bytes => {}
-            Some(piece) => budget = cut::within(&mut self.session, piece, bytes).1,
+            Some(piece) if agent.weight(piece) <= bytes => {}
+            Some(piece) => budget = cut::within(&mut self.session, agent, piece, bytes).1,
             None => budget = Some(budget.unwrap_or(usize::MAX).min(bytes / BYTES_PER_TOKEN)),
         }
         self.session.options.budget = budget;
@@ -138,6 +140,8 @@ impl Job<'_> {
 /// Standard output, where a piece's marker starts a line even if the last piece did not end one.
 #[derive(Default)]
 struct Screen {
+    agent: Option<Agent>,
+    /// The bytes written so far, as the agent weighs them.
     written: usize,
     mid_line: bool,
     at_seam: bool,
@@ -149,7 +153,7 @@ impl Write for Screen {
             Stdout.write_all(b"\n")?;
         }
         Stdout.write_all(bytes)?;
-        self.written += bytes.len();
+        self.written += self.agent.map_or(bytes.len(), |agent| agent.weight(bytes));
         self.mid_line = bytes.last().map_or(self.mid_line, |&last| last != b'\n');
         Ok(bytes.len())
     }

@@ -1,6 +1,6 @@
 """Drives `headroom mcp` with the official Python client, in both handshake styles.
 
-    mcp_client.py HEADROOM
+mcp_client.py HEADROOM
 """
 
 import asyncio

@@ -1,9 +1,11 @@
 """A scripted model behind the Anthropic, OpenAI and Gemini streaming APIs.
 
-It asks for each of its shell commands in turn, and keeps the results that come back.
+It asks for each of its shell commands in turn, and keeps the results that come back. `HASH` in
+a command stands for the hash in the first marker that it has seen.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -11,6 +13,7 @@ from typing import Any
 Json = dict[str, Any]
 Call = tuple[str, Json]
 
+MARKER = re.compile(r"\[headroom: .*headroom retrieve ([0-9a-f]{12,})")
 SHELL_TOOLS = ("Bash", "bash", "exec_command", "run_shell_command")
 
 
@@ -70,7 +73,9 @@ def chat(call: Call | None, call_id: str) -> Iterator[Json]:
     delta: Json = {"role": "assistant", "content": None if call else "Done."}
     if call:
         function = {"name": call[0], "arguments": json.dumps(call[1])}
-        delta["tool_calls"] = [{"index": 0, "id": call_id, "type": "function", "function": function}]
+        delta["tool_calls"] = [
+            {"index": 0, "id": call_id, "type": "function", "function": function}
+        ]
     chunk = {"id": call_id, "object": "chat.completion.chunk", "created": 0, "model": "m"}
     yield chunk | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
     reason = "tool_calls" if call else "stop"
@@ -106,6 +111,8 @@ class Model(ThreadingHTTPServer):
         if len(self.results) >= len(self.commands):
             return None
         command = self.commands[len(self.results)]
+        if marker := MARKER.search("\n".join(self.results)):
+            command = command.replace("HASH", marker[1])
         if shell == "exec_command":
             return shell, {"cmd": command}
         return shell, {"command": command, "description": "Run it"}

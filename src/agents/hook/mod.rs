@@ -70,12 +70,9 @@ impl Hook<'_> {
 
     /// `headroom run` with the hook's own options.
     fn wrapper(&self) -> Option<String> {
-        let options = &self.session.options;
         let mut words = vec![super::own_path().ok()?];
         words.extend(["run", "--fit", self.agent.name()].map(String::from));
-        words.extend(options.budget.map(|budget| format!("-b{budget}")));
-        words.extend(options.lossless.then(|| "--lossless".to_owned()));
-        words.extend(options.focus.keep.iter().map(|pattern| format!("--keep={pattern}")));
+        words.extend(super::flags(self.session));
         shlex::try_join(words.iter().map(String::as_str).chain(["--"])).ok()
     }
 }

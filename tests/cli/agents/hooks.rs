@@ -45,6 +45,7 @@ fn plain_commands_are_wrapped() {
     H run -- env A=1 ls
     "#);
     assert_eq!(rewritten(&["-b900", "--lossless"], "ls").unwrap(), "H run -b900 --lossless -- ls");
+    assert_eq!(rewritten(&["--no-store"], "ls").unwrap(), "H run --no-store -- ls");
 }
 
 #[test]
@@ -130,13 +131,19 @@ fn file_reads_and_retrievals_stay_whole() {
         "cd src && sed -n 1,900p a.json",
         "nl -ba a | sed -n 1,90p",
         "sudo tail a",
+        "git show HEAD~1:package.json",
         "headroom retrieve 0123 | sort",
         "sh -c 'headroom retrieve 0123'",
         "HEADROOM_DISABLE=1 make",
     ] {
         assert!(!is_shortened(&[], line), "{line}");
     }
-    for line in ["make 2>&1 | tail -n 900", "sed -i s/a/b/ f && make", "cat a > b; make $(cat c)"] {
+    for line in [
+        "make 2>&1 | tail -n 900",
+        "sed -i s/a/b/ f && make",
+        "cat a > b; make $(cat c)",
+        "git show --format=%h:%s",
+    ] {
         assert!(is_shortened(&[], line), "{line}");
     }
 }
@@ -158,7 +165,7 @@ fn claudes_saved_output_is_read_whole_and_fits_its_cut() {
         "stdout": log[..30_000], "stderr": "note", "interrupted": false,
         "persistedOutputPath": sandbox.path("saved"), "persistedOutputSize": log.len(),
     });
-    let reply = ask(&sandbox, &["claude", "--format", "text"], &after("make", response));
+    let reply = ask(&sandbox, &["claude"], &after("make", response));
     let updated = &reply["hookSpecificOutput"]["updatedToolOutput"];
     let stdout = updated["stdout"].as_str().unwrap();
     assert_eq!(*updated, json!({"stdout": stdout, "stderr": "note", "interrupted": false}));
@@ -240,7 +247,10 @@ fn a_hook_with_nothing_to_say_is_silent_and_never_blocks() {
         }
     }
     let long = after("make", json!({"stdout": request_log(6, 3000)})).to_string();
-    assert_eq!(sandbox.text(&["hook", "claude", "--no-store", "--format=text"], &long), "");
+    assert_eq!(
+        sandbox.text(&["hook", "claude", "--no-store"], &long).matches("retrieve").count(),
+        0
+    );
     for request in [long, before("ls").to_string()] {
         let mut command = sandbox.command(&["hook", "claude"]);
         command.env("HEADROOM_DISABLE", "1").write_stdin(request).assert().success().stdout("");

@@ -97,6 +97,17 @@ fn an_older_entry_is_updated_in_place_and_a_shared_group_stays() {
 }
 
 #[test]
+fn the_filters_options_reach_the_hook() {
+    let sandbox = Sandbox::new();
+    sandbox.text(&["init", "claude", "-b", "4k", "-k", "ORD", "--lossless", "--no-store"], "");
+    assert_shows(
+        &read(&sandbox, CLAUDE),
+        ["hook claude -b4000 --lossless '--keep=ORD' --no-store"],
+    );
+    sandbox.command(&["init", "claude", "-q", "why"]).assert().code(2).stderr(contains("--query"));
+}
+
+#[test]
 fn a_file_that_cannot_be_understood_is_refused() {
     let sandbox = Sandbox::new();
     for old in

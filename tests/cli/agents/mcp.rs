@@ -5,8 +5,12 @@ use serde_json::{Value, json};
 use crate::inputs::request_log;
 use crate::sandbox::{Sandbox, assert_shows, hashes, tokens};
 
-/// The text of a tool's reply, and whether it is an error. Each call has a new server.
 fn call(sandbox: &Sandbox, tool: &str, arguments: Value) -> (String, bool) {
+    ask(sandbox, &["mcp"], tool, arguments)
+}
+
+/// The text of a tool's reply, and whether it is an error. Each call has a new server.
+fn ask(sandbox: &Sandbox, server: &[&str], tool: &str, arguments: Value) -> (String, bool) {
     let client = json!({"name": "test", "version": "1"});
     let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
     let params = json!({"name": format!("headroom_{tool}"), "arguments": arguments});
@@ -15,7 +19,7 @@ fn call(sandbox: &Sandbox, tool: &str, arguments: Value) -> (String, bool) {
         json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
         json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": params}),
     ];
-    let replies = sandbox.text(&["mcp"], messages.map(|message| format!("{message}\n")).concat());
+    let replies = sandbox.text(server, messages.map(|message| format!("{message}\n")).concat());
     let reply: Value = serde_json::from_str(replies.lines().nth(1).unwrap()).unwrap();
     let text = reply["result"]["content"][0]["text"].as_str();
     (text.unwrap_or_else(|| panic!("{reply}")).to_owned(), reply["result"]["isError"] == true)
@@ -34,6 +38,14 @@ fn replies_are_the_text_itself() {
 
     let (absence, failed) = call(&sandbox, "retrieve", json!({"hash": hash, "grep": "absent"}));
     assert!(absence.contains("no line") && !failed, "{absence}");
+}
+
+#[test]
+fn the_servers_budget_holds_unless_a_call_gives_its_own() {
+    let (sandbox, log) = (Sandbox::new(), "A sentence that says little. ".repeat(400));
+    let size = |arguments| tokens(&ask(&sandbox, &["mcp", "-b100"], "compress", arguments).0);
+    assert!(size(json!({"content": log})) <= 100);
+    assert!(size(json!({"content": log, "budget": 9000})) > 100);
 }
 
 #[test]

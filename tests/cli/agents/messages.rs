@@ -105,6 +105,10 @@ fn retrieved_originals_are_not_compressed_again() {
         r#"{"input": [{"type": "local_shell_call", "call_id": "a", "action": {"command": ["headroom", "retrieve"]}},
         {"type": "function_call_output", "call_id": "a", "output": "KEPT"}]}"#,
         r#"{"contents": [{"parts": [{"functionResponse": {"name": "headroom_retrieve", "response": {"output": "KEPT"}}}]}]}"#,
+        r#"{"contents": [{"parts": [{"functionCall": {"name": "sh", "args": {"command": "headroom retrieve 0123"}}},
+        {"functionCall": {"name": "sh", "args": {"command": "make"}}}]},
+        {"parts": [{"functionResponse": {"name": "sh", "response": {"output": "KEPT"}}},
+        {"functionResponse": {"name": "sh", "response": {"output": "CUT"}}}]}]}"#,
     ] {
         check(&[], body);
     }

@@ -151,6 +151,12 @@ fn output_fits_the_agents_cut_for_its_status() {
 }
 
 #[test]
+fn many_short_lines_fit_opencodes_cut() {
+    let output = Sandbox::new().text(&["run", "--fit", "opencode", "seq", "5000"], "");
+    assert!(output.lines().count() < 2000 && hashes(&output).len() == 1, "{output}");
+}
+
+#[test]
 fn disabled_it_is_the_command_itself() {
     let (sandbox, log) = (Sandbox::new(), request_log(5, 2000));
     let mut command = sandbox.command(&["run", "-b100", "sh", "-c", "cat; echo apart >&2; exit 2"]);
