@@ -15,6 +15,17 @@ const SHELL_NAMES: &str = ". : [ alias bg builtin cd command conda echo eval exe
     type ulimit umask unalias wait which";
 /// Programs that print little, and that permission rules most need to recognise.
 const GUARDED: &str = "chmod chown cp dd doas ln mkdir mv rm rmdir su sudo tee touch";
+/// The same, for commands that publish or discard work.
+const GUARDED_COMMANDS: [&str; 8] = [
+    "git push",
+    "git reset",
+    "git clean",
+    "git checkout",
+    "git restore",
+    "kubectl delete",
+    "npm publish",
+    "cargo publish",
+];
 /// Commands for which status 1 is an answer. Agents know them by name; wrapped, they would fail.
 const ANSWERING: [&str; 8] =
     ["diff", "egrep", "fgrep", "find", "grep", "rg", "git diff", "git grep"];
@@ -74,8 +85,9 @@ impl Policy {
             if name == "cd" || !self.include.is_empty() && !is_included {
                 continue;
             }
+            let is_guarded = lists(GUARDED, name) || lists(GUARDED, &words[0]);
             let is_risky =
-                lists(GUARDED, name) || lists(GUARDED, &words[0]) || starts(&ANSWERING, words);
+                is_guarded || starts(&GUARDED_COMMANDS, words) || starts(&ANSWERING, words);
             if lists(SHELL_NAMES, name) || is_risky && !is_included || !is_program(name) {
                 return None;
             }

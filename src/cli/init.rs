@@ -12,6 +12,7 @@ use tempfile::NamedTempFile;
 use super::args::StoreArgs;
 use super::hook::StandingArgs;
 use super::{Status, report};
+use crate::Store;
 use crate::agents::settings::{self, Install};
 use crate::agents::{self, Agent, Policy};
 use crate::session::warn;
@@ -76,9 +77,15 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
     if !undo {
         writeln!(out, "{}", effect(agent, rewrite, &shlex::try_quote(&own)?))?;
     }
-    if let Some(store) = session.store.as_ref().filter(|_| rewrite) {
-        let folder = store.path().parent().unwrap_or(store.path()).display();
-        writeln!(out, "A sandbox must let commands write to {folder}, or nothing is omitted.")?;
+    if let Some(store) = session.store.as_ref().filter(|_| !undo).map(Store::path) {
+        if Store::default_path().as_deref() != Some(store) {
+            let store = store.display();
+            writeln!(out, "Start the agent with HEADROOM_STORE={store}: the hook names no store.")?;
+        }
+        if rewrite {
+            let folder = store.parent().unwrap_or(store).display();
+            writeln!(out, "A sandbox must let commands write to {folder}, or nothing is omitted.")?;
+        }
     }
     out.flush()?;
     if !undo && agents::path_to_us().is_none() {

@@ -123,7 +123,7 @@ def main() -> None:
     parser.add_argument("npm_bin", type=Path, help="the folder with the agents' commands")
     parser.add_argument("agents", nargs="*", default=list(LAUNCHES), help=", ".join(LAUNCHES))
     parser.add_argument("-v", "--verbose", action="store_true", help="print what the model gets")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
     isolate()
     paths = args.headroom.absolute(), args.npm_bin.absolute()
     for agent in args.agents:

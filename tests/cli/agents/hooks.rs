@@ -82,6 +82,7 @@ fn nothing_that_feeds_a_program_or_needs_the_shell_is_rewritten() {
         "git diff",
         "rm -r build",
         "timeout 5 rm x",
+        "ls && git push --force",
         "HEADROOM_DISABLE=1 ls",
         "/bin/headroom run -- ls",
         "ls && headroom retrieve 0123",
