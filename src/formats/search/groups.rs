@@ -17,6 +17,9 @@ const LONGEST_LINE: usize = 300;
 const COUNT_COST: usize = 7;
 /// So many other lines, such as warnings, go before the counts.
 const FIRST_ASIDES: usize = 3;
+/// So many files show a hit before the rest are counted: counts alone do not say what was found.
+const EXAMPLES: usize = 3;
+const EXAMPLE_COST: usize = 40;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
@@ -114,6 +117,13 @@ impl<'a> Groups<'a> {
             }
         }
         let mut units = self.units.clone();
+        let firsts = self.parts.iter().filter_map(|part| match part {
+            Part::Group { members, .. } if self.layout == Layout::Hits => members.first(),
+            _ => None,
+        });
+        for &first in firsts.filter(|&&first| self.cost(first) <= EXAMPLE_COST).take(EXAMPLES) {
+            (units[first].need, units[first].score) = (Need::Wanted, 9.0);
+        }
         focus.mark(&mut units, |at| {
             let mut text = self.lines[self.span(at)].join("\n");
             // A query may name the path, which lines under a heading do not hold.
@@ -179,7 +189,9 @@ impl<'a> Groups<'a> {
     fn write_group(&self, title: &str, members: &[usize], kept: &[bool], body: &mut String) {
         let title = &title[self.root.len()..];
         let shown = members.iter().filter(|&&member| kept[member]).count();
-        let all = text::counted(members.len(), self.nouns().0);
+        // A directory's paths would include those further down.
+        let noun = if self.layout == Layout::Hits { "hit" } else { "name" };
+        let all = text::counted(members.len(), noun);
         *body += if title.is_empty() && self.layout == Layout::Paths { "./" } else { title };
         let space = if title.is_empty() && self.layout != Layout::Paths { "" } else { " " };
         let _ = match shown {

@@ -47,14 +47,18 @@ struct Column {
     end: usize,
 }
 
-/// The tables whose first header is this line. A further one starts after an empty line.
+/// The tables whose first header is this line. A further one starts after an empty line or a title.
 pub fn read<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Sheet<'a>> {
     if !is_header(lines, start) {
         return None;
     }
-    let is_blank = |at: usize| lines[at].trim().is_empty();
+    let follows_break = |at: usize| {
+        let above = lines[at - 1].trim();
+        above.is_empty()
+            || !above.contains("  ") && !header::is_rule(above) && !lines[at].contains(char::is_numeric)
+    };
     let starts_table =
-        |&at: &usize| is_blank(at - 1) && is_header(lines, at) && is_titled(&lines[at]);
+        |&at: &usize| follows_break(at) && is_header(lines, at) && is_titled(&lines[at]);
     let (mut tables, mut start) = (Vec::new(), start);
     while start < lines.len() {
         let end = (start + 1..lines.len()).find(starts_table).unwrap_or(lines.len());

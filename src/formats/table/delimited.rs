@@ -80,9 +80,10 @@ pub fn read<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Sheet<'a>> {
         .split(char::from(delimiter))
         .map(|name| name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name))
         .collect();
-    // Code and prose put a space after a comma.
+    // Some exports put a space after each comma, but so do code and prose.
     let is_spaced = delimiter != b'\t' && unquoted.iter().skip(1).all(|name| name.starts_with(' '));
-    if is_spaced || !header::are_names(&unquoted) {
+    let is_terse = |name: &&str| (1..=3).contains(&name.split_whitespace().count());
+    if is_spaced && !unquoted.iter().all(is_terse) || !header::are_names(&unquoted) {
         return None;
     }
     let is_quoted = |line: &Cow<str>| {
@@ -97,10 +98,17 @@ pub fn read<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Sheet<'a>> {
         _ => Quoting::WhereNeeded,
     };
     let dialect = Dialect { delimiter, quoting };
-    let mut records = dialect.records(lines, start).into_iter();
+    // Tabs with spaces before them only align the columns, as helm's do.
+    let is_padded = quoting == Quoting::None && lines[start].contains(" \t");
+    let unpadded = |record: Record<'a>| match is_padded {
+        true => Record::of(lines, record.lines.start, |line| line.split('\t').map(str::trim).collect()),
+        false => record,
+    };
+    let mut records = dialect.records(lines, start).into_iter().map(unpadded);
     let header = records.next()?;
     let is_filled = |row: &Record| row.cells.iter().any(|cell| !cell.is_empty());
     let rows =
         records.filter(|row| row.cells.len() == header.cells.len() && is_filled(row)).collect();
-    Some(Sheet { layout: Layout::Delimited(dialect), tables: vec![Table { header, rows }] })
+    let layout = if is_padded { Layout::Aligned } else { Layout::Delimited(dialect) };
+    Some(Sheet { layout, tables: vec![Table { header, rows }] })
 }

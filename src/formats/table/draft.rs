@@ -88,9 +88,12 @@ impl<'a> Rows<'a> {
 
     fn write(&self, part: usize, body: &mut String) {
         match &self.parts[part] {
-            Part::Header(table) => self.schemes[*table].write_header(body),
+            Part::Header(table) => {
+                body.extend((*table > 0).then_some('\n'));
+                self.schemes[*table].write_header(body);
+            }
             Part::Row(table, row) => self.schemes[*table].write_row(&row.cells, body),
-            Part::Summary(_, summary) => body.extend([&summary.replace('\n', "\\n"), "; "]),
+            Part::Summary(_, summary) => body.extend([&*text::inert(summary), "]\n"]),
             Part::Aside(line) => lines::push_aside(body, &self.lines[*line]),
         }
     }
@@ -130,13 +133,13 @@ impl Draft for Rows<'_> {
                 Part::Summary(table, _) if kept[at] => {
                     close(&mut body, &mut gap);
                     if summed.replace(*table) == Some(*table) {
+                        // A table's summaries share a line.
                         body.replace_range(body.len() - "]\n".len().., "; ");
                     } else {
                         let count = self.sheet.tables[*table].rows.len();
                         let _ = write!(body, "[in all {}: ", text::counted(count, "row"));
                     }
                     self.write(at, &mut body);
-                    body.replace_range(body.len() - "; ".len().., "]\n");
                 }
                 Part::Summary(..) => {}
                 _ if kept[at] => {

@@ -15,7 +15,7 @@ use crate::tokens;
 const COLUMNS: &str = "columns: ";
 
 const ASIDE_LEGEND: &str = ", and # other lines";
-const USUAL_LEGEND: &str = "; a column's =value holds unless a row gives another";
+const USUAL_LEGEND: &str = "; a column with a =default is in a row only where it differs";
 /// A value in fewer rows than this is not what a reader would take for granted.
 const USUAL_SHARE: f32 = 0.6;
 /// The tokens that a usual value has to save in its column.
@@ -55,18 +55,18 @@ impl Layout {
     fn description(self) -> String {
         match self {
             Self::Aligned => "unpadded".to_owned(),
-            Self::Bordered(Border { bar, is_boxed: false }) => format!("once ruled by {bar}"),
-            Self::Bordered(Border { bar, is_boxed: true }) => format!("once boxed by {bar}"),
+            Self::Bordered(Border { bar, is_boxed: false }) => format!("without their {bar} rules"),
+            Self::Bordered(Border { bar, is_boxed: true }) => format!("without their {bar} box"),
             Self::Delimited(Dialect { delimiter, quoting }) => {
                 let name = DELIMITERS
                     .iter()
                     .find(|known| known.0 == delimiter)
                     .map_or("", |known| known.1);
                 let quoting = match quoting {
-                    Quoting::WhereNeeded => "",
-                    Quoting::All => ", all once quoted",
-                    Quoting::Text => ", text once quoted",
-                    Quoting::None => ", once unquoted",
+                    Quoting::WhereNeeded if delimiter == b'\t' => ", quoted as in CSV",
+                    Quoting::WhereNeeded | Quoting::None => "",
+                    Quoting::All => ", less the quotes on every cell",
+                    Quoting::Text => ", less the quotes on text",
                 };
                 format!("with {name}{quoting}")
             }

@@ -10,7 +10,7 @@ mod header;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::plain::QUERY_ALLOWANCE;
+use super::plain::{Plain, QUERY_ALLOWANCE};
 use super::records::Records;
 use super::{Document, Format, Lossless, Parsed, Refusal, Sample, lines};
 use crate::select::{Draft, Focus};
@@ -132,10 +132,19 @@ pub fn recognises(sample: &Sample) -> bool {
     // The sample's own lines will not do: they are cut short, and a wide row would lose cells.
     let opening = &sample.text[..sample.text.floor_char_boundary(TRIAL_BYTES)];
     let lines: Vec<_> = opening.lines().take(TRIAL_LINES).map(text::strip_ansi).collect();
-    (0..lines.len().min(TITLE_LINES)).any(|at| READERS.iter().any(|&read| opens(read, &lines, at)))
+    lines.first().is_some_and(|first| is_vertical(first)) || (0..lines.len().min(TITLE_LINES)).any(|at| READERS.iter().any(|&read| opens(read, &lines, at)))
+}
+
+/// Whether this line opens rows that have a line for each cell, as after psql's `\x` or mysql's
+/// `\G`. They are only recognised, so that no other format folds them as repeats.
+fn is_vertical(line: &str) -> bool {
+    line.starts_with("-[ RECORD 1 ]") || line.trim_end().trim_matches('*') == " 1. row "
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {
+    if text.lines().next().is_some_and(is_vertical) {
+        return Ok(Box::new(Plain(text)));
+    }
     if text.len() > LARGEST {
         return Err(Refusal::Limit("the table is larger than 256 MB".to_owned()));
     }
