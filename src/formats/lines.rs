@@ -25,7 +25,9 @@ pub fn read(text: &str) -> Vec<Cow<'_, str>> {
             && line.split('\x1b').skip(1).all(|code| code.starts_with('['))
             && !line.contains(|c: char| c.is_control() && !"\x1b\t\r".contains(c))
     };
-    text.lines().map(|line| if is_coloured(line) { text::strip_ansi(line) } else { line.into() }).collect()
+    text.lines()
+        .map(|line| if is_coloured(line) { text::strip_ansi(line) } else { line.into() })
+        .collect()
 }
 
 /// The line with each run of white space made one space.

@@ -1,1 +1,84 @@
-//! Tests of the html format.
+//! Web pages.
+
+use insta::assert_snapshot;
+
+use crate::sandbox::{Sandbox, assert_shows, hashes, tokens};
+
+/// A page with enough styles and scripts that leaving them out pays.
+fn page(body: &str) -> String {
+    let style: String = (0..300).map(|n| format!(".c{n}{{margin:{n}px}}")).collect();
+    format!(
+        "<!DOCTYPE html>\n<html><head><title>Limits</title><style>{style}</style></head>\n<body>\n\
+         <nav><a href=\"/\">Home</a></nav><script>track('<p>visit</p>')</script>\n{body}\n</body></html>\n"
+    )
+}
+
+const ARTICLE: &str = r##"<h1>Rate limits <a href="#top">¶</a></h1>
+<p>Do <b>not</b> raise max_burst above 10<sup>3</sup> &amp; see the <a href="/faq" title="FAQ">answers</a>.</p>
+<ul><li>Price: <del>$9</del> $7</li><li><img src="a.png" alt="A token bucket"><img src="line.png"></li></ul>
+<pre>if tokens &lt; 1:
+    wait()</pre>
+<table><tr><th>Plan</th><th>Region</th><th>Limit</th></tr>
+<tr><td rowspan="2">Free</td><td>EU</td><td>10</td></tr><tr><td>US</td><td>20</td></tr></table>"##;
+
+#[test]
+fn a_page_becomes_its_text() {
+    let (sandbox, input) = (Sandbox::new(), page(ARTICLE));
+    let output = sandbox.text(&[], &input);
+    assert_eq!(sandbox.text(&["retrieve", hashes(&output)[0]], ""), input);
+    assert_eq!(sandbox.text(&[], &output), output);
+    assert_eq!(sandbox.text(&["--lossless"], &input), input);
+    assert_snapshot!(output);
+}
+
+#[test]
+fn response_headers_stay() {
+    let input =
+        format!("HTTP/1.1 429 Too Many Requests\r\nRetry-After: 30\r\n\r\n{}", page(ARTICLE));
+    assert_shows(
+        &Sandbox::new().text(&[], input),
+        ["429 Too Many Requests\nRetry-After: 30\n", "# Rate limits"],
+    );
+}
+
+#[test]
+fn a_query_keeps_its_sentence_within_a_budget() {
+    let filler: String =
+        (0..200).map(|n| format!("<p>Plan {n} allows {n} calls a minute.</p>")).collect();
+    let input = page(&format!("{filler}<h2>Refunds</h2><p>A refund takes nine days.</p>{filler}"));
+    let output = Sandbox::new().text(&["-b", "150", "-q", "how long does a refund take"], input);
+    assert!(tokens(&output) <= 150);
+    assert_shows(&output, ["## Refunds", "A refund takes nine days."]);
+}
+
+#[test]
+fn templates_small_pages_and_empty_shells_pass_unchanged() {
+    let sandbox = Sandbox::new();
+    for input in [
+        page("{% for plan in plans %}<p>{{ plan.name }}</p>{% endfor %}"),
+        page("<div id=\"app\"></div>"),
+        "<!DOCTYPE html><html><body><h1>502 Bad Gateway</h1></body></html>\n".to_owned(),
+    ] {
+        assert_eq!(sandbox.text(&[], &input), input);
+    }
+}
+
+#[test]
+fn unclosed_navigation_hides_no_article() {
+    assert_shows(&Sandbox::new().text(&[], page(&format!("<nav>{ARTICLE}"))), ["max_burst"]);
+}
+
+#[test]
+fn nesting_past_the_limit_is_reported_and_loses_nothing() {
+    let input = page(&("<div>".repeat(5000) + "deep"));
+    let run = Sandbox::new().command(&[]).write_stdin(input.clone()).assert();
+    run.success().stdout(input).stderr(predicates::str::contains("512 levels"));
+}
+
+#[test]
+fn files_as_people_save_them_read_alike() {
+    let sandbox = Sandbox::new();
+    sandbox.assert_reads_alike(&[], &page(ARTICLE));
+    let shouted = page(ARTICLE).replace("html", "HTML").replace("style>", "STYLE>");
+    assert_shows(&sandbox.text(&[], shouted), ["# Rate limits"]);
+}

@@ -60,6 +60,39 @@ impl Sandbox {
     pub fn report(&self, args: &[&str], input: impl AsRef<[u8]>) -> Value {
         serde_json::from_str(&self.text(&[args, &["--json"]].concat(), input)).unwrap()
     }
+
+    /// The `--lossless` output, which must expand to the input's lines and survive a second pass.
+    #[track_caller]
+    pub fn round_trip(&self, input: &str) -> String {
+        let output = self.text(&["--lossless"], input);
+        assert_eq!(words_by_line(&self.text(&["expand"], &output)), words_by_line(input));
+        assert_eq!(self.text(&[], &output), output);
+        output
+    }
+
+    /// The default output, which must be this format's lossless form.
+    #[track_caller]
+    pub fn lossless(&self, format: &str, input: &str) -> String {
+        let output = self.text(&[], input);
+        assert!(output.starts_with(&format!("[headroom: {format}, nothing omitted")), "{output}");
+        assert_eq!(self.round_trip(input), output);
+        output
+    }
+
+    /// Checks that CRLF, a BOM and UTF-16 change no line of the output but for its hash.
+    #[track_caller]
+    pub fn assert_reads_alike(&self, args: &[&str], clean: &str) {
+        let lines = |input: &[u8]| -> Vec<String> {
+            let output = self.text(args, input);
+            let hash = hashes(&output).first().copied().unwrap_or("HASH");
+            output.lines().map(|line| line.replace(hash, "HASH")).collect()
+        };
+        let (crlf, marked) = (clean.replace('\n', "\r\n"), format!("\u{feff}{clean}"));
+        let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for saved in [crlf.as_bytes(), marked.as_bytes(), &utf16] {
+            assert_eq!(lines(saved), lines(clean.as_bytes()));
+        }
+    }
 }
 
 /// The count by tiktoken-rs, not by the code under test.

@@ -1,1 +1,178 @@
-//! Tests of the search format.
+//! grep hits, lists of paths and `ls -l`.
+
+use fastrand::Rng;
+use insta::assert_snapshot;
+
+use crate::inputs::{joined, request_log};
+use crate::sandbox::{Sandbox, assert_shows, hashes, tokens};
+
+const FILES: [&str; 4] = [
+    "services/billing/src/invoice.rs",
+    "services/billing/src/refund-policy.rs",
+    "services/billing/tests/2031-04-09-replay.rs",
+    "services/gateway/src/routes.rs",
+];
+
+/// What `grep -rn` prints, with this many hits in each file.
+fn hits(each: usize) -> String {
+    let hit = |(at, file): (usize, &str)| {
+        (1..=each)
+            .map(move |n| format!("{file}:{}:        retry(step_{at}_{n})?;\n", 17 * n + at))
+            .collect::<String>()
+    };
+    FILES.into_iter().enumerate().map(hit).collect()
+}
+
+fn paths(directories: usize, each: usize) -> String {
+    let names = ["index.ts", "client.ts", "read me.md", "schema.graphql", "Makefile"];
+    let path = |at: usize| format!("./packages/kit-{}/src/{}\n", at / each, names[at % each]);
+    (0..directories * each).map(path).collect()
+}
+
+#[test]
+fn hits_stand_under_their_file() {
+    assert_snapshot!(Sandbox::new().lossless("search", &hits(4)));
+}
+
+#[test]
+fn context_keeps_its_numbers_and_indents() {
+    let stretch = |file: &str, at: usize| {
+        format!(
+            "{file}-{}-    if late {{\n{file}:{at}:        retry()?;\n{file}-{}-    }}\n",
+            at - 1,
+            at + 1
+        )
+    };
+    let stretches: Vec<_> =
+        FILES[1..3].iter().flat_map(|file| [stretch(file, 9), stretch(file, 40)]).collect();
+    assert_snapshot!(Sandbox::new().lossless("search", &stretches.join("--\n")));
+}
+
+#[test]
+fn hits_need_no_line_numbers() {
+    let hit =
+        |at: usize| format!("{}:{at}:{at} is the ratio\n", FILES[at / 6]).replacen(':', ":// ", 1);
+    let output = Sandbox::new().lossless("search", &(0..24).map(hit).collect::<String>());
+    assert_eq!(output.matches("routes.rs").count(), 1);
+}
+
+#[test]
+fn a_date_in_a_path_is_no_line_number() {
+    let hit =
+        |at: usize| format!("out/2031-04-09/run-{}-a.txt:{}:took {at} tries\n", at / 10, 100 + at);
+    let output = Sandbox::new().lossless("search", &(0..40).map(hit).collect::<String>());
+    assert_shows(&output, (0..40).map(|at| format!("\n{}:took {at} tries\n", 100 + at)));
+}
+
+#[test]
+fn warnings_stay_among_the_hits() {
+    let warning = "grep: services/keys: Permission denied";
+    assert_shows(&Sandbox::new().lossless("search", &format!("{warning}\n{}", hits(6))), [warning]);
+}
+
+#[test]
+fn windows_paths_and_colours_are_read() {
+    let sandbox = Sandbox::new();
+    let windows = hits(6).replace("services", "C:/work").replace('/', "\\");
+    assert_eq!(sandbox.lossless("search", &windows).matches("invoice.rs").count(), 1);
+    let coloured = hits(6).replace("retry", "\x1b[01;31m\x1b[Kretry\x1b[m\x1b[K");
+    assert_eq!(sandbox.text(&[], coloured), sandbox.text(&[], hits(6)));
+}
+
+#[test]
+fn paths_share_a_line_with_their_directory() {
+    assert_snapshot!(Sandbox::new().lossless("search", &paths(5, 5)));
+}
+
+#[test]
+fn a_listing_gives_only_what_differs() {
+    let mut listing = String::from("total 96\ndrwxr-xr-x 2 ana staff  4096 Mar  9 14:02 assets\n");
+    listing.extend(
+        (1..8).map(|n| format!("-rw-r--r-- 1 ana staff {:5} Mar  9 14:02 page {n}.md\n", 731 * n)),
+    );
+    listing += "-rwx------ 1 root root   212 Jan 30  2029 deploy.sh\n";
+    listing += "lrwxrwxrwx 1 ana staff     9 Mar  9 14:02 latest -> page 7.md\n";
+    assert_snapshot!(Sandbox::new().lossless("search", &listing));
+}
+
+#[test]
+fn a_few_hits_pass_unchanged() {
+    let few = "src/a.rs:3:let x = 1;\nsrc/a.rs:9:let y = 2;\nsrc/b.rs:1:let z = 3;\n";
+    assert_eq!(Sandbox::new().text(&[], few), few);
+}
+
+#[test]
+fn a_budget_counts_the_hits_of_every_file() {
+    let (sandbox, input) = (Sandbox::new(), hits(80));
+    let output = sandbox.text(&["--budget", "200"], &input);
+    assert!(tokens(&output) <= 200);
+    assert_eq!(sandbox.text(&["retrieve", hashes(&output)[0]], ""), input);
+    assert_snapshot!(output);
+}
+
+#[test]
+fn a_query_or_a_pattern_keeps_its_hit_or_path() {
+    let sandbox = Sandbox::new();
+    for focus in ["--query=step_2_61", "--keep=step_2_61"] {
+        assert_shows(&sandbox.text(&["-b", "200", focus], hits(80)), ["1039:", "retry(step_2_61)"]);
+    }
+    let input = paths(200, 5) + "./packages/kit-199/src/tariff.ts\n";
+    assert_shows(
+        &sandbox.text(&["-b", "200", "-q", "tariff"], input),
+        ["kit-199/src/", "tariff.ts"],
+    );
+}
+
+#[test]
+fn logs_diagnostics_and_tests_are_not_hits() {
+    let lines = |line: fn(usize) -> String| joined(&(1..60).map(line).collect::<Vec<_>>());
+    let others = [
+        request_log(1, 60),
+        lines(|n| format!("10:15:{n:02} worker picked up job {n}")),
+        lines(|n| format!("Mar  9 10:15:{n:02} edge sshd[{n}]: session opened")),
+        lines(|n| format!("server.go:{}: accepted connection {n}", 40 + n % 3)),
+        lines(|n| format!("src/part{n}.c:{n}:5: error: unknown type name")),
+        lines(|n| format!("tests/test_cart.py::test_total_{n} PASSED")),
+        lines(|n| format!("INFO:app.worker:finished job {n}")),
+        lines(|n| format!("import lib/part{n}.js")),
+    ];
+    let sandbox = Sandbox::new();
+    for other in others {
+        assert_ne!(sandbox.report(&[], &other)["format"], "search", "{other}");
+    }
+}
+
+#[test]
+fn files_as_people_save_them_read_alike() {
+    let sandbox = Sandbox::new();
+    sandbox.assert_reads_alike(&[], &hits(6));
+    sandbox.assert_reads_alike(&[], &paths(9, 5));
+}
+
+#[test]
+fn awkward_names_and_lines_come_back() {
+    let names =
+        ["a.rs", "a-1-b.rs", "12", "#x.md", "a b.txt", "é.py", ".", "--", "x.rs/", "[id].ts"];
+    let texts = ["", "-", "--", "12:3", "# note", "\"q\"", "    deep", "\tx", "a.rs:1:b", "語"];
+    let (sandbox, mut shortened) = (Sandbox::new(), 0);
+    for seed in 0..48 {
+        let (mut rng, mut input) = (Rng::with_seed(seed), String::new());
+        for file in 0..30 {
+            let path =
+                format!("workspace/crates/part-{}/{}", file / 6, names[rng.usize(..names.len())]);
+            let path = if rng.bool() { path } else { format!("{path}{file}.rs") };
+            for line in 1..rng.usize(2..5) {
+                let (text, mark) =
+                    (texts[rng.usize(..texts.len())], [":", "-"][usize::from(line == 2)]);
+                input += &match seed % 4 {
+                    0 => format!("{path}{mark}{line}{mark}{text}\n"),
+                    1 => format!("{path}{mark}{text}\n"),
+                    2 => format!("{path}\n"),
+                    _ => format!("-rw-r--r-- {line} ana staff {file} Mar 9 14:02 {text}{file}\n"),
+                };
+            }
+        }
+        shortened += usize::from(sandbox.round_trip(&input) != input);
+    }
+    assert!(shortened >= 36, "only {shortened} took a form");
+}

@@ -55,7 +55,9 @@ pub fn read<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Sheet<'a>> {
     let follows_break = |at: usize| {
         let above = lines[at - 1].trim();
         above.is_empty()
-            || !above.contains("  ") && !header::is_rule(above) && !lines[at].contains(char::is_numeric)
+            || !above.contains("  ")
+                && !header::is_rule(above)
+                && !lines[at].contains(char::is_numeric)
     };
     let starts_table =
         |&at: &usize| follows_break(at) && is_header(lines, at) && is_titled(&lines[at]);

@@ -101,7 +101,9 @@ pub fn read<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Sheet<'a>> {
     // Tabs with spaces before them only align the columns, as helm's do.
     let is_padded = quoting == Quoting::None && lines[start].contains(" \t");
     let unpadded = |record: Record<'a>| match is_padded {
-        true => Record::of(lines, record.lines.start, |line| line.split('\t').map(str::trim).collect()),
+        true => {
+            Record::of(lines, record.lines.start, |line| line.split('\t').map(str::trim).collect())
+        }
         false => record,
     };
     let mut records = dialect.records(lines, start).into_iter().map(unpadded);

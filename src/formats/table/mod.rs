@@ -132,7 +132,9 @@ pub fn recognises(sample: &Sample) -> bool {
     // The sample's own lines will not do: they are cut short, and a wide row would lose cells.
     let opening = &sample.text[..sample.text.floor_char_boundary(TRIAL_BYTES)];
     let lines: Vec<_> = opening.lines().take(TRIAL_LINES).map(text::strip_ansi).collect();
-    lines.first().is_some_and(|first| is_vertical(first)) || (0..lines.len().min(TITLE_LINES)).any(|at| READERS.iter().any(|&read| opens(read, &lines, at)))
+    lines.first().is_some_and(|first| is_vertical(first))
+        || (0..lines.len().min(TITLE_LINES))
+            .any(|at| READERS.iter().any(|&read| opens(read, &lines, at)))
 }
 
 /// Whether this line opens rows that have a line for each cell, as after psql's `\x` or mysql's
