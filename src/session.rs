@@ -24,16 +24,15 @@ impl Session {
         if self.disabled {
             return engine::pass(input, Format::Text, out);
         }
-        engine::filter(input, &self.options, self.store.as_mut(), out)
+        engine::filter(input, &self.options, self.store.as_mut(), out, &mut warn)
     }
 
     /// The shorter form of an input in memory. Pass its report to [`Self::settle`] if it is used.
-    pub fn compress(&mut self, mut input: &[u8]) -> Compressed {
-        let mut output = Vec::new();
-        let report = self
-            .filter(&mut input, &mut output)
-            .expect("memory is read and written without errors");
-        Compressed { output, report }
+    pub fn compress(&mut self, input: &[u8]) -> Compressed {
+        if self.disabled {
+            return Compressed::unchanged(input);
+        }
+        engine::compress(input, &self.options, self.store.as_mut())
     }
 
     /// Prints a report's warnings, each once in a session, and enters it in the ledger.

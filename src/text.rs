@@ -79,3 +79,27 @@ impl LineIndex {
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// The same lines as [`str::lines`], found faster, each with the offset at which the next starts.
+pub fn lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
+    let unended = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', text.as_bytes()).chain(unended).map(move |end| {
+        let line = &text[std::mem::replace(&mut start, end + 1)..end];
+        (line.strip_suffix('\r').unwrap_or(line), start)
+    })
+}
+
+/// Joins line ranges into the fewest, in order.
+pub fn merged(ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
+    let mut ranges: Vec<_> = ranges.filter(|range| !range.is_empty()).collect();
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|next, last| {
+        let touches = next.start <= last.end;
+        if touches {
+            last.end = last.end.max(next.end);
+        }
+        touches
+    });
+    ranges
+}

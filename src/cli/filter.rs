@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 
-use super::Status;
+use super::{Status, follow};
 use super::args::{CompressArgs, StoreArgs};
 use super::input::Input;
 use super::report::ReportArgs;
@@ -23,7 +23,7 @@ pub struct FilterArgs {
     #[command(flatten)]
     compress: CompressArgs,
     /// For a stream that does not end: print new kinds of line at once, and repeats as counts
-    #[arg(long, conflicts_with_all = ["json", "format", "lossless"])]
+    #[arg(long, conflicts_with_all = ["json", "stats", "format", "lossless", "query"])]
     follow: bool,
     #[command(flatten)]
     report: ReportArgs,
@@ -36,6 +36,9 @@ pub fn run(args: &FilterArgs, store: &StoreArgs) -> Result<Status> {
             "pipe a command into it (`kubectl logs api | headroom`) or name a file; --help has more"
         );
     }
+    if args.follow && session.options.budget.is_some() {
+        warn("a stream that does not end has no budget; --follow goes without it");
+    }
     let stdin = [PathBuf::from("-")];
     let files = if args.files.is_empty() { &stdin } else { args.files.as_slice() };
     let interrupt = Interrupt::catch()?;
@@ -46,6 +49,11 @@ pub fn run(args: &FilterArgs, store: &StoreArgs) -> Result<Status> {
         status: Status::Success,
     };
     match files {
+        [file] if args.follow && !job.session.disabled => {
+            let mut input = Input::open(file, &interrupt)?;
+            follow::run(job.session, &mut input, &mut Stdout)?;
+            input.finish()?;
+        }
         [file] => job.one(file, "", &mut Stdout).map(drop)?,
         _ if args.follow => bail!("--follow reads one stream"),
         _ => job.several(files)?,

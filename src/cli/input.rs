@@ -15,7 +15,7 @@ const BAR_AFTER: Duration = Duration::from_millis(500);
 const BAR_AFTER_BYTES: u64 = 8_000_000;
 
 pub struct Input<'a> {
-    pub source: Interruptible<'a>,
+    source: Interruptible<'a>,
     name: String,
     length: Option<u64>,
     read: u64,
@@ -41,6 +41,14 @@ impl<'a> Input<'a> {
         };
         let started = io::stderr().is_terminal().then(Instant::now);
         Ok(Self { source, name, length, read: 0, started, bar: None, error: None, ended: false })
+    }
+
+    /// Like `read`, but gives `None` if nothing arrives in time.
+    pub fn read_within(&mut self, buffer: &mut [u8], time: Duration) -> Option<usize> {
+        self.source.read_within(buffer, Some(time)).unwrap_or_else(|error| {
+            self.error = Some(error);
+            Some(0)
+        })
     }
 
     /// Gives the error that cut the input short, if one did.

@@ -4,6 +4,7 @@ mod args;
 mod diff;
 mod expand;
 mod filter;
+mod follow;
 mod hook;
 mod init;
 mod input;

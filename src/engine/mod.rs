@@ -1,13 +1,19 @@
 //! Drives one input through the pipeline: text, sniff, format, select, store, print.
 
+mod cut;
+mod follow;
+mod long_log;
 mod stream;
 mod whole;
 
 use std::borrow::Cow;
 
-use crate::{Format, Options, Store};
+use crate::{Format, Options, Store, tokens};
+pub(crate) use follow::Follower;
 pub(crate) use stream::{PARSE_LIMIT, filter, pass};
 pub(crate) use whole::read;
+
+const INTERNAL_ERROR: &str = "internal error";
 
 /// What was done to one input.
 #[derive(Clone, Debug)]
@@ -43,9 +49,23 @@ impl Report {
         }
     }
 
-    fn note_store_failure(&mut self, error: &anyhow::Error) {
+    fn after_store_failure(mut self, error: &anyhow::Error) -> Self {
         self.store_failed = true;
         self.warnings.push(format!("{error:#}; nothing was omitted"));
+        self
+    }
+
+    /// Says why a budget was not kept, if it was not.
+    fn over_budget(mut self, options: &Options) -> Self {
+        if let Some(budget) = options.budget.filter(|&budget| budget < self.tokens_out) {
+            let cause = match self.format {
+                Format::Binary => "binary input stays whole",
+                _ if options.lossless => "--lossless omits nothing",
+                _ => "with no store, it omits nothing",
+            };
+            self.warnings.push(format!("over the budget of {budget} tokens: {cause}"));
+        }
+        self
     }
 }
 
@@ -59,6 +79,11 @@ pub struct Compressed {
 }
 
 impl Compressed {
+    pub(crate) fn unchanged(input: &[u8]) -> Self {
+        let tokens = tokens::measure(&String::from_utf8_lossy(input));
+        Self { output: input.to_vec(), report: Report::unchanged(Format::Text, tokens, input.len() > tokens::EXACT_LIMIT) }
+    }
+
     /// The output as text.
     pub fn text(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(&self.output)
@@ -68,7 +93,13 @@ impl Compressed {
 /// Shortens one input. It cannot fail: without a usable store nothing is omitted, and
 /// [`Report::warnings`] says why.
 pub fn compress(input: &[u8], options: &Options, store: Option<&mut Store>) -> Compressed {
-    let mut output = Vec::new();
-    let report = filter(&mut { input }, options, store, &mut output);
-    Compressed { output, report: report.expect("memory is read and written without errors") }
+    let (mut output, mut warnings) = (Vec::new(), Vec::new());
+    let report = filter(&mut { input }, options, store, &mut output, &mut |limit| warnings.push(limit.to_owned()));
+    let Ok(mut report) = report else {
+        // Memory is read and written without errors, so the store lost what it had taken.
+        let Compressed { output, report } = Compressed::unchanged(input);
+        return Compressed { output, report: report.after_store_failure(&anyhow::anyhow!("cannot read the store")) };
+    };
+    report.warnings.extend(warnings);
+    Compressed { output, report }
 }

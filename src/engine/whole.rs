@@ -6,14 +6,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::Report;
+use super::cut::{self, OMISSION_PAYS};
+use super::{INTERNAL_ERROR, Report};
 use crate::formats::{self, Document, Refusal, Sample, plain};
 use crate::select::{self, Draft, Fitted, Room};
 use crate::store::Entry;
 use crate::{Format, Options, Store, marker, tokens};
 
-/// A retrieval costs a whole model turn, so an omission has to save this many tokens.
-const OMISSION_PAYS: usize = 1000;
 /// A lossless form is less familiar than the input, so it has to save this many tokens...
 const FORM_PAYS: usize = 25;
 /// ...and this share of them.
@@ -36,10 +35,11 @@ pub fn shorten<'a>(
     let untouched = Report::unchanged(Format::Text, tokens_in, text.len() > tokens::EXACT_LIMIT);
     let mut job = Job { input, text: &text, malformed, options, report: untouched.clone() };
     let Ok(form) = catch_unwind(AssertUnwindSafe(|| job.run(store))) else {
-        let warnings = vec!["internal error; the input passes unchanged".to_owned()];
+        let warnings = vec![format!("{INTERNAL_ERROR}; the input passes unchanged")];
         return (Cow::Borrowed(input), Report { warnings, ..untouched });
     };
     let report = Report { tokens_out: form.tokens, ..job.report };
+    let report = if report.store_failed { report } else { report.over_budget(options) };
     // A model cannot read UTF-16, so that is the one thing not passed as it came.
     let recoded = encoding != encoding_rs::UTF_8 && !malformed && report.format != Format::Binary;
     match form.text.or_else(|| recoded.then(|| text.into_owned())) {
@@ -97,12 +97,6 @@ impl Job<'_> {
             .then(|| document.allowance(&self.options.focus))
             .flatten();
         let Some(store) = store.filter(|_| !self.options.lossless) else {
-            if let Some(budget) = over_budget {
-                let cause = if self.options.lossless { "--lossless" } else { "with no store, it" };
-                self.report
-                    .warnings
-                    .push(format!("over the budget of {budget} tokens: {cause} omits nothing"));
-            }
             return whole;
         };
         if allowance.is_none() && over_budget.is_none() {
@@ -112,7 +106,7 @@ impl Job<'_> {
             Ok(Some(digest)) => digest,
             Ok(None) => whole,
             Err(error) => {
-                self.report.note_store_failure(&error);
+                self.report = self.report.clone().after_store_failure(&error);
                 whole
             }
         }
@@ -155,17 +149,13 @@ impl Job<'_> {
         over_budget: Option<usize>,
         store: &mut Store,
     ) -> Result<Option<Form>> {
-        let Options { focus, budget, .. } = self.options;
+        let focus = &self.options.focus;
         let sha = Sha256::digest(self.input).into();
         let name = store.name_for(&sha)?;
         let mut draft: Box<dyn Draft> = document.draft(focus);
-        let mut fitted = allowance
-            .and_then(|allowance| select::fit(&*draft, focus, Room::Allowance(allowance), &name))
-            .filter(|fitted| fitted.tokens + OMISSION_PAYS <= whole.tokens)
-            .filter(|fitted| budget.is_none_or(|budget| fitted.tokens <= budget));
-        if let (None, Some(budget)) = (&fitted, over_budget) {
+        let mut fitted = cut::choose(&*draft, allowance, whole.tokens, over_budget, self.options, &name);
+        if let Some(budget) = over_budget.filter(|_| fitted.as_ref().is_none_or(|fitted| fitted.is_cut)) {
             let cut = |draft: &dyn Draft| select::fit(draft, focus, Room::Budget(budget), &name);
-            fitted = cut(&*draft);
             // Units too large for the budget leave it unused, and smaller ones do better.
             let fallback = plain::Plain(self.text);
             for finer in 0..2 {
@@ -183,7 +173,7 @@ impl Job<'_> {
                 }
             }
         }
-        let Some(Fitted { text, tokens, kept }) = fitted else {
+        let Some(Fitted { text, tokens, kept, .. }) = fitted else {
             return Ok(None);
         };
         let entry = Entry {

@@ -4,12 +4,12 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 use std::hash::Hash;
-use std::ops::Range;
 
 use foldhash::HashMap;
 
 use super::Lossless;
 use crate::text;
+pub use crate::text::merged;
 
 /// A form may stand for this many times its own size, so that `expand` is no amplifier.
 const GROWTH: usize = 100;
@@ -96,20 +96,6 @@ pub fn commonest<T: Copy + Eq + Hash>(values: impl Iterator<Item = T>) -> Option
         }
     }
     best
-}
-
-/// Joins line ranges into the fewest, in order.
-pub fn merged(ranges: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
-    let mut ranges: Vec<_> = ranges.filter(|range| !range.is_empty()).collect();
-    ranges.sort_unstable_by_key(|range| range.start);
-    ranges.dedup_by(|next, last| {
-        let touches = next.start <= last.end;
-        if touches {
-            last.end = last.end.max(next.end);
-        }
-        touches
-    });
-    ranges
 }
 
 /// Marks the lines from `next` up to `end` as left out, with what they were if that is known.

@@ -156,6 +156,14 @@ impl<W> Column<W> {
         rare.filter_map(|value| Some((value, value.witness.as_ref()?)))
     }
 
+    /// Whether a value that is yet to be added is new among few, or a new extreme far from the rest.
+    pub fn is_surprised_by(&self, value: &str) -> bool {
+        match self.measure() {
+            Some(numbers) if self.distinct().is_none_or(|distinct| distinct > FEW_NUMBERS) => numbers.is_far_out(value),
+            _ => self.distinct().is_some_and(|distinct| distinct <= FEW && distinct * RARITY <= self.count * 4) && !self.holds_times() && self.values.iter().all(|known| *known.text != *value),
+        }
+    }
+
     /// One short phrase: every value with its count if there are at most `listed`, a range for
     /// numbers and times, and otherwise the commonest.
     pub fn describe(&self, listed: usize) -> String {

@@ -37,6 +37,8 @@ pub struct Fitted {
     pub text: String,
     pub tokens: usize,
     pub kept: Vec<bool>,
+    /// Whether a cap decided its size, and not the format's own aim.
+    pub is_cut: bool,
 }
 
 /// The best digest for the room, or `None` if not even one unit fits.
@@ -239,6 +241,6 @@ impl<'a> Fitter<'a> {
             Room::Allowance(_) => tokens::measure(&text),
             Room::Budget(_) | Room::Matches(_) => tokens::count(&text),
         };
-        Fitted { text, tokens, kept }
+        Fitted { text, tokens, kept, is_cut: !matches!(self.room, Room::Allowance(_)) }
     }
 }

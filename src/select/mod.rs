@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use regex::Regex;
 
-pub use bm25::Query;
+pub use bm25::{Collection, Hits, Query};
 pub use excerpt::Excerpt;
 pub use fit::{Fitted, Room, fit};
 

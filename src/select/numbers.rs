@@ -146,6 +146,12 @@ impl<W> Numbers<W> {
             .filter(|&(distance, _)| distance > FAR && self.count >= ENOUGH)
     }
 
+    /// Whether a value is above every number so far, and far from most.
+    pub(super) fn is_far_out(&self, text: &str) -> bool {
+        let above = self.read(text).filter(|&number| self.highest.first().is_some_and(|high| number > high.number));
+        above.is_some_and(|number| self.count >= ENOUGH && self.spread().distance(number) > FAR)
+    }
+
     /// The range and the median of a column of `total` values.
     pub(super) fn describe(&self, total: usize) -> String {
         let ends = self.lowest.iter().chain(self.highest.first());

@@ -13,7 +13,7 @@ use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 
 pub(crate) use ledger::{Grouping, Totals};
-pub(crate) use originals::{Entry, Original};
+pub(crate) use originals::{CHUNK, Entry, Original, Pending};
 pub(crate) use retention::Retention;
 
 /// Every process that opens the store reads the write-ahead log, but folding the log into the

@@ -180,6 +180,11 @@ impl Store {
         Chunks::new(self, pending.id, 0..pending.chunks)
     }
 
+    /// Gives back the room that an unfinished original took, or else leaves that to `gc`.
+    pub(crate) fn abandon(&mut self, pending: Pending) {
+        let _ = self.with(|connection| Ok(retention::erase(connection, pending.id)?));
+    }
+
     /// The original with this name or unique prefix, in any case or inside a pasted marker.
     pub(crate) fn find(&mut self, text: &str) -> Result<Original> {
         let prefix = marker::hash_in(text).to_ascii_lowercase();

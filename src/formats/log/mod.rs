@@ -1,18 +1,60 @@
-//! The log format.
+//! Service logs. A [`Miner`] sorts the lines into kinds in one pass; a long log becomes a digest
+//! of those kinds, and a short one a lossless table.
 
-use super::{Parsed, Refusal, Sample};
+mod clock;
+mod digest;
+mod kind;
+mod kinds;
+mod layout;
+mod line;
+mod miner;
+mod oddities;
+mod overview;
+mod page;
+mod partition;
+mod rows;
+mod scan;
+mod signs;
+mod sought;
+mod template;
+mod timeline;
+mod trace;
+mod watch;
 
-pub fn recognises(_: &Sample) -> bool {
-    false
+use std::cell::OnceCell;
+
+use super::{Document, Lossless, Parsed};
+use crate::select::{Draft, Focus};
+pub use miner::{Mined, Miner};
+pub use rows::expand;
+pub use signs::{is_json_lines, recognises};
+pub use watch::Watch;
+
+struct Log<'a> {
+    text: &'a str,
+    mined: OnceCell<Mined>,
 }
 
-pub fn parse(_: &str) -> Parsed<'_> {
-    Err(Refusal::Mismatch)
+pub fn parse(text: &str) -> Parsed<'_> {
+    Ok(Box::new(Log { text, mined: OnceCell::new() }))
 }
 
-pub fn expand(_legend: &str, _body: &str) -> Option<String> {
-    None
+impl Log<'_> {
+    fn mined(&self, focus: &Focus) -> &Mined {
+        self.mined.get_or_init(|| Miner::new(focus).finish(self.text))
+    }
 }
-pub fn is_json_lines(_: &Sample) -> bool {
-    false
+
+impl Document for Log<'_> {
+    fn lossless(&self) -> Option<Lossless> {
+        rows::write(self.text)
+    }
+
+    fn allowance(&self, focus: &Focus) -> Option<usize> {
+        self.mined(focus).allowance(focus)
+    }
+
+    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+        self.mined(focus).draft(focus)
+    }
 }

@@ -1,0 +1,126 @@
+//! Digests a log of any size in bounded memory. One thread mines it while another hashes,
+//! packs and stores it.
+
+use std::io::{self, Read, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, sync_channel};
+
+use anyhow::{Context, Result, anyhow};
+use encoding_rs::Decoder;
+use sha2::{Digest, Sha256};
+
+use super::{INTERNAL_ERROR, Report, cut, stream};
+use crate::formats::Document;
+use crate::formats::log::Miner;
+use crate::store::{CHUNK, Entry, Pending};
+use crate::{Format, Options, Store, tokens};
+
+/// The chunks that may wait for the store.
+const BACKLOG: usize = 8;
+
+type Chunk = Arc<Vec<u8>>;
+
+/// Prints the log's digest. If that cannot be done, all of the log is printed: first what the
+/// store had taken, then the rest.
+pub fn digest(input: &mut dyn Read, options: &Options, store: &mut Store, out: &mut dyn Write) -> io::Result<Report> {
+    let mut pending = match store.begin() {
+        Ok(pending) => pending,
+        Err(error) => return Ok(stream::pass(input, Format::Log, out)?.after_store_failure(&error)),
+    };
+    let (sender, chunks) = sync_channel::<Chunk>(BACKLOG);
+    let (failed, mut unstored) = (AtomicBool::new(false), Vec::new());
+    let (reader, sha) = std::thread::scope(|scope| {
+        let writer = scope.spawn(|| write(store, &mut pending, chunks, &failed, &mut unstored));
+        let mut reader = Some(Reader::new(options));
+        while let Some(unfinished) = reader.as_mut().filter(|_| !failed.load(Ordering::Relaxed)) {
+            let mut chunk = Vec::with_capacity(CHUNK);
+            if input.take(CHUNK as u64).read_to_end(&mut chunk)? == 0 {
+                break;
+            }
+            let chunk = Arc::new(chunk);
+            sender.send(Arc::clone(&chunk)).map_err(io::Error::other)?;
+            if catch_unwind(AssertUnwindSafe(|| unfinished.read(&chunk))).is_err() {
+                reader = None;
+            }
+        }
+        drop(sender);
+        io::Result::Ok((reader, writer.join().map_err(|_| io::Error::other(INTERNAL_ERROR))?))
+    })?;
+    let finish = || finish(reader.context(INTERNAL_ERROR)?, sha?, options, store, &pending);
+    let failure = match catch_unwind(AssertUnwindSafe(finish)).unwrap_or_else(|_| Err(anyhow!(INTERNAL_ERROR))) {
+        Ok(Some((text, report))) => return out.write_all(text.as_bytes()).map(|()| report),
+        Ok(None) => None,
+        Err(error) => Some(error),
+    };
+    let unstored: Vec<u8> = unstored.iter().flat_map(|chunk| chunk.iter().copied()).collect();
+    let report = stream::pass(&mut store.salvage(&pending).chain(&*unstored).chain(input), Format::Log, out)?;
+    store.abandon(pending);
+    Ok(match failure {
+        Some(error) => report.after_store_failure(&error),
+        None => report,
+    })
+}
+
+/// Stores the chunks and gives their hash. After a failure it keeps those that still arrive.
+fn write(store: &mut Store, pending: &mut Pending, chunks: Receiver<Chunk>, failed: &AtomicBool, unstored: &mut Vec<Chunk>) -> Result<[u8; 32]> {
+    let mut sha = Sha256::new();
+    for chunk in &chunks {
+        if let Err(error) = store.append(pending, &chunk) {
+            failed.store(true, Ordering::Relaxed);
+            unstored.extend(std::iter::once(chunk).chain(&chunks));
+            return Err(error);
+        }
+        sha.update(&*chunk);
+    }
+    Ok(sha.finalize().into())
+}
+
+/// The digest and its report, with the original committed, unless no digest pays.
+fn finish(mut reader: Reader, sha: [u8; 32], options: &Options, store: &mut Store, pending: &Pending) -> Result<Option<(String, Report)>> {
+    reader.decode(&[], true);
+    let (mined, tokens_in) = (reader.miner.finish(&reader.text), reader.tokens);
+    let name = store.name_for(&sha)?;
+    let draft = mined.draft(&options.focus);
+    let Some(fitted) = cut::choose(&*draft, mined.allowance(&options.focus), tokens_in, options.budget.filter(|&budget| budget < tokens_in), options, &name) else {
+        return Ok(None);
+    };
+    let (format, tokens_out, dropped) = (Format::Log, fitted.tokens, &draft.dropped(&fitted.kept));
+    store.commit(pending, &Entry { sha, name: &name, format, tokens_in, tokens_out, output: &fitted.text, dropped })?;
+    let report = Report { hash: Some(name), tokens_out, ..Report::unchanged(format, tokens_in, true) };
+    Ok(Some((fitted.text, report)))
+}
+
+/// Turns chunks into text for the miner.
+struct Reader {
+    decoder: Decoder,
+    miner: Miner,
+    /// What the miner has not taken yet.
+    text: String,
+    /// The miner is offered the text again at this length, so that a long line is not searched often.
+    due: usize,
+    tokens: usize,
+}
+
+impl Reader {
+    fn new(options: &Options) -> Self {
+        Self { decoder: encoding_rs::UTF_8.new_decoder(), miner: Miner::new(&options.focus), text: String::new(), due: 0, tokens: 0 }
+    }
+
+    fn decode(&mut self, bytes: &[u8], last: bool) {
+        let start = self.text.len();
+        self.text.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
+        let _ = self.decoder.decode_to_string(bytes, &mut self.text, last);
+        self.tokens += tokens::estimate(&self.text[start..]);
+    }
+
+    fn read(&mut self, chunk: &[u8]) {
+        self.decode(chunk, false);
+        if self.text.len() >= self.due {
+            let taken = self.miner.feed(&self.text);
+            self.text.drain(..taken);
+            self.due = self.text.len() + self.text.len() / 2;
+        }
+    }
+}

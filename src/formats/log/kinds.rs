@@ -1,0 +1,116 @@
+//! The kinds of event found so far, which are learnt a block of lines at a time.
+
+use std::cmp::Reverse;
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
+
+use super::kind::{Alarm, Kind};
+use super::line::Row;
+use super::partition::{Member, partition};
+use super::scan::{Cell, mix};
+
+/// Past this many kinds, or this many cells in their templates, the least telling are forgotten.
+const KIND_LIMIT: usize = 4000;
+const CELL_LIMIT: usize = 200_000;
+const CACHE_LIMIT: usize = 200_000;
+
+#[derive(Default)]
+pub struct Kinds {
+    /// A parent comes before its children.
+    pub all: Vec<Kind>,
+    /// The lines of kinds that were forgotten.
+    pub forgotten: usize,
+    families: HashMap<u64, Vec<usize>>,
+    /// The kind for each shape of line, under each parent.
+    cache: HashMap<u64, usize>,
+}
+
+/// A shape that no kind takes yet.
+struct Stranger<'a> {
+    key: u64,
+    row: &'a Row<'a>,
+    parent: Option<usize>,
+    family: u64,
+    alarm: Alarm,
+    lines: usize,
+}
+
+impl Kinds {
+    /// The kind of each row under its parent, with new kinds made for the rows that need them.
+    pub fn assign<'a>(&mut self, rows: &[(&'a Row<'a>, Option<usize>)], cells: &[Cell]) -> Vec<usize> {
+        let under = |hash: u64, parent: Option<usize>| mix(hash, parent.map_or(0, |parent| parent as u64 + 1));
+        let mut strangers: Vec<Stranger> = Vec::new();
+        let mut places: HashMap<u64, usize> = HashMap::default();
+        for &(row, parent) in rows {
+            let key = under(row.shape.words, parent);
+            if self.cache.contains_key(&key) {
+                continue;
+            }
+            if let Some(&place) = places.get(&key) {
+                strangers[place].lines += 1;
+                continue;
+            }
+            let cells = &cells[row.cells.clone()];
+            let alarm = Alarm::of(row, cells);
+            let family = FixedState::default().hash_one((under(row.shape.frame, parent), &alarm, cells.len()));
+            let mut relatives = self.families.get(&family).into_iter().flatten();
+            if let Some(&kind) = relatives.find(|&&kind| self.all[kind].accepts(cells)) {
+                self.cache.insert(key, kind);
+            } else {
+                places.insert(key, strangers.len());
+                strangers.push(Stranger { key, row, parent, family, alarm, lines: 1 });
+            }
+        }
+        strangers.sort_by_key(|stranger| stranger.family);
+        for family in strangers.chunk_by(|a, b| a.family == b.family) {
+            self.learn(family, cells);
+        }
+        rows.iter().map(|&(row, parent)| self.cache[&under(row.shape.words, parent)]).collect()
+    }
+
+    fn learn(&mut self, strangers: &[Stranger], cells: &[Cell]) {
+        let member = |stranger: &Stranger| Member { cells: &cells[stranger.row.cells.clone()], lines: stranger.lines };
+        let members: Vec<Member> = strangers.iter().map(member).collect();
+        for group in partition(&members) {
+            let Stranger { row, parent, family, alarm, .. } = &strangers[group.members[0]];
+            let kind = Kind::new(row, members[group.members[0]].cells, &group.free, *family, alarm.clone(), *parent);
+            self.cache.extend(group.members.iter().map(|&member| (strangers[member].key, self.all.len())));
+            self.families.entry(*family).or_default().push(self.all.len());
+            self.all.push(Kind { exact: self.forgotten == 0, ..kind });
+        }
+    }
+
+    /// Keeps memory bounded. Gives true if the kinds were renumbered.
+    pub fn trim(&mut self) -> bool {
+        if self.cache.len() > CACHE_LIMIT {
+            self.cache.clear();
+        }
+        if self.all.len() <= KIND_LIMIT && self.all.iter().map(|kind| kind.slots.len()).sum::<usize>() <= CELL_LIMIT {
+            return false;
+        }
+        let mut ranked: Vec<usize> = (0..self.all.len()).collect();
+        ranked.sort_by_key(|&at| {
+            let kind = &self.all[at];
+            (Reverse(kind.count.min(3)), Reverse(kind.alarm.severity), Reverse(kind.count), kind.first.number)
+        });
+        let (mut stays, mut cells) = (vec![false; self.all.len()], 0);
+        for &at in ranked.iter().take(KIND_LIMIT / 2) {
+            cells += self.all[at].slots.len();
+            stays[at] = cells <= CELL_LIMIT / 2;
+        }
+        self.cache.clear();
+        self.families.clear();
+        // A child's family is hashed from its parent's number, so only top-level kinds stay.
+        for (kind, stays) in std::mem::take(&mut self.all).into_iter().zip(stays) {
+            if stays && kind.parent.is_none() {
+                self.families.entry(kind.family).or_default().push(self.all.len());
+                self.all.push(kind);
+            } else {
+                self.forgotten += kind.count;
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,121 @@
+//! Finds the line that is one word away from a common one, wherever in the line that word is.
+
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
+
+use super::clock::is_calendar_name;
+use super::line::{Line, Row};
+use super::scan::mix;
+use crate::select::shape;
+
+/// Past this many shapes, or this many bytes of their lines, the odd ones are picked out and the
+/// rare ones forgotten.
+const SHAPE_LIMIT: usize = 20_000;
+const BYTE_LIMIT: usize = 3 << 20;
+const ODDITY_LIMIT: usize = 40;
+
+#[derive(Default)]
+pub struct Oddities {
+    /// How many lines had each shape, and the first of them.
+    shapes: HashMap<u64, (usize, Rc<Line>)>,
+    bytes: usize,
+    found: Vec<Oddity>,
+}
+
+pub struct Oddity {
+    pub line: Rc<Line>,
+    /// Where the odd word is.
+    pub offset: usize,
+    /// In bits: how much more common the usual word is than any other in that place.
+    pub surprise: f32,
+}
+
+/// What was seen in one place, among lines whose other words are all the same.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    variants: usize,
+    commonest: usize,
+}
+
+impl Oddities {
+    pub fn add(&mut self, row: &Row) {
+        let seen = self.shapes.entry(row.shape.words).or_insert_with(|| {
+            self.bytes += row.text.len();
+            (0, row.remember())
+        });
+        seen.0 += 1;
+        if self.shapes.len() > SHAPE_LIMIT || self.bytes > BYTE_LIMIT {
+            self.harvest();
+            self.forget_rare();
+        }
+    }
+
+    /// The oddities, the most surprising first.
+    pub fn finish(mut self) -> Vec<Oddity> {
+        self.harvest();
+        self.found
+    }
+
+    fn forget_rare(&mut self) {
+        let mut least = 2;
+        while self.shapes.len() > SHAPE_LIMIT / 2 || self.bytes > BYTE_LIMIT / 2 {
+            self.shapes.retain(|_, (count, _)| *count >= least);
+            self.bytes = self.shapes.values().map(|(_, line)| line.text.len()).sum();
+            least *= 2;
+        }
+    }
+
+    fn harvest(&mut self) {
+        let counts = || self.shapes.values().map(|(count, _)| *count);
+        if counts().all(|count| count == 1) || counts().all(|count| count > 1) {
+            return;
+        }
+        // Shapes that differ only in punctuation are one sentence.
+        let mut sentences: HashMap<u64, (usize, &Rc<Line>)> = HashMap::default();
+        for (count, line) in self.shapes.values() {
+            sentences.entry(words(line).fold(0, |sum, word| sum ^ word.placed)).or_insert((0, line)).0 += count;
+        }
+        let (mut places, mut uses) = (HashMap::<u64, Place>::default(), HashMap::<u64, usize>::default());
+        for (sentence, &(count, line)) in &sentences {
+            for word in words(line) {
+                let place = places.entry(sentence ^ word.placed ^ word.place).or_default();
+                *place = Place { variants: place.variants + 1, commonest: place.commonest.max(count) };
+                *uses.entry(word.hash).or_default() += count;
+            }
+        }
+        for (sentence, &(_, line)) in sentences.iter().filter(|(_, (count, _))| *count == 1) {
+            let surprises = words(line).filter_map(|word| {
+                let Place { variants, commonest } = places[&(sentence ^ word.placed ^ word.place)];
+                let novelty = if uses[&word.hash] == 1 { 3.0 } else { 0.0 };
+                let odds = commonest as f32 / (variants - 1).pow(2).max(1) as f32;
+                (variants > 1 && odds >= 2.0).then(|| (odds.log2() + novelty, word.offset))
+            });
+            if let Some((surprise, offset)) = surprises.max_by(|a, b| a.0.total_cmp(&b.0)) {
+                self.found.push(Oddity { line: Rc::clone(line), offset, surprise });
+            }
+        }
+        self.found.sort_by(|a, b| b.surprise.total_cmp(&a.surprise).then(a.line.number.cmp(&b.line.number)));
+        self.found.truncate(ODDITY_LIMIT);
+    }
+}
+
+/// A word of a line, hashed so that the line's hash can have it taken out again.
+struct Word {
+    offset: usize,
+    hash: u64,
+    /// A hash of its position.
+    place: u64,
+    /// A hash of the word in its position.
+    placed: u64,
+}
+
+fn words(line: &Line) -> impl Iterator<Item = Word> {
+    let words = shape::words(&line.text).filter(|(_, word)| !is_calendar_name(word));
+    words.zip(1..).map(|((offset, word), position)| {
+        let (hash, place) = (FixedState::default().hash_one(word), mix(0, position));
+        Word { offset, hash, place, placed: mix(hash, place) }
+    })
+}

@@ -1,0 +1,292 @@
+//! Cuts a log line into cells, the stretches between delimiters, and hashes its shape.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::FixedState;
+
+use super::clock::{self, Stamp};
+use crate::select::shape;
+
+/// What follows this many cells is one cell.
+const CELL_LIMIT: usize = 2000;
+/// This many like ids in a row are a list, which is one cell whatever its length.
+const LIST: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// A word of the message. Lines that differ in one are usually different events.
+    Word,
+    /// A value: keyed, quoted, a path, or part of the header.
+    Field,
+    /// A value that says how the event went, such as an HTTP error status.
+    Outcome,
+    Time,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Cell {
+    start: u32,
+    end: u32,
+    /// A hash of the cell's words, which is 0 for a number or an id.
+    pub skeleton: u32,
+    pub role: Role,
+    pub has_digit: bool,
+}
+
+impl Cell {
+    pub fn span(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shape {
+    /// Equal for lines with the same delimiters, whose cells therefore correspond.
+    pub frame: u64,
+    /// Equal for lines that also have the same words.
+    pub words: u64,
+}
+
+pub fn mix(hash: u64, value: u64) -> u64 {
+    let mixed = (hash ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    mixed ^ mixed >> 29
+}
+
+const LETTER: u8 = 1;
+const DIGIT: u8 = 2;
+/// Punctuation that belongs to a word.
+const JOINER: u8 = 4;
+const SLASH: u8 = 8;
+/// Starts a character of three or four bytes: the scripts that are written without spaces.
+const WIDE: u8 = 16;
+const IN_WORD: u8 = LETTER | DIGIT | JOINER | SLASH;
+
+static CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' | 0x80..=0xdf => LETTER,
+            b'0'..=b'9' => DIGIT,
+            b'_' | b'.' | b'-' | b'@' | b'+' | b'%' | b'~' | b'$' | b'#' | b'*' | b'!' | b'?' | b'^' => JOINER,
+            b'/' => SLASH,
+            0xe0.. => WIDE,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// Appends the line's cells. Its message starts at `header_end`.
+pub fn scan(line: &str, stamp: Option<&Stamp>, header_end: usize, cells: &mut Vec<Cell>) -> Shape {
+    let time = stamp.map_or(usize::MAX..usize::MAX, |stamp| stamp.span.clone());
+    let first = cells.len();
+    let mut scanner = Scanner { line, bytes: line.as_bytes(), time, header_end, cells, first, shape: Shape::default(), quote_end: 0 };
+    scanner.run();
+    Shape { words: mix(scanner.shape.words, scanner.shape.frame), ..scanner.shape }
+}
+
+struct Scanner<'a> {
+    line: &'a str,
+    bytes: &'a [u8],
+    time: Range<usize>,
+    header_end: usize,
+    cells: &'a mut Vec<Cell>,
+    /// The index of this line's first cell.
+    first: usize,
+    shape: Shape,
+    /// The end of the quoted text that is being read word by word.
+    quote_end: usize,
+}
+
+impl Scanner<'_> {
+    fn run(&mut self) {
+        let mut at = 0;
+        while let Some(&byte) = self.bytes.get(at) {
+            let class = CLASSES[usize::from(byte)];
+            at = if at == self.time.start {
+                self.push(self.time.clone(), Role::Time, 0, true)
+            } else if self.cells.len() - self.first >= CELL_LIMIT {
+                self.field(at..self.bytes.len())
+            } else if class & IN_WORD != 0 && !self.is_full_stop(at) {
+                self.word(at)
+            } else if class == WIDE {
+                let length = self.bytes[at..].iter().take_while(|byte| !byte.is_ascii()).count();
+                self.cell(at..at + length, LETTER)
+            } else {
+                self.delimiter(at, byte)
+            };
+        }
+    }
+
+    /// Nothing that starts at `at` may run into the stamp, or out of the header.
+    fn limit(&self, at: usize) -> usize {
+        let ahead = |edge: usize| if at < edge { edge } else { usize::MAX };
+        self.bytes.len().min(ahead(self.time.start)).min(ahead(self.header_end))
+    }
+
+    fn is_full_stop(&self, at: usize) -> bool {
+        self.bytes[at] == b'.' && self.bytes.get(at + 1).is_none_or(|&next| CLASSES[usize::from(next)] & IN_WORD == 0)
+    }
+
+    fn delimiter(&mut self, at: usize, byte: u8) -> usize {
+        if byte == b' ' || byte == b'\t' {
+            self.shape.frame = mix(self.shape.frame, u64::from(b' '));
+            return at + 1 + self.bytes[at + 1..].iter().take_while(|&&next| next == b' ' || next == b'\t').count();
+        }
+        self.shape.frame = mix(self.shape.frame, u64::from(byte));
+        let inside = at + 1;
+        match byte {
+            b'"' if at >= self.quote_end => self.quoted(inside),
+            b'[' if at < self.header_end => {
+                let close = memchr::memrchr(b']', self.bracketed(inside)).filter(|&length| length > 0);
+                close.map_or(inside, |length| self.field(inside..inside + length))
+            }
+            b'\\' if at < self.quote_end && matches!(self.bytes.get(inside), Some(b'n' | b'r' | b't')) => inside + 1,
+            _ => inside,
+        }
+    }
+
+    /// The bytes up to the bracket that closes the one before `start`, if it is within reach.
+    fn bracketed(&self, start: usize) -> &[u8] {
+        let (rest, mut depth) = (&self.bytes[start..self.limit(start - 1)], 1);
+        let close = memchr::memchr2_iter(b'[', b']', rest).find(|&at| {
+            depth += if rest[at] == b'[' { 1 } else { -1 };
+            depth == 0
+        });
+        close.map_or(&[], |close| &rest[..=close])
+    }
+
+    /// Quoted text is one value, unless it has spaces: then it is a message, and is read on.
+    fn quoted(&mut self, start: usize) -> usize {
+        let rest = &self.bytes[start..];
+        let escaped = |at: usize| rest[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+        let Some(length) = memchr::memchr_iter(b'"', rest).find(|&at| !escaped(at)) else {
+            return start;
+        };
+        let (end, text) = (start + length, &self.line[start..start + length]);
+        self.quote_end = end + 1;
+        let is_key = self.bytes.get(end + 1) == Some(&b':');
+        match text.split_once(' ') {
+            _ if text.is_empty() || end > self.limit(start - 1) => start,
+            None if is_key || self.key_is(start, &["msg", "message", "event"]) => self.hashed(start..end, Role::Word),
+            // A user agent opens with a product and its version, and is one value for all its words.
+            Some((first, _)) if !first.split_once('/').is_some_and(|(name, version)| !name.is_empty() && version.starts_with(char::is_numeric)) => start,
+            _ => self.field(start..end),
+        }
+    }
+
+    fn word(&mut self, start: usize) -> usize {
+        let bytes = &self.bytes[..self.limit(start)];
+        let (mut end, mut seen) = (start, 0);
+        loop {
+            while let Some(class) = bytes.get(end).map(|&byte| CLASSES[usize::from(byte)]).filter(|class| class & IN_WORD != 0) {
+                (end, seen) = (end + 1, seen | class);
+            }
+            match bytes[end..] {
+                [b':', b'/', b'/', ..] => return self.path(start),
+                // A host and its port, or a time.
+                [b':', next, ..] if next.is_ascii_digit() && seen & (DIGIT | JOINER) != 0 || next.is_ascii_alphanumeric() && seen & DIGIT != 0 => end += 1,
+                [b':', b'\\', ..] if end == start + 1 => return self.path(start),
+                _ if bytes[start] == b'/' && end > start + 1 => return self.path(start),
+                _ => break,
+            }
+        }
+        let end = if end > start + 1 && bytes[end - 1] == b'.' && bytes[end - 2] != b'.' { end - 1 } else { end };
+        self.cell(start..end, seen)
+    }
+
+    /// A path or a URL runs on through punctuation that would end a word.
+    fn path(&mut self, start: usize) -> usize {
+        let rest = &self.bytes[start..self.limit(start)];
+        let length = rest.iter().position(|byte| b" \t\"'<>|".contains(byte)).unwrap_or(rest.len());
+        let kept = rest[..length].iter().rposition(|byte| !b".,;:)]}\\".contains(byte)).unwrap_or(0);
+        self.field(start..start + kept + 1)
+    }
+
+    fn cell(&mut self, span: Range<usize>, seen: u8) -> usize {
+        let keyed = matches!(self.bytes[..span.start], [.., b'=' | b'\''] | [.., b'"', b':'] | [.., b'"', b':', b' '] | [.., b'=' | b'\\', b'"']);
+        let role = if keyed || span.start < self.header_end || seen & SLASH != 0 { Role::Field } else { Role::Word };
+        let text = &self.line[span.clone()];
+        if seen & DIGIT == 0 {
+            let is_value = text.len() >= 6 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+                || text.starts_with(char::is_uppercase) && clock::is_calendar_name(text);
+            return self.push(span, role, if is_value { 0 } else { hash(text) }, is_value);
+        }
+        match text.as_bytes() {
+            [b'4' | b'5', _, _] if seen == DIGIT && self.is_status(span.start) => self.push(span, Role::Outcome, hash(text), true),
+            [_, b'0'] if self.key_is(span.start, &["level"]) => self.push(span, Role::Outcome, hash(text), true),
+            // The level and the date, as glog and klog write them.
+            [b'I' | b'W' | b'E' | b'F', b'0' | b'1', _, _, _] if self.bytes.get(span.end + 3) == Some(&b':') => {
+                self.push(span, Role::Outcome, hash(&text[..1]), true)
+            }
+            _ => self.push(span, role, if seen & LETTER == 0 { 0 } else { skeleton(text) }, true),
+        }
+    }
+
+    fn is_status(&self, start: usize) -> bool {
+        let after_request = matches!(self.bytes[..start], [.., b'T', b'P', b'/', _, b'.', _, b'"', b' '] | [.., b'T', b'P', b'/', _, b'"', b' ']);
+        after_request || self.key_is(start, &["status", "code"])
+    }
+
+    /// Whether the value at `start` has a key that ends in one of these names.
+    fn key_is(&self, start: usize, names: &[&str]) -> bool {
+        let gap = self.bytes[..start].iter().rev().take_while(|byte| b"=:\" ".contains(byte)).take(5).count();
+        let key = &self.bytes[..start - gap];
+        let ends_in = |name: &&str| key.len().checked_sub(name.len()).is_some_and(|at| key[at..].eq_ignore_ascii_case(name.as_bytes()));
+        gap > 0 && names.iter().any(ends_in)
+    }
+
+    fn field(&mut self, span: Range<usize>) -> usize {
+        self.hashed(span, Role::Field)
+    }
+
+    fn hashed(&mut self, span: Range<usize>, role: Role) -> usize {
+        let text = &self.line[span.clone()];
+        let has_digit = text.bytes().any(|byte| byte.is_ascii_digit());
+        self.push(span, role, if has_digit { skeleton(text) } else { hash(text) }, has_digit)
+    }
+
+    /// Adds a cell and gives its end.
+    fn push(&mut self, span: Range<usize>, role: Role, skeleton: u32, has_digit: bool) -> usize {
+        let mut cell = Cell { start: span.start as u32, end: span.end as u32, skeleton, role, has_digit };
+        if has_digit && role == Role::Word && skeleton != 0 {
+            cell.end = self.list_end(cell) as u32;
+        }
+        let marks = u64::from(span.start < self.header_end) << 1 | u64::from(role == Role::Time);
+        self.shape.frame = mix(self.shape.frame, 256 + marks);
+        self.shape.words = mix(self.shape.words, u64::from(skeleton) + 1);
+        self.cells.push(cell);
+        cell.end as usize
+    }
+
+    /// The end of the list of like ids that starts with this cell, or else of the cell.
+    fn list_end(&self, cell: Cell) -> usize {
+        let Range { start, end } = cell.span();
+        let opening = &self.bytes[start..end.min(start + 3)];
+        let (mut last, mut members) = (end, 1);
+        loop {
+            let rest = &self.bytes[last..self.limit(start)];
+            let gap = rest.iter().take(2).take_while(|byte| b" ,".contains(byte)).count();
+            if gap == 0 || !rest[gap..].starts_with(opening) {
+                break;
+            }
+            let length = rest[gap..].iter().take_while(|&&byte| CLASSES[usize::from(byte)] & IN_WORD != 0).count();
+            if skeleton(&self.line[last + gap..last + gap + length]) != cell.skeleton {
+                break;
+            }
+            (last, members) = (last + gap + length, members + 1);
+        }
+        if members >= LIST { last } else { end }
+    }
+}
+
+fn hash(text: &str) -> u32 {
+    FixedState::default().hash_one(text.as_bytes()) as u32 | 1
+}
+
+fn skeleton(text: &str) -> u32 {
+    shape::words(text).fold(0, |sum: u32, (_, word)| sum.rotate_left(7) ^ hash(word))
+}

@@ -1,0 +1,57 @@
+//! The lines that `--query` and `--keep` ask for, gathered in bounded memory.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::line::{Line, Row};
+use crate::select::{Collection, Focus, Hits};
+
+/// Lines with the same terms of the query rank alike, so only the first of them are kept...
+const ALIKE_LIMIT: usize = 60;
+/// ...for this many different sets of terms.
+const SET_LIMIT: usize = 500;
+/// The bytes of `--keep` matches that are held.
+const PINNED_LIMIT: usize = 32 << 20;
+
+#[derive(Default)]
+pub struct Sought {
+    pub pinned: Vec<Rc<Line>>,
+    /// The `--keep` matches past the limit.
+    pub unheld: usize,
+    pinned_bytes: usize,
+    collection: Collection,
+    matches: BTreeMap<Vec<usize>, Vec<(Rc<Line>, Hits)>>,
+}
+
+impl Sought {
+    /// `whole` is the row's line before it was cut to length.
+    pub fn add(&mut self, row: &Row, whole: &str, focus: &Focus) {
+        if !focus.keep.is_empty() && (focus.pins(&row.text) || focus.pins(whole)) {
+            self.pinned_bytes += whole.len();
+            if self.pinned_bytes > PINNED_LIMIT {
+                self.unheld += 1;
+            } else {
+                self.pinned.push(Rc::new(Line { number: row.number, text: crate::text::visible(whole).into() }));
+            }
+        }
+        let Some(query) = &focus.query else { return };
+        let hits = query.hits(&row.text);
+        self.collection.add(&hits);
+        let terms: Vec<usize> = hits.counts.iter().map(|&(term, _)| term).collect();
+        if !terms.is_empty() && (self.matches.len() < SET_LIMIT || self.matches.contains_key(&terms)) {
+            let alike = self.matches.entry(terms).or_default();
+            if alike.len() < ALIKE_LIMIT {
+                alike.push((row.remember(), hits));
+            }
+        }
+    }
+
+    pub fn score(&self, hits: &Hits) -> f32 {
+        self.collection.score(hits)
+    }
+
+    /// The lines that match the query, with their scores.
+    pub fn matches(&self) -> impl Iterator<Item = (&Rc<Line>, f32)> {
+        self.matches.values().flatten().map(|(line, hits)| (line, self.collection.score(hits)))
+    }
+}

@@ -1,0 +1,150 @@
+//! A kind's lines as one line: what they share as text, and what varies as values.
+
+use std::ops::Range;
+
+use super::kind::{Kind, Slot};
+use super::scan::Role;
+use crate::select::shape;
+use crate::text;
+
+/// Stands for a value that is not shown.
+pub const ANY: &str = "*";
+/// A place with this many different words lists them even in the briefest form...
+const FEW_WORDS: usize = 4;
+/// ...and one whose words stand in a sentence, this many.
+const FEW_BARE_WORDS: usize = 12;
+/// A constant with this many digits is dear, and is left out until there is room for it.
+const DEAR_DIGITS: usize = 5;
+const VALUE_BYTES: usize = 120;
+
+pub enum Piece<'a> {
+    Text(&'a str),
+    /// A cell that the briefest form does not show in full.
+    Value { slot: &'a Slot, brief: String },
+}
+
+impl Piece<'_> {
+    pub fn brief(&self) -> &str {
+        match self {
+            Self::Text(text) => text,
+            Self::Value { brief, .. } => brief,
+        }
+    }
+}
+
+/// The header's pieces, without the time, and the message's. The bytes in `skipped` are left out.
+pub fn pieces<'a>(kind: &'a Kind, skipped: &[Range<usize>]) -> [Vec<Piece<'a>>; 2] {
+    let (line, header_end) = (&*kind.first.text, kind.header_end);
+    let start = match kind.slots.first() {
+        Some(first) if first.cell.role == Role::Time && first.cell.span().end <= header_end => {
+            header_end - line[first.cell.span().end..header_end].trim_start_matches([']', ')', ' ', '\t', ',', '|', ':']).len()
+        }
+        _ => 0,
+    };
+    [start..header_end, header_end..line.len()].map(|part| {
+        let (mut pieces, mut at) = (Vec::new(), part.start);
+        let mut slots = kind.slots.iter().filter(|slot| part.contains(&slot.cell.span().start)).peekable();
+        for skip in skipped.iter().filter(|skip| part.contains(&skip.start)).chain([&(part.end..part.end)]) {
+            while let Some(slot) = slots.next_if(|slot| slot.cell.span().start < skip.start) {
+                let span = slot.cell.span();
+                if let Some(brief) = brief(kind, slot).filter(|_| span.start >= at) {
+                    pieces.extend([Piece::Text(&line[at..span.start]), Piece::Value { slot, brief }]);
+                    at = span.end;
+                }
+            }
+            pieces.push(Piece::Text(&line[at.min(skip.start)..skip.start]));
+            at = skip.end;
+        }
+        pieces
+    })
+}
+
+/// The whole template in its briefest form.
+pub fn line(kind: &Kind) -> String {
+    let [header, message] = pieces(kind, &[]).map(|pieces| pieces.iter().map(Piece::brief).collect::<String>());
+    tidy_header(&header) + &message
+}
+
+/// A header without its padding, and with one mark for a run of values that are not shown.
+pub fn tidy_header(header: &str) -> String {
+    let mut words: Vec<&str> = header.split_whitespace().collect();
+    words.dedup_by(|a, b| *a == ANY && *b == ANY);
+    words.join(" ") + if header.ends_with(char::is_whitespace) && !words.is_empty() { " " } else { "" }
+}
+
+/// The cell's briefest form, unless that is its text.
+fn brief(kind: &Kind, slot: &Slot) -> Option<String> {
+    let (span, line) = (slot.cell.span(), &*kind.first.text);
+    let (first, in_header) = (&line[span.clone()], span.start < kind.header_end);
+    if slot.cell.role == Role::Time {
+        return Some(ANY.to_owned());
+    }
+    let Some(column) = &slot.column else {
+        // Ids in a header would keep its kinds from sharing it.
+        let is_id = in_header && slot.cell.role != Role::Outcome && digits(first) > 0 && (slot.cell.skeleton == 0 || digits(first) > 1);
+        let is_dear = is_id || digits(first) >= DEAR_DIGITS && slot.cell.role != Role::Outcome;
+        return is_dear.then(|| mask(first, |gap| digits(gap) == 0));
+    };
+    let values = || column.values().iter().map(|value| &*value.text);
+    if slot.uniform {
+        return Some(mask(first, |gap| digits(gap) == 0 && values().all(|value| value.contains(gap))));
+    }
+    let is_bare = !in_header && values().all(|value| value.len() <= 24 && !value.contains(|c: char| !c.is_alphabetic() && c != '_'));
+    let limit = if is_bare { FEW_BARE_WORDS } else { FEW_WORDS };
+    let mut forms: Vec<String> = Vec::new();
+    for value in values() {
+        let is_cheap = digits(value) < DEAR_DIGITS && column.values().len() <= limit;
+        let form = if is_cheap { value.to_owned() } else { mask(value, |gap| digits(gap) == 0) };
+        if !forms.contains(&form) {
+            forms.push(form);
+        }
+        if forms.len() > limit {
+            break;
+        }
+    }
+    let is_listed = column.distinct().is_some() && forms.len() <= limit && forms.iter().map(String::len).sum::<usize>() <= VALUE_BYTES;
+    Some(match forms.as_slice() {
+        [only] if is_listed => only.clone(),
+        _ if is_listed => format!("<{}>", forms.join("|")),
+        _ => ANY.to_owned(),
+    })
+}
+
+fn digits(text: &str) -> usize {
+    text.bytes().filter(u8::is_ascii_digit).count()
+}
+
+/// The value's words, with a mark for each stretch between them that does not stay.
+fn mask(value: &str, stays: impl Fn(&str) -> bool) -> String {
+    let (mut masked, mut at) = (String::new(), 0);
+    for (start, word) in shape::words(value).chain([(value.len(), "")]) {
+        let gap = &value[at..start];
+        if gap.is_empty() || stays(gap) && gap.len() < value.len() {
+            masked += gap;
+        } else {
+            let is_mark = |c: &char| c.is_ascii_punctuation() || *c == ' ';
+            masked.extend(gap.chars().next().filter(|c| is_mark(c) && (at > 0 || *c == '/') && stays(&gap[..1])));
+            masked += ANY;
+            masked.extend(gap.chars().next_back().filter(|c| is_mark(c) && !word.is_empty() && gap.len() > 1));
+        }
+        masked += word;
+        at = start + word.len();
+    }
+    text::clip(&masked, VALUE_BYTES * 2).into_owned()
+}
+
+/// The `"key":value,` pairs of a JSON line that are the same in every line of its kind.
+pub fn constant_fields(kind: &Kind) -> impl Iterator<Item = Range<usize>> {
+    let line = &*kind.first.text;
+    kind.slots.windows(2).filter_map(move |pair| {
+        let (key, value) = (pair[0].cell.span(), pair[1].cell.span());
+        let is_constant = pair.iter().all(|slot| slot.column.is_none() && slot.cell.role != Role::Time);
+        let closer = match &line[key.end..value.start] {
+            "\":\"" | "\": \"" => "\",",
+            "\":" | "\": " => ",",
+            _ => return None,
+        };
+        let is_field = line[..key.start].ends_with('"') && line[value.end..].starts_with(closer);
+        (is_constant && is_field).then(|| key.start - 1..value.end + closer.len())
+    })
+}
