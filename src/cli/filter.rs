@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 
-use super::{Status, follow};
 use super::args::{CompressArgs, StoreArgs};
 use super::input::Input;
 use super::report::ReportArgs;
+use super::{Status, follow};
 use crate::options::MIN_BUDGET;
 use crate::os::{Interrupt, Stdout};
 use crate::session::{Session, warn};

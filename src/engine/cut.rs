@@ -8,7 +8,14 @@ pub const OMISSION_PAYS: usize = 1000;
 
 /// The format's own digest if it pays and fits, or else one that fills a budget which the
 /// content, at `whole` tokens, is over.
-pub fn choose(draft: &dyn Draft, allowance: Option<usize>, whole: usize, over_budget: Option<usize>, options: &Options, name: &str) -> Option<Fitted> {
+pub fn choose(
+    draft: &dyn Draft,
+    allowance: Option<usize>,
+    whole: usize,
+    over_budget: Option<usize>,
+    options: &Options,
+    name: &str,
+) -> Option<Fitted> {
     allowance
         .and_then(|allowance| select::fit(draft, &options.focus, Room::Allowance(allowance), name))
         .filter(|fitted| fitted.tokens + OMISSION_PAYS <= whole)

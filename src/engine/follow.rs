@@ -31,7 +31,14 @@ pub struct Follower {
 impl Follower {
     pub fn new(can_omit: bool) -> Self {
         let (decoder, watch) = (encoding_rs::UTF_8.new_decoder(), can_omit.then(Watch::new));
-        Self { decoder, watch, text: String::new(), judged: 0, lines: Vec::new(), warnings: Vec::new() }
+        Self {
+            decoder,
+            watch,
+            text: String::new(),
+            judged: 0,
+            lines: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     /// Takes what has arrived and prints the news in it. No bytes mean that the stream has ended.
@@ -47,7 +54,9 @@ impl Follower {
         };
         let start = std::mem::replace(&mut self.judged, end);
         let (lines, ends): (Vec<&str>, Vec<usize>) = text::lines(&self.text[start..end]).unzip();
-        let news = self.watch.as_mut().and_then(|watch| catch_unwind(AssertUnwindSafe(|| watch.judge(&lines, &options.focus))).ok());
+        let news = self.watch.as_mut().and_then(|watch| {
+            catch_unwind(AssertUnwindSafe(|| watch.judge(&lines, &options.focus))).ok()
+        });
         if news.is_none() && self.watch.take().is_some() {
             self.warnings.push(format!("{INTERNAL_ERROR}; every line passes from here on"));
         }
@@ -67,15 +76,28 @@ impl Follower {
     }
 
     /// Ends the period. Its repeats are printed as counts if that is shorter, and else as they are.
-    pub fn tally(&mut self, store: Option<&mut Store>, out: &mut dyn Write) -> io::Result<Option<Report>> {
+    pub fn tally(
+        &mut self,
+        store: Option<&mut Store>,
+        out: &mut dyn Write,
+    ) -> io::Result<Option<Report>> {
         let period: String = self.text.drain(..std::mem::take(&mut self.judged)).collect();
         let lines = std::mem::take(&mut self.lines);
         let Some((_, last_shown)) = lines.last() else { return Ok(None) };
-        let hidden: String = lines.iter().filter(|(_, shown)| !shown).map(|(span, _)| &period[span.clone()]).collect();
+        let hidden: String = lines
+            .iter()
+            .filter(|(_, shown)| !shown)
+            .map(|(span, _)| &period[span.clone()])
+            .collect();
         let (tokens_in, hidden_tokens) = (tokens::measure(&period), tokens::measure(&hidden));
-        let mut report = Report { warnings: std::mem::take(&mut self.warnings), ..Report::unchanged(Format::Log, tokens_in, period.len() > tokens::EXACT_LIMIT) };
+        let mut report = Report {
+            warnings: std::mem::take(&mut self.warnings),
+            ..Report::unchanged(Format::Log, tokens_in, period.len() > tokens::EXACT_LIMIT)
+        };
         let counts = self.watch.as_mut().map(Watch::tally).filter(|_| !hidden.is_empty());
-        let folded = counts.zip(store).map(|(counts, store)| fold(&period, &lines, &counts, hidden_tokens, &mut report, store));
+        let folded = counts.zip(store).map(|(counts, store)| {
+            fold(&period, &lines, &counts, hidden_tokens, &mut report, store)
+        });
         let text = match folded {
             Some(Ok(Some(text))) => text,
             Some(Err(error)) => {
@@ -93,16 +115,39 @@ impl Follower {
 }
 
 /// The marker and the counts, with the period's lines stored, unless the repeats are shorter.
-fn fold(period: &str, lines: &[(Range<usize>, bool)], counts: &str, hidden_tokens: usize, report: &mut Report, store: &mut Store) -> Result<Option<String>> {
-    let dropped: Vec<_> = lines.iter().zip(0..).filter(|((_, shown), _)| !shown).map(|(_, at)| at..at + 1).collect();
+fn fold(
+    period: &str,
+    lines: &[(Range<usize>, bool)],
+    counts: &str,
+    hidden_tokens: usize,
+    report: &mut Report,
+    store: &mut Store,
+) -> Result<Option<String>> {
+    let dropped: Vec<_> =
+        lines.iter().zip(0..).filter(|((_, shown), _)| !shown).map(|(_, at)| at..at + 1).collect();
     let sha = Sha256::digest(period).into();
     let name = store.name_for(&sha)?;
-    let omitted = format!("{} of the last {} were repeats", dropped.len(), text::counted(lines.len(), "line"));
+    let omitted = format!(
+        "{} of the last {} were repeats",
+        dropped.len(),
+        text::counted(lines.len(), "line")
+    );
     let output = marker::marker(&omitted, &name, BY_LINES) + counts;
     let Some(saved) = hidden_tokens.checked_sub(tokens::count(&output)) else { return Ok(None) };
     let (tokens_in, tokens_out) = (report.tokens_in, report.tokens_in.saturating_sub(saved));
     let dropped = &text::merged(dropped.into_iter());
-    store.put(period.as_bytes(), &Entry { sha, name: &name, format: Format::Log, tokens_in, tokens_out, output: &output, dropped })?;
+    store.put(
+        period.as_bytes(),
+        &Entry {
+            sha,
+            name: &name,
+            format: Format::Log,
+            tokens_in,
+            tokens_out,
+            output: &output,
+            dropped,
+        },
+    )?;
     (report.tokens_out, report.hash) = (tokens_out, Some(name));
     Ok(Some(output))
 }

@@ -24,7 +24,12 @@ type Chunk = Arc<Vec<u8>>;
 
 /// Prints the log's digest. If that cannot be done, all of the log is printed: first what the
 /// store had taken, then the rest.
-pub fn digest(input: &mut dyn Read, options: &Options, store: &mut Store, out: &mut dyn Write) -> io::Result<Report> {
+pub fn digest(
+    input: &mut dyn Read,
+    options: &Options,
+    store: &mut Store,
+    out: &mut dyn Write,
+) -> io::Result<Report> {
     let mut pending = match store.begin() {
         Ok(pending) => pending,
         Err(error) => return Ok(stream::pass(input, Format::Log, out)?.after_store_failure(&error)),
@@ -49,13 +54,19 @@ pub fn digest(input: &mut dyn Read, options: &Options, store: &mut Store, out: &
         io::Result::Ok((reader, writer.join().map_err(|_| io::Error::other(INTERNAL_ERROR))?))
     })?;
     let finish = || finish(reader.context(INTERNAL_ERROR)?, sha?, options, store, &pending);
-    let failure = match catch_unwind(AssertUnwindSafe(finish)).unwrap_or_else(|_| Err(anyhow!(INTERNAL_ERROR))) {
+    let failure = match catch_unwind(AssertUnwindSafe(finish))
+        .unwrap_or_else(|_| Err(anyhow!(INTERNAL_ERROR)))
+    {
         Ok(Some((text, report))) => return out.write_all(text.as_bytes()).map(|()| report),
         Ok(None) => None,
         Err(error) => Some(error),
     };
     let unstored: Vec<u8> = unstored.iter().flat_map(|chunk| chunk.iter().copied()).collect();
-    let report = stream::pass(&mut store.salvage(&pending).chain(&*unstored).chain(input), Format::Log, out)?;
+    let report = stream::pass(
+        &mut store.salvage(&pending).chain(&*unstored).chain(input),
+        Format::Log,
+        out,
+    )?;
     store.abandon(pending);
     Ok(match failure {
         Some(error) => report.after_store_failure(&error),
@@ -64,7 +75,13 @@ pub fn digest(input: &mut dyn Read, options: &Options, store: &mut Store, out: &
 }
 
 /// Stores the chunks and gives their hash. After a failure it keeps those that still arrive.
-fn write(store: &mut Store, pending: &mut Pending, chunks: Receiver<Chunk>, failed: &AtomicBool, unstored: &mut Vec<Chunk>) -> Result<[u8; 32]> {
+fn write(
+    store: &mut Store,
+    pending: &mut Pending,
+    chunks: Receiver<Chunk>,
+    failed: &AtomicBool,
+    unstored: &mut Vec<Chunk>,
+) -> Result<[u8; 32]> {
     let mut sha = Sha256::new();
     for chunk in &chunks {
         if let Err(error) = store.append(pending, &chunk) {
@@ -78,17 +95,34 @@ fn write(store: &mut Store, pending: &mut Pending, chunks: Receiver<Chunk>, fail
 }
 
 /// The digest and its report, with the original committed, unless no digest pays.
-fn finish(mut reader: Reader, sha: [u8; 32], options: &Options, store: &mut Store, pending: &Pending) -> Result<Option<(String, Report)>> {
+fn finish(
+    mut reader: Reader,
+    sha: [u8; 32],
+    options: &Options,
+    store: &mut Store,
+    pending: &Pending,
+) -> Result<Option<(String, Report)>> {
     reader.decode(&[], true);
     let (mined, tokens_in) = (reader.miner.finish(&reader.text), reader.tokens);
     let name = store.name_for(&sha)?;
     let draft = mined.draft(&options.focus);
-    let Some(fitted) = cut::choose(&*draft, mined.allowance(&options.focus), tokens_in, options.budget.filter(|&budget| budget < tokens_in), options, &name) else {
+    let Some(fitted) = cut::choose(
+        &*draft,
+        mined.allowance(&options.focus),
+        tokens_in,
+        options.budget.filter(|&budget| budget < tokens_in),
+        options,
+        &name,
+    ) else {
         return Ok(None);
     };
     let (format, tokens_out, dropped) = (Format::Log, fitted.tokens, &draft.dropped(&fitted.kept));
-    store.commit(pending, &Entry { sha, name: &name, format, tokens_in, tokens_out, output: &fitted.text, dropped })?;
-    let report = Report { hash: Some(name), tokens_out, ..Report::unchanged(format, tokens_in, true) };
+    store.commit(
+        pending,
+        &Entry { sha, name: &name, format, tokens_in, tokens_out, output: &fitted.text, dropped },
+    )?;
+    let report =
+        Report { hash: Some(name), tokens_out, ..Report::unchanged(format, tokens_in, true) };
     Ok(Some((fitted.text, report)))
 }
 
@@ -105,7 +139,13 @@ struct Reader {
 
 impl Reader {
     fn new(options: &Options) -> Self {
-        Self { decoder: encoding_rs::UTF_8.new_decoder(), miner: Miner::new(&options.focus), text: String::new(), due: 0, tokens: 0 }
+        Self {
+            decoder: encoding_rs::UTF_8.new_decoder(),
+            miner: Miner::new(&options.focus),
+            text: String::new(),
+            due: 0,
+            tokens: 0,
+        }
     }
 
     fn decode(&mut self, bytes: &[u8], last: bool) {

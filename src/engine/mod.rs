@@ -81,7 +81,10 @@ pub struct Compressed {
 impl Compressed {
     pub(crate) fn unchanged(input: &[u8]) -> Self {
         let tokens = tokens::measure(&String::from_utf8_lossy(input));
-        Self { output: input.to_vec(), report: Report::unchanged(Format::Text, tokens, input.len() > tokens::EXACT_LIMIT) }
+        Self {
+            output: input.to_vec(),
+            report: Report::unchanged(Format::Text, tokens, input.len() > tokens::EXACT_LIMIT),
+        }
     }
 
     /// The output as text.
@@ -94,11 +97,16 @@ impl Compressed {
 /// [`Report::warnings`] says why.
 pub fn compress(input: &[u8], options: &Options, store: Option<&mut Store>) -> Compressed {
     let (mut output, mut warnings) = (Vec::new(), Vec::new());
-    let report = filter(&mut { input }, options, store, &mut output, &mut |limit| warnings.push(limit.to_owned()));
+    let report = filter(&mut { input }, options, store, &mut output, &mut |limit| {
+        warnings.push(limit.to_owned())
+    });
     let Ok(mut report) = report else {
         // Memory is read and written without errors, so the store lost what it had taken.
         let Compressed { output, report } = Compressed::unchanged(input);
-        return Compressed { output, report: report.after_store_failure(&anyhow::anyhow!("cannot read the store")) };
+        return Compressed {
+            output,
+            report: report.after_store_failure(&anyhow::anyhow!("cannot read the store")),
+        };
     };
     report.warnings.extend(warnings);
     Compressed { output, report }

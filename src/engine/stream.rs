@@ -31,7 +31,11 @@ pub fn filter(
             let store = store.filter(|_| mines);
             if past_limit {
                 let path = if store.is_some() { "is read by lines" } else { "passes unchanged" };
-                warn(&format!("{} is parsed only up to {} MB; this input {path}", format.name(), PARSE_LIMIT / 1_000_000));
+                warn(&format!(
+                    "{} is parsed only up to {} MB; this input {path}",
+                    format.name(),
+                    PARSE_LIMIT / 1_000_000
+                ));
             }
             let mut input = io::Cursor::new(held).chain(input);
             return match store {
@@ -57,7 +61,10 @@ fn sniff(head: &[u8], options: &Options) -> Format {
     if marker::is_ours(&text) {
         return Format::Text;
     }
-    options.format.or_else(|| formats::candidates(&Sample::new(&text)).next()).unwrap_or(Format::Text)
+    options
+        .format
+        .or_else(|| formats::candidates(&Sample::new(&text)).next())
+        .unwrap_or(Format::Text)
 }
 
 /// Copies `input` as it arrives.

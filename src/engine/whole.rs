@@ -153,8 +153,11 @@ impl Job<'_> {
         let sha = Sha256::digest(self.input).into();
         let name = store.name_for(&sha)?;
         let mut draft: Box<dyn Draft> = document.draft(focus);
-        let mut fitted = cut::choose(&*draft, allowance, whole.tokens, over_budget, self.options, &name);
-        if let Some(budget) = over_budget.filter(|_| fitted.as_ref().is_none_or(|fitted| fitted.is_cut)) {
+        let mut fitted =
+            cut::choose(&*draft, allowance, whole.tokens, over_budget, self.options, &name);
+        if let Some(budget) =
+            over_budget.filter(|_| fitted.as_ref().is_none_or(|fitted| fitted.is_cut))
+        {
             let cut = |draft: &dyn Draft| select::fit(draft, focus, Room::Budget(budget), &name);
             // Units too large for the budget leave it unused, and smaller ones do better.
             let fallback = plain::Plain(self.text);

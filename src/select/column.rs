@@ -159,8 +159,15 @@ impl<W> Column<W> {
     /// Whether a value that is yet to be added is new among few, or a new extreme far from the rest.
     pub fn is_surprised_by(&self, value: &str) -> bool {
         match self.measure() {
-            Some(numbers) if self.distinct().is_none_or(|distinct| distinct > FEW_NUMBERS) => numbers.is_far_out(value),
-            _ => self.distinct().is_some_and(|distinct| distinct <= FEW && distinct * RARITY <= self.count * 4) && !self.holds_times() && self.values.iter().all(|known| *known.text != *value),
+            Some(numbers) if self.distinct().is_none_or(|distinct| distinct > FEW_NUMBERS) => {
+                numbers.is_far_out(value)
+            }
+            _ => {
+                self.distinct()
+                    .is_some_and(|distinct| distinct <= FEW && distinct * RARITY <= self.count * 4)
+                    && !self.holds_times()
+                    && self.values.iter().all(|known| *known.text != *value)
+            }
         }
     }
 

@@ -148,7 +148,9 @@ impl<W> Numbers<W> {
 
     /// Whether a value is above every number so far, and far from most.
     pub(super) fn is_far_out(&self, text: &str) -> bool {
-        let above = self.read(text).filter(|&number| self.highest.first().is_some_and(|high| number > high.number));
+        let above = self
+            .read(text)
+            .filter(|&number| self.highest.first().is_some_and(|high| number > high.number));
         above.is_some_and(|number| self.count >= ENOUGH && self.spread().distance(number) > FAR)
     }
 

@@ -15,16 +15,22 @@ pub fn of(line: &str) -> u64 {
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let bytes = text.as_bytes();
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
-    let run = move |from: usize, test: &dyn Fn(&u8) -> bool| from + bytes[from..].iter().take_while(|b| test(b)).count();
+    let run = move |from: usize, test: &dyn Fn(&u8) -> bool| {
+        from + bytes[from..].iter().take_while(|b| test(b)).count()
+    };
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
-            let start = at + bytes[at..].iter().position(|byte| is_letter(byte) || byte.is_ascii_digit())?;
+            let start = at
+                + bytes[at..].iter().position(|byte| is_letter(byte) || byte.is_ascii_digit())?;
             let letters = start + bytes[start..].iter().take_while(|byte| is_letter(byte)).count();
             let digits = run(letters, &u8::is_ascii_digit);
             at = run(digits, &u8::is_ascii_alphanumeric);
             let least = if digits == letters { 3 } else { 4 };
-            if at == digits && letters - start >= least && !bytes[start..letters].iter().all(u8::is_ascii_hexdigit) {
+            if at == digits
+                && letters - start >= least
+                && !bytes[start..letters].iter().all(u8::is_ascii_hexdigit)
+            {
                 return Some((start, &text[start..letters]));
             }
         }

@@ -42,7 +42,15 @@ fn count(sandbox: &Sandbox, rows: &str) -> i64 {
 #[test]
 fn small_input_passes_unchanged() {
     let sandbox = Sandbox::new();
-    for text in ["", "\n", "done", "{\"a\": [1, 2]}\n", "lib/a.c:9:int x;\n", "[[[[[[1]]]]]]", "note: 3 skipped\r\n"] {
+    for text in [
+        "",
+        "\n",
+        "done",
+        "{\"a\": [1, 2]}\n",
+        "lib/a.c:9:int x;\n",
+        "[[[[[[1]]]]]]",
+        "note: 3 skipped\r\n",
+    ] {
         assert_eq!(sandbox.text(&[], text), text);
     }
 }
@@ -62,7 +70,8 @@ fn unreadable_files_and_bad_options_are_named_and_exit_2() {
     let sandbox = Sandbox::new();
     fs::write(sandbox.path("good"), "kept\n").unwrap();
     let both = sandbox.command(&["missing", "good"]).assert().code(2);
-    both.stdout(contains("==> good <==\nkept\n")).stderr(contains("cannot read missing: No such file"));
+    both.stdout(contains("==> good <==\nkept\n"))
+        .stderr(contains("cannot read missing: No such file"));
     for (args, cause) in [
         (&["."][..], "it is a directory"),
         (&["--budget", "5"], "use 60 or more"),
@@ -98,9 +107,15 @@ fn a_bare_call_on_a_terminal_gives_a_hint() {
 #[test]
 fn binary_passes_and_a_bad_byte_loses_nothing() {
     let (sandbox, mut rng) = (Sandbox::new(), fastrand::Rng::with_seed(1));
-    let packed: Vec<u8> = [0x1f, 0x8b, 8].into_iter().chain((0..50_000).map(|_| rng.u8(..))).collect();
+    let packed: Vec<u8> =
+        [0x1f, 0x8b, 8].into_iter().chain((0..50_000).map(|_| rng.u8(..))).collect();
     assert_eq!(sandbox.bytes(&["--budget", "100"], &packed), packed);
-    let log = [request_log(1, 300).as_bytes(), b"ERROR d\xe9p\xf4t closed\n", request_log(2, 300).as_bytes()].concat();
+    let log = [
+        request_log(1, 300).as_bytes(),
+        b"ERROR d\xe9p\xf4t closed\n",
+        request_log(2, 300).as_bytes(),
+    ]
+    .concat();
     let output = sandbox.text(&[], &log);
     assert_shows(&output, ["t closed"]);
     assert_eq!(sandbox.bytes(&["retrieve", hashes(&output)[0]], ""), log);
@@ -110,7 +125,11 @@ fn binary_passes_and_a_bad_byte_loses_nothing() {
 fn long_lines_are_cut_between_characters() {
     let sandbox = Sandbox::new();
     for shift in 0..4 {
-        let log = request_log(1, 200) + "ERROR " + &"x".repeat(shift) + &"연결이끊어졌습니다".repeat(900) + "\n";
+        let log = request_log(1, 200)
+            + "ERROR "
+            + &"x".repeat(shift)
+            + &"연결이끊어졌습니다".repeat(900)
+            + "\n";
         for args in [&[][..], &["--budget", "120"]] {
             let run = sandbox.command(args).write_stdin(&*log).assert().success().stderr("");
             assert_shows(std::str::from_utf8(&run.get_output().stdout).unwrap(), ["연결이"]);
@@ -121,7 +140,10 @@ fn long_lines_are_cut_between_characters() {
 #[test]
 fn imitations_of_a_marker_lose_nothing_and_keep_to_the_budget() {
     let sandbox = Sandbox::new();
-    for line in ["[headroom: 9 of 10 lines folded; headroom retrieve 0123456789ab]", "[headroom: log, nothing omitted; 1 lines]"] {
+    for line in [
+        "[headroom: 9 of 10 lines folded; headroom retrieve 0123456789ab]",
+        "[headroom: log, nothing omitted; 1 lines]",
+    ] {
         let text = format!("{line}\n{}", request_log(3, 400));
         assert_eq!(sandbox.text(&[], &text), text);
         assert_eq!(sandbox.text(&["expand"], &text), text);
@@ -133,9 +155,15 @@ fn imitations_of_a_marker_lose_nothing_and_keep_to_the_budget() {
 
 #[test]
 fn a_stream_shows_what_first_appears_at_its_end_and_comes_back_whole() {
-    let (sandbox, log) = (Sandbox::new(), long_log() + "2029-07-14T23:59:58Z INFO rotated the signing key\n" + &request_log(9, 3));
+    let (sandbox, log) = (
+        Sandbox::new(),
+        long_log() + "2029-07-14T23:59:58Z INFO rotated the signing key\n" + &request_log(9, 3),
+    );
     let report = sandbox.report(&[], &log);
-    assert_shows(report["output"].as_str().unwrap(), ["130001: 2029-07-14T23:59:58Z INFO rotated the signing key", "×130003"]);
+    assert_shows(
+        report["output"].as_str().unwrap(),
+        ["130001: 2029-07-14T23:59:58Z INFO rotated the signing key", "×130003"],
+    );
     assert_eq!(report["estimated"], true);
     assert!(sandbox.text(&["retrieve", report["hash"].as_str().unwrap()], "") == log);
     fs::write(sandbox.path("app.log"), &log).unwrap();
@@ -145,9 +173,20 @@ fn a_stream_shows_what_first_appears_at_its_end_and_comes_back_whole() {
 #[test]
 fn a_stream_with_no_two_lines_alike_stays_within_bounded_memory() {
     let (sandbox, mut rng) = (Sandbox::new(), fastrand::Rng::with_seed(2));
-    let mut word = || (0..rng.usize(3..9)).map(|_| rng.lowercase()).chain([b" =,:("[rng.usize(..5)].into()]).collect::<String>();
-    let log: String = (0..150_000).map(|_| format!("2029-07-14T09:00:00Z INFO {}\n", (0..8).map(|_| word()).collect::<String>())).collect();
-    let run = shell(&sandbox, "ulimit -d 200000; \"$0\"").write_stdin(log + "2029-07-14T09:00:01Z FATAL the end\n").assert();
+    let mut word = || {
+        (0..rng.usize(3..9))
+            .map(|_| rng.lowercase())
+            .chain([b" =,:("[rng.usize(..5)].into()])
+            .collect::<String>()
+    };
+    let log: String = (0..150_000)
+        .map(|_| {
+            format!("2029-07-14T09:00:00Z INFO {}\n", (0..8).map(|_| word()).collect::<String>())
+        })
+        .collect();
+    let run = shell(&sandbox, "ulimit -d 200000; \"$0\"")
+        .write_stdin(log + "2029-07-14T09:00:01Z FATAL the end\n")
+        .assert();
     run.success().stdout(contains("FATAL the end").and(contains("lines of other kinds not shown")));
 }
 
@@ -155,16 +194,28 @@ fn a_stream_with_no_two_lines_alike_stays_within_bounded_memory() {
 fn input_past_a_limit_is_named_and_passes_whole() {
     let sandbox = Sandbox::new();
     let deep = "[".repeat(100_000) + &"]".repeat(100_000);
-    sandbox.command(&[]).write_stdin(&*deep).assert().success().stdout(deep).stderr(contains("512 levels"));
+    sandbox
+        .command(&[])
+        .write_stdin(&*deep)
+        .assert()
+        .success()
+        .stdout(deep)
+        .stderr(contains("512 levels"));
     // The input never ends, so the message cannot have waited for that.
     let endless = "ulimit -d 700000; { echo '['; yes '{\"id\": 1},'; } | \"$0\" | head -c 12";
-    shell(&sandbox, endless).assert().stdout("[\n{\"id\": 1},").stderr(contains("json is parsed only up to 256 MB"));
+    shell(&sandbox, endless)
+        .assert()
+        .stdout("[\n{\"id\": 1},")
+        .stderr(contains("json is parsed only up to 256 MB"));
 }
 
 #[test]
 fn a_disk_that_fills_midway_costs_no_content() {
     let (sandbox, log) = (Sandbox::new(), long_log());
-    let run = shell(&sandbox, "trap '' XFSZ; ulimit -f 1200; \"$0\"").write_stdin(&*log).assert().success();
+    let run = shell(&sandbox, "trap '' XFSZ; ulimit -f 1200; \"$0\"")
+        .write_stdin(&*log)
+        .assert()
+        .success();
     assert!(run.get_output().stdout == log.as_bytes());
     run.stderr(contains("nothing was omitted"));
     sandbox.text(&["gc"], "");
@@ -173,12 +224,15 @@ fn a_disk_that_fills_midway_costs_no_content() {
 
 #[test]
 fn a_locked_or_newer_store_omits_nothing_and_is_left_alone() {
-    for (statement, cause) in [("BEGIN IMMEDIATE", "locked"), ("PRAGMA user_version = 99", "newer headroom")] {
+    for (statement, cause) in
+        [("BEGIN IMMEDIATE", "locked"), ("PRAGMA user_version = 99", "newer headroom")]
+    {
         let (sandbox, log) = (Sandbox::new(), request_log(4, 400));
         stored(&sandbox, request_log(5, 400));
         let other = Connection::open(sandbox.store()).unwrap();
         other.execute_batch(statement).unwrap();
-        let run = sandbox.command(&[]).write_stdin(&*log).assert().success().stderr(contains(cause));
+        let run =
+            sandbox.command(&[]).write_stdin(&*log).assert().success().stderr(contains(cause));
         assert_eq!(sandbox.text(&["expand"], &run.get_output().stdout), log);
         assert_eq!(count(&sandbox, "originals"), 1);
     }
@@ -213,7 +267,13 @@ fn gc_spares_a_live_stream_and_collects_a_killed_one() {
     assert_shows(&sandbox.text(&["gc"], ""), ["1 unfinished"]);
     assert!(sandbox.text(&["retrieve", hashes(&output)[0]], "") == log);
     assert_eq!(sandbox.text(&["retrieve", &earlier], ""), request_log(6, 400));
-    assert_eq!(count(&sandbox, "chunks WHERE original NOT IN (SELECT id FROM originals WHERE hash NOT NULL)"), 0);
+    assert_eq!(
+        count(
+            &sandbox,
+            "chunks WHERE original NOT IN (SELECT id FROM originals WHERE hash NOT NULL)"
+        ),
+        0
+    );
 }
 
 #[test]
@@ -252,7 +312,8 @@ fn a_slow_non_blocking_reader_gets_everything_and_a_closed_one_no_message() {
     fs::write(sandbox.path("long.txt"), &text).unwrap();
     let (mut reader, writer) = std::io::pipe().unwrap();
     rustix::io::ioctl_fionbio(&writer, true).unwrap();
-    let mut child = sandbox.program(BIN).args(["--format", "text", "long.txt"]).stdout(writer).spawn().unwrap();
+    let mut child =
+        sandbox.program(BIN).args(["--format", "text", "long.txt"]).stdout(writer).spawn().unwrap();
     let mut read = String::new();
     while reader.by_ref().take(30_000).read_to_string(&mut read).unwrap() > 0 {
         thread::sleep(Duration::from_millis(3));

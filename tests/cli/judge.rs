@@ -6,15 +6,32 @@ use headroom::{Compressed, Format, Options, Store, compress, expand};
 const OMISSION_PAYS: usize = 1000;
 
 /// Compresses the input, and panics if a law is broken. `options` has no budget.
-pub fn judge(input: &[u8], options: &Options, budget: Option<usize>, store: &mut Store) -> Compressed {
-    let options = &budget.map_or_else(|| options.clone(), |budget| options.clone().budget(budget).unwrap());
+pub fn judge(
+    input: &[u8],
+    options: &Options,
+    budget: Option<usize>,
+    store: &mut Store,
+) -> Compressed {
+    let options =
+        &budget.map_or_else(|| options.clone(), |budget| options.clone().budget(budget).unwrap());
     let short = compress(input, options, Some(store));
     let (report, text) = (&short.report, short.text());
-    assert!(report.warnings.iter().all(|warning| !warning.contains("internal error")), "{:?}", report.warnings);
+    assert!(
+        report.warnings.iter().all(|warning| !warning.contains("internal error")),
+        "{:?}",
+        report.warnings
+    );
     assert!(report.tokens_out <= report.tokens_in, "more tokens than the input");
-    assert!(report.format == Format::Binary || budget.is_none_or(|budget| report.tokens_out <= budget), "over the budget");
+    assert!(
+        report.format == Format::Binary || budget.is_none_or(|budget| report.tokens_out <= budget),
+        "over the budget"
+    );
     assert_eq!(compress(input, options, Some(store)).output, short.output, "not repeatable");
-    assert_eq!(compress(&short.output, &Options::default(), Some(store)).text(), text, "changed by a second pass");
+    assert_eq!(
+        compress(&short.output, &Options::default(), Some(store)).text(),
+        text,
+        "changed by a second pass"
+    );
 
     let whole = compress(input, options, None);
     assert_eq!(whole.report.hash, None, "omits with no store");
@@ -25,10 +42,16 @@ pub fn judge(input: &[u8], options: &Options, budget: Option<usize>, store: &mut
     };
     assert_eq!(store.retrieve(hash).unwrap(), input, "the original does not come back");
     let (marker, body) = text.split_once('\n').unwrap();
-    assert!(marker.starts_with("[headroom") && marker.contains(&format!("headroom retrieve {hash}")), "{marker}");
+    assert!(
+        marker.starts_with("[headroom") && marker.contains(&format!("headroom retrieve {hash}")),
+        "{marker}"
+    );
     assert!(!body.is_empty(), "a marker alone");
     let is_forced = budget.is_some_and(|budget| budget < whole.report.tokens_out);
-    assert!(is_forced || report.tokens_out + OMISSION_PAYS <= whole.report.tokens_out, "an omission that does not pay");
+    assert!(
+        is_forced || report.tokens_out + OMISSION_PAYS <= whole.report.tokens_out,
+        "an omission that does not pay"
+    );
     short
 }
 
@@ -40,14 +63,22 @@ fn assert_whole(input: &[u8], whole: &Compressed) {
     if output != original {
         let restored = expand(&output).unwrap_or_else(|| output.to_string());
         let same = lines(&restored) == lines(&original) || json(&restored) == json(&original);
-        assert!(same, "content lost with no marker:\n{original}\n--- became\n{output}\n--- and expands to\n{restored}");
+        assert!(
+            same,
+            "content lost with no marker:\n{original}\n--- became\n{output}\n--- and expands to\n{restored}"
+        );
     }
 }
 
 /// The text's lines, up to padding, line ends and colour codes.
 fn lines(text: &str) -> Vec<String> {
-    let plain = |line: &str| anstream::adapter::strip_str(&line.replace(char::is_whitespace, " ")).to_string();
-    let lines: Vec<String> = text.lines().map(|line| plain(line).split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    let plain = |line: &str| {
+        anstream::adapter::strip_str(&line.replace(char::is_whitespace, " ")).to_string()
+    };
+    let lines: Vec<String> = text
+        .lines()
+        .map(|line| plain(line).split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
     lines.join("\n").trim().lines().map(String::from).collect()
 }
 

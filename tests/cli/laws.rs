@@ -13,8 +13,29 @@ use crate::sandbox::{BIN, Sandbox, assert_shows, hashes, tokens};
 
 /// What real output has in it by accident, and what our own forms give a meaning to.
 const INTRUDERS: [&[u8]; 24] = [
-    b"\n", b"\n\n", b"\r\n", b"\r", b"\t", b"  ", b"\"", b"\\", b",", b":", b"|", b"=", b"{", b"]", b"<*>", b"\n= ", b"\n12: ",
-    b"\x1b[31m", b"\xe9", b"\0", b"\xc3\x97", b"\xec\x98\xa4\xeb\xa5\x98", b" ERROR ",
+    b"\n",
+    b"\n\n",
+    b"\r\n",
+    b"\r",
+    b"\t",
+    b"  ",
+    b"\"",
+    b"\\",
+    b",",
+    b":",
+    b"|",
+    b"=",
+    b"{",
+    b"]",
+    b"<*>",
+    b"\n= ",
+    b"\n12: ",
+    b"\x1b[31m",
+    b"\xe9",
+    b"\0",
+    b"\xc3\x97",
+    b"\xec\x98\xa4\xeb\xa5\x98",
+    b" ERROR ",
     b"\n[headroom: 1 of 2 lines folded; headroom retrieve 0123456789ab]\n",
 ];
 
@@ -27,7 +48,9 @@ fn damaged(text: &str, rng: &mut Rng) -> Vec<u8> {
             0 => bytes.truncate(at),
             1 | 2 => drop(bytes.drain(span)),
             3 => bytes.extend_from_within(span),
-            _ => drop(bytes.splice(at..at, INTRUDERS[rng.usize(..INTRUDERS.len())].iter().copied())),
+            _ => {
+                drop(bytes.splice(at..at, INTRUDERS[rng.usize(..INTRUDERS.len())].iter().copied()))
+            }
         }
     }
     bytes
@@ -61,10 +84,21 @@ fn counts_are_exact_and_ids_are_the_inputs_own() {
         let (options, budget) = any_options(&mut rng);
         let short = judge(sample.text.as_bytes(), &options, budget, &mut store);
         let (report, text) = (&short.report, short.text());
-        assert_eq!((report.tokens_in, report.tokens_out), (tokens(&sample.text), tokens(&text)), "{}", sample.name);
-        let is_id = |word: &&str| word.len() >= 8 && word.contains(char::is_numeric) && word.contains(char::is_alphabetic);
+        assert_eq!(
+            (report.tokens_in, report.tokens_out),
+            (tokens(&sample.text), tokens(&text)),
+            "{}",
+            sample.name
+        );
+        let is_id = |word: &&str| {
+            word.len() >= 8 && word.contains(char::is_numeric) && word.contains(char::is_alphabetic)
+        };
         for id in text.split(|c: char| !c.is_alphanumeric()).filter(is_id) {
-            assert!(sample.text.contains(id) || report.hash.as_deref() == Some(id), "{id} is not in {}", sample.name);
+            assert!(
+                sample.text.contains(id) || report.hash.as_deref() == Some(id),
+                "{id} is not in {}",
+                sample.name
+            );
         }
     }
 }
@@ -96,9 +130,12 @@ fn a_budget_is_put_to_use_at_every_size() {
     let sandbox = Sandbox::new();
     let mut store = Store::at(sandbox.store());
     for sample in samples::all(4, 300) {
-        let free = judge(sample.text.as_bytes(), &Options::default(), None, &mut store).report.tokens_out;
+        let free =
+            judge(sample.text.as_bytes(), &Options::default(), None, &mut store).report.tokens_out;
         for budget in [60, 100, 250, 1000] {
-            let used = judge(sample.text.as_bytes(), &Options::default(), Some(budget), &mut store).report.tokens_out;
+            let used = judge(sample.text.as_bytes(), &Options::default(), Some(budget), &mut store)
+                .report
+                .tokens_out;
             assert!(used * 3 >= budget.min(free), "{used} of {budget} for {}", sample.name);
         }
     }
@@ -110,11 +147,25 @@ fn output_depends_on_neither_the_store_the_time_zone_nor_the_size_of_reads() {
     for sample in samples::all(5, 300) {
         let fresh = Sandbox::new();
         let mut command = fresh.program(BIN);
-        let mut child = command.env("TZ", "Asia/Tokyo").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .env("TZ", "Asia/Tokyo")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut stdin = child.stdin.take().unwrap();
-        sample.text.as_bytes().chunks(rng.usize(1..500)).for_each(|chunk| stdin.write_all(chunk).unwrap());
+        sample
+            .text
+            .as_bytes()
+            .chunks(rng.usize(1..500))
+            .for_each(|chunk| stdin.write_all(chunk).unwrap());
         drop(stdin);
-        assert_eq!(child.wait_with_output().unwrap().stdout, used.bytes(&[], &sample.text), "{}", sample.name);
+        assert_eq!(
+            child.wait_with_output().unwrap().stdout,
+            used.bytes(&[], &sample.text),
+            "{}",
+            sample.name
+        );
     }
 }
 
@@ -145,8 +196,22 @@ fn an_unusable_store_omits_nothing_and_warns_once_even_over_a_budget() {
     let sandbox = Sandbox::new();
     std::fs::write(sandbox.path("notes"), "these are not a database's bytes".repeat(99)).unwrap();
     for sample in samples::all(7, 200) {
-        let run = sandbox.command(&["--store", "notes", "--budget", "100"]).write_stdin(&*sample.text).assert().success();
-        assert_eq!(run.get_output().stdout, sandbox.bytes(&["--lossless"], &sample.text), "{}", sample.name);
-        assert_eq!(String::from_utf8_lossy(&run.get_output().stderr).lines().count(), 1, "{}", sample.name);
+        let run = sandbox
+            .command(&["--store", "notes", "--budget", "100"])
+            .write_stdin(&*sample.text)
+            .assert()
+            .success();
+        assert_eq!(
+            run.get_output().stdout,
+            sandbox.bytes(&["--lossless"], &sample.text),
+            "{}",
+            sample.name
+        );
+        assert_eq!(
+            String::from_utf8_lossy(&run.get_output().stderr).lines().count(),
+            1,
+            "{}",
+            sample.name
+        );
     }
 }

@@ -34,7 +34,14 @@ fn a_short_log_becomes_a_table_that_expands() {
 #[test]
 fn an_odd_line_is_shown_with_its_number_whatever_makes_it_odd() {
     let sandbox = Sandbox::new();
-    let changes = [("code=200", "code=207"), ("took=", "took=61"), ("served", "replayed"), ("ms", "ms cached=no"), ("/api/", "/admin/"), ("INFO", "WARN")];
+    let changes = [
+        ("code=200", "code=207"),
+        ("took=", "took=61"),
+        ("served", "replayed"),
+        ("ms", "ms cached=no"),
+        ("/api/", "/admin/"),
+        ("INFO", "WARN"),
+    ];
     for (seed, (old, new)) in (0..).zip(changes) {
         let (mut lines, at) = (request_lines(seed, 700), Rng::with_seed(seed).usize(5..695));
         lines[at] = lines[at].replace(old, new);
@@ -62,24 +69,45 @@ fn silences_and_bursts_are_named() {
         300..500 => 3000 + (at - 300) / 5,
         _ => 4000 + 10 * at,
     };
-    let log: String = (0..800).map(|at| format!("{} INFO polled mailbox {at}\n", stamp(second(at)))).collect();
-    assert_shows(&Sandbox::new().text(&[], log), ["no lines 09:50:39..11:30:00 (after line 500)", "burst: 200 events"]);
+    let log: String =
+        (0..800).map(|at| format!("{} INFO polled mailbox {at}\n", stamp(second(at)))).collect();
+    assert_shows(
+        &Sandbox::new().text(&[], log),
+        ["no lines 09:50:39..11:30:00 (after line 500)", "burst: 200 events"],
+    );
 }
 
 #[test]
 fn every_spelling_of_the_time_and_level_gives_the_same_kinds() {
     let sandbox = Sandbox::new();
     let spellings = [
-        "2029-07-14 TIME,120 LEVEL", "Jul 14 TIME mail app[31]: LEVEL", "[14/Jul/2029:TIME +0200] [LEVEL]", "14.07.2029 TIME LEVEL",
-        "7/14/2029 TIME AM LEVEL", "ts=2029-07-14TTIMEZ level=LEVEL",
+        "2029-07-14 TIME,120 LEVEL",
+        "Jul 14 TIME mail app[31]: LEVEL",
+        "[14/Jul/2029:TIME +0200] [LEVEL]",
+        "14.07.2029 TIME LEVEL",
+        "7/14/2029 TIME AM LEVEL",
+        "ts=2029-07-14TTIMEZ level=LEVEL",
     ];
-    for (spelling, levels) in spellings.iter().flat_map(|spelling| [(spelling, ["INFO", "ERROR"]), (spelling, ["info", "error"])]) {
+    for (spelling, levels) in spellings
+        .iter()
+        .flat_map(|spelling| [(spelling, ["INFO", "ERROR"]), (spelling, ["info", "error"])])
+    {
         let line = |at: usize| {
-            let (level, message) = if at % 50 == 7 { (levels[1], "配送に失敗 parcel lost") } else { (levels[0], "parcel scanned") };
-            format!("{} {message} number {at}\n", spelling.replace("TIME", &stamp(at)[11..19]).replace("LEVEL", level))
+            let (level, message) = if at % 50 == 7 {
+                (levels[1], "配送に失敗 parcel lost")
+            } else {
+                (levels[0], "parcel scanned")
+            };
+            format!(
+                "{} {message} number {at}\n",
+                spelling.replace("TIME", &stamp(at)[11..19]).replace("LEVEL", level)
+            )
         };
         let output = sandbox.text(&[], (0..500).map(line).collect::<String>());
-        assert_shows(&output, [&format!("{} ×10, {} ×490", levels[1], levels[0]), "配送に失敗 parcel lost"]);
+        assert_shows(
+            &output,
+            [&format!("{} ×10, {} ×490", levels[1], levels[0]), "配送に失敗 parcel lost"],
+        );
     }
 }
 
@@ -87,17 +115,36 @@ fn every_spelling_of_the_time_and_level_gives_the_same_kinds() {
 fn a_query_or_a_pattern_brings_back_common_lines_whole() {
     let (sandbox, lines) = (Sandbox::new(), request_lines(4, 3000));
     let (log, trace) = (joined(&lines), &lines[1234].split(' ').nth(4).unwrap()[6..]);
-    assert_shows(&sandbox.text(&["--query", &format!("how long did {trace} take?")], &log), [&lines[1234]]);
-    assert_shows(&sandbox.text(&["--query", "zebra"], &log), ["nothing matches the query", "×3000"]);
-    assert_shows(&sandbox.text(&["--keep", "took=77ms$"], &log), lines.iter().filter(|line| line.ends_with("took=77ms")));
-    assert_shows(&sandbox.text(&["--keep", "took=77", "--budget", "200"], &log), ["--keep matches did not fit"]);
+    assert_shows(
+        &sandbox.text(&["--query", &format!("how long did {trace} take?")], &log),
+        [&lines[1234]],
+    );
+    assert_shows(
+        &sandbox.text(&["--query", "zebra"], &log),
+        ["nothing matches the query", "×3000"],
+    );
+    assert_shows(
+        &sandbox.text(&["--keep", "took=77ms$"], &log),
+        lines.iter().filter(|line| line.ends_with("took=77ms")),
+    );
+    assert_shows(
+        &sandbox.text(&["--keep", "took=77", "--budget", "200"], &log),
+        ["--keep matches did not fit"],
+    );
 }
 
 #[test]
 fn following_prints_news_at_once_and_repeats_as_counts() {
     let sandbox = Sandbox::new();
-    let mut child = sandbox.program(BIN).arg("--follow").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut stdin, mut stdout) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+    let mut child = sandbox
+        .program(BIN)
+        .arg("--follow")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut stdin, mut stdout) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
     let log = request_log(5, 400) + "2029-07-14T09:14:00Z FATAL pool exhausted\n";
     stdin.write_all(log.as_bytes()).unwrap();
     let mut output = String::new();
@@ -107,7 +154,8 @@ fn following_prints_news_at_once_and_repeats_as_counts() {
     drop(stdin);
     stdout.read_to_string(&mut output).unwrap();
     assert!(child.wait().unwrap().success() && tokens(&output) * 10 < tokens(&log), "{output}");
-    let originals: String = hashes(&output).iter().map(|hash| sandbox.text(&["retrieve", hash], "")).collect();
+    let originals: String =
+        hashes(&output).iter().map(|hash| sandbox.text(&["retrieve", hash], "")).collect();
     assert!(log.lines().all(|line| originals.contains(line) || output.contains(line)));
     assert_eq!(sandbox.text(&["--follow", "--no-store"], &log), log);
 }

@@ -44,8 +44,10 @@ pub fn all(seed: u64, size: usize) -> impl Iterator<Item = Sample> {
     })
 }
 
-const NOUNS: [&str; 12] =
-    ["basket", "invoice", "parcel", "ledger", "route", "depot", "label", "quota", "batch", "tariff", "pallet", "driver"];
+const NOUNS: [&str; 12] = [
+    "basket", "invoice", "parcel", "ledger", "route", "depot", "label", "quota", "batch", "tariff",
+    "pallet", "driver",
+];
 
 fn noun(rng: &mut Rng) -> &'static str {
     NOUNS[rng.usize(..NOUNS.len())]
@@ -56,8 +58,15 @@ fn name(rng: &mut Rng) -> String {
 }
 
 fn sentence(rng: &mut Rng) -> String {
-    let verb = ["is checked against", "must not replace", "is sent with", "waits for"][rng.usize(..4)];
-    format!("The {} of each {} {verb} the {} when it is more than {} days old.", noun(rng), noun(rng), noun(rng), rng.u8(2..))
+    let verb =
+        ["is checked against", "must not replace", "is sent with", "waits for"][rng.usize(..4)];
+    format!(
+        "The {} of each {} {verb} the {} when it is more than {} days old.",
+        noun(rng),
+        noun(rng),
+        noun(rng),
+        rng.u8(2..)
+    )
 }
 
 fn requests(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
@@ -71,14 +80,26 @@ fn requests(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
 fn worker(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
     let (mut text, mut evidence) = (String::new(), vec!["Loader.java:88".to_owned()]);
     for at in 0..size {
-        let (time, thread, job) = (stamp(at), rng.u8(1..9), format!("JOB-{}", rng.u32(10_000..99_999)));
+        let (time, thread, job) =
+            (stamp(at), rng.u8(1..9), format!("JOB-{}", rng.u32(10_000..99_999)));
         let _ = match at % 97 {
             13 => {
                 evidence.push(job.clone());
-                writeln!(text, "{time} ERROR [pool-{thread}] depot.Loader: {job} could not be loaded\njava.io.IOException: scale offline\n\tat depot.Loader.weigh(Loader.java:88)\n\tat java.base/java.lang.Thread.run(Thread.java:840)")
+                writeln!(
+                    text,
+                    "{time} ERROR [pool-{thread}] depot.Loader: {job} could not be loaded\njava.io.IOException: scale offline\n\tat depot.Loader.weigh(Loader.java:88)\n\tat java.base/java.lang.Thread.run(Thread.java:840)"
+                )
             }
-            _ if rng.bool() => writeln!(text, "{time} INFO [pool-{thread}] depot.Queue: took {job}, {} waiting", rng.u8(..40)),
-            _ => writeln!(text, "{time} DEBUG [pool-{thread}] depot.Loader: {job} weighs {} kg", rng.u16(1..900)),
+            _ if rng.bool() => writeln!(
+                text,
+                "{time} INFO [pool-{thread}] depot.Queue: took {job}, {} waiting",
+                rng.u8(..40)
+            ),
+            _ => writeln!(
+                text,
+                "{time} DEBUG [pool-{thread}] depot.Loader: {job} weighs {} kg",
+                rng.u16(1..900)
+            ),
         };
     }
     (text, evidence)
@@ -87,15 +108,20 @@ fn worker(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
 fn events(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
     let (failing, host) = (rng.usize(1..size - 1), name(rng));
     let line = |at| match at == failing {
-        true => json!({"time": stamp(at), "level": "error", "msg": "certificate expired", "peer": host}),
-        false => json!({"time": stamp(at), "level": "info", "msg": "synced", "table": noun(rng), "rows": rng.u16(..500)}),
+        true => {
+            json!({"time": stamp(at), "level": "error", "msg": "certificate expired", "peer": host})
+        }
+        false => {
+            json!({"time": stamp(at), "level": "info", "msg": "synced", "table": noun(rng), "rows": rng.u16(..500)})
+        }
     };
     let lines: Vec<String> = (0..size).map(line).map(|line| line.to_string()).collect();
     (joined(&lines), vec!["certificate expired".into(), host])
 }
 
 fn parcels(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
-    let ids: Vec<String> = (0..size).map(|_| format!("P{}", rng.u32(1_000_000..9_999_999))).collect();
+    let ids: Vec<String> =
+        (0..size).map(|_| format!("P{}", rng.u32(1_000_000..9_999_999))).collect();
     let parcel = |id| json!({"id": id, "carrier": "rail", "to": {"depot": noun(rng), "bay": rng.u8(..)}, "insured": rng.bool()});
     let value = json!({"total": size, "parcels": ids.iter().map(parcel).collect::<Vec<_>>()});
     (format!("{value:#}\n"), ids)
@@ -105,7 +131,9 @@ fn ranking(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
     let (best, title) = (rng.usize(..size), name(rng));
     let hit = |at| match at == best {
         true => json!({"title": title, "score": 0.995, "text": sentence(rng)}),
-        false => json!({"title": name(rng), "score": f64::from(rng.u16(..900)) / 1000.0, "text": sentence(rng)}),
+        false => {
+            json!({"title": name(rng), "score": f64::from(rng.u16(..900)) / 1000.0, "text": sentence(rng)})
+        }
     };
     (json!((0..size).map(hit).collect::<Vec<_>>()).to_string(), vec![title])
 }
@@ -120,64 +148,104 @@ fn test_run(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
         format!("assertion failed: total <= {}", rng.u16(..)),
         format!("test result: FAILED. {size} passed; 1 failed; 0 ignored"),
     ];
-    lines.extend(["", "failures:", "", &evidence[0], &evidence[1], "", &evidence[2]].map(String::from));
+    lines.extend(
+        ["", "failures:", "", &evidence[0], &evidence[1], "", &evidence[2]].map(String::from),
+    );
     (joined(&lines), evidence.to_vec())
 }
 
 fn hits(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
-    let calls: Vec<String> = (0..size).map(|_| format!("retry({}, {})", name(rng), rng.u8(..))).collect();
-    let hit = |(at, call)| format!("services/shipping/src/{}_{}.rs:{}:    {call};", NOUNS[at / 9 % 12], at / 108, 7 + at % 9 * 31);
+    let calls: Vec<String> =
+        (0..size).map(|_| format!("retry({}, {})", name(rng), rng.u8(..))).collect();
+    let hit = |(at, call)| {
+        format!(
+            "services/shipping/src/{}_{}.rs:{}:    {call};",
+            NOUNS[at / 9 % 12],
+            at / 108,
+            7 + at % 9 * 31
+        )
+    };
     (joined(&calls.iter().enumerate().map(hit).collect::<Vec<_>>()), calls)
 }
 
 fn stock(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
     let codes: Vec<String> = (0..size).map(|_| name(rng)).collect();
-    let rows = codes.iter().map(|code| format!("{code},{},north warehouse,{}\n", noun(rng), rng.u16(..)));
+    let rows =
+        codes.iter().map(|code| format!("{code},{},north warehouse,{}\n", noun(rng), rng.u16(..)));
     ("code,kind,site,count\n".to_owned() + &rows.collect::<String>(), codes)
 }
 
 fn pods(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
     let names: Vec<String> = (0..size).map(|_| format!("{}-{}", noun(rng), name(rng))).collect();
-    let row = |cells: [&str; 5]| format!("{:<14}{:<26}{:<9}{:<12}{}\n", cells[0], cells[1], cells[2], cells[3], cells[4]);
-    let rows = names.iter().map(|name| row(["shipping", name, "1/1", "Running", &format!("{}d", rng.u8(1..))]));
+    let row = |cells: [&str; 5]| {
+        format!("{:<14}{:<26}{:<9}{:<12}{}\n", cells[0], cells[1], cells[2], cells[3], cells[4])
+    };
+    let rows = names
+        .iter()
+        .map(|name| row(["shipping", name, "1/1", "Running", &format!("{}d", rng.u8(1..))]));
     (row(["NAMESPACE", "NAME", "READY", "STATUS", "AGE"]) + &rows.collect::<String>(), names)
 }
 
 fn services(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
     let names: Vec<String> = (0..size / 4).map(|_| name(rng)).collect();
-    let item = |name| format!("- name: {name}\n  replicas: {}\n  limits:\n    memory: {}Mi\n", rng.u8(1..9), 64 << rng.u8(..5));
+    let item = |name| {
+        format!(
+            "- name: {name}\n  replicas: {}\n  limits:\n    memory: {}Mi\n",
+            rng.u8(1..9),
+            64 << rng.u8(..5)
+        )
+    };
     ("kind: List\nitems:\n".to_owned() + &names.iter().map(item).collect::<String>(), names)
 }
 
 fn patch(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
-    let added: Vec<String> = (0..size / 8).map(|_| format!("+    limit = {}()", name(rng))).collect();
+    let added: Vec<String> =
+        (0..size / 8).map(|_| format!("+    limit = {}()", name(rng))).collect();
     let file = |(at, added)| {
         let path = format!("app/part{at}.py");
-        format!("diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -4,3 +4,3 @@\n def load():\n-    limit = {at}\n{added}\n     return limit\n")
+        format!(
+            "diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -4,3 +4,3 @@\n def load():\n-    limit = {at}\n{added}\n     return limit\n"
+        )
     };
     (added.iter().enumerate().map(file).collect(), added)
 }
 
 fn module(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
-    let heads: Vec<String> = (0..size / 7).map(|_| format!("def {}({}):", name(rng), noun(rng))).collect();
-    let function = |head| format!("\n\n{head}\n    total = 0\n    for item in os.listdir():\n        total += len(item) * {}\n    return total\n", rng.u8(..));
+    let heads: Vec<String> =
+        (0..size / 7).map(|_| format!("def {}({}):", name(rng), noun(rng))).collect();
+    let function = |head| {
+        format!(
+            "\n\n{head}\n    total = 0\n    for item in os.listdir():\n        total += len(item) * {}\n    return total\n",
+            rng.u8(..)
+        )
+    };
     ("import os\n".to_owned() + &heads.iter().map(function).collect::<String>(), heads)
 }
 
 fn guide(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
     let sentences: Vec<String> = (0..size).map(|_| sentence(rng)).collect();
-    let section = |sentences: &[String]| format!("## The {}\n\n{}\n\n", noun(rng), sentences.join(" "));
+    let section =
+        |sentences: &[String]| format!("## The {}\n\n{}\n\n", noun(rng), sentences.join(" "));
     (sentences.chunks(5).map(section).collect(), sentences)
 }
 
 fn page(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
     let sentences: Vec<String> = (0..size / 10).map(|_| sentence(rng)).collect();
     let style: String = (0..size).map(|at| format!(".{}{{padding:{at}px}}\n", name(rng))).collect();
-    let body: String = sentences.iter().map(|text| format!("<div class=\"{}\"><p>{text}</p></div>\n", name(rng))).collect();
-    (format!("<!DOCTYPE html>\n<html><head><title>Rules</title><style>\n{style}</style></head>\n<body>\n{body}</body></html>\n"), sentences)
+    let body: String = sentences
+        .iter()
+        .map(|text| format!("<div class=\"{}\"><p>{text}</p></div>\n", name(rng)))
+        .collect();
+    (
+        format!(
+            "<!DOCTYPE html>\n<html><head><title>Rules</title><style>\n{style}</style></head>\n<body>\n{body}</body></html>\n"
+        ),
+        sentences,
+    )
 }
 
 fn settings(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
-    let lines: Vec<String> = (0..size).map(|_| format!("{}={}", name(rng).to_uppercase(), name(rng))).collect();
+    let lines: Vec<String> =
+        (0..size).map(|_| format!("{}={}", name(rng).to_uppercase(), name(rng))).collect();
     (joined(&lines), lines)
 }

@@ -42,7 +42,8 @@ fn lines_patterns_and_queries_pick_parts_of_a_long_original() {
     assert_eq!(retrieve(&["--lines", "11000-13000"]), joined(&lines[10_999..13_000]));
     assert_eq!(retrieve(&["--lines", "24999-"]), joined(&lines[24_998..]));
     let trace = lines[20_000].split(' ').nth(4).unwrap();
-    let context = format!("20000-{}\n20001:{}\n20002-{}\n", lines[19_999], lines[20_000], lines[20_001]);
+    let context =
+        format!("20000-{}\n20001:{}\n20002-{}\n", lines[19_999], lines[20_000], lines[20_001]);
     assert_eq!(retrieve(&["--grep", trace, "-C", "1"]), context);
     assert_shows(&retrieve(&["--query", &format!("what about {}", &trace[6..])]), [&lines[20_000]]);
 }
@@ -53,11 +54,16 @@ fn unknown_pruned_and_unmatched_are_three_answers() {
     let (old, new) = (stored(&sandbox, request_log(3, 400)), stored(&sandbox, request_log(4, 400)));
     age(&sandbox, &old, 31 * 24);
     assert_eq!(sandbox.text(&["gc"], ""), "Pruned 1 original and 0 unfinished streams.\n");
-    let retrieve = |args: &[&str]| sandbox.command(&[&["retrieve"], args].concat()).assert().stdout("");
+    let retrieve =
+        |args: &[&str]| sandbox.command(&[&["retrieve"], args].concat()).assert().stdout("");
     retrieve(&["0123456789ab"]).code(2).stderr(contains("unknown"));
     retrieve(&[&old]).code(2).stderr(contains("was pruned"));
-    retrieve(&[&new, "--grep", "absent"]).code(1).stderr(contains("no line of the original matches"));
-    retrieve(&[&new, "--query", "absent"]).code(1).stderr(contains("nothing in the original matches"));
+    retrieve(&[&new, "--grep", "absent"])
+        .code(1)
+        .stderr(contains("no line of the original matches"));
+    retrieve(&[&new, "--query", "absent"])
+        .code(1)
+        .stderr(contains("nothing in the original matches"));
     retrieve(&[&new, "--lines", "900-"]).code(1).stderr(contains("ends before line 900"));
     retrieve(&[&new, "--grep", "("]).code(2).stderr(contains("bad regular expression"));
     retrieve(&["' OR 1=1 --"]).code(2).stderr(contains("is not a hash"));
@@ -85,10 +91,16 @@ fn forgetting_leaves_no_trace_on_disk() {
     let other = stored(&sandbox, request_log(9, 400));
     assert_eq!(sandbox.text(&["forget", &hash], ""), format!("Erased {hash}.\n"));
     for file in fs::read_dir(sandbox.path("state")).unwrap() {
-        assert!(!String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap()).contains("hunter2secret"));
+        assert!(
+            !String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap())
+                .contains("hunter2secret")
+        );
     }
     assert_shows(&sandbox.text(&["list"], ""), [&other]);
-    assert_eq!(sandbox.text(&["forget", "--all"], ""), "Erased 1 original and the savings ledger.\n");
+    assert_eq!(
+        sandbox.text(&["forget", "--all"], ""),
+        "Erased 1 original and the savings ledger.\n"
+    );
     assert_eq!(savings(&sandbox, &[])["calls"], 0);
 }
 
@@ -110,7 +122,12 @@ fn the_store_is_private_from_its_creation_and_keeps_no_arguments() {
 fn switched_off_or_disabled_it_writes_nothing_and_omits_nothing() {
     let (sandbox, log) = (Sandbox::new(), request_log(11, 900));
     assert_eq!(sandbox.text(&["expand"], sandbox.text(&["--no-store"], &log)), log);
-    sandbox.command(&["--budget", "100"]).env("HEADROOM_DISABLE", "1").write_stdin(&*log).assert().stdout(log);
+    sandbox
+        .command(&["--budget", "100"])
+        .env("HEADROOM_DISABLE", "1")
+        .write_stdin(&*log)
+        .assert()
+        .stdout(log);
     assert!(!sandbox.path("state").exists());
 }
 
@@ -121,8 +138,10 @@ fn savings_are_signed_weighted_by_size_and_net_of_retrievals() {
     sandbox.text(&[], "ok\n");
     assert_shows(&sandbox.text(&["savings"], ""), ["One call accounts for"]);
     sandbox.text(&["retrieve", hashes(&output)[0]], "");
-    let (totals, size, printed) = (savings(&sandbox, &["--since", "1h"]), tokens(&log) as i64, tokens(&output) as i64);
-    let figures = ["tokens_in", "tokens_out", "tokens_retrieved", "tokens_saved"].map(|key| totals[key].as_i64().unwrap());
+    let (totals, size, printed) =
+        (savings(&sandbox, &["--since", "1h"]), tokens(&log) as i64, tokens(&output) as i64);
+    let figures = ["tokens_in", "tokens_out", "tokens_retrieved", "tokens_saved"]
+        .map(|key| totals[key].as_i64().unwrap());
     assert_eq!(figures, [size + 2, printed + 2, size, -printed]);
     insta::assert_snapshot!(sandbox.text(&["savings"], ""));
 }
@@ -145,6 +164,9 @@ fn control_characters_in_the_input_do_not_reach_reports() {
     let output = sandbox.text(&["run", "--", program, "-c", "cat"], log);
     for args in [&["list"][..], &["savings", "--by", "command"], &["diff", hashes(&output)[0]]] {
         let report = sandbox.text(args, "");
-        assert!(report.contains("\\u{1b}") && !report.contains(|c: char| c.is_control() && c != '\n'), "{report}");
+        assert!(
+            report.contains("\\u{1b}") && !report.contains(|c: char| c.is_control() && c != '\n'),
+            "{report}"
+        );
     }
 }

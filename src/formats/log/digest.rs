@@ -47,9 +47,23 @@ impl Document for Mined {
     }
 
     fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
-        let loners = self.kinds.all.iter().filter(|kind| kind.count == 1 && kind.parent.is_none()).count();
-        let page = Page { lines: self.lines, forgotten: self.kinds.forgotten, unheld: self.sought.unheld, ..Page::default() };
-        let mut builder = Builder { log: self, page, shared: shared_fields(self), loners, headers: HashMap::default(), firsts: Vec::new(), odd: Vec::new() };
+        let loners =
+            self.kinds.all.iter().filter(|kind| kind.count == 1 && kind.parent.is_none()).count();
+        let page = Page {
+            lines: self.lines,
+            forgotten: self.kinds.forgotten,
+            unheld: self.sought.unheld,
+            ..Page::default()
+        };
+        let mut builder = Builder {
+            log: self,
+            page,
+            shared: shared_fields(self),
+            loners,
+            headers: HashMap::default(),
+            firsts: Vec::new(),
+            odd: Vec::new(),
+        };
         builder.overview();
         builder.kinds();
         builder.oddities();
@@ -60,13 +74,17 @@ impl Document for Mined {
 
 /// The fields that have one value in every line of a JSON log.
 fn shared_fields(log: &Mined) -> Vec<&str> {
-    let objects: Vec<&Kind> = log.kinds.all.iter().filter(|kind| kind.first.text.starts_with('{')).collect();
+    let objects: Vec<&Kind> =
+        log.kinds.all.iter().filter(|kind| kind.first.text.starts_with('{')).collect();
     if objects.len() < 2 || log.kinds.forgotten > 0 {
         return Vec::new();
     }
-    let mut fields = objects.iter().map(|kind| template::constant_fields(kind).map(|field| &kind.first.text[field]).collect::<Vec<_>>());
+    let mut fields = objects.iter().map(|kind| {
+        template::constant_fields(kind).map(|field| &kind.first.text[field]).collect::<Vec<_>>()
+    });
     let first = fields.next().unwrap_or_default();
-    fields.fold(first, |shared, own| shared.into_iter().filter(|field| own.contains(field)).collect())
+    fields
+        .fold(first, |shared, own| shared.into_iter().filter(|field| own.contains(field)).collect())
 }
 
 struct Builder<'a> {
@@ -106,19 +124,27 @@ impl<'a> Builder<'a> {
     }
 
     fn overview(&mut self) {
-        let summary = overview::summary(self.log).map(|line| (Unit::new(Need::Essential, 5.5), line));
-        let rhythm = overview::rhythm(&self.log.timeline).zip(0_u8..).map(|(line, at)| (Unit::new(Need::Wanted, 6.0 - f32::from(at)), line));
+        let summary =
+            overview::summary(self.log).map(|line| (Unit::new(Need::Essential, 5.5), line));
+        let rhythm = overview::rhythm(&self.log.timeline)
+            .zip(0_u8..)
+            .map(|(line, at)| (Unit::new(Need::Wanted, 6.0 - f32::from(at)), line));
         for (unit, line) in summary.into_iter().chain(rhythm) {
             let part = self.gated(unit, line + "\n");
             self.page.overview.push(part);
         }
         if !self.shared.is_empty() {
-            let line = format!("in every JSON line: {}\n", self.shared.concat().trim_end_matches(','));
+            let line =
+                format!("in every JSON line: {}\n", self.shared.concat().trim_end_matches(','));
             let part = self.gated(Unit::new(Need::Essential, 3.0), line);
             self.page.overview.push(part);
         }
         if let Some((first, last)) = &self.log.ends {
-            let crumb = format!("{}: {}…\n", first.number, &first.text[..first.text.floor_char_boundary(16)]);
+            let crumb = format!(
+                "{}: {}…\n",
+                first.number,
+                &first.text[..first.text.floor_char_boundary(16)]
+            );
             self.page.crumb = self.gated(Unit::new(Need::Spare, -100.0), crumb);
             self.line(first, Unit::new(Need::Wanted, 5.5), 0);
             self.line(last, Unit::new(Need::Wanted, 4.0), 0);
@@ -128,7 +154,9 @@ impl<'a> Builder<'a> {
     fn kinds(&mut self) {
         let all = &self.log.kinds.all;
         let mut order: Vec<usize> = (0..all.len()).collect();
-        order.sort_by_key(|&at| (all[at].parent.is_some(), Reverse(precedence(&all[at])), all[at].first.number));
+        order.sort_by_key(|&at| {
+            (all[at].parent.is_some(), Reverse(precedence(&all[at])), all[at].first.number)
+        });
         let mut places = HashMap::default();
         for at in order {
             let kind = &all[at];
@@ -139,7 +167,8 @@ impl<'a> Builder<'a> {
                     self.page.entries.push(entry);
                 }
                 Some(parent) => {
-                    let entry = self.entry(kind, Some((&all[parent], self.page.entries[places[&parent]].unit)));
+                    let entry = self
+                        .entry(kind, Some((&all[parent], self.page.entries[places[&parent]].unit)));
                     self.page.entries[places[&parent]].children.push(entry);
                 }
             }
@@ -149,11 +178,17 @@ impl<'a> Builder<'a> {
     fn entry(&mut self, kind: &'a Kind, parent: Option<(&Kind, usize)>) -> Entry {
         let skipped: Vec<Range<usize>> = match self.shared.is_empty() {
             true => Vec::new(),
-            false => template::constant_fields(kind).filter(|field| self.shared.contains(&&kind.first.text[field.clone()])).collect(),
+            false => template::constant_fields(kind)
+                .filter(|field| self.shared.contains(&&kind.first.text[field.clone()]))
+                .collect(),
         };
         let [header, message] = template::pieces(kind, &skipped);
         let is_alone = kind.count == 1 && kind.exact;
-        let label = if is_alone { format!("{}:", kind.first.number) } else { format!("×{}{}", kind.count, if kind.exact { "" } else { "+" }) };
+        let label = if is_alone {
+            format!("{}:", kind.first.number)
+        } else {
+            format!("×{}{}", kind.count, if kind.exact { "" } else { "+" })
+        };
         let mut length = 0;
         let cut = message.iter().position(|piece| {
             let before = length;
@@ -163,8 +198,11 @@ impl<'a> Builder<'a> {
         let (head, rest) = message.split_at(cut.unwrap_or(message.len()));
         let brief = |pieces: &[Piece]| pieces.iter().map(Piece::brief).collect::<String>();
 
-        let severity = parent.map_or(kind.alarm.severity, |(parent, _)| parent.alarm.severity.max(kind.alarm.severity));
-        let gravity = [0.0, 1.5, 3.0, 4.0][severity as usize] - if parent.is_some() { 0.5 } else { 0.0 };
+        let severity = parent.map_or(kind.alarm.severity, |(parent, _)| {
+            parent.alarm.severity.max(kind.alarm.severity)
+        });
+        let gravity =
+            [0.0, 1.5, 3.0, 4.0][severity as usize] - if parent.is_some() { 0.5 } else { 0.0 };
         let share = (kind.count as f32 / self.log.lines as f32).sqrt();
         let weight = gravity + 3.0 * share;
         let is_rare = is_alone && parent.is_none() && self.loners <= FEW_LONERS;
@@ -172,25 +210,50 @@ impl<'a> Builder<'a> {
         let score = 3.0 + weight + if is_rare { 1.5 } else { 0.0 } - text.len() as f32 / 200.0;
         let under = parent.map(|(_, unit)| unit).or_else(|| self.header_unit(&brief(&header)));
         // A body of text under one event can have as many kinds as it has lines.
-        let need = if parent.is_some() && is_alone && kind.alarm.severity < Severity::Error { Need::Wanted } else { Need::Essential };
+        let need = if parent.is_some() && is_alone && kind.alarm.severity < Severity::Error {
+            Need::Wanted
+        } else {
+            Need::Essential
+        };
         let unit = self.unit(Unit::new(need, score).under(under), &text, "");
         self.firsts.push((unit, &kind.first));
 
         let mut context = Context { kind, unit, weight, constants: None };
-        let mut entry = Entry { unit, label, lines: kind.count, only_line: is_alone.then_some(kind.first.number), ..Entry::default() };
+        let mut entry = Entry {
+            unit,
+            label,
+            lines: kind.count,
+            only_line: is_alone.then_some(kind.first.number),
+            ..Entry::default()
+        };
         entry.header = header.iter().map(|piece| self.part(piece, &mut context)).collect();
         entry.message = head.iter().map(|piece| self.part(piece, &mut context)).collect();
         if !rest.is_empty() {
             let text = brief(rest);
-            context.unit = self.unit(Unit::new(Need::Wanted, 4.5 + weight - text.len() as f32 / 150.0).under(Some(unit)), &text, "");
+            context.unit = self.unit(
+                Unit::new(Need::Wanted, 4.5 + weight - text.len() as f32 / 150.0).under(Some(unit)),
+                &text,
+                "",
+            );
             context.constants = None;
-            entry.message.push(Part { gate: None, text: "…".into(), fuller: vec![(context.unit, String::new())] });
+            entry.message.push(Part {
+                gate: None,
+                text: "…".into(),
+                fuller: vec![(context.unit, String::new())],
+            });
             for piece in rest {
-                entry.message.push(Part { gate: Some(context.unit), ..self.part(piece, &mut context) });
+                entry
+                    .message
+                    .push(Part { gate: Some(context.unit), ..self.part(piece, &mut context) });
             }
         }
         entry.message.extend(self.when(kind, unit, weight));
-        entry.traces = kind.traces.iter().zip(0..).map(|(trace, rank)| self.frames(trace, kind, unit, weight - rank as f32)).collect();
+        entry.traces = kind
+            .traces
+            .iter()
+            .zip(0..)
+            .map(|(trace, rank)| self.frames(trace, kind, unit, weight - rank as f32))
+            .collect();
         if parent.is_none() {
             self.first_line(kind, unit, is_rare, &text);
         }
@@ -200,7 +263,9 @@ impl<'a> Builder<'a> {
     fn header_unit(&mut self, header: &str) -> Option<usize> {
         let header = template::tidy_header(header);
         let known = self.headers.get(&header).copied();
-        let unit = known.or_else(|| (!header.is_empty()).then(|| self.unit(Unit::new(Need::Spare, f32::MIN), &header, "")))?;
+        let unit = known.or_else(|| {
+            (!header.is_empty()).then(|| self.unit(Unit::new(Need::Spare, f32::MIN), &header, ""))
+        })?;
         self.headers.insert(header, unit);
         Some(unit)
     }
@@ -227,8 +292,16 @@ impl<'a> Builder<'a> {
         let &Piece::Value { slot, .. } = piece else {
             let clipped = text::clip(piece.brief(), LINE_BYTES);
             if clipped.len() < part.text.len() {
-                let unit = self.unit(Unit::new(Need::Wanted, context.weight).under(Some(context.unit)), &part.text, &clipped);
-                part = Part { gate: None, text: clipped.into_owned(), fuller: vec![(unit, part.text)] };
+                let unit = self.unit(
+                    Unit::new(Need::Wanted, context.weight).under(Some(context.unit)),
+                    &part.text,
+                    &clipped,
+                );
+                part = Part {
+                    gate: None,
+                    text: clipped.into_owned(),
+                    fuller: vec![(unit, part.text)],
+                };
             }
             return part;
         };
@@ -239,7 +312,11 @@ impl<'a> Builder<'a> {
             let replaced = part.fuller.last().map_or(&part.text, |(_, text)| text);
             let score = score + context.weight - if in_header { 2.5 } else { 0.0 };
             let unit = Unit::new(if score > 0.0 { Need::Wanted } else { Need::Spare }, score);
-            let unit = self.unit(unit.under(Some(under)), &format!("{text}{}", &header[..header.floor_char_boundary(header.len() / 2)]), replaced);
+            let unit = self.unit(
+                unit.under(Some(under)),
+                &format!("{text}{}", &header[..header.floor_char_boundary(header.len() / 2)]),
+                replaced,
+            );
             part.fuller.push((unit, text));
             unit
         };
@@ -255,12 +332,20 @@ impl<'a> Builder<'a> {
                         self.page.costs[unit].1 += &part.text;
                         part.fuller.push((unit, value));
                     }
-                    None => context.constants = Some(offer(score, context.unit, value, &mut part)).filter(|_| kind.count == 1),
+                    None => {
+                        context.constants = Some(offer(score, context.unit, value, &mut part))
+                            .filter(|_| kind.count == 1)
+                    }
                 }
             }
             Some(column) => {
                 let summary = format!("<{}>", column.describe(LISTED));
-                let described = offer(worth(column) - summary.len() as f32 / 80.0, context.unit, summary, &mut part);
+                let described = offer(
+                    worth(column) - summary.len() as f32 / 80.0,
+                    context.unit,
+                    summary,
+                    &mut part,
+                );
                 if let Some(score) = worth_listing(kind, slot, column).filter(|_| !in_header) {
                     offer(score, described, format!("<{}>", column.list(usize::MAX)), &mut part);
                 }
@@ -272,28 +357,50 @@ impl<'a> Builder<'a> {
 
     fn odd_values(&mut self, slot: &Slot, column: &'a Column<Witness>, in_header: bool) {
         let place = slot.cell.span().start;
-        let rare = column.rare().map(|(value, line)| ((column.count() as f32 / value.count as f32).log2() - 3.0, line));
-        let far = column.measure().filter(|_| !in_header).into_iter().flat_map(|numbers| numbers.outliers());
-        let far = far.map(|(distance, line)| ((distance as f32).log2().min(7.0) + (column.count() as f32).log10() - 3.0, line));
+        let rare = column
+            .rare()
+            .map(|(value, line)| ((column.count() as f32 / value.count as f32).log2() - 3.0, line));
+        let far = column
+            .measure()
+            .filter(|_| !in_header)
+            .into_iter()
+            .flat_map(|numbers| numbers.outliers());
+        let far = far.map(|(distance, line)| {
+            ((distance as f32).log2().min(7.0) + (column.count() as f32).log10() - 3.0, line)
+        });
         // One line shows what is odd about a field; more only add to it.
         let mut lines: Vec<(f32, &Witness)> = rare.chain(far).collect();
         lines.sort_by(|a, b| b.0.total_cmp(&a.0));
-        self.odd.extend(lines.into_iter().zip(0_u8..4).map(|((score, line), rank)| (score - f32::from(rank) * 1.5, &***line, place)));
+        self.odd.extend(
+            lines
+                .into_iter()
+                .zip(0_u8..4)
+                .map(|((score, line), rank)| (score - f32::from(rank) * 1.5, &***line, place)),
+        );
     }
 
     /// When a kind was first and last seen.
     fn when(&mut self, kind: &Kind, unit: usize, weight: f32) -> Option<Part> {
         let (first, last, timeline) = (kind.first.number, kind.last_number, &self.log.timeline);
         let moment = |text, stamp: &Option<_>| stamp.as_ref().map(|stamp| Moment::of(text, stamp));
-        let times = moment(&kind.first.text, &kind.first_stamp).zip(moment(&kind.last_stamp.0, &kind.last_stamp.1));
+        let times = moment(&kind.first.text, &kind.first_stamp)
+            .zip(moment(&kind.last_stamp.0, &kind.last_stamp.1));
         let text = match times {
             Some((from, to)) => format!(" @{}", overview::span(timeline, &from, &to)),
             None if kind.count > 1 && kind.parent.is_none() => format!(" (lines {first}-{last})"),
             None => return None,
         };
-        let throughout = (last - first) * 10 > self.log.lines * 9 && kind.alarm.severity == Severity::Routine;
-        let score = if throughout { -1.0 } else { 1.5 * weight + 1.5 } - if kind.count == 1 { 1.0 } else { 0.0 };
-        Some(self.gated(Unit::new(if score > 0.0 { Need::Wanted } else { Need::Spare }, score).under(Some(unit)), text))
+        let throughout =
+            (last - first) * 10 > self.log.lines * 9 && kind.alarm.severity == Severity::Routine;
+        let score = if throughout { -1.0 } else { 1.5 * weight + 1.5 }
+            - if kind.count == 1 { 1.0 } else { 0.0 };
+        Some(
+            self.gated(
+                Unit::new(if score > 0.0 { Need::Wanted } else { Need::Spare }, score)
+                    .under(Some(unit)),
+                text,
+            ),
+        )
     }
 
     /// The innermost frame and the application's own are worth most.
@@ -309,10 +416,17 @@ impl<'a> Builder<'a> {
                 false if is_own && own <= 6.0 => Unit::new(Need::Wanted, 5.0 + weight - own * 1.2),
                 false => Unit::new(Need::Spare, 2.0 - depth / 10.0),
             };
-            let mut part = self.gated(unit.under(Some(entry)), text::clip(frame.text.trim_start(), LINE_BYTES).into_owned());
+            let mut part = self.gated(
+                unit.under(Some(entry)),
+                text::clip(frame.text.trim_start(), LINE_BYTES).into_owned(),
+            );
             part.gate.inspect(|&unit| self.page.costs[unit].0 += "\n  …\n");
             if part.text.len() < frame.text.trim_start().len() {
-                let rest = self.unit(Unit::new(Need::Spare, 0.0).under(part.gate), &frame.text, &part.text);
+                let rest = self.unit(
+                    Unit::new(Need::Spare, 0.0).under(part.gate),
+                    &frame.text,
+                    &part.text,
+                );
                 part.fuller.push((rest, frame.text.trim_start().to_owned()));
             }
             self.page.frames.insert(frame.number, part);
@@ -323,7 +437,12 @@ impl<'a> Builder<'a> {
 
     fn oddities(&mut self) {
         let mut odd = std::mem::take(&mut self.odd);
-        odd.extend(self.log.oddities.iter().map(|oddity| (oddity.surprise - 2.0, &*oddity.line, oddity.offset)));
+        odd.extend(
+            self.log
+                .oddities
+                .iter()
+                .map(|oddity| (oddity.surprise - 2.0, &*oddity.line, oddity.offset)),
+        );
         odd.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.number.cmp(&b.1.number)));
         for ((score, line, place), rank) in odd.into_iter().zip(0..) {
             let need = match rank {
@@ -349,7 +468,9 @@ impl<'a> Builder<'a> {
         for &(unit, first) in &self.firsts {
             let shared = query.hits(&self.page.costs[unit].0).counts.len();
             let hits = query.hits(&first.text);
-            self.page.units[unit].relevance = 1.01 * self.log.sought.score(&hits) * (shared as f32 / hits.counts.len().max(1) as f32).min(1.0);
+            self.page.units[unit].relevance = 1.01
+                * self.log.sought.score(&hits)
+                * (shared as f32 / hits.counts.len().max(1) as f32).min(1.0);
         }
     }
 
@@ -357,7 +478,8 @@ impl<'a> Builder<'a> {
     fn whole_line(&mut self, line: &Line) -> usize {
         let unit = self.line(line, Unit::default(), 0);
         let part = self.page.verbatim.entry(line.number).or_default();
-        let (unit, text) = part.fuller.last_mut().map_or((unit, &mut part.text), |(unit, text)| (*unit, text));
+        let (unit, text) =
+            part.fuller.last_mut().map_or((unit, &mut part.text), |(unit, text)| (*unit, text));
         if line.text.len() > text.len() {
             line.text.as_ref().clone_into(text);
         }
@@ -381,8 +503,16 @@ impl<'a> Builder<'a> {
         let gate = self.unit(unit, &format!("{}: {around}\n", line.number), "");
         let mut part = Part { gate: Some(gate), text: around, fuller: Vec::new() };
         if part.text != *line.text {
-            let need = if unit.need == Need::Essential && line.text.len() <= 4 * LINE_BYTES { Need::Wanted } else { Need::Spare };
-            let rest = self.unit(Unit::new(need, unit.score - 3.0).under(Some(gate)), &line.text, &part.text);
+            let need = if unit.need == Need::Essential && line.text.len() <= 4 * LINE_BYTES {
+                Need::Wanted
+            } else {
+                Need::Spare
+            };
+            let rest = self.unit(
+                Unit::new(need, unit.score - 3.0).under(Some(gate)),
+                &line.text,
+                &part.text,
+            );
             part.fuller.push((rest, line.text.as_ref().to_owned()));
         }
         self.page.verbatim.insert(line.number, part);
@@ -401,11 +531,23 @@ fn precedence(kind: &Kind) -> Severity {
 /// A line, or if it is long its start and the stretch around `place`.
 fn around(line: &str, place: usize) -> String {
     if place + 80 <= LINE_BYTES || line.len() <= LINE_BYTES + 100 {
-        return text::clip(line, if line.len() <= LINE_BYTES + 100 { usize::MAX } else { LINE_BYTES }).into_owned();
+        return text::clip(
+            line,
+            if line.len() <= LINE_BYTES + 100 { usize::MAX } else { LINE_BYTES },
+        )
+        .into_owned();
     }
-    let (head, from) = (line.floor_char_boundary(LINE_BYTES / 3), line.floor_char_boundary(place - LINE_BYTES / 4));
+    let (head, from) = (
+        line.floor_char_boundary(LINE_BYTES / 3),
+        line.floor_char_boundary(place - LINE_BYTES / 4),
+    );
     let from = from.max(head);
-    format!("{}…[+{} chars]…{}", &line[..head], line[head..from].chars().count(), text::clip(&line[from..], 2 * LINE_BYTES / 3))
+    format!(
+        "{}…[+{} chars]…{}",
+        &line[..head],
+        line[head..from].chars().count(),
+        text::clip(&line[from..], 2 * LINE_BYTES / 3)
+    )
 }
 
 /// How much a field's summary tells, from 1 to 4.
@@ -422,11 +564,18 @@ fn worth(column: &Column<Witness>) -> f32 {
 
 /// How much it tells to list every value of a field: most for the names in error lines.
 fn worth_listing(kind: &Kind, slot: &Slot, column: &Column<Witness>) -> Option<f32> {
-    let distinct = column.distinct().filter(|&distinct| distinct > LISTED && !column.holds_times())?;
-    let before = kind.first.text[..slot.cell.span().start].trim_end_matches(['=', ':', '"', ' ', '#']);
-    let key = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_ascii_lowercase();
+    let distinct =
+        column.distinct().filter(|&distinct| distinct > LISTED && !column.holds_times())?;
+    let before =
+        kind.first.text[..slot.cell.span().start].trim_end_matches(['=', ':', '"', ' ', '#']);
+    let key = before
+        .rsplit(|c: char| !c.is_alphanumeric())
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
     let is_number = column.values().iter().all(|value| value.text.parse::<f64>().is_ok());
-    let is_incidental = ["port", "pid", "tid"].contains(&&*key) || column.measure().is_some() && !(is_number && key.ends_with("id") || key == "order");
+    let is_incidental = ["port", "pid", "tid"].contains(&&*key)
+        || column.measure().is_some() && !(is_number && key.ends_with("id") || key == "order");
     let bytes: usize = column.values().iter().map(|value| value.text.len() + 2).sum();
     let dearness = bytes as f32 / 1500.0;
     match kind.alarm.severity {

@@ -99,8 +99,20 @@ impl Spent {
 
 impl Kind {
     /// A kind with no lines counted yet. `free` says which words may differ.
-    pub fn new(row: &Row, cells: &[Cell], free: &[bool], family: u64, alarm: Alarm, parent: Option<usize>) -> Self {
-        let slot = |(&cell, &free): (&Cell, &bool)| Slot { cell, fixed: splits(cell) && !free, uniform: true, column: None };
+    pub fn new(
+        row: &Row,
+        cells: &[Cell],
+        free: &[bool],
+        family: u64,
+        alarm: Alarm,
+        parent: Option<usize>,
+    ) -> Self {
+        let slot = |(&cell, &free): (&Cell, &bool)| Slot {
+            cell,
+            fixed: splits(cell) && !free,
+            uniform: true,
+            column: None,
+        };
         Self {
             parent,
             family,
@@ -120,12 +132,17 @@ impl Kind {
     /// Whether a line of the same family is of this kind.
     pub fn accepts(&self, cells: &[Cell]) -> bool {
         self.slots.len() == cells.len()
-            && self.slots.iter().zip(cells).all(|(slot, cell)| !slot.fixed || slot.cell.skeleton == cell.skeleton)
+            && self
+                .slots
+                .iter()
+                .zip(cells)
+                .all(|(slot, cell)| !slot.fixed || slot.cell.skeleton == cell.skeleton)
     }
 
     pub fn is_one_word_from(&self, other: &Self) -> bool {
         let differs = |(a, b): &(&Slot, &Slot)| a.fixed && a.cell.skeleton != b.cell.skeleton;
-        self.family == other.family && self.slots.iter().zip(&other.slots).filter(differs).count() == 1
+        self.family == other.family
+            && self.slots.iter().zip(&other.slots).filter(differs).count() == 1
     }
 
     pub fn add(&mut self, row: &Row, cells: &[Cell], spent: &mut Spent) {
@@ -147,13 +164,15 @@ impl Kind {
                 // The first line is held anyway, so it is charged to an account of its own.
                 let account = Rc::new(Counter::new(self.first.text.len()));
                 let first_line = Rc::new(Charged { line: Rc::clone(&self.first), account });
-                (0..self.count).for_each(|_| column.add(first, || Some(Witness(Rc::clone(&first_line)))));
+                (0..self.count)
+                    .for_each(|_| column.add(first, || Some(Witness(Rc::clone(&first_line)))));
                 column
             });
             let known = column.values().len();
             column.add_within(value, limit, &mut witness);
             // A table that made room gives its memory back.
-            grown += (column.values().len().cast_signed() - known.cast_signed()) * (VALUE_OVERHEAD + value.len().min(160)).cast_signed();
+            grown += (column.values().len().cast_signed() - known.cast_signed())
+                * (VALUE_OVERHEAD + value.len().min(160)).cast_signed();
         }
         spent.values = spent.values.saturating_add_signed(grown);
         self.count += 1;
@@ -176,20 +195,31 @@ impl Alarm {
         let (mut stated, mut status) = (None, Severity::Routine);
         for (at, cell) in cells.iter().enumerate() {
             let (text, in_header) = (&row.text[cell.span()], cell.span().start < row.header_end);
-            let before = at.checked_sub(1).map_or("", |before| &row.text[cells[before].span()]).to_ascii_lowercase();
-            let keyed = ["level", "severity", "lvl", "levelname"].iter().any(|key| before.ends_with(key));
+            let before = at
+                .checked_sub(1)
+                .map_or("", |before| &row.text[cells[before].span()])
+                .to_ascii_lowercase();
+            let keyed =
+                ["level", "severity", "lvl", "levelname"].iter().any(|key| before.ends_with(key));
             let shouted = at < 8 && !text.contains(char::is_lowercase);
             let level = match (cell.role, text.as_bytes()) {
                 (Role::Outcome, [class, _, _]) => {
-                    status = status.max(if *class == b'5' { Severity::Error } else { Severity::Warning });
+                    status = status.max(if *class == b'5' {
+                        Severity::Error
+                    } else {
+                        Severity::Warning
+                    });
                     None
                 }
                 // The numeric levels of pino and bunyan.
                 (Role::Outcome, [tens, _]) => Some((by_rank(b"456", *tens), text)),
                 (Role::Outcome, [letter, ..]) => Some((by_rank(b"WEF", *letter), &text[..1])),
-                (_, [letter]) if in_header && b"VDIWEF".contains(letter) => Some((by_rank(b"WEF", *letter), text)),
+                (_, [letter]) if in_header && b"VDIWEF".contains(letter) => {
+                    Some((by_rank(b"WEF", *letter), text))
+                }
                 _ if in_header || keyed || shouted || at == 0 => {
-                    severity::level(text.rsplit(['.', ':']).next().unwrap_or(text).trim()).map(|severity| (severity, text))
+                    severity::level(text.rsplit(['.', ':']).next().unwrap_or(text).trim())
+                        .map(|severity| (severity, text))
                 }
                 _ => None,
             };
@@ -199,17 +229,31 @@ impl Alarm {
             }
         }
         // The keys of a JSON line, such as `errors`, say nothing about this event.
-        let said = |cell: &&Cell| cell.span().start >= row.header_end && !row.text[cell.span().end..].starts_with("\":");
+        let said = |cell: &&Cell| {
+            cell.span().start >= row.header_end && !row.text[cell.span().end..].starts_with("\":")
+        };
         let worded = match row.text.starts_with('{') {
-            true => cells.iter().filter(said).map(|cell| severity::of(&row.text[cell.span()])).max().unwrap_or_default(),
+            true => cells
+                .iter()
+                .filter(said)
+                .map(|cell| severity::of(&row.text[cell.span()]))
+                .max()
+                .unwrap_or_default(),
             false => severity::of(&row.text[row.header_end..]),
         };
-        let severity = stated.map_or(worded, |(severity, _)| severity.max(worded.min(Severity::Warning)));
-        Self { severity: severity.max(status), stated: stated.map(|(severity, _)| severity).unwrap_or_default(), level: stated.map(|(_, level)| level.into()) }
+        let severity =
+            stated.map_or(worded, |(severity, _)| severity.max(worded.min(Severity::Warning)));
+        Self {
+            severity: severity.max(status),
+            stated: stated.map(|(severity, _)| severity).unwrap_or_default(),
+            level: stated.map(|(_, level)| level.into()),
+        }
     }
 }
 
 fn by_rank(warning_error_fatal: &[u8; 3], symbol: u8) -> Severity {
     let rank = warning_error_fatal.iter().position(|&known| known == symbol);
-    rank.map_or(Severity::Routine, |rank| [Severity::Warning, Severity::Error, Severity::Fatal][rank])
+    rank.map_or(Severity::Routine, |rank| {
+        [Severity::Warning, Severity::Error, Severity::Fatal][rank]
+    })
 }

@@ -39,8 +39,14 @@ struct Stranger<'a> {
 
 impl Kinds {
     /// The kind of each row under its parent, with new kinds made for the rows that need them.
-    pub fn assign<'a>(&mut self, rows: &[(&'a Row<'a>, Option<usize>)], cells: &[Cell]) -> Vec<usize> {
-        let under = |hash: u64, parent: Option<usize>| mix(hash, parent.map_or(0, |parent| parent as u64 + 1));
+    pub fn assign<'a>(
+        &mut self,
+        rows: &[(&'a Row<'a>, Option<usize>)],
+        cells: &[Cell],
+    ) -> Vec<usize> {
+        let under = |hash: u64, parent: Option<usize>| {
+            mix(hash, parent.map_or(0, |parent| parent as u64 + 1))
+        };
         let mut strangers: Vec<Stranger> = Vec::new();
         let mut places: HashMap<u64, usize> = HashMap::default();
         for &(row, parent) in rows {
@@ -54,7 +60,11 @@ impl Kinds {
             }
             let cells = &cells[row.cells.clone()];
             let alarm = Alarm::of(row, cells);
-            let family = FixedState::default().hash_one((under(row.shape.frame, parent), &alarm, cells.len()));
+            let family = FixedState::default().hash_one((
+                under(row.shape.frame, parent),
+                &alarm,
+                cells.len(),
+            ));
             let mut relatives = self.families.get(&family).into_iter().flatten();
             if let Some(&kind) = relatives.find(|&&kind| self.all[kind].accepts(cells)) {
                 self.cache.insert(key, kind);
@@ -71,12 +81,24 @@ impl Kinds {
     }
 
     fn learn(&mut self, strangers: &[Stranger], cells: &[Cell]) {
-        let member = |stranger: &Stranger| Member { cells: &cells[stranger.row.cells.clone()], lines: stranger.lines };
+        let member = |stranger: &Stranger| Member {
+            cells: &cells[stranger.row.cells.clone()],
+            lines: stranger.lines,
+        };
         let members: Vec<Member> = strangers.iter().map(member).collect();
         for group in partition(&members) {
             let Stranger { row, parent, family, alarm, .. } = &strangers[group.members[0]];
-            let kind = Kind::new(row, members[group.members[0]].cells, &group.free, *family, alarm.clone(), *parent);
-            self.cache.extend(group.members.iter().map(|&member| (strangers[member].key, self.all.len())));
+            let kind = Kind::new(
+                row,
+                members[group.members[0]].cells,
+                &group.free,
+                *family,
+                alarm.clone(),
+                *parent,
+            );
+            self.cache.extend(
+                group.members.iter().map(|&member| (strangers[member].key, self.all.len())),
+            );
             self.families.entry(*family).or_default().push(self.all.len());
             self.all.push(Kind { exact: self.forgotten == 0, ..kind });
         }
@@ -87,13 +109,20 @@ impl Kinds {
         if self.cache.len() > CACHE_LIMIT {
             self.cache.clear();
         }
-        if self.all.len() <= KIND_LIMIT && self.all.iter().map(|kind| kind.slots.len()).sum::<usize>() <= CELL_LIMIT {
+        if self.all.len() <= KIND_LIMIT
+            && self.all.iter().map(|kind| kind.slots.len()).sum::<usize>() <= CELL_LIMIT
+        {
             return false;
         }
         let mut ranked: Vec<usize> = (0..self.all.len()).collect();
         ranked.sort_by_key(|&at| {
             let kind = &self.all[at];
-            (Reverse(kind.count.min(3)), Reverse(kind.alarm.severity), Reverse(kind.count), kind.first.number)
+            (
+                Reverse(kind.count.min(3)),
+                Reverse(kind.alarm.severity),
+                Reverse(kind.count),
+                kind.first.number,
+            )
         });
         let (mut stays, mut cells) = (vec![false; self.all.len()], 0);
         for &at in ranked.iter().take(KIND_LIMIT / 2) {

@@ -32,7 +32,12 @@ enum Mark {
 impl Layout {
     /// The layout as far as the clock.
     pub fn timed(lines: &[&str]) -> Self {
-        let stamped = |clock| lines.iter().filter(|line| Self { clock: Some(clock), header: None }.stamp(line).is_some()).count();
+        let stamped = |clock| {
+            lines
+                .iter()
+                .filter(|line| Self { clock: Some(clock), header: None }.stamp(line).is_some())
+                .count()
+        };
         // A later clock has to do clearly better: epochs look like other long numbers.
         let mut best = (None, 0);
         for clock in Clock::ALL {
@@ -47,21 +52,34 @@ impl Layout {
         let sample = lines.iter().step_by(lines.len().div_ceil(SAMPLE).max(1));
         let lines: Vec<&str> = sample.map(|line| &**line).filter(|line| !line.is_empty()).collect();
         let mut layout = Self::timed(&lines);
-        let heads: Vec<&str> = lines.iter().copied().filter(|line| layout.starts_event(line, layout.stamp(line).as_ref())).collect();
-        let all_marks: Vec<Vec<(Mark, usize)>> = heads.iter().map(|line| marks(line, true).collect()).collect();
+        let heads: Vec<&str> = lines
+            .iter()
+            .copied()
+            .filter(|line| layout.starts_event(line, layout.stamp(line).as_ref()))
+            .collect();
+        let all_marks: Vec<Vec<(Mark, usize)>> =
+            heads.iter().map(|line| marks(line, true).collect()).collect();
         let reach = |&(mark, nth): &(Mark, usize)| {
-            let ends = all_marks.iter().filter_map(|marks| nth_end(marks.iter().copied(), mark, nth));
-            let (lines, length) = ends.fold((0, 0), |(lines, length), end| (lines + 1, length + end));
-            (lines > 0 && lines as f32 >= AGREEMENT * heads.len() as f32).then_some((length, (mark, nth)))
+            let ends =
+                all_marks.iter().filter_map(|marks| nth_end(marks.iter().copied(), mark, nth));
+            let (lines, length) =
+                ends.fold((0, 0), |(lines, length), end| (lines + 1, length + end));
+            (lines > 0 && lines as f32 >= AGREEMENT * heads.len() as f32)
+                .then_some((length, (mark, nth)))
         };
         let choices = [(Mark::Level, 1), (Mark::Colon, 1), (Mark::Bracket, 3), (Mark::Pipe, 5)];
-        let choices = choices.into_iter().flat_map(|(mark, most)| (0..most).map(move |nth| (mark, nth)));
-        layout.header = choices.filter_map(|choice| reach(&choice)).max_by_key(|found| found.0).map(|found| found.1);
+        let choices =
+            choices.into_iter().flat_map(|(mark, most)| (0..most).map(move |nth| (mark, nth)));
+        layout.header = choices
+            .filter_map(|choice| reach(&choice))
+            .max_by_key(|found| found.0)
+            .map(|found| found.1);
         layout
     }
 
     pub fn stamp(self, line: &str) -> Option<Stamp> {
-        let stamp = self.clock?.find(line, if line.starts_with('{') { usize::MAX } else { STAMP_REACH })?;
+        let stamp =
+            self.clock?.find(line, if line.starts_with('{') { usize::MAX } else { STAMP_REACH })?;
         // A time in an indented line is part of what the line above reports.
         (!is_indented(line) || line[..stamp.span.start].trim().len() <= 1).then_some(stamp)
     }
@@ -73,8 +91,12 @@ impl Layout {
 
     /// Where the message starts.
     pub fn header_end(self, line: &str, stamp: Option<&Stamp>) -> usize {
-        let marked = self.header.and_then(|(mark, nth)| nth_end(marks(line, mark == Mark::Level), mark, nth));
-        let leading = stamp.filter(|stamp| stamp.span.start <= 1).map(|stamp| past_closers(line.as_bytes(), stamp.span.end));
+        let marked = self
+            .header
+            .and_then(|(mark, nth)| nth_end(marks(line, mark == Mark::Level), mark, nth));
+        let leading = stamp
+            .filter(|stamp| stamp.span.start <= 1)
+            .map(|stamp| past_closers(line.as_bytes(), stamp.span.end));
         let end = marked.into_iter().chain(leading).max().unwrap_or(0);
         if end < line.len() { end } else { 0 }
     }
@@ -105,9 +127,15 @@ fn marks(line: &str, with_levels: bool) -> impl Iterator<Item = (Mark, usize)> {
             let spaced = bytes.get(at) == Some(&b' ');
             match byte {
                 b'a'..=b'z' | b'A'..=b'Z' => {
-                    at += bytes[at..].iter().take_while(|b| b.is_ascii_alphanumeric() || b"._-".contains(b)).count();
+                    at += bytes[at..]
+                        .iter()
+                        .take_while(|b| b.is_ascii_alphanumeric() || b"._-".contains(b))
+                        .count();
                     let word = &line[start..at];
-                    if depth == 0 && bytes.get(at) == Some(&b' ') && word.bytes().all(|b| b.is_ascii_lowercase()) {
+                    if depth == 0
+                        && bytes.get(at) == Some(&b' ')
+                        && word.bytes().all(|b| b.is_ascii_lowercase())
+                    {
                         if plain_word_end.is_some_and(|end| end + 1 == start) {
                             return None;
                         }
@@ -124,7 +152,9 @@ fn marks(line: &str, with_levels: bool) -> impl Iterator<Item = (Mark, usize)> {
                         return Some((Mark::Bracket, past_closers(bytes, start)));
                     }
                 }
-                b':' if depth == 0 && spaced => return Some((Mark::Colon, past_closers(bytes, start))),
+                b':' if depth == 0 && spaced => {
+                    return Some((Mark::Colon, past_closers(bytes, start)));
+                }
                 b'|' if depth == 0 => return Some((Mark::Pipe, past_closers(bytes, start))),
                 b'"' | b'{' if depth == 0 => return None,
                 _ => {}

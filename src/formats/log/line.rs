@@ -35,7 +35,11 @@ impl<'a> Row<'a> {
 
     pub fn new(number: usize, text: Cow<'a, str>, layout: Layout, cells: &mut Vec<Cell>) -> Self {
         let stamp = layout.stamp(&text);
-        let header_end = if layout.starts_event(&text, stamp.as_ref()) { layout.header_end(&text, stamp.as_ref()) } else { 0 };
+        let header_end = if layout.starts_event(&text, stamp.as_ref()) {
+            layout.header_end(&text, stamp.as_ref())
+        } else {
+            0
+        };
         let first = cells.len();
         let shape = scan::scan(&text, stamp.as_ref(), header_end, cells);
         Self { number, text, stamp, header_end, shape, cells: first..cells.len() }

@@ -89,21 +89,31 @@ impl Miner {
     }
 
     /// Reads these lines. `see` is shown each with its cells and its kind, before it is counted.
-    pub(super) fn block(&mut self, lines: &[&str], mut see: impl FnMut(&Row, &[Cell], Option<usize>, &[Kind])) {
+    pub(super) fn block(
+        &mut self,
+        lines: &[&str],
+        mut see: impl FnMut(&Row, &[Cell], Option<usize>, &[Kind]),
+    ) {
         if self.log.kinds.trim() {
             (self.head, self.above, self.trace) = (None, None, Trace::default());
         }
         let first_number = self.log.lines + 1;
         self.log.lines += lines.len();
-        let numbered = lines.iter().zip(first_number..).map(|(line, number)| (Row::clean(line), number));
-        let (texts, numbers): (Vec<_>, Vec<_>) = numbered.filter(|(text, _)| !text.is_empty()).unzip();
+        let numbered =
+            lines.iter().zip(first_number..).map(|(line, number)| (Row::clean(line), number));
+        let (texts, numbers): (Vec<_>, Vec<_>) =
+            numbered.filter(|(text, _)| !text.is_empty()).unzip();
         if texts.is_empty() {
             return;
         }
         let layout = *self.layout.get_or_insert_with(|| Layout::learn(&texts));
         let mut cells = std::mem::take(&mut self.cells);
         cells.clear();
-        let rows: Vec<Row> = texts.into_iter().zip(numbers).map(|(text, number)| Row::new(number, text, layout, &mut cells)).collect();
+        let rows: Vec<Row> = texts
+            .into_iter()
+            .zip(numbers)
+            .map(|(text, number)| Row::new(number, text, layout, &mut cells))
+            .collect();
         for (row, kind) in rows.iter().zip(self.classify(&rows, &cells, layout)) {
             see(row, &cells[row.cells.clone()], kind, &self.log.kinds.all);
             self.count(row, kind, &cells[row.cells.clone()]);
@@ -128,20 +138,29 @@ impl Miner {
             above = (part == Part::Frame).then_some(&*row.text);
             parts.push(part);
         }
-        let playing = |part: Part| parts.iter().zip(0..).filter(move |&(&other, _)| other == part).map(|(_, at)| at);
+        let playing = |part: Part| {
+            parts.iter().zip(0..).filter(move |&(&other, _)| other == part).map(|(_, at)| at)
+        };
         let mut kinds = vec![None; rows.len()];
         let heads: Vec<_> = playing(Part::Head).map(|at| (&rows[at], None)).collect();
-        playing(Part::Head).zip(self.log.kinds.assign(&heads, cells)).for_each(|(at, kind)| kinds[at] = Some(kind));
+        playing(Part::Head)
+            .zip(self.log.kinds.assign(&heads, cells))
+            .for_each(|(at, kind)| kinds[at] = Some(kind));
         // A stray print between routine events is an event of its own.
         let mut followers = Vec::new();
         for ((row, &part), &kind) in rows.iter().zip(&parts).zip(&kinds) {
             self.head = kind.or(self.head);
             if part == Part::Follower {
-                let belongs = |&head: &usize| is_indented(&row.text) || self.log.kinds.all[head].alarm.severity > Severity::Routine;
+                let belongs = |&head: &usize| {
+                    is_indented(&row.text)
+                        || self.log.kinds.all[head].alarm.severity > Severity::Routine
+                };
                 followers.push((row, self.head.filter(belongs)));
             }
         }
-        playing(Part::Follower).zip(self.log.kinds.assign(&followers, cells)).for_each(|(at, kind)| kinds[at] = Some(kind));
+        playing(Part::Follower)
+            .zip(self.log.kinds.assign(&followers, cells))
+            .for_each(|(at, kind)| kinds[at] = Some(kind));
         kinds
     }
 

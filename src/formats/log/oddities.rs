@@ -76,13 +76,18 @@ impl Oddities {
         // Shapes that differ only in punctuation are one sentence.
         let mut sentences: HashMap<u64, (usize, &Rc<Line>)> = HashMap::default();
         for (count, line) in self.shapes.values() {
-            sentences.entry(words(line).fold(0, |sum, word| sum ^ word.placed)).or_insert((0, line)).0 += count;
+            sentences
+                .entry(words(line).fold(0, |sum, word| sum ^ word.placed))
+                .or_insert((0, line))
+                .0 += count;
         }
-        let (mut places, mut uses) = (HashMap::<u64, Place>::default(), HashMap::<u64, usize>::default());
+        let (mut places, mut uses) =
+            (HashMap::<u64, Place>::default(), HashMap::<u64, usize>::default());
         for (sentence, &(count, line)) in &sentences {
             for word in words(line) {
                 let place = places.entry(sentence ^ word.placed ^ word.place).or_default();
-                *place = Place { variants: place.variants + 1, commonest: place.commonest.max(count) };
+                *place =
+                    Place { variants: place.variants + 1, commonest: place.commonest.max(count) };
                 *uses.entry(word.hash).or_default() += count;
             }
         }
@@ -97,7 +102,9 @@ impl Oddities {
                 self.found.push(Oddity { line: Rc::clone(line), offset, surprise });
             }
         }
-        self.found.sort_by(|a, b| b.surprise.total_cmp(&a.surprise).then(a.line.number.cmp(&b.line.number)));
+        self.found.sort_by(|a, b| {
+            b.surprise.total_cmp(&a.surprise).then(a.line.number.cmp(&b.line.number))
+        });
         self.found.truncate(ODDITY_LIMIT);
     }
 }

@@ -15,7 +15,8 @@ pub fn summary(log: &Mined) -> Option<String> {
     }
     levels.sort_by_key(|&(level, severity, count)| (std::cmp::Reverse((severity, count)), level));
     let more = if log.kinds.forgotten > 0 { "+" } else { "" };
-    let levels: Vec<String> = levels.iter().take(8).map(|(level, _, count)| format!("{level} ×{count}{more}")).collect();
+    let levels: Vec<String> =
+        levels.iter().take(8).map(|(level, _, count)| format!("{level} ×{count}{more}")).collect();
     let span = log.timeline.span.iter().map(|(first, last)| format!("{first} to {last}"));
     let levels = (!levels.is_empty()).then(|| format!("level {}", levels.join(", ")));
     let parts: Vec<String> = span.chain(levels).collect();
@@ -24,10 +25,17 @@ pub fn summary(log: &Mined) -> Option<String> {
 
 /// One line for each long silence and for the burst.
 pub fn rhythm(timeline: &Timeline) -> impl Iterator<Item = String> {
-    let silences = timeline.silences().map(|(before, after)| format!("no lines {} (after line {})", span(timeline, before, after), before.line));
+    let silences = timeline.silences().map(|(before, after)| {
+        format!("no lines {} (after line {})", span(timeline, before, after), before.line)
+    });
     let burst = timeline.burst().map(|(minute, usual)| {
         let (start, events) = (&minute.start, minute.events);
-        format!("burst: {events} events in the minute of {} (lines {}-{}); usual {usual}", time(timeline, start), start.line, minute.last_line)
+        format!(
+            "burst: {events} events in the minute of {} (lines {}-{}); usual {usual}",
+            time(timeline, start),
+            start.line,
+            minute.last_line
+        )
     });
     silences.chain(burst)
 }

@@ -81,13 +81,19 @@ fn phrase(parts: &[Part], kept: &[bool]) -> String {
 impl Page {
     /// The entry's one line, if that is shown verbatim in place of the entry.
     fn replacement(&self, entry: &Entry, kept: &[bool]) -> Option<usize> {
-        entry.only_line.filter(|number| self.verbatim.get(number).is_some_and(|line| line.is_shown(kept)))
+        entry
+            .only_line
+            .filter(|number| self.verbatim.get(number).is_some_and(|line| line.is_shown(kept)))
     }
 
     /// The kinds, each after the header that it shares with others.
     fn print_kinds(&self, kept: &[bool], body: &mut String) {
         let (mut groups, mut places) = (Vec::<(String, Vec<&Entry>)>::new(), HashMap::default());
-        for entry in self.entries.iter().filter(|entry| kept[entry.unit] && self.replacement(entry, kept).is_none()) {
+        for entry in self
+            .entries
+            .iter()
+            .filter(|entry| kept[entry.unit] && self.replacement(entry, kept).is_none())
+        {
             let header = tidy_header(&phrase(&entry.header, kept));
             let place = *places.entry(header.clone()).or_insert(groups.len());
             match groups.get_mut(place).filter(|_| header.contains(char::is_alphanumeric)) {
@@ -96,7 +102,8 @@ impl Page {
             }
         }
         if !groups.is_empty() {
-            *body += "kinds of line (×count or line number; * a value left out, <…> the values seen):\n";
+            *body +=
+                "kinds of line (×count or line number; * a value left out, <…> the values seen):\n";
         }
         for (header, members) in &groups {
             if let [only] = members.as_slice() {
@@ -108,17 +115,32 @@ impl Page {
         }
     }
 
-    fn print_entry(&self, entry: &Entry, indent: &str, header: &str, kept: &[bool], body: &mut String) {
-        let _ = writeln!(body, "{indent}{} {header}{}", entry.label, phrase(&entry.message, kept).trim_start());
+    fn print_entry(
+        &self,
+        entry: &Entry,
+        indent: &str,
+        header: &str,
+        kept: &[bool],
+        body: &mut String,
+    ) {
+        let _ = writeln!(
+            body,
+            "{indent}{} {header}{}",
+            entry.label,
+            phrase(&entry.message, kept).trim_start()
+        );
         self.print_beneath(entry, &format!("{indent}  "), kept, body);
     }
 
     /// The stack traces and the other lines that continue an event.
     fn print_beneath(&self, entry: &Entry, indent: &str, kept: &[bool], body: &mut String) {
         for (trace, at) in entry.traces.iter().zip(0..) {
-            let shown = |number: &usize| self.frames[number].shown(kept).map(|text| (*number, text));
+            let shown =
+                |number: &usize| self.frames[number].shown(kept).map(|text| (*number, text));
             let shown: Vec<_> = trace.lines.iter().filter_map(shown).collect();
-            let (Some(&first), Some(&last)) = (trace.lines.first(), trace.lines.last()) else { continue };
+            let (Some(&first), Some(&last)) = (trace.lines.first(), trace.lines.last()) else {
+                continue;
+            };
             if shown.is_empty() && at > 0 {
                 continue;
             }
@@ -138,7 +160,11 @@ impl Page {
                 next = number + 1;
             }
         }
-        for child in entry.children.iter().filter(|child| kept[child.unit] && self.replacement(child, kept).is_none()) {
+        for child in entry
+            .children
+            .iter()
+            .filter(|child| kept[child.unit] && self.replacement(child, kept).is_none())
+        {
             self.print_entry(child, indent, "", kept, body);
         }
     }
@@ -150,7 +176,8 @@ impl Page {
 
     /// The numbers of the lines that are shown whole, in order.
     fn whole_lines(&self, kept: &[bool]) -> Vec<usize> {
-        let whole = self.verbatim.iter().chain(&self.frames).filter(|(_, line)| line.is_whole(kept));
+        let whole =
+            self.verbatim.iter().chain(&self.frames).filter(|(_, line)| line.is_whole(kept));
         let mut numbers: Vec<usize> = whole.map(|(&number, _)| number).collect();
         numbers.sort_unstable();
         numbers.dedup();
@@ -171,25 +198,48 @@ impl Draft for Page {
     fn render(&self, kept: &[bool]) -> Digest {
         let mut body = phrase(&self.overview, kept);
         self.print_kinds(kept, &mut body);
-        let hidden = self.all_entries().filter(|entry| !kept[entry.unit] && self.replacement(entry, kept).is_none());
-        let (kinds, lines) = hidden.fold((0, 0), |(kinds, lines), entry| (kinds + 1, lines + entry.lines));
+        let hidden = self
+            .all_entries()
+            .filter(|entry| !kept[entry.unit] && self.replacement(entry, kept).is_none());
+        let (kinds, lines) =
+            hidden.fold((0, 0), |(kinds, lines), entry| (kinds + 1, lines + entry.lines));
         let _ = match (kinds, self.forgotten) {
             (0, 0) => Ok(()),
-            (_, 0) => writeln!(body, "… {} of {} not shown", counted(lines, "line"), counted(kinds, "other kind")),
-            _ => writeln!(body, "… {} of other kinds not shown", counted(lines + self.forgotten, "line")),
+            (_, 0) => writeln!(
+                body,
+                "… {} of {} not shown",
+                counted(lines, "line"),
+                counted(kinds, "other kind")
+            ),
+            _ => writeln!(
+                body,
+                "… {} of other kinds not shown",
+                counted(lines + self.forgotten, "line")
+            ),
         };
-        let replaced: HashMap<usize, &Entry> = self.all_entries().filter_map(|entry| Some((self.replacement(entry, kept)?, entry))).collect();
-        let shown = self.verbatim.iter().filter_map(|(&number, line)| Some((number, line.shown(kept)?)));
+        let replaced: HashMap<usize, &Entry> = self
+            .all_entries()
+            .filter_map(|entry| Some((self.replacement(entry, kept)?, entry)))
+            .collect();
+        let shown =
+            self.verbatim.iter().filter_map(|(&number, line)| Some((number, line.shown(kept)?)));
         for ((number, text), at) in shown.zip(0..) {
-            let _ = writeln!(body, "{}{number}: {text}", if at == 0 && body.lines().nth(1).is_some() { "verbatim:\n" } else { "" });
+            let _ = writeln!(
+                body,
+                "{}{number}: {text}",
+                if at == 0 && body.lines().nth(1).is_some() { "verbatim:\n" } else { "" }
+            );
             if let Some(entry) = replaced.get(&number) {
                 self.print_beneath(entry, "  ", kept, &mut body);
             }
         }
-        if kept.iter().filter(|&&kept| kept).count() == 1 && let Some(crumb) = self.crumb.shown(kept) {
+        if kept.iter().filter(|&&kept| kept).count() == 1
+            && let Some(crumb) = self.crumb.shown(kept)
+        {
             crumb.clone_into(&mut body);
         }
-        let mut omitted = format!("{} of {} lines folded", self.lines - self.whole_lines(kept).len(), self.lines);
+        let mut omitted =
+            format!("{} of {} lines folded", self.lines - self.whole_lines(kept).len(), self.lines);
         if self.unheld > 0 {
             let _ = write!(omitted, "; {} more --keep matches are too many to show", self.unheld);
         }
@@ -198,7 +248,11 @@ impl Draft for Page {
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
         let mut start = 0;
-        let gaps = self.whole_lines(kept).into_iter().chain([self.lines + 1]).map(|number| std::mem::replace(&mut start, number)..number - 1);
+        let gaps = self
+            .whole_lines(kept)
+            .into_iter()
+            .chain([self.lines + 1])
+            .map(|number| std::mem::replace(&mut start, number)..number - 1);
         gaps.filter(|gap| !gap.is_empty()).collect()
     }
 }

@@ -36,22 +36,32 @@ pub fn partition(members: &[Member]) -> Vec<Group> {
 
 fn split(all: &[Member], members: Vec<usize>, depth: usize, groups: &mut Vec<Group>) {
     let cells = all[members[0]].cells;
-    let varies = |at: usize| splits(cells[at]) && members.iter().any(|&member| all[member].cells[at].skeleton != cells[at].skeleton);
+    let varies = |at: usize| {
+        splits(cells[at])
+            && members.iter().any(|&member| all[member].cells[at].skeleton != cells[at].skeleton)
+    };
     let free: Vec<bool> = (0..cells.len()).map(varies).collect();
     let varying = || (0..cells.len()).filter(|&at| free[at]);
     // The place with the fewest different words is the likeliest to name the event.
-    let choice = varying().map(|at| (cells[at].role != Role::Outcome, by_word(all, &members, at))).min_by_key(|(plain, parts)| (*plain, parts.len()));
+    let choice = varying()
+        .map(|at| (cells[at].role != Role::Outcome, by_word(all, &members, at)))
+        .min_by_key(|(plain, parts)| (*plain, parts.len()));
     let Some((plain, mut parts)) = choice.filter(|_| depth < DEPTH) else {
         groups.push(Group { members, free });
         return;
     };
-    let fixed_words = cells.iter().zip(&free).filter(|&(cell, free)| !free && cell.role == Role::Word && cell.skeleton != 0).count();
+    let fixed_words = cells
+        .iter()
+        .zip(&free)
+        .filter(|&(cell, free)| !free && cell.role == Role::Word && cell.skeleton != 0)
+        .count();
     let varying = varying().count();
     let mut values = Vec::new();
     if plain && (parts.len() > NOISE || parts.len() > FAN_OUT && fixed_words >= varying.max(2)) {
         let lines = |part: &[usize]| part.iter().map(|&member| all[member].lines).sum::<usize>();
         let least = STANDS_OUT.max(lines(&members) / 20);
-        let is_value = |part: &mut Vec<usize>| varying == 1 || fixed_words >= varying || lines(part) < least;
+        let is_value =
+            |part: &mut Vec<usize>| varying == 1 || fixed_words >= varying || lines(part) < least;
         values = parts.extract_if(.., is_value).flatten().collect();
         values.sort_unstable();
     }

@@ -12,7 +12,8 @@ use crate::formats::lines::{self, Restored};
 use crate::formats::{Format, Lossless};
 
 const HOLE: &str = "<*>";
-const LEGEND: &str = "lines; under each = template, a row has a line's number, then its values for the <*>";
+const LEGEND: &str =
+    "lines; under each = template, a row has a line's number, then its values for the <*>";
 /// The form puts lines out of order, so it has to save this share of the bytes.
 const WORTH: f32 = 0.25;
 /// A longer log is no longer read as a table.
@@ -25,12 +26,20 @@ pub fn write(text: &str) -> Option<Lossless> {
     }
     let lines = lines::read(text);
     let (layout, mut cells) = (Layout::learn(&lines), Vec::new());
-    let readable = lines.iter().zip(1..).filter(|(line, _)| !line.trim().is_empty() && line.len() <= LINE_LIMIT && !line.contains(HOLE));
-    let rows: Vec<Row> = readable.map(|(line, number)| Row::new(number, Cow::Borrowed(line.trim_end()), layout, &mut cells)).collect();
-    let kinds = Kinds::default().assign(&rows.iter().map(|row| (row, None)).collect::<Vec<_>>(), &cells);
+    let readable = lines.iter().zip(1..).filter(|(line, _)| {
+        !line.trim().is_empty() && line.len() <= LINE_LIMIT && !line.contains(HOLE)
+    });
+    let rows: Vec<Row> = readable
+        .map(|(line, number)| Row::new(number, Cow::Borrowed(line.trim_end()), layout, &mut cells))
+        .collect();
+    let kinds =
+        Kinds::default().assign(&rows.iter().map(|row| (row, None)).collect::<Vec<_>>(), &cells);
     let mut sorted: Vec<(usize, &Row)> = kinds.into_iter().zip(&rows).collect();
     sorted.sort_by_key(|&(kind, _)| kind);
-    let mut groups: Vec<Vec<&Row>> = sorted.chunk_by(|a, b| a.0 == b.0).map(|group| group.iter().map(|member| member.1).collect()).collect();
+    let mut groups: Vec<Vec<&Row>> = sorted
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|group| group.iter().map(|member| member.1).collect())
+        .collect();
     groups.sort_by_key(|group| group[0].number);
 
     let (mut tables, mut in_table) = (String::new(), vec![false; lines.len()]);
@@ -42,13 +51,15 @@ pub fn write(text: &str) -> Option<Lossless> {
         }
     }
     let mut body = String::new();
-    for ((line, number), _) in lines.iter().zip(1..).zip(in_table).filter(|(_, in_table)| !in_table) {
+    for ((line, number), _) in lines.iter().zip(1..).zip(in_table).filter(|(_, in_table)| !in_table)
+    {
         let _ = writeln!(body, "{}", format!("{number}: {line}").trim_end());
     }
     body += &tables;
     let plain: usize = lines.iter().map(|line| line.len() + 1).sum();
     let form = Lossless { form: Format::Log, legend: format!("{} {LEGEND}", lines.len()), body };
-    (form.body.len() as f32 <= (1.0 - WORTH) * plain as f32).then(|| lines::verified(form, &lines, expand))?
+    (form.body.len() as f32 <= (1.0 - WORTH) * plain as f32)
+        .then(|| lines::verified(form, &lines, expand))?
 }
 
 /// One template with its rows, and the numbers of the lines that they stand for.
@@ -60,12 +71,25 @@ fn table(group: &[&Row], cells: &[Cell]) -> (String, Vec<usize>) {
     for at in 0..first.cells.len() {
         let own = &first.text[value(first, at)];
         if group.iter().any(|row| row.text[value(row, at)] != *own) {
-            let date = first.stamp.as_ref().filter(|_| cells[first.cells.start + at].role == Role::Time).map(|stamp| &first.text[stamp.span.start..stamp.clock.start]);
-            let shared = date.filter(|date| group.iter().all(|row| row.text[value(row, at)].strip_prefix(date).is_some_and(|rest| !rest.is_empty())));
+            let date = first
+                .stamp
+                .as_ref()
+                .filter(|_| cells[first.cells.start + at].role == Role::Time)
+                .map(|stamp| &first.text[stamp.span.start..stamp.clock.start]);
+            let shared = date.filter(|date| {
+                group.iter().all(|row| {
+                    row.text[value(row, at)].strip_prefix(date).is_some_and(|rest| !rest.is_empty())
+                })
+            });
             holes.push((at, shared.map_or(0, str::len)));
         }
     }
-    let spans = |row: &Row| -> Vec<Range<usize>> { holes.iter().map(|&(at, shared)| value(row, at).start + shared..value(row, at).end).collect() };
+    let spans = |row: &Row| -> Vec<Range<usize>> {
+        holes
+            .iter()
+            .map(|&(at, shared)| value(row, at).start + shared..value(row, at).end)
+            .collect()
+    };
     let (mut texts, mut at) = (Vec::new(), 0);
     for span in spans(first) {
         texts.push(&first.text[std::mem::replace(&mut at, span.end)..span.start]);
@@ -79,7 +103,12 @@ fn table(group: &[&Row], cells: &[Cell]) -> (String, Vec<usize>) {
         let has_spaces = values.iter().rev().skip(1).any(|value| value.contains(' '));
         let values = values.join(if has_spaces { "\t" } else { " " });
         if fill(&texts, &values).is_some_and(|line| lines::same_words(&line, &row.text)) {
-            let _ = writeln!(table, "{}:{}{values}", row.number, if values.is_empty() { "" } else { " " });
+            let _ = writeln!(
+                table,
+                "{}:{}{values}",
+                row.number,
+                if values.is_empty() { "" } else { " " }
+            );
             members.push(row.number);
         }
     }
@@ -101,14 +130,19 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
             templates.push(text.split(HOLE).collect());
         } else {
             let (number, row) = line.split_once(':')?;
-            rows.push((number.parse::<usize>().ok()?, templates.len() - 1, row.strip_prefix(' ').unwrap_or(row)));
+            rows.push((
+                number.parse::<usize>().ok()?,
+                templates.len() - 1,
+                row.strip_prefix(' ').unwrap_or(row),
+            ));
         }
     }
     rows.sort_by_key(|row| row.0);
     let mut restored = Restored::new(body);
     for (number, template, row) in rows {
         restored.entries += 1;
-        restored.line(&[&fill(&templates[template], row).filter(|_| number == restored.entries)?])?;
+        restored
+            .line(&[&fill(&templates[template], row).filter(|_| number == restored.entries)?])?;
     }
     restored.finish(legend)
 }

@@ -69,7 +69,8 @@ static CLASSES: [u8; 256] = {
         classes[byte] = match byte as u8 {
             b'a'..=b'z' | b'A'..=b'Z' | 0x80..=0xdf => LETTER,
             b'0'..=b'9' => DIGIT,
-            b'_' | b'.' | b'-' | b'@' | b'+' | b'%' | b'~' | b'$' | b'#' | b'*' | b'!' | b'?' | b'^' => JOINER,
+            b'_' | b'.' | b'-' | b'@' | b'+' | b'%' | b'~' | b'$' | b'#' | b'*' | b'!' | b'?'
+            | b'^' => JOINER,
             b'/' => SLASH,
             0xe0.. => WIDE,
             _ => 0,
@@ -83,7 +84,16 @@ static CLASSES: [u8; 256] = {
 pub fn scan(line: &str, stamp: Option<&Stamp>, header_end: usize, cells: &mut Vec<Cell>) -> Shape {
     let time = stamp.map_or(usize::MAX..usize::MAX, |stamp| stamp.span.clone());
     let first = cells.len();
-    let mut scanner = Scanner { line, bytes: line.as_bytes(), time, header_end, cells, first, shape: Shape::default(), quote_end: 0 };
+    let mut scanner = Scanner {
+        line,
+        bytes: line.as_bytes(),
+        time,
+        header_end,
+        cells,
+        first,
+        shape: Shape::default(),
+        quote_end: 0,
+    };
     scanner.run();
     Shape { words: mix(scanner.shape.words, scanner.shape.frame), ..scanner.shape }
 }
@@ -128,23 +138,35 @@ impl Scanner<'_> {
     }
 
     fn is_full_stop(&self, at: usize) -> bool {
-        self.bytes[at] == b'.' && self.bytes.get(at + 1).is_none_or(|&next| CLASSES[usize::from(next)] & IN_WORD == 0)
+        self.bytes[at] == b'.'
+            && self.bytes.get(at + 1).is_none_or(|&next| CLASSES[usize::from(next)] & IN_WORD == 0)
     }
 
     fn delimiter(&mut self, at: usize, byte: u8) -> usize {
         if byte == b' ' || byte == b'\t' {
             self.shape.frame = mix(self.shape.frame, u64::from(b' '));
-            return at + 1 + self.bytes[at + 1..].iter().take_while(|&&next| next == b' ' || next == b'\t').count();
+            return at
+                + 1
+                + self.bytes[at + 1..]
+                    .iter()
+                    .take_while(|&&next| next == b' ' || next == b'\t')
+                    .count();
         }
         self.shape.frame = mix(self.shape.frame, u64::from(byte));
         let inside = at + 1;
         match byte {
             b'"' if at >= self.quote_end => self.quoted(inside),
             b'[' if at < self.header_end => {
-                let close = memchr::memrchr(b']', self.bracketed(inside)).filter(|&length| length > 0);
+                let close =
+                    memchr::memrchr(b']', self.bracketed(inside)).filter(|&length| length > 0);
                 close.map_or(inside, |length| self.field(inside..inside + length))
             }
-            b'\\' if at < self.quote_end && matches!(self.bytes.get(inside), Some(b'n' | b'r' | b't')) => inside + 1,
+            b'\\'
+                if at < self.quote_end
+                    && matches!(self.bytes.get(inside), Some(b'n' | b'r' | b't')) =>
+            {
+                inside + 1
+            }
             _ => inside,
         }
     }
@@ -162,7 +184,8 @@ impl Scanner<'_> {
     /// Quoted text is one value, unless it has spaces: then it is a message, and is read on.
     fn quoted(&mut self, start: usize) -> usize {
         let rest = &self.bytes[start..];
-        let escaped = |at: usize| rest[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+        let escaped =
+            |at: usize| rest[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
         let Some(length) = memchr::memchr_iter(b'"', rest).find(|&at| !escaped(at)) else {
             return start;
         };
@@ -171,9 +194,17 @@ impl Scanner<'_> {
         let is_key = self.bytes.get(end + 1) == Some(&b':');
         match text.split_once(' ') {
             _ if text.is_empty() || end > self.limit(start - 1) => start,
-            None if is_key || self.key_is(start, &["msg", "message", "event"]) => self.hashed(start..end, Role::Word),
+            None if is_key || self.key_is(start, &["msg", "message", "event"]) => {
+                self.hashed(start..end, Role::Word)
+            }
             // A user agent opens with a product and its version, and is one value for all its words.
-            Some((first, _)) if !first.split_once('/').is_some_and(|(name, version)| !name.is_empty() && version.starts_with(char::is_numeric)) => start,
+            Some((first, _))
+                if !first.split_once('/').is_some_and(|(name, version)| {
+                    !name.is_empty() && version.starts_with(char::is_numeric)
+                }) =>
+            {
+                start
+            }
             _ => self.field(start..end),
         }
     }
@@ -182,19 +213,32 @@ impl Scanner<'_> {
         let bytes = &self.bytes[..self.limit(start)];
         let (mut end, mut seen) = (start, 0);
         loop {
-            while let Some(class) = bytes.get(end).map(|&byte| CLASSES[usize::from(byte)]).filter(|class| class & IN_WORD != 0) {
+            while let Some(class) = bytes
+                .get(end)
+                .map(|&byte| CLASSES[usize::from(byte)])
+                .filter(|class| class & IN_WORD != 0)
+            {
                 (end, seen) = (end + 1, seen | class);
             }
             match bytes[end..] {
                 [b':', b'/', b'/', ..] => return self.path(start),
                 // A host and its port, or a time.
-                [b':', next, ..] if next.is_ascii_digit() && seen & (DIGIT | JOINER) != 0 || next.is_ascii_alphanumeric() && seen & DIGIT != 0 => end += 1,
+                [b':', next, ..]
+                    if next.is_ascii_digit() && seen & (DIGIT | JOINER) != 0
+                        || next.is_ascii_alphanumeric() && seen & DIGIT != 0 =>
+                {
+                    end += 1
+                }
                 [b':', b'\\', ..] if end == start + 1 => return self.path(start),
                 _ if bytes[start] == b'/' && end > start + 1 => return self.path(start),
                 _ => break,
             }
         }
-        let end = if end > start + 1 && bytes[end - 1] == b'.' && bytes[end - 2] != b'.' { end - 1 } else { end };
+        let end = if end > start + 1 && bytes[end - 1] == b'.' && bytes[end - 2] != b'.' {
+            end - 1
+        } else {
+            end
+        };
         self.cell(start..end, seen)
     }
 
@@ -202,13 +246,24 @@ impl Scanner<'_> {
     fn path(&mut self, start: usize) -> usize {
         let rest = &self.bytes[start..self.limit(start)];
         let length = rest.iter().position(|byte| b" \t\"'<>|".contains(byte)).unwrap_or(rest.len());
-        let kept = rest[..length].iter().rposition(|byte| !b".,;:)]}\\".contains(byte)).unwrap_or(0);
+        let kept =
+            rest[..length].iter().rposition(|byte| !b".,;:)]}\\".contains(byte)).unwrap_or(0);
         self.field(start..start + kept + 1)
     }
 
     fn cell(&mut self, span: Range<usize>, seen: u8) -> usize {
-        let keyed = matches!(self.bytes[..span.start], [.., b'=' | b'\''] | [.., b'"', b':'] | [.., b'"', b':', b' '] | [.., b'=' | b'\\', b'"']);
-        let role = if keyed || span.start < self.header_end || seen & SLASH != 0 { Role::Field } else { Role::Word };
+        let keyed = matches!(
+            self.bytes[..span.start],
+            [.., b'=' | b'\'']
+                | [.., b'"', b':']
+                | [.., b'"', b':', b' ']
+                | [.., b'=' | b'\\', b'"']
+        );
+        let role = if keyed || span.start < self.header_end || seen & SLASH != 0 {
+            Role::Field
+        } else {
+            Role::Word
+        };
         let text = &self.line[span.clone()];
         if seen & DIGIT == 0 {
             let is_value = text.len() >= 6 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
@@ -216,10 +271,16 @@ impl Scanner<'_> {
             return self.push(span, role, if is_value { 0 } else { hash(text) }, is_value);
         }
         match text.as_bytes() {
-            [b'4' | b'5', _, _] if seen == DIGIT && self.is_status(span.start) => self.push(span, Role::Outcome, hash(text), true),
-            [_, b'0'] if self.key_is(span.start, &["level"]) => self.push(span, Role::Outcome, hash(text), true),
+            [b'4' | b'5', _, _] if seen == DIGIT && self.is_status(span.start) => {
+                self.push(span, Role::Outcome, hash(text), true)
+            }
+            [_, b'0'] if self.key_is(span.start, &["level"]) => {
+                self.push(span, Role::Outcome, hash(text), true)
+            }
             // The level and the date, as glog and klog write them.
-            [b'I' | b'W' | b'E' | b'F', b'0' | b'1', _, _, _] if self.bytes.get(span.end + 3) == Some(&b':') => {
+            [b'I' | b'W' | b'E' | b'F', b'0' | b'1', _, _, _]
+                if self.bytes.get(span.end + 3) == Some(&b':') =>
+            {
                 self.push(span, Role::Outcome, hash(&text[..1]), true)
             }
             _ => self.push(span, role, if seen & LETTER == 0 { 0 } else { skeleton(text) }, true),
@@ -227,15 +288,27 @@ impl Scanner<'_> {
     }
 
     fn is_status(&self, start: usize) -> bool {
-        let after_request = matches!(self.bytes[..start], [.., b'T', b'P', b'/', _, b'.', _, b'"', b' '] | [.., b'T', b'P', b'/', _, b'"', b' ']);
+        let after_request = matches!(
+            self.bytes[..start],
+            [.., b'T', b'P', b'/', _, b'.', _, b'"', b' '] | [.., b'T', b'P', b'/', _, b'"', b' ']
+        );
         after_request || self.key_is(start, &["status", "code"])
     }
 
     /// Whether the value at `start` has a key that ends in one of these names.
     fn key_is(&self, start: usize, names: &[&str]) -> bool {
-        let gap = self.bytes[..start].iter().rev().take_while(|byte| b"=:\" ".contains(byte)).take(5).count();
+        let gap = self.bytes[..start]
+            .iter()
+            .rev()
+            .take_while(|byte| b"=:\" ".contains(byte))
+            .take(5)
+            .count();
         let key = &self.bytes[..start - gap];
-        let ends_in = |name: &&str| key.len().checked_sub(name.len()).is_some_and(|at| key[at..].eq_ignore_ascii_case(name.as_bytes()));
+        let ends_in = |name: &&str| {
+            key.len()
+                .checked_sub(name.len())
+                .is_some_and(|at| key[at..].eq_ignore_ascii_case(name.as_bytes()))
+        };
         gap > 0 && names.iter().any(ends_in)
     }
 
@@ -251,7 +324,8 @@ impl Scanner<'_> {
 
     /// Adds a cell and gives its end.
     fn push(&mut self, span: Range<usize>, role: Role, skeleton: u32, has_digit: bool) -> usize {
-        let mut cell = Cell { start: span.start as u32, end: span.end as u32, skeleton, role, has_digit };
+        let mut cell =
+            Cell { start: span.start as u32, end: span.end as u32, skeleton, role, has_digit };
         if has_digit && role == Role::Word && skeleton != 0 {
             cell.end = self.list_end(cell) as u32;
         }
@@ -273,7 +347,10 @@ impl Scanner<'_> {
             if gap == 0 || !rest[gap..].starts_with(opening) {
                 break;
             }
-            let length = rest[gap..].iter().take_while(|&&byte| CLASSES[usize::from(byte)] & IN_WORD != 0).count();
+            let length = rest[gap..]
+                .iter()
+                .take_while(|&&byte| CLASSES[usize::from(byte)] & IN_WORD != 0)
+                .count();
             if skeleton(&self.line[last + gap..last + gap + length]) != cell.skeleton {
                 break;
             }

@@ -6,21 +6,41 @@ use super::trace::is_frame;
 use crate::formats::Sample;
 use crate::select::severity;
 
-const LEVEL_KEYS: [&str; 7] = ["level", "lvl", "severity", "levelname", "loglevel", "severitytext", "@l"];
+const LEVEL_KEYS: [&str; 7] =
+    ["level", "lvl", "severity", "levelname", "loglevel", "severitytext", "@l"];
 /// Beside a time, one of these keys makes a JSON line an event and not a record.
-const EVENT_KEYS: [&str; 12] =
-    ["msg", "message", "log", "textpayload", "output", "action", "event", "@m", "@mt", "request", "method", "logger"];
+const EVENT_KEYS: [&str; 12] = [
+    "msg",
+    "message",
+    "log",
+    "textpayload",
+    "output",
+    "action",
+    "event",
+    "@m",
+    "@mt",
+    "request",
+    "method",
+    "logger",
+];
 
 /// Whether most lines are JSON objects with a level, or with a time and a message.
 pub fn is_json_lines(sample: &Sample) -> bool {
-    let objects = || sample.lines.iter().filter(|line| line.starts_with("{\"") || line.starts_with("{ \""));
+    let objects =
+        || sample.lines.iter().filter(|line| line.starts_with("{\"") || line.starts_with("{ \""));
     let is_event = |line: &str| {
-        let has_time = || [Clock::Colons, Clock::Epoch].iter().any(|clock| clock.find(line, usize::MAX).is_some());
-        let has_level = keys(line).any(|(key, value)| is_among(key, &LEVEL_KEYS) && (severity::level(value).is_some() || has_time()));
+        let has_time = || {
+            [Clock::Colons, Clock::Epoch].iter().any(|clock| clock.find(line, usize::MAX).is_some())
+        };
+        let has_level = keys(line).any(|(key, value)| {
+            is_among(key, &LEVEL_KEYS) && (severity::level(value).is_some() || has_time())
+        });
         has_level || keys(line).any(|(key, _)| is_among(key, &EVENT_KEYS)) && has_time()
     };
     let (count, judged) = (objects().count(), objects().take(24).count());
-    count >= 2 && count * 4 >= sample.lines.len() && objects().take(judged).filter(|line| is_event(line)).count() * 3 >= judged * 2
+    count >= 2
+        && count * 4 >= sample.lines.len()
+        && objects().take(judged).filter(|line| is_event(line)).count() * 3 >= judged * 2
 }
 
 /// Each key of a JSON line, at any depth, with the first word of its value.
@@ -44,7 +64,11 @@ pub fn recognises(sample: &Sample) -> bool {
     for line in lines {
         let stamp = layout.stamp(line);
         // A bare long number is an epoch only at the start of a line or as a field's value.
-        let stamp = stamp.filter(|stamp| layout.clock != Some(Clock::Epoch) || stamp.span.start <= 2 || line[..stamp.span.start].ends_with('='));
+        let stamp = stamp.filter(|stamp| {
+            layout.clock != Some(Clock::Epoch)
+                || stamp.span.start <= 2
+                || line[..stamp.span.start].ends_with('=')
+        });
         let levelled = has_level(line);
         if stamp.is_some() || levelled || has_uptime(line) || is_logfmt(line) {
             events += 1;
@@ -53,7 +77,8 @@ pub fn recognises(sample: &Sample) -> bool {
             others += 1;
         }
     }
-    events >= 3 && (events >= others && events * 8 >= sample.lines.len() || certain * 4 >= others.max(8))
+    events >= 3
+        && (events >= others && events * 8 >= sample.lines.len() || certain * 4 >= others.max(8))
 }
 
 /// Whether a level in capitals, or in brackets, is among the line's first words.
@@ -61,9 +86,15 @@ fn has_level(line: &str) -> bool {
     let head = &line[..line.floor_char_boundary(100)];
     !is_indented(line)
         && head.split_whitespace().take(6).any(|word| {
-            let name = word.trim_matches(['[', ']', ':', '<', '>', '|']).rsplit(['.', '=']).next().unwrap_or(word);
+            let name = word
+                .trim_matches(['[', ']', ':', '<', '>', '|'])
+                .rsplit(['.', '='])
+                .next()
+                .unwrap_or(word);
             let name = name.split(':').next().unwrap_or(name);
-            let marked = !name.contains(char::is_lowercase) || word.starts_with('[') || word.starts_with("level=");
+            let marked = !name.contains(char::is_lowercase)
+                || word.starts_with('[')
+                || word.starts_with("level=");
             marked && severity::level(name).is_some()
         })
 }
@@ -76,7 +107,11 @@ fn has_uptime(line: &str) -> bool {
 
 fn is_logfmt(line: &str) -> bool {
     let is_pair = |word: &str| {
-        word.split_once('=').is_some_and(|(key, _)| !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_lowercase() || b"_.".contains(&byte)))
+        word.split_once('=').is_some_and(|(key, _)| {
+            !key.is_empty()
+                && key.bytes().all(|byte| byte.is_ascii_lowercase() || b"_.".contains(&byte))
+        })
     };
-    line.split(' ').next().is_some_and(is_pair) && line.split(' ').take(12).filter(|word| is_pair(word)).count() >= 3
+    line.split(' ').next().is_some_and(is_pair)
+        && line.split(' ').take(12).filter(|word| is_pair(word)).count() >= 3
 }

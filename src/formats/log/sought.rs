@@ -31,14 +31,19 @@ impl Sought {
             if self.pinned_bytes > PINNED_LIMIT {
                 self.unheld += 1;
             } else {
-                self.pinned.push(Rc::new(Line { number: row.number, text: crate::text::visible(whole).into() }));
+                self.pinned.push(Rc::new(Line {
+                    number: row.number,
+                    text: crate::text::visible(whole).into(),
+                }));
             }
         }
         let Some(query) = &focus.query else { return };
         let hits = query.hits(&row.text);
         self.collection.add(&hits);
         let terms: Vec<usize> = hits.counts.iter().map(|&(term, _)| term).collect();
-        if !terms.is_empty() && (self.matches.len() < SET_LIMIT || self.matches.contains_key(&terms)) {
+        if !terms.is_empty()
+            && (self.matches.len() < SET_LIMIT || self.matches.contains_key(&terms))
+        {
             let alike = self.matches.entry(terms).or_default();
             if alike.len() < ALIKE_LIMIT {
                 alike.push((row.remember(), hits));

@@ -20,7 +20,10 @@ const VALUE_BYTES: usize = 120;
 pub enum Piece<'a> {
     Text(&'a str),
     /// A cell that the briefest form does not show in full.
-    Value { slot: &'a Slot, brief: String },
+    Value {
+        slot: &'a Slot,
+        brief: String,
+    },
 }
 
 impl Piece<'_> {
@@ -37,18 +40,25 @@ pub fn pieces<'a>(kind: &'a Kind, skipped: &[Range<usize>]) -> [Vec<Piece<'a>>; 
     let (line, header_end) = (&*kind.first.text, kind.header_end);
     let start = match kind.slots.first() {
         Some(first) if first.cell.role == Role::Time && first.cell.span().end <= header_end => {
-            header_end - line[first.cell.span().end..header_end].trim_start_matches([']', ')', ' ', '\t', ',', '|', ':']).len()
+            header_end
+                - line[first.cell.span().end..header_end]
+                    .trim_start_matches([']', ')', ' ', '\t', ',', '|', ':'])
+                    .len()
         }
         _ => 0,
     };
     [start..header_end, header_end..line.len()].map(|part| {
         let (mut pieces, mut at) = (Vec::new(), part.start);
-        let mut slots = kind.slots.iter().filter(|slot| part.contains(&slot.cell.span().start)).peekable();
-        for skip in skipped.iter().filter(|skip| part.contains(&skip.start)).chain([&(part.end..part.end)]) {
+        let mut slots =
+            kind.slots.iter().filter(|slot| part.contains(&slot.cell.span().start)).peekable();
+        for skip in
+            skipped.iter().filter(|skip| part.contains(&skip.start)).chain([&(part.end..part.end)])
+        {
             while let Some(slot) = slots.next_if(|slot| slot.cell.span().start < skip.start) {
                 let span = slot.cell.span();
                 if let Some(brief) = brief(kind, slot).filter(|_| span.start >= at) {
-                    pieces.extend([Piece::Text(&line[at..span.start]), Piece::Value { slot, brief }]);
+                    pieces
+                        .extend([Piece::Text(&line[at..span.start]), Piece::Value { slot, brief }]);
                     at = span.end;
                 }
             }
@@ -61,7 +71,8 @@ pub fn pieces<'a>(kind: &'a Kind, skipped: &[Range<usize>]) -> [Vec<Piece<'a>>; 
 
 /// The whole template in its briefest form.
 pub fn line(kind: &Kind) -> String {
-    let [header, message] = pieces(kind, &[]).map(|pieces| pieces.iter().map(Piece::brief).collect::<String>());
+    let [header, message] =
+        pieces(kind, &[]).map(|pieces| pieces.iter().map(Piece::brief).collect::<String>());
     tidy_header(&header) + &message
 }
 
@@ -69,7 +80,8 @@ pub fn line(kind: &Kind) -> String {
 pub fn tidy_header(header: &str) -> String {
     let mut words: Vec<&str> = header.split_whitespace().collect();
     words.dedup_by(|a, b| *a == ANY && *b == ANY);
-    words.join(" ") + if header.ends_with(char::is_whitespace) && !words.is_empty() { " " } else { "" }
+    words.join(" ")
+        + if header.ends_with(char::is_whitespace) && !words.is_empty() { " " } else { "" }
 }
 
 /// The cell's briefest form, unless that is its text.
@@ -81,15 +93,23 @@ fn brief(kind: &Kind, slot: &Slot) -> Option<String> {
     }
     let Some(column) = &slot.column else {
         // Ids in a header would keep its kinds from sharing it.
-        let is_id = in_header && slot.cell.role != Role::Outcome && digits(first) > 0 && (slot.cell.skeleton == 0 || digits(first) > 1);
+        let is_id = in_header
+            && slot.cell.role != Role::Outcome
+            && digits(first) > 0
+            && (slot.cell.skeleton == 0 || digits(first) > 1);
         let is_dear = is_id || digits(first) >= DEAR_DIGITS && slot.cell.role != Role::Outcome;
         return is_dear.then(|| mask(first, |gap| digits(gap) == 0));
     };
     let values = || column.values().iter().map(|value| &*value.text);
     if slot.uniform {
-        return Some(mask(first, |gap| digits(gap) == 0 && values().all(|value| value.contains(gap))));
+        return Some(mask(first, |gap| {
+            digits(gap) == 0 && values().all(|value| value.contains(gap))
+        }));
     }
-    let is_bare = !in_header && values().all(|value| value.len() <= 24 && !value.contains(|c: char| !c.is_alphabetic() && c != '_'));
+    let is_bare = !in_header
+        && values().all(|value| {
+            value.len() <= 24 && !value.contains(|c: char| !c.is_alphabetic() && c != '_')
+        });
     let limit = if is_bare { FEW_BARE_WORDS } else { FEW_WORDS };
     let mut forms: Vec<String> = Vec::new();
     for value in values() {
@@ -102,7 +122,9 @@ fn brief(kind: &Kind, slot: &Slot) -> Option<String> {
             break;
         }
     }
-    let is_listed = column.distinct().is_some() && forms.len() <= limit && forms.iter().map(String::len).sum::<usize>() <= VALUE_BYTES;
+    let is_listed = column.distinct().is_some()
+        && forms.len() <= limit
+        && forms.iter().map(String::len).sum::<usize>() <= VALUE_BYTES;
     Some(match forms.as_slice() {
         [only] if is_listed => only.clone(),
         _ if is_listed => format!("<{}>", forms.join("|")),
@@ -123,9 +145,15 @@ fn mask(value: &str, stays: impl Fn(&str) -> bool) -> String {
             masked += gap;
         } else {
             let is_mark = |c: &char| c.is_ascii_punctuation() || *c == ' ';
-            masked.extend(gap.chars().next().filter(|c| is_mark(c) && (at > 0 || *c == '/') && stays(&gap[..1])));
+            masked.extend(
+                gap.chars()
+                    .next()
+                    .filter(|c| is_mark(c) && (at > 0 || *c == '/') && stays(&gap[..1])),
+            );
             masked += ANY;
-            masked.extend(gap.chars().next_back().filter(|c| is_mark(c) && !word.is_empty() && gap.len() > 1));
+            masked.extend(
+                gap.chars().next_back().filter(|c| is_mark(c) && !word.is_empty() && gap.len() > 1),
+            );
         }
         masked += word;
         at = start + word.len();
@@ -138,7 +166,8 @@ pub fn constant_fields(kind: &Kind) -> impl Iterator<Item = Range<usize>> {
     let line = &*kind.first.text;
     kind.slots.windows(2).filter_map(move |pair| {
         let (key, value) = (pair[0].cell.span(), pair[1].cell.span());
-        let is_constant = pair.iter().all(|slot| slot.column.is_none() && slot.cell.role != Role::Time);
+        let is_constant =
+            pair.iter().all(|slot| slot.column.is_none() && slot.cell.role != Role::Time);
         let closer = match &line[key.end..value.start] {
             "\":\"" | "\": \"" => "\",",
             "\":" | "\": " => ",",

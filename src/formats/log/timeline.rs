@@ -67,7 +67,8 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn add(&mut self, row: &Row, stamp: &Stamp) {
-        let (whole, date) = (&row.text[stamp.span.clone()], &row.text[stamp.span.start..stamp.clock.start]);
+        let (whole, date) =
+            (&row.text[stamp.span.clone()], &row.text[stamp.span.start..stamp.clock.start]);
         if date != self.last.date {
             self.many_days = self.events > 0;
             self.day = clock::day(date);
@@ -75,11 +76,16 @@ impl Timeline {
         let (time, is_first) = (self.day * 86_400 + stamp.seconds, self.events == 0);
         whole.clone_into(&mut self.span.get_or_insert_with(|| (whole.to_owned(), String::new())).1);
         let gap = if is_first { 0 } else { time - self.latest };
-        let before = (gap >= SILENCE_SECONDS && self.gaps.get(SILENCES - 1).is_none_or(|least| gap > least.0)).then(|| self.last.clone());
+        let before = (gap >= SILENCE_SECONDS
+            && self.gaps.get(SILENCES - 1).is_none_or(|least| gap > least.0))
+        .then(|| self.last.clone());
         self.last.set(row.number, &row.text, stamp);
         if let Some(before) = before {
             self.gaps.truncate(SILENCES - 1);
-            self.gaps.insert(self.gaps.partition_point(|longer| longer.0 >= gap), (gap, before, self.last.clone()));
+            self.gaps.insert(
+                self.gaps.partition_point(|longer| longer.0 >= gap),
+                (gap, before, self.last.clone()),
+            );
         }
         if is_first || !(-JITTER..=0).contains(&gap) {
             if is_first || time.div_euclid(60) != self.latest.div_euclid(60) {
@@ -96,7 +102,10 @@ impl Timeline {
     }
 
     fn close_minute(&mut self) {
-        let closed = std::mem::replace(&mut self.minute, Minute { start: self.last.clone(), ..Minute::default() });
+        let closed = std::mem::replace(
+            &mut self.minute,
+            Minute { start: self.last.clone(), ..Minute::default() },
+        );
         if closed.events > self.busiest.events {
             self.busiest = closed;
         }
@@ -112,14 +121,20 @@ impl Timeline {
     pub fn silences(&self) -> impl Iterator<Item = (&Moment, &Moment)> {
         let longest: i64 = self.gaps.iter().map(|gap| gap.0).sum();
         let usual = (self.elapsed - longest) / (self.steps - self.gaps.len() as i64).max(1);
-        let long = self.gaps.iter().filter(move |gap| self.is_ordered() && self.steps > 5 && gap.0 >= SILENCE_FACTOR * usual.max(1));
+        let long = self.gaps.iter().filter(move |gap| {
+            self.is_ordered() && self.steps > 5 && gap.0 >= SILENCE_FACTOR * usual.max(1)
+        });
         long.map(|(_, before, after)| (before, after))
     }
 
     /// The busiest minute if it stands out, and the mean events in the other minutes that had any.
     pub fn burst(&self) -> Option<(&Minute, usize)> {
-        let busiest = if self.minute.events > self.busiest.events { &self.minute } else { &self.busiest };
+        let busiest =
+            if self.minute.events > self.busiest.events { &self.minute } else { &self.busiest };
         let usual = (self.events - busiest.events).div_ceil(self.minutes.saturating_sub(1).max(1));
-        (self.is_ordered() && self.minutes >= 5 && busiest.events >= BURST_LINES.max(BURST_FACTOR * usual)).then_some((busiest, usual))
+        (self.is_ordered()
+            && self.minutes >= 5
+            && busiest.events >= BURST_LINES.max(BURST_FACTOR * usual))
+        .then_some((busiest, usual))
     }
 }

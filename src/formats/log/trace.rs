@@ -13,8 +13,22 @@ const FRAME_LIMIT: usize = 150;
 
 /// Paths and packages that mark a frame as a library's and not the application's.
 const LIBRARIES: [&str; 16] = [
-    "site-packages", "dist-packages", "/lib/python", "node_modules", "node:", "/vendor/", "/gems/", "/pkg/mod/", "/rustc/", "/.cargo/",
-    "at java.", "at javax.", "at jdk.", "at sun.", "at org.springframework.", "at System.",
+    "site-packages",
+    "dist-packages",
+    "/lib/python",
+    "node_modules",
+    "node:",
+    "/vendor/",
+    "/gems/",
+    "/pkg/mod/",
+    "/rustc/",
+    "/.cargo/",
+    "at java.",
+    "at javax.",
+    "at jdk.",
+    "at sun.",
+    "at org.springframework.",
+    "at System.",
 ];
 
 #[derive(Default)]
@@ -52,7 +66,12 @@ impl Trace {
 
     /// The line that names the file of the frame which this line is part of.
     pub fn place_of(&self, at: usize) -> &Line {
-        self.frames[..=at].iter().rev().take(3).find(|frame| is_python_frame(&frame.text)).unwrap_or(&self.frames[at])
+        self.frames[..=at]
+            .iter()
+            .rev()
+            .take(3)
+            .find(|frame| is_python_frame(&frame.text))
+            .unwrap_or(&self.frames[at])
     }
 
     /// The frames' indexes, from where the error was raised outwards.
@@ -72,8 +91,13 @@ fn is_python_frame(line: &str) -> bool {
 /// Whether a line with no stamp is part of a stack trace. `above` is the trace that it follows.
 pub fn is_frame(line: &str, above: Option<&str>) -> bool {
     let text = line.trim_start();
-    let numbered = text.strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_numeric) && rest.contains(['(', '{']));
-    let go_call = text.ends_with(')') && text.split_once('(').is_some_and(|(name, _)| name.contains('.') && !name.contains([' ', ':']));
+    let numbered = text
+        .strip_prefix('#')
+        .is_some_and(|rest| rest.starts_with(char::is_numeric) && rest.contains(['(', '{']));
+    let go_call = text.ends_with(')')
+        && text
+            .split_once('(')
+            .is_some_and(|(name, _)| name.contains('.') && !name.contains([' ', ':']));
     let depth = |line: &str| line.len() - line.trim_start().len();
     numbered
         || go_call
@@ -83,7 +107,10 @@ pub fn is_frame(line: &str, above: Option<&str>) -> bool {
                 || text.starts_with("... ")
                 || text.starts_with('/') && text.contains(".go:")
                 || is_python_frame(text)
-                || above.is_some_and(|above| is_python_frame(above) && depth(line) > depth(above) || text.starts_with(['^', '~'])))
+                || above.is_some_and(|above| {
+                    is_python_frame(above) && depth(line) > depth(above)
+                        || text.starts_with(['^', '~'])
+                }))
 }
 
 pub fn is_library(frame: &str) -> bool {

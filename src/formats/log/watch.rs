@@ -45,7 +45,13 @@ impl Watch {
     pub fn judge(&mut self, lines: &[&str], focus: &Focus) -> Vec<bool> {
         let (mut news, before) = (vec![false; lines.len()], self.miner.log.lines);
         self.miner.block(lines, |row, cells, kind, all| {
-            let is_news = self.period.judge(row, cells, kind.map(|kind| &all[kind]), all, focus.pins(&row.text));
+            let is_news = self.period.judge(
+                row,
+                cells,
+                kind.map(|kind| &all[kind]),
+                all,
+                focus.pins(&row.text),
+            );
             news[row.number - before - 1] = is_news;
         });
         news
@@ -56,11 +62,13 @@ impl Watch {
         self.period.errors.clear();
         let counts = std::mem::take(&mut self.period.repeats);
         let kinds = self.miner.log.kinds.all.iter();
-        let mut repeats: Vec<_> = kinds.filter_map(|kind| Some((kind, *counts.get(&kind.first.number)?))).collect();
+        let mut repeats: Vec<_> =
+            kinds.filter_map(|kind| Some((kind, *counts.get(&kind.first.number)?))).collect();
         repeats.sort_by_key(|&(kind, count)| (std::cmp::Reverse(count), kind.first.number));
         let (mut tally, mut others) = (String::new(), counts.values().sum::<usize>());
         for &(kind, count) in repeats.iter().take(TALLIED) {
-            let _ = writeln!(tally, "×{count} {}", text::clip(&template::line(kind), TEMPLATE_BYTES));
+            let _ =
+                writeln!(tally, "×{count} {}", text::clip(&template::line(kind), TEMPLATE_BYTES));
             others -= count;
         }
         if others > 0 {
@@ -72,7 +80,14 @@ impl Watch {
 
 impl Period {
     /// `kind` has not counted the row yet. A frame of a stack trace has no kind.
-    fn judge(&mut self, row: &Row, cells: &[Cell], kind: Option<&Kind>, all: &[Kind], pinned: bool) -> bool {
+    fn judge(
+        &mut self,
+        row: &Row,
+        cells: &[Cell],
+        kind: Option<&Kind>,
+        all: &[Kind],
+        pinned: bool,
+    ) -> bool {
         let Some(kind) = kind else { return self.event_shown || pinned };
         let continues = kind.parent.is_some() && self.event_shown;
         let errors = self.errors.entry(kind.first.number).or_default();
@@ -80,7 +95,8 @@ impl Period {
         let is_news = pinned
             || continues
             || (1..=ERRORS_SHOWN).contains(errors)
-            || kind.count == 0 && all.iter().filter(|other| other.is_one_word_from(kind)).count() < SIBLINGS
+            || kind.count == 0
+                && all.iter().filter(|other| other.is_one_word_from(kind)).count() < SIBLINGS
             || kind.count >= SETTLED && has_odd_value(row, cells, kind);
         if kind.parent.is_none() {
             self.event_shown = is_news;
@@ -95,6 +111,9 @@ impl Period {
 fn has_odd_value(row: &Row, cells: &[Cell], kind: &Kind) -> bool {
     kind.slots.iter().zip(cells).filter(|(_, cell)| cell.role != Role::Time).any(|(slot, cell)| {
         let value = &row.text[cell.span()];
-        slot.column.as_ref().map_or_else(|| *value != kind.first.text[slot.cell.span()], |column| column.is_surprised_by(value))
+        slot.column.as_ref().map_or_else(
+            || *value != kind.first.text[slot.cell.span()],
+            |column| column.is_surprised_by(value),
+        )
     })
 }
