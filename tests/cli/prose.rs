@@ -1,1 +1,123 @@
-//! Tests of the prose format.
+//! Prose and Markdown, and the query matching that every format shares.
+
+use insta::assert_snapshot;
+
+use crate::sandbox::{Sandbox, assert_shows, hashes, tokens};
+
+/// Paragraphs that bear on no question asked here.
+fn filler(paragraphs: usize) -> String {
+    let things = ["garden", "harbour", "library", "market", "orchard", "station", "workshop"];
+    let paragraph = |at: usize| {
+        let [a, b, c] = [at, at / 7, at / 49].map(|at| things[at % 7]);
+        format!(
+            "The {a} opens early, and people walk there from the {b}. \
+             Nobody recalls who planned the {c} beside the {a}, though some still ask.\n\n"
+        )
+    };
+    (0..paragraphs).map(paragraph).collect()
+}
+
+fn handbook() -> String {
+    format!(
+        "# Handbook\n\n## The town\n\n{}## Operations\n\n### Replicas\n\n\
+         Do not restart a replica while it is catching up, e.g. after Dr. Okafor's nightly\n\
+         import. It would begin again from nothing.\n\n\
+         ```sh\nreplica status --lag\n\nreplica wait\n```\n\n### Limits\n\n\
+         | plan | quota |\n|---|---|\n| free | 10 |\n| team | 500 |\n\n## History\n\n{}",
+        filler(40),
+        filler(40)
+    )
+}
+
+/// What a question finds of a passage in the middle of other text.
+fn found(passage: &str, question: &str) -> String {
+    let text = format!("{0}{passage}\n\n{0}", filler(30));
+    let output = Sandbox::new().text(&["--budget", "120", "--query", question], text);
+    assert!(tokens(&output) <= 120);
+    output
+}
+
+#[test]
+fn prose_passes_unchanged_unless_asked() {
+    for text in [handbook(), filler(300), handbook().replace('\n', "\r\n")] {
+        let report = Sandbox::new().report(&[], &text);
+        assert_eq!(report["format"], "prose");
+        assert_eq!(report["output"], text);
+    }
+}
+
+#[test]
+fn query_gives_whole_sentences_under_their_headings() {
+    assert_snapshot!(Sandbox::new().text(&["--query", "can I restart replicas?"], handbook()));
+}
+
+#[test]
+fn budget_alone_gives_headings_and_openings() {
+    assert_snapshot!(Sandbox::new().text(&["--budget", "200"], handbook()));
+}
+
+#[test]
+fn sentences_code_blocks_and_tables_are_whole_or_absent() {
+    let sandbox = Sandbox::new();
+    let wholes = [
+        ("restart a", "Do not restart a replica while it is catching up, e.g. after Dr. Okafor's"),
+        ("--lag", "```sh\nreplica status --lag\n\nreplica wait\n```"),
+        ("| team", "| plan | quota |\n|---|---|\n| free | 10 |\n| team | 500 |"),
+    ];
+    for budget in (80..260).step_by(20) {
+        let args = ["--budget", &budget.to_string(), "--query", "restart lag team"];
+        let output = sandbox.text(&args, handbook());
+        assert!(tokens(&output) <= budget);
+        for (part, whole) in wholes {
+            assert_eq!(output.contains(part), output.contains(whole), "{output}");
+        }
+    }
+}
+
+#[test]
+fn query_that_matches_nothing_says_so() {
+    let output = Sandbox::new().text(&["--query", "zeppelin", "--budget", "300"], handbook());
+    assert_shows(&output, ["nothing matches the query", "# Handbook"]);
+}
+
+#[test]
+fn keep_holds_its_sentence_under_a_budget() {
+    let output = Sandbox::new().text(&["--keep", "from nothing", "--budget", "100"], handbook());
+    assert_shows(&output, ["It would begin again from nothing."]);
+}
+
+#[test]
+fn query_matches_word_forms_and_identifiers() {
+    for (passage, question) in [
+        ("Leases expired on Tuesday.", "when does a lease expire"),
+        ("Call parseRetryHeader before sending.", "retry header"),
+        ("Call make_archive before sending.", "makeArchive"),
+        ("The café closes at noon.", "CAFE"),
+    ] {
+        assert_shows(&found(passage, question), [passage]);
+    }
+    let orders: String = (30..60).map(|at| format!("Order ORD-000{at} was sent.\n\n")).collect();
+    assert_shows(&found(&orders, "where is ORD-00042?"), ["ORD-00042"]);
+}
+
+#[test]
+fn query_matches_in_any_script() {
+    for (passage, question) in [
+        ("备份每天凌晨三点开始。", "备份什么时候开始？"),
+        ("バックアップは毎朝三時に始まります。", "バックアップはいつですか"),
+        ("Резервные копии создаются ночью.", "когда создаётся резервная копия"),
+        ("تبدأ النسخة الاحتياطية في الليل.", "متى تبدأ نسخة احتياطية"),
+        ("การสำรองข้อมูลเริ่มตอนกลางคืน", "สำรองข้อมูลเมื่อไร"),
+        ("बैकअप रात में शुरू होता है।", "बैकअप कब होता है"),
+    ] {
+        assert_shows(&found(passage, question), [passage]);
+    }
+}
+
+#[test]
+fn retrieve_answers_another_question() {
+    let sandbox = Sandbox::new();
+    let output = sandbox.text(&["--budget", "100"], handbook());
+    let answer = sandbox.text(&["retrieve", hashes(&output)[0], "--query", "team quota"], "");
+    assert_shows(&answer, ["| team | 500 |"]);
+}
