@@ -68,6 +68,11 @@ impl LineIndex {
         self.starts.len() - 1
     }
 
+    /// The bytes of these lines, counted from 0.
+    pub fn bytes(&self, lines: Range<usize>) -> Range<usize> {
+        self.starts[lines.start]..self.starts[lines.end]
+    }
+
     /// The lines that these bytes touch, counted from 0.
     pub fn lines(&self, bytes: Range<usize>) -> Range<usize> {
         let first = self.starts.partition_point(|&start| start <= bytes.start) - 1;

@@ -15,9 +15,10 @@ mod search;
 mod table;
 mod yaml;
 
+use anyhow::Context;
+
 use crate::marker;
 use crate::select::{Draft, Focus};
-pub use json::pointer;
 pub use sample::Sample;
 
 /// What kind of text the input is.
@@ -100,12 +101,12 @@ const SIGNS: [(Format, Sign); 13] = [
     (Format::Json, json::recognises),
     (Format::Diff, diff::recognises),
     (Format::Html, html::recognises),
+    (Format::Yaml, yaml::recognises),
     (Format::Search, search::recognises),
     (Format::Table, table::recognises),
     (Format::Code, code::recognises),
     (Format::Build, build::recognises),
     (Format::Log, log::recognises),
-    (Format::Yaml, yaml::recognises),
     (Format::Prose, prose::recognises),
     (Format::Build, build::resembles),
 ];
@@ -163,4 +164,11 @@ pub fn expand(text: &str) -> Option<String> {
         Format::Yaml => yaml::expand(legend, body),
         _ => None,
     }
+}
+
+/// The text of the value at a JSON Pointer in JSON or YAML; `None` if there is no such value.
+pub fn pointer(text: &str, pointer: &str) -> anyhow::Result<Option<String>> {
+    let document = json::Json::new(text).or_else(|| yaml::as_json(text));
+    let document = document.context("the original is not JSON or YAML: use --grep or --lines")?;
+    Ok(document.at(pointer)?.map(str::to_owned))
 }

@@ -1,1 +1,319 @@
-//! Tests of the json format.
+//! JSON: the lossless form, thinning, budgets and `retrieve --path`.
+
+use fastrand::Rng;
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::inputs::stamp;
+use crate::sandbox::{Sandbox, assert_shows, hashes, tokens};
+
+fn parcels(count: usize) -> Vec<Value> {
+    let mut rng = Rng::with_seed(7);
+    let parcel = |_| {
+        json!({
+            "id": format!("PCL-{:06x}", rng.u32(1 << 20..1 << 24)),
+            "depot": (["Leeds", "Porto", "Turku"][rng.usize(..3)]),
+            "grams": rng.u32(200..4000),
+            "sent": stamp(rng.usize(..30_000)),
+            "remark": (["doorstep", "locker"][rng.usize(..2)]),
+        })
+    };
+    (0..count).map(parcel).collect()
+}
+
+fn pretty(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).unwrap() + "\n"
+}
+
+fn ids(rows: &[Value]) -> impl Iterator<Item = &str> {
+    rows.iter().map(|row| row["id"].as_str().unwrap())
+}
+
+/// The lossless output, after checking that `expand` turns it into `minified`.
+#[track_caller]
+fn round_trip(input: &str, minified: &str) -> String {
+    let sandbox = Sandbox::new();
+    let output = sandbox.text(&["--lossless"], input);
+    assert_eq!(sandbox.text(&["expand"], &output).trim_end(), minified.trim_end(), "{output}");
+    assert_eq!(sandbox.text(&[], &output), output);
+    output
+}
+
+#[track_caller]
+fn form(value: &Value) -> String {
+    round_trip(&pretty(value), &value.to_string())
+}
+
+#[test]
+fn like_objects_become_a_table() {
+    insta::assert_snapshot!(form(&json!({"next": null, "parcels": parcels(6)})));
+}
+
+#[test]
+fn shared_values_and_derived_urls_are_said_once() {
+    let ticket = |number: usize| {
+        let login = ["ines", "tomasz", "wei"][number % 3];
+        let mut ticket = json!({
+            "number": 4100 + number,
+            "url": format!("https://tracker.example.org/api/tickets/{}", 4100 + number),
+            "title": format!("Printer {number} is out of toner"),
+            "author": {"login": login, "page": format!("https://tracker.example.org/people/{login}"), "staff": true},
+            "state": if number == 4 { "closed" } else { "open" },
+            "labels": [],
+        });
+        if number == 2 {
+            ticket["due"] = json!("2029-08-01");
+        }
+        ticket
+    };
+    insta::assert_snapshot!(form(&(0..7).map(ticket).collect()));
+}
+
+#[test]
+fn a_repeated_subtree_gets_a_name() {
+    let limits = |cpu| {
+        json!({"cpu": cpu, "memory": "512Mi", "storage": "20Gi", "restart_policy": "on-failure",
+            "log_driver": "journald", "stop_signal": "SIGTERM", "stop_grace_seconds": 30,
+            "network_mode": "bridge", "read_only_root": true, "time_zone": "Europe/Lisbon"})
+    };
+    let plan = json!({"before": limits(2), "steps": [1, [limits(2)]], "note": "", "after": limits(4)});
+    insta::assert_snapshot!(form(&plan));
+}
+
+#[test]
+fn spellings_types_and_duplicate_keys_survive() {
+    let odd = ["9007199254740995", "1.10", "1E+3", "-0.0", "\"007\"", "\"true\"", "\"\"", "\"-\""];
+    let row = |at: usize| format!(r#"{{"slot":"s{at}","reading":{},"unit":"kPa"}}"#, odd[at % 8]);
+    let rows: Vec<String> = (0..24).map(row).collect();
+    let input = format!(r#"[{},{{"slot":1,"slot":2}},null]"#, rows.join(","));
+    let output = round_trip(&input, &input);
+    assert!(output.starts_with("[headroom"));
+    assert_shows(&output, odd);
+}
+
+/// Strings that resemble the notation's own words.
+const AWKWARD: [&str; 36] = [
+    "", " ", "-", "?", "=", "=x", "a=b", "a.b", "a", "b", "rows,", "3", "3 rows, ", "columns:",
+    "defaults", "(key)", "*a", "&a", "$a", "${a}", "`", "{", "}", "[x]", "a]", "\"", "a\"b", "\\",
+    "\n", "> a", "null", "é中", ",", "#", "documents", "\u{a0}",
+];
+
+fn scalar(rng: &mut Rng) -> Value {
+    match rng.u8(..8) {
+        0 => json!(rng.i32(-5..2000)),
+        1 => [json!(null), json!(true), json!([]), json!({}), json!(0.5)][rng.usize(..5)].clone(),
+        2 => json!(format!("https://files.example.org/shelf/{}", AWKWARD[rng.usize(..36)])),
+        3 => json!("a long remark ".repeat(rng.usize(18..20))),
+        _ => json!(AWKWARD[rng.usize(..36)]),
+    }
+}
+
+/// A copy in which a few values have changed or gone.
+fn mutated(rng: &mut Rng, model: &Value) -> Value {
+    match model {
+        _ if rng.u8(..14) == 0 => scalar(rng),
+        Value::Array(items) => items.iter().map(|item| mutated(rng, item)).collect(),
+        Value::Object(members) => {
+            let member = |(key, value): (&String, _)| {
+                (rng.u8(..12) > 0).then(|| (key.clone(), mutated(rng, value)))
+            };
+            let mut members: Vec<_> = members.iter().filter_map(member).collect();
+            if rng.u8(..20) == 0 {
+                rng.shuffle(&mut members);
+            }
+            members.into_iter().collect()
+        }
+        _ if rng.u8(..4) == 0 => scalar(rng),
+        _ => model.clone(),
+    }
+}
+
+fn generated(rng: &mut Rng, depth: usize) -> Value {
+    let key = |rng: &mut Rng| AWKWARD[rng.usize(..36)];
+    match if depth == 0 { 0 } else { rng.u8(..7) } {
+        0 | 1 => scalar(rng),
+        2 => (0..rng.u8(..3)).map(|_| generated(rng, depth - 1)).collect(),
+        3 | 4 => (0..rng.u8(..8)).map(|_| (key(rng), generated(rng, depth - 1))).collect(),
+        kind => {
+            let model = generated(rng, depth - 1);
+            let rows = (0..rng.u8(2..9)).map(|_| (key(rng), mutated(rng, &model)));
+            if kind == 5 { rows.collect() } else { rows.map(|row| row.1).collect() }
+        }
+    }
+}
+
+fn document(seed: u64) -> Value {
+    let mut rng = Rng::with_seed(seed);
+    let trees: Value = (0..6).map(|_| generated(&mut rng, 4)).collect();
+    json!({"parcels": parcels(12), "trees": trees})
+}
+
+#[test]
+fn generated_documents_come_back_exactly() {
+    for seed in 0..120 {
+        form(&document(seed));
+    }
+}
+
+#[test]
+fn generated_documents_fit_their_budgets() {
+    let sandbox = Sandbox::new();
+    for seed in 0..30 {
+        let budget = 100 + 30 * seed as usize;
+        let args = ["--budget", &budget.to_string()];
+        let done = sandbox.command(&args).write_stdin(pretty(&document(seed))).assert().stderr("");
+        assert!(tokens(str::from_utf8(&done.get_output().stdout).unwrap()) <= budget);
+    }
+}
+
+#[test]
+fn a_form_that_was_cut_or_edited_is_not_expanded() {
+    let output = form(&json!(parcels(20)));
+    let lines: Vec<&str> = output.lines().collect();
+    for broken in [lines[..9].join("\n"), [&lines[..5], &lines[6..]].concat().join("\n")] {
+        assert_eq!(Sandbox::new().text(&["expand"], &broken), broken);
+    }
+}
+
+#[test]
+fn what_has_no_pattern_is_only_minified() {
+    let nested = (0..30).fold(json!(1), |inner, _| json!([inner]));
+    assert_eq!(form(&nested).trim_end(), nested.to_string());
+    let small = "{\n  \"ok\": true\n}\n";
+    assert_eq!(Sandbox::new().text(&[], small), small);
+}
+
+#[test]
+fn json_lines_are_rows() {
+    let lines: String = parcels(5).iter().map(|row| format!("{row}\n")).collect();
+    insta::assert_snapshot!(round_trip(&lines, &lines));
+    let concatenated: String = parcels(5).iter().map(pretty).collect();
+    round_trip(&concatenated, &lines);
+}
+
+#[test]
+fn lines_around_json_stay() {
+    let body = json!(parcels(4));
+    let wrap = |body| format!("HTTP/2 200\ncontent-type: application/json\n\n{body}\n[1] Done\n");
+    insta::assert_snapshot!(round_trip(&wrap(format!("{body:#}")), &wrap(body.to_string())));
+}
+
+#[test]
+fn files_as_windows_and_terminals_save_them_read_alike() {
+    let (sandbox, clean) = (Sandbox::new(), pretty(&parcels(30)));
+    let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let coloured = clean.replace("\"id\"", "\x1b[34;1m\"id\"\x1b[0m");
+    let texts = [clean.replace('\n', "\r\n"), format!("\u{feff}\n\n{clean}\n\n"), coloured];
+    for variant in texts.map(String::into_bytes).into_iter().chain([utf16]) {
+        assert_eq!(sandbox.text(&[], variant), sandbox.text(&[], &clean));
+    }
+}
+
+#[test]
+fn cut_off_json_passes_unchanged() {
+    let (sandbox, rows) = (Sandbox::new(), parcels(400));
+    for whole in [pretty(&rows), json!({"rows": rows}).to_string()] {
+        for part in [&whole[..whole.len() - 25], &whole[whole.len() / 3..]] {
+            assert!(sandbox.text(&[], part) == part);
+        }
+    }
+}
+
+#[test]
+fn a_cut_off_last_line_stays_beside_the_rows() {
+    let lines: String = parcels(40).iter().map(|row| format!("{row}\n")).collect();
+    let cut = &lines[..lines.len() - 20];
+    assert_shows(&round_trip(cut, cut), ["39 rows", cut.lines().last().unwrap()]);
+}
+
+#[test]
+fn nesting_past_the_limit_is_reported_and_passed() {
+    let nested = |depth| "[ ".repeat(depth) + &" ]".repeat(depth);
+    round_trip(&nested(512), &nested(512).replace(' ', ""));
+    let run = Sandbox::new().command(&[]).write_stdin(nested(513)).assert();
+    run.success().stdout(nested(513)).stderr(contains("512 levels"));
+}
+
+#[test]
+fn unique_rows_all_stay() {
+    let rows = parcels(900);
+    let output = Sandbox::new().text(&[], pretty(&json!({"count": 900, "rows": rows})));
+    assert!(hashes(&output).is_empty());
+    assert_shows(&output, ids(&rows));
+}
+
+#[test]
+fn ranked_results_keep_the_best() {
+    let mut rows = parcels(400);
+    for (at, row) in rows.iter_mut().enumerate() {
+        row["score"] = json!((at * 77 % 400) as f64 / 400.0);
+    }
+    let output = Sandbox::new().text(&[], pretty(&json!({"took_ms": 31, "hits": rows})));
+    rows.retain(|row| row["score"].as_f64().unwrap() >= 0.975);
+    assert_shows(&output, ids(&rows).chain(["took_ms=31", "of 400 items omitted at /hits"]));
+}
+
+#[test]
+fn a_series_keeps_its_spike_and_its_change_of_level() {
+    let mut rng = Rng::with_seed(3);
+    let point = |at: usize| {
+        let level = if at == 333 { 900 } else if at >= 1200 { 480 } else { 200 };
+        json!({"time": stamp(10 * at), "celsius": f64::from(level + rng.u16(..20)) / 10.0})
+    };
+    let points: Vec<Value> = (0..2000).map(point).collect();
+    insta::assert_snapshot!(Sandbox::new().text(&[], pretty(&points)));
+}
+
+#[test]
+fn log_like_records_keep_every_kind_and_error() {
+    let event = |at: usize| {
+        let (level, message) = match at {
+            411 => ("error", "ledger is read-only".to_owned()),
+            620 => ("info", "leader changed".to_owned()),
+            _ => ("info", format!("batch {} flushed", 7000 + at)),
+        };
+        json!({"time": stamp(at), "level": level, "message": message})
+    };
+    let events: Vec<Value> = (0..800).map(event).collect();
+    insta::assert_snapshot!(Sandbox::new().text(&[], pretty(&json!({"events": events}))));
+}
+
+#[test]
+fn a_budget_keeps_errors_outliers_ends_and_the_true_count() {
+    let mut rows = parcels(300);
+    rows[120]["remark"] = json!("delivery failed");
+    rows[201]["grams"] = json!(91_000);
+    let input = pretty(&json!({"count": 300, "parcels": rows}));
+    let output = Sandbox::new().text(&["--budget", "400"], input);
+    assert!(tokens(&output) <= 400);
+    insta::assert_snapshot!(output);
+}
+
+#[test]
+fn a_query_and_keep_find_their_rows() {
+    let (sandbox, rows) = (Sandbox::new(), parcels(600));
+    let id = rows[345]["id"].as_str().unwrap();
+    for option in [format!("--query=how heavy is {id}?"), format!("--keep={id}")] {
+        let output = sandbox.text(&["--budget", "250", &option], pretty(&rows));
+        assert_shows(&output, [id, &rows[345]["grams"].to_string()]);
+    }
+}
+
+#[test]
+fn a_long_string_is_cut_with_a_count() {
+    let text: String = (0..400).map(|at| format!("step {at} \"é\" done\n")).collect();
+    let output = Sandbox::new().text(&["-b", "300"], pretty(&json!({"exit": 3, "stdout": text})));
+    assert_shows(&output, ["exit=3", "step 0 ", "step 399 ", "chars omitted at /stdout"]);
+}
+
+#[test]
+fn retrieve_gives_the_value_at_a_path() {
+    let (sandbox, rows) = (Sandbox::new(), parcels(200));
+    let input = format!("warning: slow\n{{\"a/b\": {{\"~\": 1.10}}, \"rows\": {}}}", json!(rows));
+    let output = sandbox.text(&["--budget", "200"], input);
+    let at = |path| sandbox.command(&["retrieve", hashes(&output)[0], "--path", path]).assert();
+    at("/rows/150").success().stdout(format!("{}\n", rows[150]));
+    at("/a~1b/~0").success().stdout("1.10\n");
+    at("/rows/200").code(1).stdout("");
+    at(".rows[3]").code(2).stderr(contains("/items/0/name"));
+}

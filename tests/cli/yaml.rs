@@ -1,1 +1,125 @@
-//! Tests of the yaml format.
+//! YAML: the form for what programs print, and lines for what people write.
+
+use fastrand::Rng;
+
+use crate::inputs::stamp;
+use crate::sandbox::{Sandbox, assert_shows, hashes, tokens};
+
+fn volume(at: usize) -> String {
+    let phase = if at == 5 { "Failed" } else { "Bound" };
+    let mut text = format!(
+        "\
+- apiVersion: v1
+  kind: Volume
+  metadata:
+    created: \"{}\"
+    labels: {{}}
+    name: shelf-{at}
+    revision: \"{}\"
+  spec:
+    modes:
+    - ReadWriteOnce
+    size: {}Gi
+    encrypted: true
+  status:
+    phase: {phase}
+    ready: \"True\"
+",
+        stamp(at * 97),
+        8800 + at * 3,
+        1 + at % 7
+    );
+    if at == 5 {
+        text += "    message: 'attach: the disk is in use by\n      another node'\n";
+        text += "    script: |\n      if busy; then\n        # wait\n\n        retry\n      fi\n";
+    }
+    text
+}
+
+fn volumes(count: usize) -> String {
+    format!("apiVersion: v1\nitems:\n{}kind: List\n", (0..count).map(volume).collect::<String>())
+}
+
+fn settings() -> String {
+    let service = |at| {
+        format!(
+            "  # Owned by team {at}.\n  app{at}:\n    image: shop/app{at}:1.{at}\n    ports: [80, 443]\n    \
+             limits: *small\n    env:\n      - POOL={at} # per worker\n\n"
+        )
+    };
+    let services: String = (0..60).map(service).collect();
+    format!("---\nsmall: &small\n  cpu: 1\n\nservices:\n{services}region: north\n")
+}
+
+#[track_caller]
+fn round_trip(input: &str) -> String {
+    let sandbox = Sandbox::new();
+    let output = sandbox.text(&[], input);
+    assert_eq!(sandbox.text(&["expand"], &output), input, "{output}");
+    assert_eq!(sandbox.text(&[], &output), output);
+    output
+}
+
+#[test]
+fn a_printed_list_becomes_a_table() {
+    let output = round_trip(&volumes(8));
+    assert_eq!(Sandbox::new().text(&[], volumes(8).replace('\n', "\r\n")), output);
+    insta::assert_snapshot!(output);
+}
+
+#[test]
+fn documents_and_unquoted_dates_come_back() {
+    let document = |at| format!("---\nrun:\n  day: 2029-07-{at}\n  ok: True\n  mode: '0644'\n  by:\n");
+    insta::assert_snapshot!(round_trip(&(10..24).map(document).collect::<String>()));
+}
+
+#[test]
+fn generated_values_come_back_exactly() {
+    let values = [
+        "a b", "\"a b\"", "'it''s'", "\"\"", "''", "\"12\"", "12", "1.10", "null", "\"null\"", "no",
+        "\"no\"", "007", "\"007\"", "{}", "[]", "[a, b]", "-", "*a", "a#b", "\"a\\n\\\"b\"", "é\\",
+        "~", "x # why", "|-\n      a: b\n       c ", ">\n      a\n\n      b", "a\n      b",
+    ];
+    let mut forms = 0;
+    for seed in 0..60 {
+        let mut rng = Rng::with_seed(seed);
+        let mut odd = |_| format!("    odd: {}\n    kind:", values[rng.usize(..values.len())]);
+        let items: String = (0..4).map(|at| volume(at).replace("    size:", &odd(at))).collect();
+        forms += usize::from(round_trip(&(items + &volume(6).repeat(6))).starts_with("[headroom"));
+    }
+    assert!(forms > 20, "{forms}");
+}
+
+#[test]
+fn what_a_person_wrote_passes_unchanged() {
+    let commented = volumes(40).replace("kind: List", "# Do not edit.\nkind: List");
+    for input in [settings(), commented, volumes(1)] {
+        let report = Sandbox::new().report(&[], &input);
+        assert_eq!((&report["format"], &report["output"]), (&"yaml".into(), &input.into()));
+    }
+}
+
+#[test]
+fn dated_entries_are_not_a_log_and_a_log_is_not_yaml() {
+    let entry = |at| format!("{}: # nightly\n  level: ERROR\n", stamp(at));
+    let format = |input: String| Sandbox::new().report(&[], input)["format"].clone();
+    assert_eq!(format((0..500).map(entry).collect()), "yaml");
+    assert_ne!(format((0..500).map(|at| format!("INFO:\n  job: {at}\n")).collect()), "yaml");
+}
+
+#[test]
+fn a_budget_keeps_the_failed_item_and_paths_lead_to_the_rest() {
+    let sandbox = Sandbox::new();
+    let output = sandbox.text(&["--budget", "400", "--keep", "name: shelf-77$"], volumes(200));
+    assert!(tokens(&output) <= 400);
+    assert_shows(&output, ["shelf-5", "Failed", "shelf-77", "of 200 items omitted at /items"]);
+    let at = |path| sandbox.text(&["retrieve", hashes(&output)[0], "--path", path], "");
+    assert_eq!(at("/items/5"), volume(5));
+    assert_eq!(at("/items/9/spec/size"), "    size: 3Gi\n");
+    assert_eq!(at("/items/5/status/message").lines().count(), 2);
+}
+
+#[test]
+fn a_query_shows_written_lines_under_their_keys() {
+    insta::assert_snapshot!(Sandbox::new().text(&["-b", "150", "-q", "app41"], settings()));
+}

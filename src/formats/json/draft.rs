@@ -9,6 +9,7 @@ use super::outline::{Outline, Piece, Shape};
 use super::syntax::{self, NOTE, QUOTED_LINE};
 use super::tape::{Tape, Value};
 use super::write::Writer;
+use crate::formats::lines;
 use crate::select::severity;
 use crate::select::{Digest, Draft, Focus, Need, Unit};
 use crate::text::{self, LineIndex};
@@ -27,7 +28,7 @@ pub struct Thinned<'a> {
 
 impl<'a> Thinned<'a> {
     pub fn new(json: &'a Json<'a>, focus: &Focus) -> Self {
-        let Outline { pieces, mut units, .. } = Outline::new(json.tape.root(), &json.source, focus);
+        let Outline { pieces, mut units, .. } = Outline::new(json, focus);
         let lines = json.surroundings().map(Iterator::collect::<Vec<_>>);
         units.extend(lines.iter().flat_map(|lines| lines.iter().enumerate()).map(|(at, line)| {
             let need = if focus.pins(line) { Need::Pinned } else { Need::Wanted };
@@ -76,7 +77,7 @@ impl Draft for Thinned<'_> {
             json = writer.out + "\n";
         }
         let total = leaves(self.json.tape.root()).count();
-        let mut omitted = format!("{} of {total} JSON values omitted", total - pruner.shown);
+        let mut omitted = format!("{} of {total} values omitted", total - pruner.shown);
         if !legend.is_empty() {
             omitted = format!("{omitted}; {legend}");
         }
@@ -97,21 +98,13 @@ impl Draft for Thinned<'_> {
         let index = LineIndex::new(source);
         let hidden = self.pieces.iter().zip(kept).filter(|(_, kept)| !**kept);
         let pieces = hidden.filter(|(piece, _)| !matches!(piece.shape, Shape::Summary(_)));
-        let mut spans: Vec<Range<usize>> = pieces.map(|(piece, _)| piece.value.source()).collect();
+        let mut spans: Vec<Range<usize>> = pieces.map(|(piece, _)| self.json.extent(piece.value.source())).collect();
         let lines = self.lines.iter().flatten().zip(&kept[self.pieces.len()..]);
         spans.extend(lines.filter(|(_, kept)| !**kept).map(|(line, _)| {
             let start = line.as_ptr().addr() - source.as_ptr().addr();
             start..start + line.len().max(1)
         }));
-        spans.sort_by_key(|span| span.start);
-        let mut dropped: Vec<Range<usize>> = Vec::new();
-        for lines in spans.into_iter().map(|span| index.lines(span)) {
-            match dropped.last_mut() {
-                Some(last) if last.end >= lines.start => last.end = last.end.max(lines.end),
-                _ => dropped.push(lines),
-            }
-        }
-        dropped
+        lines::merged(spans.into_iter().map(|span| index.lines(span)))
     }
 }
 

@@ -13,16 +13,20 @@ mod template;
 mod write;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 use super::plain::{Plain, QUERY_ALLOWANCE};
 use super::{Document, Format, Lossless, Parsed, Refusal, Sample};
 use crate::select::{Draft, Focus};
-use crate::{text, tokens};
+use crate::text::{self, LineIndex};
+use crate::tokens;
 use read::Reader;
+pub use syntax::is_literal;
 use syntax::{DOCUMENTS, QUOTED_LINE};
-use tape::{DEPTH_LIMIT, Fault, Tape, Value};
+use tape::Fault;
+pub use tape::{DEPTH_LIMIT, Tape, Value};
 use write::Writer;
 
 /// The lines of other text allowed before the JSON: enough for the headers of `curl -iL`.
@@ -32,9 +36,11 @@ const LINES_AFTER: usize = 12;
 /// The lines that open like JSON and are tried as its start.
 const ATTEMPTS: usize = 4;
 
-struct Json<'a> {
+pub struct Json<'a> {
     source: Cow<'a, str>,
     tape: Tape,
+    /// What the source was translated from, line for line, with the indexes of both.
+    original: Option<(&'a str, [LineIndex; 2])>,
 }
 
 pub fn recognises(sample: &Sample) -> bool {
@@ -100,7 +106,7 @@ pub fn parse(text: &str) -> Parsed<'_> {
     }
     let source = text::strip_ansi(text);
     match locate(&source) {
-        Ok(tape) => Ok(Box::new(Json { source, tape })),
+        Ok(tape) => Ok(Box::new(Json { source, tape, original: None })),
         Err(Fault::Syntax(0)) => Err(Refusal::Mismatch),
         // Cut-off JSON is repetitive enough to be taken for a log, and then thinned.
         Err(Fault::Syntax(_)) => Ok(Box::new(Plain(text))),
@@ -110,7 +116,38 @@ pub fn parse(text: &str) -> Parsed<'_> {
     }
 }
 
-impl Json<'_> {
+impl<'a> Json<'a> {
+    pub fn new(text: &'a str) -> Option<Self> {
+        let source = text::strip_ansi(text);
+        Some(Self { tape: locate(&source).ok()?, source, original: None })
+    }
+
+    /// JSON that has each value on the line where `original` has it.
+    pub fn translated(json: String, original: &'a str) -> Option<Self> {
+        let tape = Tape::parse(&json, json.find(['{', '['])?).ok()?;
+        let indexes = [LineIndex::new(&json), LineIndex::new(original)];
+        Some(Self { source: Cow::Owned(json), tape, original: Some((original, indexes)) })
+    }
+
+    /// The input's own text for these bytes of the source, from the member that they hold.
+    fn quote(&self, bytes: Range<usize>) -> &str {
+        let bytes = self.extent(bytes);
+        let text = self.source[bytes.clone()].trim_start();
+        let Some((original, [source, lines])) = &self.original else {
+            return text;
+        };
+        original[lines.bytes(source.lines(bytes.end - text.len()..bytes.end))].trim_end()
+    }
+
+    /// The bytes of a value, and if it is a translated scalar, those of the further lines that it
+    /// had: they lie between it and the comma or bracket after it.
+    fn extent(&self, bytes: Range<usize>) -> Range<usize> {
+        let rest = &self.source[bytes.end..];
+        let after = rest.trim_start_matches('\n');
+        let is_spread = self.original.is_some() && after.starts_with([',', ']', '}']);
+        bytes.start..bytes.end + if is_spread { rest.len() - after.len() + 1 } else { 0 }
+    }
+
     /// The lines before the JSON, and those after it.
     fn surroundings(&self) -> [impl Iterator<Item = &str>; 2] {
         let span = self.tape.documents().source();
@@ -188,32 +225,30 @@ fn unquote<'a>(mut text: &'a str, out: &mut String) -> &'a str {
     text
 }
 
-/// The source text of the value at a JSON Pointer; `None` if the JSON has no such value.
-/// Several documents count as the items of an array.
-pub fn pointer<'a>(text: &'a str, pointer: &str) -> anyhow::Result<Option<Cow<'a, str>>> {
-    ensure!(
-        pointer.is_empty() || pointer.starts_with('/'),
-        "{pointer:?} is not a JSON Pointer: write each key or index after a slash, as in /items/0/name"
-    );
-    let source = text::strip_ansi(text);
-    let tape = locate(&source).ok().context("the original is not JSON: use --grep or --lines")?;
-    let member = |value: Value<'_>, step: &str| -> Option<usize> {
-        if !value.is_object() {
-            return step.parse().ok();
-        }
-        let key = serde_json::to_string(&step.replace("~1", "/").replace("~0", "~")).ok()?;
-        // Of duplicate keys the last counts, as in every JSON library. A marker spells a key
-        // with its escapes, and so may the user.
-        let is_it = |found: &str| found == &key[1..key.len() - 1] || found == step;
-        value.members().enumerate().filter(|(_, it)| is_it(it.key())).last().map(|(at, _)| at)
-    };
-    let mut steps = pointer.split('/').skip(1);
-    let found =
-        steps.try_fold(tape.root(), |value, step| value.members().nth(member(value, step)?));
-    // A lone slash is how people ask for the whole.
-    let found = found.or((pointer == "/").then(|| tape.root()));
-    Ok(found.map(|value| match source {
-        Cow::Borrowed(source) => Cow::Borrowed(&source[value.source()]),
-        Cow::Owned(source) => Cow::Owned(source[value.source()].to_owned()),
-    }))
+impl Json<'_> {
+    /// The input's text for the value at a JSON Pointer; `None` if there is no such value.
+    /// Several documents count as the items of an array.
+    pub fn at(&self, pointer: &str) -> anyhow::Result<Option<&str>> {
+        ensure!(
+            pointer.is_empty() || pointer.starts_with('/'),
+            "{pointer:?} is not a JSON Pointer: write each key or index after a slash, as in /items/0/name"
+        );
+        let root = self.tape.root();
+        let found = pointer.split('/').skip(1).try_fold(root, member);
+        // A lone slash is how people ask for the whole.
+        let found = found.or((pointer == "/").then_some(root));
+        Ok(found.map(|value| self.quote(value.source())))
+    }
+}
+
+fn member<'a>(container: Value<'a>, step: &str) -> Option<Value<'a>> {
+    if !container.is_object() {
+        return container.members().nth(step.parse().ok()?);
+    }
+    let step = step.replace("~1", "/").replace("~0", "~");
+    let quoted = serde_json::to_string(&step).ok()?;
+    // Of duplicate keys the last counts, as in every JSON library. A marker spells a key with its
+    // escapes, and so may the user.
+    let spellings = [&quoted[1..quoted.len() - 1], &step];
+    container.members().filter(|member| spellings.contains(&member.key())).last()
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Json;
 use super::collection::{self, Collection};
 use super::tape::Value;
 use crate::select::severity::{self, Severity};
@@ -84,7 +85,8 @@ struct Context {
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(root: Value<'a>, source: &str, focus: &Focus) -> Self {
+    pub fn new(json: &'a Json, focus: &Focus) -> Self {
+        let root = json.tape.root();
         let thins = collection::document_allowance(root).is_some();
         let mut outline = Self { thins, ..Self::default() };
         let floor = if thins { Need::Essential } else { Need::Spare };
@@ -93,7 +95,7 @@ impl<'a> Outline<'a> {
             root,
             Context { unit, from, record: None, is_record: false, cause: None, floor },
         );
-        outline.focus(source, focus);
+        outline.focus(json, focus);
         outline
     }
 
@@ -237,13 +239,15 @@ impl<'a> Outline<'a> {
     }
 
     /// Applies the query and `--keep`, and extends what they find to the rest of its record.
-    fn focus(&mut self, source: &str, focus: &Focus) {
+    fn focus(&mut self, json: &Json, focus: &Focus) {
         let pieces = &self.pieces;
         focus.mark(&mut self.units, |at| {
             let Piece { value, shape, from, .. } = &pieces[at];
             match shape {
                 Shape::Whole => {
-                    source[*from..value.source().end].trim_start_matches([',', '{', '['])
+                    let before = &json.source[*from..value.source().start];
+                    let key = before.trim_start().trim_start_matches([',', '{', '[']);
+                    json.quote(value.source().start - key.len()..value.source().end)
                 }
                 Shape::Open(_) => value.key(),
                 Shape::Part(bytes) => &value.content()[bytes.clone()],

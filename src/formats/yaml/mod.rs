@@ -1,15 +1,87 @@
-//! The yaml format.
+//! YAML in block style. What a program printed is read as JSON and shares its notation. What a
+//! person wrote, with comments and spacing, is only ever shown as its own lines.
 
-use super::{Parsed, Refusal, Sample};
+mod outline;
+mod print;
+mod read;
+mod scalar;
 
-pub fn recognises(_: &Sample) -> bool {
-    false
+use super::json::{self, Json};
+use super::plain::QUERY_ALLOWANCE;
+use super::{Document, Format, Lossless, Parsed, Refusal, Sample, lines};
+use crate::select::{Draft, Focus};
+use crate::tokens;
+use scalar::Lookalikes;
+
+/// The sniffer parses this many bytes.
+const HEAD: usize = 4096;
+/// YAML is often read in order to be edited, so another notation has to save this many tokens...
+const FORM_PAYS: usize = 200;
+/// ...and one in this many.
+const FORM_PAYS_ONE_IN: usize = 5;
+/// Opens the legend of a form whose lookalikes are [`Lookalikes::Plain`].
+const UNQUOTED: &str = "dates and True/False had no quotes";
+
+struct Yaml<'a> {
+    text: &'a str,
+    json: Json<'a>,
+    lookalikes: Lookalikes,
+    is_printed: bool,
 }
 
-pub fn parse(_: &str) -> Parsed<'_> {
-    Err(Refusal::Mismatch)
+pub fn recognises(sample: &Sample) -> bool {
+    let head = match sample.text.get(..sample.text.floor_char_boundary(HEAD)) {
+        Some(head) if sample.text.len() > HEAD => head.rsplit_once('\n').map_or(head, |it| it.0),
+        _ => sample.text,
+    };
+    // Without nesting, `word: text` lines are as likely to be headers, results or a log.
+    read::translate(head).is_some_and(|translation| translation.is_nested)
 }
 
-pub fn expand(_legend: &str, _body: &str) -> Option<String> {
-    None
+pub fn parse(text: &str) -> Parsed<'_> {
+    Ok(Box::new(Yaml::new(text).ok_or(Refusal::Mismatch)?))
+}
+
+impl<'a> Yaml<'a> {
+    fn new(text: &'a str) -> Option<Self> {
+        let read::Translation { json, lookalikes, is_printed, .. } = read::translate(text)?;
+        Some(Self { text, json: Json::translated(json, text)?, lookalikes, is_printed })
+    }
+}
+
+impl Document for Yaml<'_> {
+    fn lossless(&self) -> Option<Lossless> {
+        let Lossless { mut legend, body, .. } = self.is_printed.then(|| self.json.lossless())??;
+        let before = tokens::measure(self.text);
+        if tokens::measure(&body) + FORM_PAYS.max(before / FORM_PAYS_ONE_IN) > before {
+            return None;
+        }
+        if self.lookalikes == Lookalikes::Plain {
+            legend = [UNQUOTED, if legend.is_empty() { "" } else { "; " }, &legend].concat();
+        }
+        let form = Lossless { form: Format::Yaml, legend, body };
+        lines::verified(form, &lines::read(self.text), expand)
+    }
+
+    fn allowance(&self, focus: &Focus) -> Option<usize> {
+        focus.query.as_ref().map(|_| QUERY_ALLOWANCE)
+    }
+
+    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+        match self.is_printed {
+            true => self.json.draft(focus),
+            false => Box::new(outline::draft(self.text, focus)),
+        }
+    }
+}
+
+pub fn expand(legend: &str, body: &str) -> Option<String> {
+    let is_plain = legend.starts_with(UNQUOTED);
+    let lookalikes = if is_plain { Lookalikes::Plain } else { Lookalikes::Quoted };
+    print::documents(&json::expand(legend, body)?, lookalikes)
+}
+
+/// The text as a document whose values can be looked up, if it is YAML.
+pub fn as_json(text: &str) -> Option<Json<'_>> {
+    Some(Yaml::new(text)?.json)
 }
