@@ -8,7 +8,9 @@ pub fn strip_ansi(text: &str) -> Cow<'_, str> {
     if memchr::memchr(0x1b, text.as_bytes()).is_none() {
         return Cow::Borrowed(text);
     }
-    Cow::Owned(anstream::adapter::strip_str(text).to_string())
+    // Some runners end their private codes with a bell, which the standard allows only for `ESC ]`.
+    let standard = if text.contains("\x1b_") { text.replace("\x1b_", "\x1b]").into() } else { Cow::from(text) };
+    Cow::Owned(anstream::adapter::strip_str(&standard).to_string())
 }
 
 /// A line as a terminal would leave it: no escape sequences, and only its last redraw.

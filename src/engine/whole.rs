@@ -31,7 +31,9 @@ pub fn shorten<'a>(
     store: Option<&mut Store>,
 ) -> (Cow<'a, [u8]>, Report) {
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(input);
-    let tokens_in = tokens::measure(&text);
+    // A byte-order mark is no part of the text, but it is printed with an input that passes.
+    let marked = (input.len() != text.len()).then(|| str::from_utf8(input).ok()).flatten();
+    let tokens_in = tokens::measure(marked.unwrap_or(&text));
     let untouched = Report::unchanged(Format::Text, tokens_in, text.len() > tokens::EXACT_LIMIT);
     let mut job = Job { input, text: &text, malformed, options, report: untouched.clone() };
     let Ok(form) = catch_unwind(AssertUnwindSafe(|| job.run(store))) else {

@@ -9,7 +9,6 @@ use foldhash::HashMap;
 
 use super::Lossless;
 use crate::text;
-pub use crate::text::merged;
 
 /// A form may stand for this many times its own size, so that `expand` is no amplifier.
 const GROWTH: usize = 100;

@@ -3,6 +3,7 @@
 mod build;
 mod code;
 mod diff;
+mod frames;
 mod html;
 mod json;
 mod lines;

@@ -202,6 +202,12 @@ impl<W> Column<W> {
             (true, true) => format!("{} ×{}", spelled(&value.text), value.count),
             (false, _) => format!("{} ×{}+", spelled(&value.text), value.count),
         };
+        let singles = ranked.partition_point(|value| value.count > 1);
+        if all && repeats && ranked.len() - singles > 3 {
+            let repeated: Vec<_> = ranked[..singles].iter().map(counted).collect();
+            let once: Vec<_> = ranked[singles..].iter().map(|value| spelled(&value.text)).collect();
+            return format!("{}, once each: {}", repeated.join(", "), once.join(", "));
+        }
         if all {
             return ranked.iter().map(counted).collect::<Vec<_>>().join(", ");
         }

@@ -47,6 +47,8 @@ fn of_word(word: &str) -> Severity {
     if word.len() > 5
         && (word.ends_with("Error") || word.ends_with("Exception"))
         && !word.contains(['/', '_'])
+        && !word.starts_with("Test")
+        && !word.starts_with("test")
     {
         return Severity::Error;
     }

@@ -11,7 +11,7 @@ pub fn of(line: &str) -> u64 {
 }
 
 /// The words that survive masking, each with its offset: runs of three or more letters, and the
-/// name in a run such as `worker7`. Hex and random ids give none.
+/// name in a run such as `worker7` or `0020Job`. Hex and random ids give none.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let bytes = text.as_bytes();
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
@@ -26,6 +26,9 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
             let letters = start + bytes[start..].iter().take_while(|byte| is_letter(byte)).count();
             let digits = run(letters, &u8::is_ascii_digit);
             at = run(digits, &u8::is_ascii_alphanumeric);
+            if letters == start && is_capitalised(&bytes[digits..at]) {
+                return Some((digits, &text[digits..at]));
+            }
             let least = if digits == letters { 3 } else { 4 };
             if at == digits
                 && letters - start >= least
@@ -35,4 +38,8 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
             }
         }
     })
+}
+
+fn is_capitalised(run: &[u8]) -> bool {
+    matches!(run, [b'G'..=b'Z', rest @ ..] if rest.len() >= 2 && rest.iter().all(u8::is_ascii_lowercase))
 }

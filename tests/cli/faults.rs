@@ -174,10 +174,8 @@ fn a_stream_shows_what_first_appears_at_its_end_and_comes_back_whole() {
 fn a_stream_with_no_two_lines_alike_stays_within_bounded_memory() {
     let (sandbox, mut rng) = (Sandbox::new(), fastrand::Rng::with_seed(2));
     let mut word = || {
-        (0..rng.usize(3..9))
-            .map(|_| rng.lowercase())
-            .chain([b" =,:("[rng.usize(..5)].into()])
-            .collect::<String>()
+        let end = char::from(b" =,:("[rng.usize(..5)]);
+        (0..rng.usize(3..9)).map(|_| rng.lowercase()).chain([end]).collect::<String>()
     };
     let log: String = (0..150_000)
         .map(|_| {

@@ -27,11 +27,10 @@ pub fn judge(
         "over the budget"
     );
     assert_eq!(compress(input, options, Some(store)).output, short.output, "not repeatable");
-    assert_eq!(
-        compress(&short.output, &Options::default(), Some(store)).text(),
-        text,
-        "changed by a second pass"
-    );
+    if short.output != input {
+        let again = compress(&short.output, options, Some(store));
+        assert_eq!(again.text(), text, "changed by a second pass");
+    }
 
     let whole = compress(input, options, None);
     assert_eq!(whole.report.hash, None, "omits with no store");
@@ -84,7 +83,8 @@ fn lines(text: &str) -> Vec<String> {
 
 /// The text without the white space between JSON's tokens, and with one spelling for each string.
 fn json(text: &str) -> String {
-    let (mut tokens, mut rest) = (String::new(), text);
+    let text = anstream::adapter::strip_str(text).to_string();
+    let (mut tokens, mut rest) = (String::new(), &*text);
     while let Some(next) = rest.chars().next() {
         let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
         let length = match (next == '"').then(|| strings.next()) {

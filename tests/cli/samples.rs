@@ -33,7 +33,7 @@ const MAKERS: [(&str, &str, Maker); 15] = [
     ("module.py", "code", module),
     ("guide.md", "prose", guide),
     ("page.html", "html", page),
-    ("settings.txt", "text", settings),
+    ("settings.env", "code", settings),
 ];
 
 /// One sample of each kind, with about `size` lines or records, which must be 20 or more.

@@ -10,6 +10,8 @@ use crate::select::severity::{self, Severity};
 
 /// A message at fewer places is clearer as the tool wrote it.
 const FEWEST_PLACES: usize = 3;
+/// This many warnings that differ only in a quoted name are said once too. Errors never are.
+const FEWEST_NAMES: usize = 10;
 /// The most lines that one diagnostic is taken to have.
 const LONGEST: usize = 40;
 
@@ -23,6 +25,8 @@ pub struct Place<'a> {
 pub struct Diagnostic<'a> {
     pub lines: Range<usize>,
     pub place: Place<'a>,
+    /// The name that a warning quotes, with its quotes, if the rest of its group has others.
+    pub name: Option<&'a str>,
 }
 
 /// The place that one of a line's first words names.
@@ -76,15 +80,20 @@ pub fn files(lines: &[Line]) -> Vec<Option<usize>> {
 
 /// The diagnostics that share their message with others, in order of first appearance.
 pub fn groups<'a>(lines: &'a [Line], files: &[Option<usize>]) -> Vec<Vec<Diagnostic<'a>>> {
+    let (mut all, mut at) = (Vec::new(), 0);
+    while at < lines.len() {
+        let found = starting_at(lines, at, files[at]);
+        at = found.as_ref().map_or(at + 1, |diagnostic| diagnostic.lines.end);
+        all.extend(found);
+    }
+    let mut names: HashMap<Vec<&str>, HashSet<&str>> = HashMap::default();
+    for diagnostic in all.iter().filter(|diagnostic| diagnostic.name.is_some()) {
+        names.entry(message(lines, diagnostic)).or_default().extend(diagnostic.name);
+    }
     let mut groups: Vec<Vec<Diagnostic>> = Vec::new();
     let mut by_message: HashMap<Vec<&str>, usize> = HashMap::default();
-    let mut at = 0;
-    while at < lines.len() {
-        let Some(diagnostic) = starting_at(lines, at, files[at]) else {
-            at += 1;
-            continue;
-        };
-        at = diagnostic.lines.end;
+    for mut diagnostic in all {
+        diagnostic.name = diagnostic.name.filter(|_| names[&message(lines, &diagnostic)].len() >= FEWEST_NAMES);
         let group = *by_message.entry(message(lines, &diagnostic)).or_insert(groups.len());
         groups.resize_with(groups.len().max(group + 1), Vec::new);
         groups[group].push(diagnostic);
@@ -122,7 +131,13 @@ fn starting_at<'a>(lines: &'a [Line], at: usize, file: Option<usize>) -> Option<
     };
     let length =
         1 + lines[at..].windows(2).take(LONGEST).take_while(|pair| continues(pair)).count();
-    (!body.starts_with("--> ")).then_some(Diagnostic { lines: at..at + length, place })
+    let name = quoted_name(body).filter(|_| head.kind == Kind::Warning);
+    (!body.starts_with("--> ")).then_some(Diagnostic { lines: at..at + length, place, name })
+}
+
+fn quoted_name(body: &str) -> Option<&str> {
+    let is_quoted = |word: &&str| word.len() > 2 && word.starts_with(['`', '\'', '‘']) && word.ends_with(['`', '\'', '’']);
+    body.split(' ').find(is_quoted)
 }
 
 /// Whether the line quotes source after nothing but the place's line number.
@@ -134,6 +149,10 @@ fn quotes(place: Place, body: &str) -> bool {
 /// The diagnostic's words, without its place and the source that it quotes from there.
 fn message<'a>(lines: &'a [Line], diagnostic: &Diagnostic) -> Vec<&'a str> {
     let Place { file, position } = diagnostic.place;
+    let name = diagnostic.name.map(|name| name.trim_matches(['`', '\'', '‘', '’']));
+    let is_name = |word: &str| {
+        word.starts_with(['`', '\'', '‘']) && name.is_some_and(|name| word.contains(name))
+    };
     let said = lines[diagnostic.lines.clone()].iter().map(Line::body);
     said.filter(|body| {
         !kind::is_quotation(body)
@@ -141,7 +160,7 @@ fn message<'a>(lines: &'a [Line], diagnostic: &Diagnostic) -> Vec<&'a str> {
             && !body.starts_with("= note: `#[")
     })
     .flat_map(str::split_ascii_whitespace)
-    .filter(|&word| !word.contains(file) && word != position)
+    .filter(|&word| !word.contains(file) && word != position && !is_name(word))
     .filter(|word| !word.bytes().all(|byte| b"^~|".contains(&byte)))
     .collect()
 }

@@ -28,6 +28,7 @@ struct Echo {
     /// The unit that stands for the place.
     unit: usize,
     file: String,
+    /// Its line and column, and the name that it has in place of the first's.
     position: String,
 }
 
@@ -64,12 +65,12 @@ impl<'a> Fold<'a> {
                 units[at].parent = if at > first.start { Some(at - 1) } else { units[at].parent };
             }
             let (mut places, mut list) = (HashMap::default(), Vec::new());
-            places.insert(group[0].place, first.end - 1);
+            places.insert((group[0].place, group[0].name), first.end - 1);
             for (nth, echo) in group.iter().enumerate().skip(1) {
                 if units[echo.lines.clone()].iter().any(is_asked) {
                     continue;
                 }
-                let unit = *places.entry(echo.place).or_insert(echo.lines.start);
+                let unit = *places.entry((echo.place, echo.name)).or_insert(echo.lines.start);
                 echoed[echo.lines.clone()].fill(Some(unit));
                 units[echo.lines.clone()].fill(Unit::default().under(Some(first.end - 1)));
                 let score = score * (0.5 + 0.5 / (1.0 + nth as f32 / 20.0));
@@ -77,7 +78,7 @@ impl<'a> Fold<'a> {
                 list.push(Echo {
                     unit,
                     file: echo.place.file.into(),
-                    position: echo.place.position.into(),
+                    position: [echo.place.position].into_iter().chain(echo.name).collect::<Vec<_>>().join(" "),
                 });
             }
             echoes.insert(first.end - 1, list);

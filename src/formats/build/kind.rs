@@ -1,7 +1,7 @@
 //! What one line of a run is, by its shape.
 
 use super::{diagnostic, line};
-use crate::formats::{code, prose};
+use crate::formats::{frames, prose};
 use crate::select::severity::{self, Severity};
 
 /// Only this much of a line decides its kind.
@@ -56,8 +56,8 @@ pub fn of(text: &str) -> Kind {
         return kind;
     }
     let body = &body[..body.floor_char_boundary(HEAD)];
-    if code::is_frame(line::unlabelled(text).trim_start_matches("[ERROR]")) {
-        return if is_library(body) { Kind::LibraryFrame } else { Kind::Frame };
+    if frames::is_frame(line::unlabelled(text).trim_start_matches("[ERROR]")) {
+        return if frames::is_library(body) { Kind::LibraryFrame } else { Kind::Frame };
     }
     if is_quotation(body) {
         return Kind::Other;
@@ -197,34 +197,6 @@ pub fn is_quotation(body: &str) -> bool {
     let numbered = body.trim_start_matches(['>', ' ']);
     let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
     rest.len() < numbered.len() && rest.trim_start().starts_with(['|', '│'])
-}
-
-fn is_library(frame: &str) -> bool {
-    const PLACES: [&str; 22] = [
-        "node_modules",
-        "node:",
-        "site-packages",
-        "/lib/python",
-        "<frozen ",
-        "/rustc/",
-        "/.cargo/",
-        "/gems/",
-        "/go/src/",
-        "/src/runtime/",
-        "/src/testing/",
-        "/pkg/mod/",
-        "at java.",
-        "at jdk.",
-        "at sun.",
-        "at org.junit.",
-        "at org.apache.maven.",
-        "at org.gradle.",
-        "at org.springframework.",
-        "at System.",
-        "(<anonymous>)",
-        "/usr/lib/",
-    ];
-    PLACES.iter().any(|place| frame.contains(place))
 }
 
 /// How many counts of results the line gives, as in `3 passed` and `Failures: 0`.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::kind::{self, Kind};
-use crate::formats::code;
+use crate::formats::frames;
 use crate::text;
 
 /// A line that is not blank.
@@ -58,7 +58,7 @@ fn join_frames(lines: &mut [Line]) {
         let (before, line) = (&lines[at - 1], &lines[at]);
         let is_deeper = line.indent() > before.indent();
         let quotes = before.kind == Kind::LibraryFrame
-            && !code::is_frame(unlabelled(&line.text))
+            && !frames::is_frame(unlabelled(&line.text))
             && (is_deeper && before.body().starts_with("File ")
                 || line.body().starts_with(['^', '~']));
         let names = line.kind == Kind::LibraryFrame && is_deeper && {
@@ -108,15 +108,14 @@ fn fold_pass_details(lines: &mut [Line]) {
 /// The line without colour codes, earlier redraws and the runner's timestamp.
 pub fn clean(raw: &str) -> Cow<'_, str> {
     let raw = unstamped(raw);
-    if !raw.contains("^[[") && !raw.contains("\x1b_") {
-        return match text::visible(raw) {
-            Cow::Borrowed(line) => Cow::Borrowed(line.trim_end()),
-            Cow::Owned(line) => Cow::Owned(unstamped(&line).trim_end().to_owned()),
-        };
+    // Some logs spell the escape character out.
+    if raw.contains("^[[") {
+        return Cow::Owned(text::visible(&raw.replace("^[[", "\x1b[")).trim_end().to_owned());
     }
-    // Some logs spell the escape character out, and some end their own codes with a bell.
-    let standard = raw.replace("^[[", "\x1b[").replace("\x1b_", "\x1b]");
-    Cow::Owned(text::visible(&standard).trim_end().to_owned())
+    match text::visible(raw) {
+        Cow::Borrowed(line) => Cow::Borrowed(line.trim_end()),
+        Cow::Owned(line) => Cow::Owned(unstamped(&line).trim_end().to_owned()),
+    }
 }
 
 /// Drops `2031-03-09T02:00:00.1234567Z`, bare or in brackets, and the job and step before it.

@@ -11,7 +11,7 @@ mod line;
 mod rank;
 mod repeat;
 
-use super::{Document, Parsed, Sample, code, prose};
+use super::{Document, Parsed, Sample, log, prose};
 use crate::select::{Draft, Focus};
 use kind::Kind;
 
@@ -27,14 +27,18 @@ const FEWEST_ALIKE: usize = 30;
 /// The strong sign: a runner's markup, a tool's verdict, or many tests or diagnostics.
 pub fn recognises(sample: &Sample) -> bool {
     let lines: Vec<_> = sample.lines.iter().map(|line| line::clean(line)).collect();
-    if lines.iter().filter(|line| line::is_markup(line)).count() >= 2 {
+    // Buildkite stamps each line with a code that a terminal does not show.
+    if sample.text.starts_with("\x1b_bk;t=") || lines.iter().filter(|line| line::is_markup(line)).count() >= 2 {
         return true;
     }
     let (mut verdicts, mut results, mut progress, mut stamped) = (0, 0, 0, 0);
-    let mut ends_in_verdict = false;
+    let (mut ends_in_verdict, mut in_event) = (false, false);
     for (at, (line, raw)) in lines.iter().zip(&sample.lines).enumerate() {
-        stamped += usize::from(code::is_stamped(raw));
-        if code::is_stamped(line) {
+        stamped += usize::from(log::is_stamped(raw));
+        // What is indented under a log's line is part of its event.
+        in_event = log::is_stamped(line) || in_event && line.starts_with([' ', '\t']);
+        if in_event {
+            stamped += usize::from(!log::is_stamped(raw));
             continue;
         }
         let body = line::body(line);

@@ -10,8 +10,6 @@ use std::ops::Range;
 
 use super::{Document, Parsed, Sample, plain};
 use crate::select::{Draft, Focus};
-pub use signs::is_stamped;
-pub use trace::is_frame;
 
 pub fn recognises(sample: &Sample) -> bool {
     signs::is_source(sample) || trace::is_lone(sample)

@@ -165,7 +165,10 @@ fn name_matches(lines: &[&str], definitions: &[Definition], focus: &Focus) -> Ve
     let name = |definition: &Definition| {
         let signature =
             lines[definition.lines.start..definition.body].iter().map(|line| line.trim());
-        let line = signature.into_iter().find(|line| !line.starts_with('@')).unwrap_or_default();
+        // In C, the type of the result may have a line to itself.
+        let mut signature = signature.filter(|line| !line.starts_with('@'));
+        let called = signature.clone().find(|line| line.contains(['(', '=']));
+        let line = called.or_else(|| signature.next()).unwrap_or_default();
         // In Go, a method's receiver comes first; in Rust, a visibility may.
         let skipped =
             line.strip_prefix("func (").or_else(|| line.strip_prefix("pub(")).unwrap_or(line);

@@ -1,6 +1,6 @@
 //! Tells source code, in any language, by the look of its lines.
 
-use crate::formats::{Sample, build, prose};
+use crate::formats::{Sample, build, frames, log, prose};
 
 /// Words that open a statement or a declaration in some common language.
 const KEYWORDS: &str = "import from package use using require include module namespace def class fn \
@@ -27,22 +27,11 @@ pub fn is_source(sample: &Sample) -> bool {
         OPENINGS.iter().any(|opening| line.starts_with(opening))
             || line.starts_with("from ") && line.contains(" import ")
     });
-    let stamped = sample.share(is_stamped);
+    let stamped = sample.share(|line| log::is_stamped(line) && !line.starts_with("INSERT"));
     if opens {
         return stamped < 0.2;
     }
     code >= 0.5 && stamped < 0.01 && !build::recognises(sample)
-}
-
-/// Whether the line opens as a log's does, with a time of day near its start.
-pub fn is_stamped(line: &str) -> bool {
-    let head = &line.as_bytes()[..line.len().min(56)];
-    let is_time = |at: &[u8]| {
-        at[2] == b':' && at[5] == b':' && [0, 1, 3, 4, 6, 7].iter().all(|&i| at[i].is_ascii_digit())
-    };
-    line.starts_with(|c: char| c.is_alphanumeric() || c == '[')
-        && head.windows(8).any(is_time)
-        && !line.starts_with("INSERT")
 }
 
 pub fn is_comment(line: &str) -> bool {
@@ -53,7 +42,7 @@ pub fn is_comment(line: &str) -> bool {
 
 fn is_statement(line: &str) -> bool {
     let line = line.trim();
-    if is_comment(line) || line.starts_with("{\"") || super::trace::is_frame(line) {
+    if is_comment(line) || line.starts_with("{\"") || frames::is_frame(line) {
         return false;
     }
     let line = line

@@ -165,7 +165,7 @@ impl Draft for Outline<'_> {
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
         let parts = self.patch.parts.iter().enumerate();
         let own = parts.filter(|(_, part)| !matches!(part.kind, Kind::Commit(_) | Kind::File(_)));
-        lines::merged(
+        crate::text::merged(
             own.filter(|&(at, _)| !self.is_shown(at, kept)).map(|(_, part)| part.lines.clone()),
         )
     }

@@ -1,11 +1,14 @@
-//! `git log` in the layouts that have no fields to parse: `--oneline` and `--graph`. Its lines look
-//! alike, yet each is news, so it must not be folded as a log or a build would be.
+//! History that has no fields to parse: `git log --oneline`, `--graph` and `git blame`. Its lines
+//! look alike, yet each is news, so it must not be folded as a log or a build would be.
 
 use std::borrow::Cow;
 
 use foldhash::HashSet;
 
 pub fn shows(lines: &[Cow<str>]) -> bool {
+    if lines.len() >= 3 && lines.iter().all(|line| is_blamed(line)) {
+        return true;
+    }
     let is_drawn = |c: char| "*|/\\_ ".contains(c);
     let mut lines = lines.iter().map(|line| line.trim_start_matches(is_drawn)).peekable();
     let Some(first) = lines.peek().and_then(|line| hash(line)) else {
@@ -16,6 +19,14 @@ pub fn shows(lines: &[Cow<str>]) -> bool {
     let is_lettered = |hash: &&&str| hash.contains(char::is_alphabetic);
     let distinct: HashSet<_> = hashes.iter().filter(is_lettered).collect();
     distinct.len() >= 3 && distinct.len() * 4 >= hashes.len() * 3
+}
+
+/// `1a2b3c4 path (Author Date 12) source`, where the path is optional.
+fn is_blamed(line: &str) -> bool {
+    let Some((hash, rest)) = line.trim_start_matches('^').split_once(' ') else { return false };
+    let credit = rest.split_once('(').and_then(|(_, rest)| rest.split_once(')'));
+    let number = credit.and_then(|(credit, _)| credit.rsplit_once(' '));
+    super::parts::is_hash(hash) && number.is_some_and(|(_, number)| number.parse::<u32>().is_ok())
 }
 
 /// The hash in `commit 1a2b3c4` or `1a2b3c4 Subject`.

@@ -104,7 +104,7 @@ impl Draft for Thinned<'_> {
             let start = line.as_ptr().addr() - source.as_ptr().addr();
             start..start + line.len().max(1)
         }));
-        lines::merged(spans.into_iter().map(|span| index.lines(span)))
+        crate::text::merged(spans.into_iter().map(|span| index.lines(span)))
     }
 }
 

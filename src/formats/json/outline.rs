@@ -142,8 +142,8 @@ impl<'a> Outline<'a> {
         while start < string.len() {
             let end = start + part_length(&string[start..]);
             let mut unit = context.unit;
-            let from_an_end = start.min(string.len() - end + PART) / PART;
-            unit.score -= (1.0 + from_an_end as f32).ln() * 2.0;
+            let from_an_end = start.min(string.len() - end + PART / 2);
+            unit.score -= (1.0 + from_an_end as f32 / PART as f32).ln() * 2.0;
             unit.need = if start == 0 { unit.need } else { context.floor };
             if severity::of(&string[start..end]) >= Severity::Error {
                 unit.score += 2.0;

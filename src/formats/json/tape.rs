@@ -48,7 +48,11 @@ impl Tape {
         while let (Some(b'{' | b'['), true) = (parser.peek(), parser.deepest < DEPTH_LIMIT) {
             let (length, count) = (parser.tape.text.len(), parser.tape.nodes.len());
             parser.tape.text.push(',');
-            if parser.value(length + 1, 1).is_err() {
+            // `[1] Done` is a line of text.
+            let ends = |rest: &str| {
+                matches!(rest.trim_start_matches([' ', '\t']).bytes().next(), None | Some(b'\r' | b'\n' | b'{' | b'['))
+            };
+            if parser.value(length + 1, 1).is_err() || !ends(&source[parser.at..]) {
                 parser.tape.text.truncate(length);
                 parser.tape.nodes.truncate(count);
                 break;

@@ -189,7 +189,21 @@ pub fn splits(cell: Cell) -> bool {
     matches!(cell.role, Role::Word | Role::Outcome)
 }
 
+impl Slot {
+    pub fn holds_numbers(&self, kind: &Kind) -> bool {
+        self.uniform && kind.first.text[self.cell.span()].bytes().all(|byte| byte.is_ascii_digit())
+    }
+}
+
 impl Alarm {
+    /// The severity, unless the line calls itself routine: then it is believed.
+    pub fn believed(&self) -> Severity {
+        match self.stated {
+            Severity::Routine if self.level.is_some() => Severity::Routine,
+            _ => self.severity,
+        }
+    }
+
     /// A stated level outranks the words of the message, which can only raise it to a warning.
     pub fn of(row: &Row, cells: &[Cell]) -> Self {
         let (mut stated, mut status) = (None, Severity::Routine);

@@ -10,7 +10,7 @@ use super::oddities::{Oddities, Oddity};
 use super::scan::Cell;
 use super::sought::Sought;
 use super::timeline::Timeline;
-use super::trace::{Trace, is_frame};
+use super::trace::{self, Trace};
 use crate::select::Focus;
 use crate::select::severity::Severity;
 use crate::text;
@@ -131,7 +131,7 @@ impl Miner {
         for row in rows {
             let may_be_frame = row.stamp.is_none() && (self.above.is_some() || !parts.is_empty());
             let part = match layout.starts_event(&row.text, row.stamp.as_ref()) {
-                _ if may_be_frame && is_frame(&row.text, above) => Part::Frame,
+                _ if may_be_frame && trace::is_part(&row.text, above) => Part::Frame,
                 true => Part::Head,
                 false => Part::Follower,
             };

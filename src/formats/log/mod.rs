@@ -9,8 +9,6 @@ mod layout;
 mod line;
 mod miner;
 mod oddities;
-mod overview;
-mod page;
 mod partition;
 mod rows;
 mod scan;
@@ -27,7 +25,7 @@ use super::{Document, Lossless, Parsed};
 use crate::select::{Draft, Focus};
 pub use miner::{Mined, Miner};
 pub use rows::expand;
-pub use signs::{is_json_lines, recognises};
+pub use signs::{is_json_lines, is_stamped, recognises};
 pub use watch::Watch;
 
 struct Log<'a> {

@@ -183,10 +183,7 @@ impl Scanner<'_> {
 
     /// Quoted text is one value, unless it has spaces: then it is a message, and is read on.
     fn quoted(&mut self, start: usize) -> usize {
-        let rest = &self.bytes[start..];
-        let escaped =
-            |at: usize| rest[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
-        let Some(length) = memchr::memchr_iter(b'"', rest).find(|&at| !escaped(at)) else {
+        let Some(length) = quoted_length(&self.bytes[start..]) else {
             return start;
         };
         let (end, text) = (start + length, &self.line[start..start + length]);
@@ -222,12 +219,12 @@ impl Scanner<'_> {
             }
             match bytes[end..] {
                 [b':', b'/', b'/', ..] => return self.path(start),
-                // A host and its port, or a time.
+                // A host and its port, a time, or an address.
                 [b':', next, ..]
                     if next.is_ascii_digit() && seen & (DIGIT | JOINER) != 0
-                        || next.is_ascii_alphanumeric() && seen & DIGIT != 0 =>
+                        || next.is_ascii_hexdigit() && joins_hex(bytes, end) =>
                 {
-                    end += 1
+                    (end, seen) = (end + 1, seen | DIGIT)
                 }
                 [b':', b'\\', ..] if end == start + 1 => return self.path(start),
                 _ if bytes[start] == b'/' && end > start + 1 => return self.path(start),
@@ -245,7 +242,8 @@ impl Scanner<'_> {
     /// A path or a URL runs on through punctuation that would end a word.
     fn path(&mut self, start: usize) -> usize {
         let rest = &self.bytes[start..self.limit(start)];
-        let length = rest.iter().position(|byte| b" \t\"'<>|".contains(byte)).unwrap_or(rest.len());
+        let ends = |byte: &u8| b" \t\"'<>".contains(byte) || *byte == b'|' && start >= self.quote_end;
+        let length = rest.iter().position(ends).unwrap_or(rest.len());
         let kept =
             rest[..length].iter().rposition(|byte| !b".,;:)]}\\".contains(byte)).unwrap_or(0);
         self.field(start..start + kept + 1)
@@ -259,7 +257,8 @@ impl Scanner<'_> {
                 | [.., b'"', b':', b' ']
                 | [.., b'=' | b'\\', b'"']
         );
-        let role = if keyed || span.start < self.header_end || seen & SLASH != 0 {
+        let is_version = seen & JOINER != 0 && self.bytes[span.start].is_ascii_digit();
+        let role = if keyed || is_version || span.start < self.header_end || seen & SLASH != 0 {
             Role::Field
         } else {
             Role::Word
@@ -358,6 +357,21 @@ impl Scanner<'_> {
         }
         if members >= LIST { last } else { end }
     }
+}
+
+/// The length of the text up to the quote that closes it.
+pub fn quoted_length(text: &[u8]) -> Option<usize> {
+    let escaped = |at: usize| text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+    memchr::memchr_iter(b'"', text).find(|&at| !escaped(at))
+}
+
+/// Whether the colon at `at` stands between two groups of a MAC or IPv6 address.
+fn joins_hex(bytes: &[u8], at: usize) -> bool {
+    fn is_group<'a>(side: impl Iterator<Item = &'a u8>) -> bool {
+        let mut group = side.take_while(|byte| byte.is_ascii_alphanumeric()).enumerate().peekable();
+        group.peek().is_some() && group.all(|(nth, byte)| nth < 4 && byte.is_ascii_hexdigit())
+    }
+    is_group(bytes[at + 1..].iter()) && is_group(bytes[..at].iter().rev())
 }
 
 fn hash(text: &str) -> u32 {

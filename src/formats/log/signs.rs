@@ -2,7 +2,7 @@
 
 use super::clock::Clock;
 use super::layout::{Layout, is_indented};
-use super::trace::is_frame;
+use super::trace;
 use crate::formats::Sample;
 use crate::select::severity;
 
@@ -60,25 +60,36 @@ fn is_among(key: &str, names: &[&str]) -> bool {
 pub fn recognises(sample: &Sample) -> bool {
     let lines: Vec<&str> = sample.lines.iter().map(|line| &**line).collect();
     let layout = Layout::timed(&lines);
+    let is_always_stamped = sample.share(|line| layout.stamp(line).is_some()) >= 0.9;
     let (mut events, mut certain, mut others) = (0, 0, 0);
     for line in lines {
         let stamp = layout.stamp(line);
-        // A bare long number is an epoch only at the start of a line or as a field's value.
+        // A bare long number is an epoch only at the start of a line, as a field's value, or among
+        // words in every line.
         let stamp = stamp.filter(|stamp| {
             layout.clock != Some(Clock::Epoch)
                 || stamp.span.start <= 2
                 || line[..stamp.span.start].ends_with('=')
+                || is_always_stamped
+                    && line[..stamp.span.start].ends_with(' ')
+                    && line[stamp.span.end..].split(' ').count() > 3
         });
         let levelled = has_level(line);
         if stamp.is_some() || levelled || has_uptime(line) || is_logfmt(line) {
             events += 1;
             certain += usize::from(levelled && stamp.is_some_and(|stamp| stamp.span.start <= 1));
-        } else if !is_indented(line) && !is_frame(line, None) {
+        } else if !is_indented(line) && !trace::is_part(line, None) {
             others += 1;
         }
     }
     events >= 3
         && (events >= others && events * 8 >= sample.lines.len() || certain * 4 >= others.max(8))
+}
+
+/// Whether the line opens as a log's does, with a time of day near its start.
+pub fn is_stamped(line: &str) -> bool {
+    line.starts_with(|c: char| c.is_alphanumeric() || c == '[')
+        && Clock::Colons.find(line, 50).is_some_and(|stamp| stamp.clock.len() == 8)
 }
 
 /// Whether a level in capitals, or in brackets, is among the line's first words.

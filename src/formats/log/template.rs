@@ -56,7 +56,7 @@ pub fn pieces<'a>(kind: &'a Kind, skipped: &[Range<usize>]) -> [Vec<Piece<'a>>; 
         {
             while let Some(slot) = slots.next_if(|slot| slot.cell.span().start < skip.start) {
                 let span = slot.cell.span();
-                if let Some(brief) = brief(kind, slot).filter(|_| span.start >= at) {
+                if let Some(brief) = stand_in(kind, slot).filter(|_| span.start >= at) {
                     pieces
                         .extend([Piece::Text(&line[at..span.start]), Piece::Value { slot, brief }]);
                     at = span.end;
@@ -69,10 +69,13 @@ pub fn pieces<'a>(kind: &'a Kind, skipped: &[Range<usize>]) -> [Vec<Piece<'a>>; 
     })
 }
 
+pub fn brief(pieces: &[Piece]) -> String {
+    pieces.iter().map(Piece::brief).collect()
+}
+
 /// The whole template in its briefest form.
 pub fn line(kind: &Kind) -> String {
-    let [header, message] =
-        pieces(kind, &[]).map(|pieces| pieces.iter().map(Piece::brief).collect::<String>());
+    let [header, message] = pieces(kind, &[]).map(|pieces| brief(&pieces));
     tidy_header(&header) + &message
 }
 
@@ -85,36 +88,38 @@ pub fn tidy_header(header: &str) -> String {
 }
 
 /// The cell's briefest form, unless that is its text.
-fn brief(kind: &Kind, slot: &Slot) -> Option<String> {
+fn stand_in(kind: &Kind, slot: &Slot) -> Option<String> {
     let (span, line) = (slot.cell.span(), &*kind.first.text);
     let (first, in_header) = (&line[span.clone()], span.start < kind.header_end);
     if slot.cell.role == Role::Time {
         return Some(ANY.to_owned());
     }
     let Some(column) = &slot.column else {
+        if let Some(class) = class_name(first).filter(|_| in_header) {
+            return Some(format!("{ANY}.{class}"));
+        }
         // Ids in a header would keep its kinds from sharing it.
         let is_id = in_header
             && slot.cell.role != Role::Outcome
             && digits(first) > 0
             && (slot.cell.skeleton == 0 || digits(first) > 1);
         let is_dear = is_id || digits(first) >= DEAR_DIGITS && slot.cell.role != Role::Outcome;
-        return is_dear.then(|| mask(first, |gap| digits(gap) == 0));
+        return is_dear.then(|| undigited(first));
     };
     let values = || column.values().iter().map(|value| &*value.text);
+    let is_common = |part: &str| digits(part) == 0 && values().all(|value| value.contains(part));
     if slot.uniform {
-        return Some(mask(first, |gap| {
-            digits(gap) == 0 && values().all(|value| value.contains(gap))
-        }));
+        return Some(mask(first, |_| true, is_common));
     }
     let is_bare = !in_header
         && values().all(|value| {
-            value.len() <= 24 && !value.contains(|c: char| !c.is_alphabetic() && c != '_')
+            value.len() <= 24 && !value.contains(|c: char| !c.is_alphabetic() && !"_.-".contains(c))
         });
     let limit = if is_bare { FEW_BARE_WORDS } else { FEW_WORDS };
     let mut forms: Vec<String> = Vec::new();
     for value in values() {
         let is_cheap = digits(value) < DEAR_DIGITS && column.values().len() <= limit;
-        let form = if is_cheap { value.to_owned() } else { mask(value, |gap| digits(gap) == 0) };
+        let form = if is_cheap { value.to_owned() } else { undigited(value) };
         if !forms.contains(&form) {
             forms.push(form);
         }
@@ -128,18 +133,42 @@ fn brief(kind: &Kind, slot: &Slot) -> Option<String> {
     Some(match forms.as_slice() {
         [only] if is_listed => only.clone(),
         _ if is_listed => format!("<{}>", forms.join("|")),
-        _ => ANY.to_owned(),
+        _ => Some(mask(first, is_common, is_common))
+            .filter(|pattern| column.distinct().is_some() && pattern.contains('/'))
+            .filter(|pattern| values().all(|value| fits(pattern, value)))
+            .unwrap_or_else(|| ANY.to_owned()),
     })
+}
+
+/// The class in a logger's name such as `org.example.shop.Cart`.
+fn class_name(name: &str) -> Option<&str> {
+    let (package, class) = name.rsplit_once('.')?;
+    let is_package = package.split('.').count() >= 3
+        && package.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.'));
+    (is_package && class.starts_with(char::is_uppercase)).then_some(class)
+}
+
+/// Whether the value is the pattern with some text for each mark.
+fn fits(pattern: &str, value: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once(ANY) else { return pattern == value };
+    let (middle, end) = rest.rsplit_once(ANY).unwrap_or(("", rest));
+    let inside = value.strip_prefix(start).and_then(|value| value.strip_suffix(end));
+    let found = |inside| middle.split(ANY).try_fold(inside, |rest: &str, part| Some(rest.split_once(part)?.1));
+    inside.and_then(found).is_some()
+}
+
+fn undigited(value: &str) -> String {
+    mask(value, |_| true, |gap| digits(gap) == 0)
 }
 
 fn digits(text: &str) -> usize {
     text.bytes().filter(u8::is_ascii_digit).count()
 }
 
-/// The value's words, with a mark for each stretch between them that does not stay.
-fn mask(value: &str, stays: impl Fn(&str) -> bool) -> String {
+/// The value's words that are shown, with a mark for each stretch between them that does not stay.
+fn mask(value: &str, shown: impl Fn(&str) -> bool, stays: impl Fn(&str) -> bool) -> String {
     let (mut masked, mut at) = (String::new(), 0);
-    for (start, word) in shape::words(value).chain([(value.len(), "")]) {
+    for (start, word) in shape::words(value).filter(|(_, word)| shown(word)).chain([(value.len(), "")]) {
         let gap = &value[at..start];
         if gap.is_empty() || stays(gap) && gap.len() < value.len() {
             masked += gap;
@@ -161,19 +190,3 @@ fn mask(value: &str, stays: impl Fn(&str) -> bool) -> String {
     text::clip(&masked, VALUE_BYTES * 2).into_owned()
 }
 
-/// The `"key":value,` pairs of a JSON line that are the same in every line of its kind.
-pub fn constant_fields(kind: &Kind) -> impl Iterator<Item = Range<usize>> {
-    let line = &*kind.first.text;
-    kind.slots.windows(2).filter_map(move |pair| {
-        let (key, value) = (pair[0].cell.span(), pair[1].cell.span());
-        let is_constant =
-            pair.iter().all(|slot| slot.column.is_none() && slot.cell.role != Role::Time);
-        let closer = match &line[key.end..value.start] {
-            "\":\"" | "\": \"" => "\",",
-            "\":" | "\": " => ",",
-            _ => return None,
-        };
-        let is_field = line[..key.start].ends_with('"') && line[value.end..].starts_with(closer);
-        (is_constant && is_field).then(|| key.start - 1..value.end + closer.len())
-    })
-}

@@ -5,31 +5,12 @@ use std::rc::Rc;
 use super::layout::is_indented;
 use super::line::{Line, Row};
 use super::scan::mix;
+use crate::formats::frames::{is_call, is_frame, is_python};
 
 /// The different traces that are kept for one kind of line.
 const VARIANTS: usize = 3;
 /// The frames that are kept of one trace.
 const FRAME_LIMIT: usize = 150;
-
-/// Paths and packages that mark a frame as a library's and not the application's.
-const LIBRARIES: [&str; 16] = [
-    "site-packages",
-    "dist-packages",
-    "/lib/python",
-    "node_modules",
-    "node:",
-    "/vendor/",
-    "/gems/",
-    "/pkg/mod/",
-    "/rustc/",
-    "/.cargo/",
-    "at java.",
-    "at javax.",
-    "at jdk.",
-    "at sun.",
-    "at org.springframework.",
-    "at System.",
-];
 
 #[derive(Default)]
 pub struct Trace {
@@ -60,7 +41,7 @@ impl Trace {
 
     /// Python prints each frame as a place and its source line.
     pub fn lines_in_frame(&self) -> f32 {
-        let places = self.frames.iter().filter(|frame| is_python_frame(&frame.text)).count();
+        let places = self.frames.iter().filter(|frame| is_python(&frame.text)).count();
         if places == 0 { 1.0 } else { self.frames.len() as f32 / places as f32 }
     }
 
@@ -70,49 +51,24 @@ impl Trace {
             .iter()
             .rev()
             .take(3)
-            .find(|frame| is_python_frame(&frame.text))
+            .find(|frame| is_python(&frame.text))
             .unwrap_or(&self.frames[at])
     }
 
     /// The frames' indexes, from where the error was raised outwards.
     pub fn innermost_first(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.frames.len()).collect();
-        if self.frames.first().is_some_and(|frame| is_python_frame(&frame.text)) {
+        if self.frames.first().is_some_and(|frame| is_python(&frame.text)) {
             order.reverse();
         }
         order
     }
 }
 
-fn is_python_frame(line: &str) -> bool {
-    line.trim_start().starts_with("File \"") && line.contains("\", line ")
-}
-
-/// Whether a line with no stamp is part of a stack trace. `above` is the trace that it follows.
-pub fn is_frame(line: &str, above: Option<&str>) -> bool {
+/// Whether a line with no stamp is part of a stack trace. `above` is the frame that it follows.
+pub fn is_part(line: &str, above: Option<&str>) -> bool {
     let text = line.trim_start();
-    let numbered = text
-        .strip_prefix('#')
-        .is_some_and(|rest| rest.starts_with(char::is_numeric) && rest.contains(['(', '{']));
-    let go_call = text.ends_with(')')
-        && text
-            .split_once('(')
-            .is_some_and(|(name, _)| name.contains('.') && !name.contains([' ', ':']));
     let depth = |line: &str| line.len() - line.trim_start().len();
-    numbered
-        || go_call
-        || is_indented(line)
-            && (text.starts_with("at ")
-                || text.starts_with("from ") && text.contains(":in ")
-                || text.starts_with("... ")
-                || text.starts_with('/') && text.contains(".go:")
-                || is_python_frame(text)
-                || above.is_some_and(|above| {
-                    is_python_frame(above) && depth(line) > depth(above)
-                        || text.starts_with(['^', '~'])
-                }))
-}
-
-pub fn is_library(frame: &str) -> bool {
-    LIBRARIES.iter().any(|library| frame.contains(library))
+    let quotes = |above: &str| is_python(above) && depth(line) > depth(above) || text.starts_with(['^', '~']);
+    is_frame(line) || is_call(line) || is_indented(line) && (text.starts_with("... ") || above.is_some_and(quotes))
 }

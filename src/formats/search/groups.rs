@@ -256,7 +256,7 @@ impl Draft for Groups<'_> {
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
         let lost = (0..kept.len()).filter(|&at| !kept[at] || self.is_cut(at));
-        lines::merged(
+        crate::text::merged(
             lost.map(|at| self.span(at)).chain(self.left_out.iter().map(|&at| at..at + 1)),
         )
     }

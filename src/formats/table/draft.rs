@@ -163,6 +163,6 @@ impl Draft for Rows<'_> {
     }
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
-        lines::merged((0..kept.len()).filter(|&at| !kept[at]).map(|at| self.span(at)))
+        crate::text::merged((0..kept.len()).filter(|&at| !kept[at]).map(|at| self.span(at)))
     }
 }

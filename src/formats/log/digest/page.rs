@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::template::tidy_header;
+use crate::formats::log::template::tidy_header;
 use crate::select::{BY_LINES, Digest, Draft, Unit};
 use crate::text::counted;
 use crate::tokens;
@@ -28,6 +28,7 @@ pub struct Entry {
     pub label: String,
     pub lines: usize,
     pub only_line: Option<usize>,
+    pub header_unit: Option<usize>,
     pub header: Vec<Part>,
     pub message: Vec<Part>,
     pub traces: Vec<Frames>,
@@ -83,7 +84,7 @@ impl Page {
     fn replacement(&self, entry: &Entry, kept: &[bool]) -> Option<usize> {
         entry
             .only_line
-            .filter(|number| self.verbatim.get(number).is_some_and(|line| line.is_shown(kept)))
+            .filter(|number| self.verbatim.get(number).is_some_and(|line| line.is_whole(kept)))
     }
 
     /// The kinds, each after the header that it shares with others.
@@ -94,7 +95,8 @@ impl Page {
             .iter()
             .filter(|entry| kept[entry.unit] && self.replacement(entry, kept).is_none())
         {
-            let header = tidy_header(&phrase(&entry.header, kept));
+            let has_header = entry.header_unit.is_some_and(|unit| kept[unit]);
+            let header = tidy_header(&phrase(if has_header { &entry.header } else { &[] }, kept));
             let place = *places.entry(header.clone()).or_insert(groups.len());
             match groups.get_mut(place).filter(|_| header.contains(char::is_alphanumeric)) {
                 Some((_, members)) => members.push(entry),
@@ -103,7 +105,7 @@ impl Page {
         }
         if !groups.is_empty() {
             *body +=
-                "kinds of line (×count or line number; * a value left out, <…> the values seen):\n";
+                "kinds of line (×count or line number; <values seen>; * value not shown):\n";
         }
         for (header, members) in &groups {
             if let [only] = members.as_slice() {

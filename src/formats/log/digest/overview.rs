@@ -1,7 +1,7 @@
 //! The lines that open a digest: the log's span, its levels, its silences and its burst.
 
-use super::miner::Mined;
-use super::timeline::{Moment, Timeline};
+use crate::formats::log::miner::Mined;
+use crate::formats::log::timeline::{Moment, Timeline};
 
 /// The first and the last time, and the count of events at each level.
 pub fn summary(log: &Mined) -> Option<String> {

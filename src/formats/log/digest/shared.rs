@@ -1,0 +1,116 @@
+//! The fields of a JSON log that never vary, which are said once and left out of the templates.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use crate::formats::log::kind::Kind;
+use crate::formats::log::miner::Mined;
+use crate::formats::log::scan::Role;
+use crate::select::severity::{self, Severity};
+
+/// A field that only some lines have is left out if more than half of the kinds, and this many,
+/// have it.
+const FEWEST_KINDS: usize = 4;
+
+#[derive(Default)]
+pub struct Shared<'a> {
+    /// Each as `"key":value`, with whether every JSON line has it.
+    fields: Vec<(&'a str, bool)>,
+}
+
+/// A `"key":value` whose value is no object or array, in a kind's first line.
+struct Field<'a> {
+    key: &'a str,
+    span: Range<usize>,
+    is_constant: bool,
+    is_time: bool,
+}
+
+impl<'a> Shared<'a> {
+    pub fn of(log: &'a Mined) -> Self {
+        let objects: Vec<&Kind> = log.kinds.all.iter().filter(|kind| kind.first.text.starts_with('{')).collect();
+        if objects.len() < 2 || log.kinds.forgotten > 0 {
+            return Self::default();
+        }
+        // For each key, its one spelling while it has one, the kinds with it, and the last of them.
+        let mut keys: HashMap<&str, (Option<&str>, usize, usize)> = HashMap::default();
+        let mut order = Vec::new();
+        for (at, kind) in objects.iter().enumerate() {
+            for field in fields(kind) {
+                let text = field.is_constant.then(|| &kind.first.text[field.span]);
+                let seen = keys.entry(field.key).or_insert_with(|| {
+                    order.push(field.key);
+                    (text, 1, at)
+                });
+                *seen = (text.filter(|_| text == seen.0), seen.1 + usize::from(seen.2 != at), at);
+            }
+        }
+        let shared = |key| {
+            let (text, kinds, _): (Option<&'a str>, _, _) = keys[key];
+            let is_usual = kinds >= FEWEST_KINDS && kinds * 2 > objects.len() && severity::of(text?) == Severity::Routine;
+            (kinds == objects.len() || is_usual).then_some((text?, kinds == objects.len()))
+        };
+        Self { fields: order.into_iter().filter_map(shared).collect() }
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        let line = |(is_everywhere, label)| {
+            let fields = self.fields.iter().filter(|field| field.1 == is_everywhere);
+            let fields: Vec<&str> = fields.map(|field| field.0).collect();
+            (!fields.is_empty()).then(|| format!("{label}: {}\n", fields.join(",")))
+        };
+        let labels = [(true, "in every JSON line"), (false, "in many, never with another value")];
+        labels.into_iter().filter_map(line).collect()
+    }
+
+    /// The bytes of a kind's first line that its template leaves out: these fields, and times.
+    pub fn skipped(&self, kind: &Kind) -> Vec<Range<usize>> {
+        let line = &*kind.first.text;
+        let is_shared = |field: &Field| self.fields.iter().any(|shared| shared.0 == &line[field.span.clone()]);
+        let mut skipped: Vec<Range<usize>> = Vec::new();
+        for Field { mut span, .. } in fields(kind).filter(|field| field.is_time || is_shared(field)) {
+            span.end = line.len() - line[span.end..].trim_start_matches([',', ' ']).len();
+            if let Some(before) = skipped.pop_if(|before| before.end == span.start) {
+                span.start = before.start;
+            }
+            // The last field of an object takes the comma before it.
+            if line[span.end..].starts_with('}') {
+                span.start = line[..span.start].trim_end_matches([',', ' ']).len();
+            }
+            skipped.push(span);
+        }
+        skipped
+    }
+}
+
+fn fields(kind: &Kind) -> impl Iterator<Item = Field<'_>> {
+    let line = &*kind.first.text;
+    let mut at = if line.starts_with('{') { 0 } else { line.len() };
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + line[at..].find('"')?;
+            at = string_end(line, start)?;
+            let key = &line[start..at];
+            let Some(value) = line[at..].strip_prefix(':').map(str::trim_start) else { continue };
+            let from = line.len() - value.len();
+            at = match value.as_bytes().first()? {
+                b'{' | b'[' => continue,
+                b'"' => string_end(line, from)?,
+                _ => from + value.find([',', '}'])?,
+            };
+            let first = kind.slots.partition_point(|slot| slot.cell.span().start < start);
+            let mut slots = kind.slots[first..].iter().take_while(|slot| slot.cell.span().start < at);
+            let is_time = slots.clone().any(|slot| {
+                slot.cell.role == Role::Time && slot.cell.span().len() + 2 >= at - from
+            });
+            let is_constant = slots.all(|slot| slot.column.is_none() && slot.cell.role != Role::Time);
+            return Some(Field { key, span: start..at, is_constant, is_time });
+        }
+    })
+}
+
+/// The end of the JSON string that opens at `start`.
+fn string_end(line: &str, start: usize) -> Option<usize> {
+    Some(start + 2 + crate::formats::log::scan::quoted_length(&line.as_bytes()[start + 1..])?)
+}

@@ -1,0 +1,154 @@
+//! What a template can say of the values in one place, and how much that tells.
+
+use super::page::Part;
+use super::{Builder, LINE_BYTES, detail};
+use crate::formats::log::kind::{Kind, Slot, Witness};
+use crate::formats::log::scan::Role;
+use crate::formats::log::template::Piece;
+use crate::select::column::Column;
+use crate::select::severity::Severity;
+use crate::text;
+
+/// A summary lists this many values...
+const LISTED: usize = 6;
+/// ...or this many, if they are no longer than this together.
+const SHORT_LIST: (usize, usize) = (12, 200);
+
+/// What the parts of one kind's entry have in common.
+pub struct Context<'a> {
+    kind: &'a Kind,
+    /// The unit that a new part depends on.
+    pub unit: usize,
+    /// How much the kind matters, from 0 to about 6.
+    weight: f32,
+    /// The unit that shows all the constants of a kind with one line.
+    constants: Option<usize>,
+    /// The fields so far that can be listed in full.
+    lists: u8,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(kind: &'a Kind, unit: usize, weight: f32) -> Self {
+        Self { kind, unit, weight, constants: None, lists: 0 }
+    }
+
+    /// Goes on to the parts that depend on another unit.
+    pub fn move_to(&mut self, unit: usize) {
+        (self.unit, self.constants) = (unit, None);
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn part(&mut self, piece: &Piece<'a>, context: &mut Context<'a>) -> Part {
+        let mut part = Part { text: piece.brief().to_owned(), ..Part::default() };
+        let &Piece::Value { slot, .. } = piece else { return part };
+        let (kind, span) = (context.kind, slot.cell.span());
+        let in_header = span.start < kind.header_end;
+        // A header that is spelled out is no longer shared, and its numbers are threads' and
+        // processes' ids.
+        let (header, loss) = match in_header {
+            true => (&kind.first.text[..kind.header_end], if slot.holds_numbers(kind) { 9.0 } else { 1.5 }),
+            false => ("", 0.0),
+        };
+        let mut offer = |score: f32, under: usize, text: String, part: &mut Part| {
+            let replaced = part.fuller.last().map_or(&part.text, |(_, text)| text);
+            let added = format!("{text}{}", &header[..header.floor_char_boundary(header.len() / 2)]);
+            let unit = self.unit(detail(score + context.weight - loss).under(Some(under)), &added, replaced);
+            part.fuller.push((unit, text));
+            unit
+        };
+        match &slot.column {
+            _ if slot.cell.role == Role::Time => {}
+            None if in_header && (kind.count == 1 || slot.cell.skeleton != 0 && !slot.cell.has_digit) => {}
+            None => {
+                let value = text::clip(&kind.first.text[span], LINE_BYTES).into_owned();
+                if let Some(unit) = context.constants {
+                    self.page.costs[unit].0 += &value;
+                    self.page.costs[unit].1 += &part.text;
+                    part.fuller.push((unit, value));
+                } else {
+                    // What a warning's one value is, is most of what there is to know about it.
+                    let grave = f32::from(kind.alarm.severity > Severity::Routine && !in_header);
+                    let unit = offer(3.5 + 2.0 * grave - value.len() as f32 / 30.0, context.unit, value, &mut part);
+                    context.constants = Some(unit).filter(|_| kind.count == 1);
+                }
+            }
+            Some(column) => {
+                let listed = if column.values().len() <= SHORT_LIST.0 && bytes(column) <= SHORT_LIST.1 { SHORT_LIST.0 } else { LISTED };
+                let summary = format!("<{}>", column.describe(listed));
+                let score = worth(column, listed) - summary.len() as f32 / 80.0;
+                let described = offer(score, context.unit, summary, &mut part);
+                if let Some(score) = worth_listing(kind, slot, column, listed).filter(|_| !in_header) {
+                    let list = format!("<{}>", column.list(usize::MAX));
+                    offer(score - 2.0 * f32::from(context.lists), described, list, &mut part);
+                    context.lists = context.lists.saturating_add(1);
+                }
+                self.odd_values(slot, column, in_header);
+            }
+        }
+        part
+    }
+
+    fn odd_values(&mut self, slot: &Slot, column: &'a Column<Witness>, in_header: bool) {
+        let place = slot.cell.span().start;
+        let rare = column
+            .rare()
+            .map(|(value, line)| ((column.count() as f32 / value.count as f32).log2() - 3.0, line));
+        let far = column
+            .measure()
+            .filter(|_| !in_header)
+            .into_iter()
+            .flat_map(|numbers| numbers.outliers());
+        let far = far.map(|(distance, line)| {
+            ((distance as f32).log2().min(7.0) + (column.count() as f32).log10() - 3.0, line)
+        });
+        // One line shows what is odd about a field; more only add to it.
+        let mut lines: Vec<(f32, &Witness)> = rare.chain(far).collect();
+        lines.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.odd.extend(
+            lines
+                .into_iter()
+                .zip(0_u8..4)
+                .map(|((score, line), rank)| (score - f32::from(rank) * 1.5, &***line, place)),
+        );
+    }
+}
+
+fn bytes(column: &Column<Witness>) -> usize {
+    column.values().iter().map(|value| value.text.len() + 2).sum()
+}
+
+/// How much a field's summary tells, from 1 to 4.
+fn worth(column: &Column<Witness>, listed: usize) -> f32 {
+    let commonest = column.values().iter().map(|value| value.count).max().unwrap_or(0);
+    match column.distinct() {
+        Some(distinct) if distinct <= listed => 4.0,
+        _ if column.measure().is_some() => 3.2,
+        _ if column.holds_times() => 1.0,
+        _ if commonest > 2 && commonest * 20 >= column.count() => 3.5,
+        _ => 1.5,
+    }
+}
+
+/// How much it tells to list every value of a field: most for the names in error lines.
+fn worth_listing(kind: &Kind, slot: &Slot, column: &Column<Witness>, listed: usize) -> Option<f32> {
+    let distinct =
+        column.distinct().filter(|&distinct| distinct > listed && !column.holds_times())?;
+    let before =
+        kind.first.text[..slot.cell.span().start].trim_end_matches(['=', ':', '"', ' ', '#']);
+    let key = before
+        .rsplit(|c: char| !c.is_alphanumeric())
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    let is_number = column.values().iter().all(|value| value.text.parse::<f64>().is_ok());
+    let is_incidental = ["port", "pid", "tid"].contains(&&*key)
+        || column.measure().is_some() && !(is_number && key.ends_with("id") || key == "order");
+    let dearness = bytes(column) as f32 / 1500.0;
+    match kind.alarm.believed() {
+        _ if is_incidental => None,
+        Severity::Routine => (distinct <= 40).then_some(1.0 - 4.0 * dearness),
+        Severity::Warning => Some(if is_number { 1.0 } else { 2.5 } - 3.0 * dearness),
+        _ => Some(if is_number { 1.0 } else { 2.5 } - dearness),
+    }
+}
