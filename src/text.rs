@@ -9,7 +9,11 @@ pub fn strip_ansi(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     // Some runners end their private codes with a bell, which the standard allows only for `ESC ]`.
-    let standard = if text.contains("\x1b_") { text.replace("\x1b_", "\x1b]").into() } else { Cow::from(text) };
+    let standard = if text.contains("\x1b_") {
+        text.replace("\x1b_", "\x1b]").into()
+    } else {
+        Cow::from(text)
+    };
     Cow::Owned(anstream::adapter::strip_str(&standard).to_string())
 }
 

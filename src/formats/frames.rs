@@ -2,10 +2,31 @@
 
 /// Paths and packages that mark a frame as a runtime's or a dependency's.
 const LIBRARIES: [&str; 25] = [
-    "node_modules", "node:", "(<anonymous>)", "site-packages", "dist-packages", "/lib/python", "<frozen ",
-    "/rustc/", "/.cargo/", "/gems/", "/vendor/", "/go/src/", "/src/runtime/", "/src/testing/", "/pkg/mod/",
-    "at java.", "at javax.", "at jdk.", "at sun.", "at org.junit.", "at org.apache.maven.", "at org.gradle.",
-    "at org.springframework.", "at System.", "/usr/lib/",
+    "node_modules",
+    "node:",
+    "(<anonymous>)",
+    "site-packages",
+    "dist-packages",
+    "/lib/python",
+    "<frozen ",
+    "/rustc/",
+    "/.cargo/",
+    "/gems/",
+    "/vendor/",
+    "/go/src/",
+    "/src/runtime/",
+    "/src/testing/",
+    "/pkg/mod/",
+    "at java.",
+    "at javax.",
+    "at jdk.",
+    "at sun.",
+    "at org.junit.",
+    "at org.apache.maven.",
+    "at org.gradle.",
+    "at org.springframework.",
+    "at System.",
+    "/usr/lib/",
 ];
 
 pub fn is_library(frame: &str) -> bool {
@@ -20,7 +41,8 @@ pub fn is_python(line: &str) -> bool {
 /// Go prints a call on the line above its place.
 pub fn is_call(line: &str) -> bool {
     let name = line.split_once('(').map(|(name, _)| name);
-    line.trim_end().ends_with(')') && name.is_some_and(|name| name.contains('.') && !name.trim_start().contains([' ', ':']))
+    line.trim_end().ends_with(')')
+        && name.is_some_and(|name| name.contains('.') && !name.trim_start().contains([' ', ':']))
 }
 
 /// Whether the line names a stack frame.
@@ -34,7 +56,9 @@ pub fn is_frame(line: &str) -> bool {
     }
     match body.as_bytes() {
         [b'F', ..] => is_python(body),
-        [b'#', b'0'..=b'9', ..] => ["0x", "): ", "{main}", "[internal function]"].iter().any(|sign| after_number.contains(sign)),
+        [b'#', b'0'..=b'9', ..] => ["0x", "): ", "{main}", "[internal function]"]
+            .iter()
+            .any(|sign| after_number.contains(sign)),
         [b'0'..=b'9', ..] => {
             let symbol = after_number.strip_prefix(": ").unwrap_or_default();
             is_indented && !symbol.is_empty() && (symbol.contains("::") || !symbol.contains(' '))
@@ -50,4 +74,3 @@ fn has_line_number(text: &str) -> bool {
     text.as_bytes().windows(2).any(|pair| pair[0] == b':' && pair[1].is_ascii_digit())
         || text.contains(":line ")
 }
-

@@ -174,7 +174,8 @@ fn colours_redraws_and_windows_files_fold_alike() {
 
 #[test]
 fn library_frames_fold_and_our_own_stay() {
-    let frames = repeated(60, |at| format!("\tat org.junit.{0}.Runner.run({0}.java:{at})", name(at)));
+    let frames =
+        repeated(60, |at| format!("\tat org.junit.{0}.Runner.run({0}.java:{at})", name(at)));
     let run = format!(
         "{}[ERROR] totals(shop.CartTest)  Time elapsed: 0.01 s  <<< ERROR!
 java.lang.IllegalStateException: cart is closed
@@ -183,7 +184,10 @@ java.lang.IllegalStateException: cart is closed
 {frames}[ERROR] Tests run: 9, Failures: 0, Errors: 1, Skipped: 0
 [INFO] BUILD FAILURE
 ",
-        repeated(60, |at| format!("[INFO] Downloading from central: https://m.example/{}", name(at)))
+        repeated(60, |at| format!(
+            "[INFO] Downloading from central: https://m.example/{}",
+            name(at)
+        ))
     );
     assert_snapshot!(fold(&[], &run));
 }

@@ -34,7 +34,12 @@ const OTHERS: [Language; 6] = [
         "  rows = step<Row>(rows, STEP);\n",
         "",
     ],
-    ["package ledger\n\n", "func (l *Ledger) NAME(n int) {\nBODY}\n\n", "\tn = step(n, STEP)\n", ""],
+    [
+        "package ledger\n\n",
+        "func (l *Ledger) NAME(n int) {\nBODY}\n\n",
+        "\tn = step(n, STEP)\n",
+        "",
+    ],
     [
         "import java.util.List;\n\npublic class Ledger {\n",
         "  @Override\n  public void NAME(int rows) {\nBODY  }\n\n",

@@ -76,7 +76,8 @@ fn a_repeated_subtree_gets_a_name() {
             "log_driver": "journald", "stop_signal": "SIGTERM", "stop_grace_seconds": 30,
             "network_mode": "bridge", "read_only_root": true, "time_zone": "Europe/Lisbon"})
     };
-    let plan = json!({"before": limits(2), "steps": [1, [limits(2)]], "note": "", "after": limits(4)});
+    let plan =
+        json!({"before": limits(2), "steps": [1, [limits(2)]], "note": "", "after": limits(4)});
     insta::assert_snapshot!(form(&plan));
 }
 
@@ -93,9 +94,42 @@ fn spellings_types_and_duplicate_keys_survive() {
 
 /// Strings that resemble the notation's own words.
 const AWKWARD: [&str; 36] = [
-    "", " ", "-", "?", "=", "=x", "a=b", "a.b", "a", "b", "rows,", "3", "3 rows, ", "columns:",
-    "defaults", "(key)", "*a", "&a", "$a", "${a}", "`", "{", "}", "[x]", "a]", "\"", "a\"b", "\\",
-    "\n", "> a", "null", "é中", ",", "#", "documents", "\u{a0}",
+    "",
+    " ",
+    "-",
+    "?",
+    "=",
+    "=x",
+    "a=b",
+    "a.b",
+    "a",
+    "b",
+    "rows,",
+    "3",
+    "3 rows, ",
+    "columns:",
+    "defaults",
+    "(key)",
+    "*a",
+    "&a",
+    "$a",
+    "${a}",
+    "`",
+    "{",
+    "}",
+    "[x]",
+    "a]",
+    "\"",
+    "a\"b",
+    "\\",
+    "\n",
+    "> a",
+    "null",
+    "é中",
+    ",",
+    "#",
+    "documents",
+    "\u{a0}",
 ];
 
 fn scalar(rng: &mut Rng) -> Value {
@@ -257,7 +291,13 @@ fn ranked_results_keep_the_best() {
 fn a_series_keeps_its_spike_and_its_change_of_level() {
     let mut rng = Rng::with_seed(3);
     let point = |at: usize| {
-        let level = if at == 333 { 900 } else if at >= 1200 { 480 } else { 200 };
+        let level = if at == 333 {
+            900
+        } else if at >= 1200 {
+            480
+        } else {
+            200
+        };
         json!({"time": stamp(10 * at), "celsius": f64::from(level + rng.u16(..20)) / 10.0})
     };
     let points: Vec<Value> = (0..2000).map(point).collect();

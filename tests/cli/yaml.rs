@@ -69,16 +69,41 @@ fn a_printed_list_becomes_a_table() {
 
 #[test]
 fn documents_and_unquoted_dates_come_back() {
-    let document = |at| format!("---\nrun:\n  day: 2029-07-{at}\n  ok: True\n  mode: '0644'\n  by:\n");
+    let document =
+        |at| format!("---\nrun:\n  day: 2029-07-{at}\n  ok: True\n  mode: '0644'\n  by:\n");
     insta::assert_snapshot!(round_trip(&(10..24).map(document).collect::<String>()));
 }
 
 #[test]
 fn generated_values_come_back_exactly() {
     let values = [
-        "a b", "\"a b\"", "'it''s'", "\"\"", "''", "\"12\"", "12", "1.10", "null", "\"null\"", "no",
-        "\"no\"", "007", "\"007\"", "{}", "[]", "[a, b]", "-", "*a", "a#b", "\"a\\n\\\"b\"", "é\\",
-        "~", "x # why", "|-\n      a: b\n       c ", ">\n      a\n\n      b", "a\n      b",
+        "a b",
+        "\"a b\"",
+        "'it''s'",
+        "\"\"",
+        "''",
+        "\"12\"",
+        "12",
+        "1.10",
+        "null",
+        "\"null\"",
+        "no",
+        "\"no\"",
+        "007",
+        "\"007\"",
+        "{}",
+        "[]",
+        "[a, b]",
+        "-",
+        "*a",
+        "a#b",
+        "\"a\\n\\\"b\"",
+        "é\\",
+        "~",
+        "x # why",
+        "|-\n      a: b\n       c ",
+        ">\n      a\n\n      b",
+        "a\n      b",
     ];
     let mut forms = 0;
     for seed in 0..60 {

@@ -93,7 +93,8 @@ pub fn groups<'a>(lines: &'a [Line], files: &[Option<usize>]) -> Vec<Vec<Diagnos
     let mut groups: Vec<Vec<Diagnostic>> = Vec::new();
     let mut by_message: HashMap<Vec<&str>, usize> = HashMap::default();
     for mut diagnostic in all {
-        diagnostic.name = diagnostic.name.filter(|_| names[&message(lines, &diagnostic)].len() >= FEWEST_NAMES);
+        diagnostic.name =
+            diagnostic.name.filter(|_| names[&message(lines, &diagnostic)].len() >= FEWEST_NAMES);
         let group = *by_message.entry(message(lines, &diagnostic)).or_insert(groups.len());
         groups.resize_with(groups.len().max(group + 1), Vec::new);
         groups[group].push(diagnostic);
@@ -136,7 +137,9 @@ fn starting_at<'a>(lines: &'a [Line], at: usize, file: Option<usize>) -> Option<
 }
 
 fn quoted_name(body: &str) -> Option<&str> {
-    let is_quoted = |word: &&str| word.len() > 2 && word.starts_with(['`', '\'', '‘']) && word.ends_with(['`', '\'', '’']);
+    let is_quoted = |word: &&str| {
+        word.len() > 2 && word.starts_with(['`', '\'', '‘']) && word.ends_with(['`', '\'', '’'])
+    };
     body.split(' ').find(is_quoted)
 }
 

@@ -78,7 +78,11 @@ impl<'a> Fold<'a> {
                 list.push(Echo {
                     unit,
                     file: echo.place.file.into(),
-                    position: [echo.place.position].into_iter().chain(echo.name).collect::<Vec<_>>().join(" "),
+                    position: [echo.place.position]
+                        .into_iter()
+                        .chain(echo.name)
+                        .collect::<Vec<_>>()
+                        .join(" "),
                 });
             }
             echoes.insert(first.end - 1, list);

@@ -28,7 +28,9 @@ const FEWEST_ALIKE: usize = 30;
 pub fn recognises(sample: &Sample) -> bool {
     let lines: Vec<_> = sample.lines.iter().map(|line| line::clean(line)).collect();
     // Buildkite stamps each line with a code that a terminal does not show.
-    if sample.text.starts_with("\x1b_bk;t=") || lines.iter().filter(|line| line::is_markup(line)).count() >= 2 {
+    if sample.text.starts_with("\x1b_bk;t=")
+        || lines.iter().filter(|line| line::is_markup(line)).count() >= 2
+    {
         return true;
     }
     let (mut verdicts, mut results, mut progress, mut stamped) = (0, 0, 0, 0);

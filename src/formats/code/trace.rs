@@ -23,6 +23,5 @@ pub fn is_lone(sample: &Sample) -> bool {
     };
     let others: Vec<&str> =
         sample.text.lines().filter(|line| !belongs(line)).take(OTHER_LINES + 1).collect();
-    others.len() <= OTHER_LINES
-        && others.iter().filter(|line| log::is_stamped(line)).count() <= 1
+    others.len() <= OTHER_LINES && others.iter().filter(|line| log::is_stamped(line)).count() <= 1
 }

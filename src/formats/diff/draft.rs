@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::bulk;
 use super::parts::{Kind, Patch};
-use crate::formats::lines::{self, GAP_COST, write_gap};
+use crate::formats::lines::{GAP_COST, write_gap};
 use crate::select::{BY_LINES, Digest, Draft, Focus, Need, Unit};
 use crate::{text, tokens};
 

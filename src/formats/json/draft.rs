@@ -9,7 +9,6 @@ use super::outline::{Outline, Piece, Shape};
 use super::syntax::{self, NOTE, QUOTED_LINE};
 use super::tape::{Tape, Value};
 use super::write::Writer;
-use crate::formats::lines;
 use crate::select::severity;
 use crate::select::{Digest, Draft, Focus, Need, Unit};
 use crate::text::{self, LineIndex};
@@ -98,7 +97,8 @@ impl Draft for Thinned<'_> {
         let index = LineIndex::new(source);
         let hidden = self.pieces.iter().zip(kept).filter(|(_, kept)| !**kept);
         let pieces = hidden.filter(|(piece, _)| !matches!(piece.shape, Shape::Summary(_)));
-        let mut spans: Vec<Range<usize>> = pieces.map(|(piece, _)| self.json.extent(piece.value.source())).collect();
+        let mut spans: Vec<Range<usize>> =
+            pieces.map(|(piece, _)| self.json.extent(piece.value.source())).collect();
         let lines = self.lines.iter().flatten().zip(&kept[self.pieces.len()..]);
         spans.extend(lines.filter(|(_, kept)| !**kept).map(|(line, _)| {
             let start = line.as_ptr().addr() - source.as_ptr().addr();

@@ -50,7 +50,10 @@ impl Tape {
             parser.tape.text.push(',');
             // `[1] Done` is a line of text.
             let ends = |rest: &str| {
-                matches!(rest.trim_start_matches([' ', '\t']).bytes().next(), None | Some(b'\r' | b'\n' | b'{' | b'['))
+                matches!(
+                    rest.trim_start_matches([' ', '\t']).bytes().next(),
+                    None | Some(b'\r' | b'\n' | b'{' | b'[')
+                )
             };
             if parser.value(length + 1, 1).is_err() || !ends(&source[parser.at..]) {
                 parser.tape.text.truncate(length);

@@ -242,7 +242,8 @@ impl Scanner<'_> {
     /// A path or a URL runs on through punctuation that would end a word.
     fn path(&mut self, start: usize) -> usize {
         let rest = &self.bytes[start..self.limit(start)];
-        let ends = |byte: &u8| b" \t\"'<>".contains(byte) || *byte == b'|' && start >= self.quote_end;
+        let ends =
+            |byte: &u8| b" \t\"'<>".contains(byte) || *byte == b'|' && start >= self.quote_end;
         let length = rest.iter().position(ends).unwrap_or(rest.len());
         let kept =
             rest[..length].iter().rposition(|byte| !b".,;:)]}\\".contains(byte)).unwrap_or(0);
@@ -361,7 +362,8 @@ impl Scanner<'_> {
 
 /// The length of the text up to the quote that closes it.
 pub fn quoted_length(text: &[u8]) -> Option<usize> {
-    let escaped = |at: usize| text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+    let escaped =
+        |at: usize| text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
     memchr::memchr_iter(b'"', text).find(|&at| !escaped(at))
 }
 

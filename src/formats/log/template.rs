@@ -153,7 +153,9 @@ fn fits(pattern: &str, value: &str) -> bool {
     let Some((start, rest)) = pattern.split_once(ANY) else { return pattern == value };
     let (middle, end) = rest.rsplit_once(ANY).unwrap_or(("", rest));
     let inside = value.strip_prefix(start).and_then(|value| value.strip_suffix(end));
-    let found = |inside| middle.split(ANY).try_fold(inside, |rest: &str, part| Some(rest.split_once(part)?.1));
+    let found = |inside| {
+        middle.split(ANY).try_fold(inside, |rest: &str, part| Some(rest.split_once(part)?.1))
+    };
     inside.and_then(found).is_some()
 }
 
@@ -168,7 +170,9 @@ fn digits(text: &str) -> usize {
 /// The value's words that are shown, with a mark for each stretch between them that does not stay.
 fn mask(value: &str, shown: impl Fn(&str) -> bool, stays: impl Fn(&str) -> bool) -> String {
     let (mut masked, mut at) = (String::new(), 0);
-    for (start, word) in shape::words(value).filter(|(_, word)| shown(word)).chain([(value.len(), "")]) {
+    for (start, word) in
+        shape::words(value).filter(|(_, word)| shown(word)).chain([(value.len(), "")])
+    {
         let gap = &value[at..start];
         if gap.is_empty() || stays(gap) && gap.len() < value.len() {
             masked += gap;
@@ -189,4 +193,3 @@ fn mask(value: &str, shown: impl Fn(&str) -> bool, stays: impl Fn(&str) -> bool)
     }
     text::clip(&masked, VALUE_BYTES * 2).into_owned()
 }
-

@@ -69,6 +69,10 @@ impl Trace {
 pub fn is_part(line: &str, above: Option<&str>) -> bool {
     let text = line.trim_start();
     let depth = |line: &str| line.len() - line.trim_start().len();
-    let quotes = |above: &str| is_python(above) && depth(line) > depth(above) || text.starts_with(['^', '~']);
-    is_frame(line) || is_call(line) || is_indented(line) && (text.starts_with("... ") || above.is_some_and(quotes))
+    let quotes = |above: &str| {
+        is_python(above) && depth(line) > depth(above) || text.starts_with(['^', '~'])
+    };
+    is_frame(line)
+        || is_call(line)
+        || is_indented(line) && (text.starts_with("... ") || above.is_some_and(quotes))
 }

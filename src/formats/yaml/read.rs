@@ -164,7 +164,8 @@ impl<'a> Reader<'a> {
         };
         let after = &self.lines[self.at + 1..];
         let more = &after[..after.iter().take_while(continues).count()];
-        let more = &more[..more.iter().rposition(|it| !it.trim().is_empty()).map_or(0, |it| it + 1)];
+        let more =
+            &more[..more.iter().rposition(|it| !it.trim().is_empty()).map_or(0, |it| it + 1)];
         let mut spelling = first.to_owned();
         for line in more {
             let spaces = line.bytes().take(indent + INDENT).take_while(|&it| it == b' ').count();

@@ -32,8 +32,10 @@ impl<'a> Builder<'a> {
             true => format!("{}:", kind.first.number),
             false => format!("×{}{}", kind.count, if kind.exact { "" } else { "+" }),
         };
-        let severity = kind.alarm.severity.max(parent.map(|it| it.0.alarm.severity).unwrap_or_default());
-        let gravity = [0.0, 1.5, 3.0, 4.0][severity as usize] - if parent.is_some() { 0.5 } else { 0.0 };
+        let severity =
+            kind.alarm.severity.max(parent.map(|it| it.0.alarm.severity).unwrap_or_default());
+        let gravity =
+            [0.0, 1.5, 3.0, 4.0][severity as usize] - if parent.is_some() { 0.5 } else { 0.0 };
         let weight = gravity + 3.0 * (kind.count as f32 / self.log.lines as f32).sqrt();
         let is_rare = is_alone && parent.is_none() && self.loners <= FEW_LONERS;
 
@@ -43,7 +45,8 @@ impl<'a> Builder<'a> {
         // a payload whose punctuation varies.
         let is_minor = is_alone && parent.is_some() && kind.alarm.severity < Severity::Error
             || is_rewording && weight < 0.2 && !is_rare;
-        let score = 3.0 + weight + if is_rare { 1.5 } else { 0.0 } - words.len().min(600) as f32 / 200.0;
+        let score =
+            3.0 + weight + if is_rare { 1.5 } else { 0.0 } - words.len().min(600) as f32 / 200.0;
         let claim = Unit::new(if is_minor { Need::Wanted } else { Need::Essential }, score);
 
         let header_unit = self.header_unit(&template::brief(&header));
@@ -76,7 +79,9 @@ impl<'a> Builder<'a> {
                 entry.message.push(Part { gate: Some(before), text: "…".into(), fuller });
             }
             for piece in stretch {
-                entry.message.push(Part { gate: Some(context.unit), ..self.part(piece, &mut context) });
+                entry
+                    .message
+                    .push(Part { gate: Some(context.unit), ..self.part(piece, &mut context) });
             }
         }
         entry.message.extend(self.when(kind, unit, weight));
@@ -92,7 +97,8 @@ impl<'a> Builder<'a> {
     fn header_unit(&mut self, header: &str) -> Option<usize> {
         let header = Some(template::tidy_header(header)).filter(|header| !header.is_empty())?;
         let known = self.headers.get(&header).copied();
-        let unit = known.unwrap_or_else(|| self.unit(Unit::new(Need::Essential, -1.0), &header, ""));
+        let unit =
+            known.unwrap_or_else(|| self.unit(Unit::new(Need::Essential, -1.0), &header, ""));
         self.headers.insert(header, unit);
         Some(unit)
     }

@@ -104,8 +104,7 @@ impl Page {
             }
         }
         if !groups.is_empty() {
-            *body +=
-                "kinds of line (×count or line number; <values seen>; * value not shown):\n";
+            *body += "kinds of line (×count or line number; <values seen>; * value not shown):\n";
         }
         for (header, members) in &groups {
             if let [only] = members.as_slice() {

@@ -29,7 +29,8 @@ struct Field<'a> {
 
 impl<'a> Shared<'a> {
     pub fn of(log: &'a Mined) -> Self {
-        let objects: Vec<&Kind> = log.kinds.all.iter().filter(|kind| kind.first.text.starts_with('{')).collect();
+        let objects: Vec<&Kind> =
+            log.kinds.all.iter().filter(|kind| kind.first.text.starts_with('{')).collect();
         if objects.len() < 2 || log.kinds.forgotten > 0 {
             return Self::default();
         }
@@ -48,7 +49,9 @@ impl<'a> Shared<'a> {
         }
         let shared = |key| {
             let (text, kinds, _): (Option<&'a str>, _, _) = keys[key];
-            let is_usual = kinds >= FEWEST_KINDS && kinds * 2 > objects.len() && severity::of(text?) == Severity::Routine;
+            let is_usual = kinds >= FEWEST_KINDS
+                && kinds * 2 > objects.len()
+                && severity::of(text?) == Severity::Routine;
             (kinds == objects.len() || is_usual).then_some((text?, kinds == objects.len()))
         };
         Self { fields: order.into_iter().filter_map(shared).collect() }
@@ -67,9 +70,11 @@ impl<'a> Shared<'a> {
     /// The bytes of a kind's first line that its template leaves out: these fields, and times.
     pub fn skipped(&self, kind: &Kind) -> Vec<Range<usize>> {
         let line = &*kind.first.text;
-        let is_shared = |field: &Field| self.fields.iter().any(|shared| shared.0 == &line[field.span.clone()]);
+        let is_shared =
+            |field: &Field| self.fields.iter().any(|shared| shared.0 == &line[field.span.clone()]);
         let mut skipped: Vec<Range<usize>> = Vec::new();
-        for Field { mut span, .. } in fields(kind).filter(|field| field.is_time || is_shared(field)) {
+        for Field { mut span, .. } in fields(kind).filter(|field| field.is_time || is_shared(field))
+        {
             span.end = line.len() - line[span.end..].trim_start_matches([',', ' ']).len();
             if let Some(before) = skipped.pop_if(|before| before.end == span.start) {
                 span.start = before.start;
@@ -100,11 +105,13 @@ fn fields(kind: &Kind) -> impl Iterator<Item = Field<'_>> {
                 _ => from + value.find([',', '}'])?,
             };
             let first = kind.slots.partition_point(|slot| slot.cell.span().start < start);
-            let mut slots = kind.slots[first..].iter().take_while(|slot| slot.cell.span().start < at);
+            let mut slots =
+                kind.slots[first..].iter().take_while(|slot| slot.cell.span().start < at);
             let is_time = slots.clone().any(|slot| {
                 slot.cell.role == Role::Time && slot.cell.span().len() + 2 >= at - from
             });
-            let is_constant = slots.all(|slot| slot.column.is_none() && slot.cell.role != Role::Time);
+            let is_constant =
+                slots.all(|slot| slot.column.is_none() && slot.cell.role != Role::Time);
             return Some(Field { key, span: start..at, is_constant, is_time });
         }
     })

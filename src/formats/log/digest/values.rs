@@ -47,19 +47,28 @@ impl<'a> Builder<'a> {
         // A header that is spelled out is no longer shared, and its numbers are threads' and
         // processes' ids.
         let (header, loss) = match in_header {
-            true => (&kind.first.text[..kind.header_end], if slot.holds_numbers(kind) { 9.0 } else { 1.5 }),
+            true => (
+                &kind.first.text[..kind.header_end],
+                if slot.holds_numbers(kind) { 9.0 } else { 1.5 },
+            ),
             false => ("", 0.0),
         };
         let mut offer = |score: f32, under: usize, text: String, part: &mut Part| {
             let replaced = part.fuller.last().map_or(&part.text, |(_, text)| text);
-            let added = format!("{text}{}", &header[..header.floor_char_boundary(header.len() / 2)]);
-            let unit = self.unit(detail(score + context.weight - loss).under(Some(under)), &added, replaced);
+            let added =
+                format!("{text}{}", &header[..header.floor_char_boundary(header.len() / 2)]);
+            let unit = self.unit(
+                detail(score + context.weight - loss).under(Some(under)),
+                &added,
+                replaced,
+            );
             part.fuller.push((unit, text));
             unit
         };
         match &slot.column {
             _ if slot.cell.role == Role::Time => {}
-            None if in_header && (kind.count == 1 || slot.cell.skeleton != 0 && !slot.cell.has_digit) => {}
+            None if in_header
+                && (kind.count == 1 || slot.cell.skeleton != 0 && !slot.cell.has_digit) => {}
             None => {
                 let value = text::clip(&kind.first.text[span], LINE_BYTES).into_owned();
                 if let Some(unit) = context.constants {
@@ -69,16 +78,28 @@ impl<'a> Builder<'a> {
                 } else {
                     // What a warning's one value is, is most of what there is to know about it.
                     let grave = f32::from(kind.alarm.severity > Severity::Routine && !in_header);
-                    let unit = offer(3.5 + 2.0 * grave - value.len() as f32 / 30.0, context.unit, value, &mut part);
+                    let unit = offer(
+                        3.5 + 2.0 * grave - value.len() as f32 / 30.0,
+                        context.unit,
+                        value,
+                        &mut part,
+                    );
                     context.constants = Some(unit).filter(|_| kind.count == 1);
                 }
             }
             Some(column) => {
-                let listed = if column.values().len() <= SHORT_LIST.0 && bytes(column) <= SHORT_LIST.1 { SHORT_LIST.0 } else { LISTED };
+                let listed =
+                    if column.values().len() <= SHORT_LIST.0 && bytes(column) <= SHORT_LIST.1 {
+                        SHORT_LIST.0
+                    } else {
+                        LISTED
+                    };
                 let summary = format!("<{}>", column.describe(listed));
                 let score = worth(column, listed) - summary.len() as f32 / 80.0;
                 let described = offer(score, context.unit, summary, &mut part);
-                if let Some(score) = worth_listing(kind, slot, column, listed).filter(|_| !in_header) {
+                if let Some(score) =
+                    worth_listing(kind, slot, column, listed).filter(|_| !in_header)
+                {
                     let list = format!("<{}>", column.list(usize::MAX));
                     offer(score - 2.0 * f32::from(context.lists), described, list, &mut part);
                     context.lists = context.lists.saturating_add(1);

@@ -120,4 +120,3 @@ fn around(line: &str, place: usize) -> String {
         text::clip(&line[from..], 2 * LINE_BYTES / 3)
     )
 }
-
