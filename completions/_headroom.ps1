@@ -1,0 +1,278 @@
+
+using namespace System.Management.Automation
+using namespace System.Management.Automation.Language
+
+Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
+    param($wordToComplete, $commandAst, $cursorPosition)
+
+    $commandElements = $commandAst.CommandElements
+    $command = @(
+        'headroom'
+        for ($i = 1; $i -lt $commandElements.Count; $i++) {
+            $element = $commandElements[$i]
+            if ($element -isnot [StringConstantExpressionAst] -or
+                $element.StringConstantType -ne [StringConstantType]::BareWord -or
+                $element.Value.StartsWith('-') -or
+                $element.Value -eq $wordToComplete) {
+                break
+        }
+        $element.Value
+    }) -join ';'
+
+    $completions = @(switch ($command) {
+        'headroom' {
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('-b', '-b', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
+            [CompletionResult]::new('--follow', '--follow', [CompletionResultType]::ParameterName, 'For a stream that does not end: print new kinds of line at once, and repeats as counts')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each input: format, hash, lossless, tokens_in, tokens_out, estimated, output')
+            [CompletionResult]::new('--stats', '--stats', [CompletionResultType]::ParameterName, 'Print the token counts on stderr')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('retrieve', 'retrieve', [CompletionResultType]::ParameterValue, 'Print an original, or part of it')
+            [CompletionResult]::new('expand', 'expand', [CompletionResultType]::ParameterValue, 'Undo a lossless form; anything else passes unchanged')
+            [CompletionResult]::new('diff', 'diff', [CompletionResultType]::ParameterValue, 'Show the output beside the original, with dropped lines marked `-`')
+            [CompletionResult]::new('savings', 'savings', [CompletionResultType]::ParameterValue, 'Report the tokens saved, net of retrievals')
+            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the stored originals')
+            [CompletionResult]::new('forget', 'forget', [CompletionResultType]::ParameterValue, 'Erase a stored original, or everything')
+            [CompletionResult]::new('gc', 'gc', [CompletionResultType]::ParameterValue, 'Prune old originals now')
+            [CompletionResult]::new('run', 'run', [CompletionResultType]::ParameterValue, 'Run a command and shorten its output, keeping its exit status')
+            [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Answer an agent''s hook request on stdin')
+            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Install the hook in an agent''s settings, or remove it')
+            [CompletionResult]::new('mcp', 'mcp', [CompletionResultType]::ParameterValue, 'Serve the Model Context Protocol over stdio')
+            [CompletionResult]::new('messages', 'messages', [CompletionResultType]::ParameterValue, 'Shorten the tool results in a chat request body')
+            [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Print the man page')
+            [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
+            break
+        }
+        'headroom;retrieve' {
+            [CompletionResult]::new('--lines', '--lines', [CompletionResultType]::ParameterName, 'Only these lines, counted from 1: A-B, A- or A')
+            [CompletionResult]::new('--grep', '--grep', [CompletionResultType]::ParameterName, 'Only the lines that match, with their numbers')
+            [CompletionResult]::new('-C', '-C ', [CompletionResultType]::ParameterName, 'Lines of context around each --grep match')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Lines of context around each --grep match')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Only what best matches this question')
+            [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Only what best matches this question')
+            [CompletionResult]::new('--path', '--path', [CompletionResultType]::ParameterName, 'Only the JSON value at this pointer, such as /items/3/name')
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'headroom;expand' {
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'headroom;diff' {
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('-b', '-b', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'headroom;savings' {
+            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Only the last stretch of time, such as 90m, 12h, 7d or 4w')
+            [CompletionResult]::new('--by', '--by', [CompletionResultType]::ParameterName, 'What to break the totals down by')
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the totals as JSON')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'headroom;list' {
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'headroom;forget' {
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'Erase every original and the savings ledger')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'headroom;gc' {
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'headroom;run' {
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('-b', '-b', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
+            [CompletionResult]::new('--fit', '--fit', [CompletionResultType]::ParameterName, 'Keep the output within what this agent shows of a command')
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each input: format, hash, lossless, tokens_in, tokens_out, estimated, output')
+            [CompletionResult]::new('--stats', '--stats', [CompletionResultType]::ParameterName, 'Print the token counts on stderr')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'headroom;hook' {
+            [CompletionResult]::new('--include', '--include', [CompletionResultType]::ParameterName, 'Shorten only these commands, even if they read files: ''cargo,kubectl logs'' (repeatable)')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these commands alone: ''terraform,git show'' (repeatable)')
+            [CompletionResult]::new('-b', '-b', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'headroom;init' {
+            [CompletionResult]::new('--include', '--include', [CompletionResultType]::ParameterName, 'Shorten only these commands, even if they read files: ''cargo,kubectl logs'' (repeatable)')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these commands alone: ''terraform,git show'' (repeatable)')
+            [CompletionResult]::new('-b', '-b', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--undo', '--undo', [CompletionResultType]::ParameterName, 'Remove the hook, and nothing else')
+            [CompletionResult]::new('--rewrite', '--rewrite', [CompletionResultType]::ParameterName, 'Also wrap commands in `headroom run`; your permission rules then see the wrapper')
+            [CompletionResult]::new('--project', '--project', [CompletionResultType]::ParameterName, 'Change the settings of the project in this directory, not the user''s')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'Show the change without making it')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Show the change without making it')
+            [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'headroom;mcp' {
+            [CompletionResult]::new('-b', '-b', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'headroom;messages' {
+            [CompletionResult]::new('--role', '--role', [CompletionResultType]::ParameterName, 'Shorten the text of these roles too')
+            [CompletionResult]::new('--include', '--include', [CompletionResultType]::ParameterName, 'Shorten only these commands, even if they read files: ''cargo,kubectl logs'' (repeatable)')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these commands alone: ''terraform,git show'' (repeatable)')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
+            [CompletionResult]::new('-b', '-b', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'headroom;man' {
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'headroom;completions' {
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+    })
+
+    $completions.Where{ $_.CompletionText -like "$wordToComplete*" } |
+        Sort-Object -Property ListItemText
+}
