@@ -96,9 +96,10 @@ fn print(totals: &Totals, groups: &[(String, Totals)], out: &mut dyn Write) -> i
             grouped(totals.tokens_saved_by_minifying)
         )?;
     }
-    if totals.calls > 1 && totals.tokens_saved_by_largest_call > totals.tokens_saved.max(0) / 2 {
+    let half = totals.tokens_saved / 2;
+    if totals.calls > 1 && half > 0 && totals.tokens_saved_by_largest_call > half {
         let largest = grouped(totals.tokens_saved_by_largest_call);
-        writeln!(out, "One call accounts for {largest} of the saving.")?;
+        writeln!(out, "The largest call alone saved {largest}.")?;
     }
     if totals.estimated {
         writeln!(out, "Counts for inputs over 8 MB are estimated.")?;

@@ -1,13 +1,12 @@
-//! Digests a log of any size in bounded memory. One thread mines it while another hashes,
-//! packs and stores it.
+//! Digests a log of any size in bounded memory. One thread mines it while another reads,
+//! hashes and stores it.
 
 use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::mpsc::sync_channel;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use encoding_rs::Decoder;
 use sha2::{Digest, Sha256};
 
@@ -17,10 +16,8 @@ use crate::formats::log::Miner;
 use crate::store::{CHUNK, Entry, Pending};
 use crate::{Format, Options, Store, tokens};
 
-/// The chunks that may wait for the store.
+/// The chunks that may wait for the miner.
 const BACKLOG: usize = 8;
-
-type Chunk = Arc<Vec<u8>>;
 
 /// Prints the log's digest. If that cannot be done, all of the log is printed: first what the
 /// store had taken, then the rest.
@@ -34,26 +31,31 @@ pub fn digest(
         Ok(pending) => pending,
         Err(error) => return Ok(stream::pass(input, Format::Log, out)?.after_store_failure(&error)),
     };
-    let (sender, chunks) = sync_channel::<Chunk>(BACKLOG);
-    let (failed, mut unstored) = (AtomicBool::new(false), Vec::new());
-    let (reader, sha) = std::thread::scope(|scope| {
-        let writer = scope.spawn(|| write(store, &mut pending, chunks, &failed, &mut unstored));
-        let mut reader = Some(Reader::new(options));
-        while let Some(unfinished) = reader.as_mut().filter(|_| !failed.load(Ordering::Relaxed)) {
-            let mut chunk = Vec::with_capacity(CHUNK);
-            if input.take(CHUNK as u64).read_to_end(&mut chunk)? == 0 {
+    let (sender, chunks) = sync_channel::<Arc<Vec<u8>>>(BACKLOG);
+    let (mut sha, mut stored, mut unstored) = (Sha256::new(), Ok(()), Arc::default());
+    let mined = std::thread::scope(|scope| {
+        let miner = scope.spawn(|| {
+            let mut reader = Reader::new(options);
+            chunks.into_iter().for_each(|chunk| reader.read(&chunk));
+            reader
+        });
+        for chunk in std::iter::from_fn(|| read_chunk(input).transpose()) {
+            let chunk = Arc::new(chunk?);
+            let is_mined = sender.send(Arc::clone(&chunk)).is_ok();
+            stored = store.append(&mut pending, &chunk);
+            if stored.is_err() {
+                unstored = chunk;
                 break;
             }
-            let chunk = Arc::new(chunk);
-            sender.send(Arc::clone(&chunk)).map_err(io::Error::other)?;
-            if catch_unwind(AssertUnwindSafe(|| unfinished.read(&chunk))).is_err() {
-                reader = None;
+            sha.update(&*chunk);
+            if !is_mined {
+                break;
             }
         }
         drop(sender);
-        io::Result::Ok((reader, writer.join().map_err(|_| io::Error::other(INTERNAL_ERROR))?))
+        io::Result::Ok(miner.join().map_err(|_| anyhow!(INTERNAL_ERROR)))
     })?;
-    let finish = || finish(reader.context(INTERNAL_ERROR)?, sha?, options, store, &pending);
+    let finish = || finish(stored.and(mined)?, sha.finalize().into(), options, store, &pending);
     let failure = match catch_unwind(AssertUnwindSafe(finish))
         .unwrap_or_else(|_| Err(anyhow!(INTERNAL_ERROR)))
     {
@@ -61,9 +63,8 @@ pub fn digest(
         Ok(None) => None,
         Err(error) => Some(error),
     };
-    let unstored: Vec<u8> = unstored.iter().flat_map(|chunk| chunk.iter().copied()).collect();
     let report = stream::pass(
-        &mut store.salvage(&pending).chain(&*unstored).chain(input),
+        &mut store.salvage(&pending).chain(unstored.as_slice()).chain(input),
         Format::Log,
         out,
     )?;
@@ -74,24 +75,9 @@ pub fn digest(
     })
 }
 
-/// Stores the chunks and gives their hash. After a failure it keeps those that still arrive.
-fn write(
-    store: &mut Store,
-    pending: &mut Pending,
-    chunks: Receiver<Chunk>,
-    failed: &AtomicBool,
-    unstored: &mut Vec<Chunk>,
-) -> Result<[u8; 32]> {
-    let mut sha = Sha256::new();
-    for chunk in &chunks {
-        if let Err(error) = store.append(pending, &chunk) {
-            failed.store(true, Ordering::Relaxed);
-            unstored.extend(std::iter::once(chunk).chain(&chunks));
-            return Err(error);
-        }
-        sha.update(&*chunk);
-    }
-    Ok(sha.finalize().into())
+fn read_chunk(input: &mut dyn Read) -> io::Result<Option<Vec<u8>>> {
+    let mut chunk = Vec::with_capacity(CHUNK);
+    Ok((input.take(CHUNK as u64).read_to_end(&mut chunk)? > 0).then_some(chunk))
 }
 
 /// The digest and its report, with the original committed, unless no digest pays.

@@ -1,14 +1,14 @@
 //! Chooses the form of an input that is held in memory.
 
 use std::borrow::Cow;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
 use super::cut::{self, OMISSION_PAYS};
 use super::{INTERNAL_ERROR, Report};
-use crate::formats::{self, Document, Refusal, Sample, plain};
+use crate::formats::{self, Document, Lossless, Refusal, Sample, plain};
 use crate::select::{self, Draft, Fitted, Room};
 use crate::store::Entry;
 use crate::{Format, Options, Store, marker, tokens};
@@ -17,6 +17,9 @@ use crate::{Format, Options, Store, marker, tokens};
 const FORM_PAYS: usize = 25;
 /// ...and this share of them.
 const FORM_PAYS_SHARE: f64 = 0.04;
+
+/// For an input of fewer bytes, a second thread costs more than it saves.
+const THREAD_PAYS: usize = 8 * 1024;
 
 /// A candidate for the output. No text means the input as it came.
 struct Form {
@@ -33,12 +36,13 @@ pub fn shorten<'a>(
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(input);
     // A byte-order mark is no part of the text, but it is printed with an input that passes.
     let marked = (input.len() != text.len()).then(|| str::from_utf8(input).ok()).flatten();
-    let tokens_in = tokens::measure(marked.unwrap_or(&text));
-    let untouched = Report::unchanged(Format::Text, tokens_in, text.len() > tokens::EXACT_LIMIT);
-    let mut job = Job { input, text: &text, malformed, options, report: untouched.clone() };
+    let printed = marked.unwrap_or(&text);
+    let untouched =
+        |tokens| Report::unchanged(Format::Text, tokens, text.len() > tokens::EXACT_LIMIT);
+    let mut job = Job { input, text: &text, printed, malformed, options, report: untouched(0) };
     let Ok(form) = catch_unwind(AssertUnwindSafe(|| job.run(store))) else {
         let warnings = vec![format!("{INTERNAL_ERROR}; the input passes unchanged")];
-        return (Cow::Borrowed(input), Report { warnings, ..untouched });
+        return (Cow::Borrowed(input), Report { warnings, ..untouched(tokens::measure(printed)) });
     };
     let report = Report { tokens_out: form.tokens, ..job.report };
     let report = if report.store_failed { report } else { report.over_budget(options) };
@@ -78,6 +82,8 @@ pub fn read<'a>(
 struct Job<'a> {
     input: &'a [u8],
     text: &'a str,
+    /// The text as it is printed if it passes.
+    printed: &'a str,
     /// Whether decoding replaced some bytes, so that the text is not the whole content.
     malformed: bool,
     options: &'a Options,
@@ -88,19 +94,30 @@ impl Job<'_> {
     fn run(&mut self, store: Option<&mut Store>) -> Form {
         let ours = marker::is_ours(self.text);
         let asked = if ours { Some(Format::Text) } else { self.options.format };
-        let (format, document) = read(self.text, asked, &mut self.report.warnings);
-        self.report.format = format;
-        let whole = self.least_lossless(&*document);
-        if format == Format::Binary {
-            return whole;
-        }
-        let over_budget = self.options.budget.filter(|&budget| !fits(&whole, self.text, budget));
-        let allowance = (!ours && whole.tokens > OMISSION_PAYS)
-            .then(|| document.allowance(&self.options.focus))
-            .flatten();
-        let Some(store) = store.filter(|_| !self.options.lossless) else {
+        let (tokens_in, (format, document, forms)) = together(
+            self.input.len(),
+            || tokens::measure(self.printed),
+            || {
+                let (format, document) = read(self.text, asked, &mut self.report.warnings);
+                let forms = if self.malformed { [None, None] } else { lossless_forms(&*document) };
+                (format, document, forms)
+            },
+        );
+        (self.report.format, self.report.tokens_in) = (format, tokens_in);
+        let store = store.filter(|_| !self.options.lossless && format != Format::Binary);
+        let may_omit = store.is_some() && !ours && tokens_in > OMISSION_PAYS;
+        let counted = |text: String| Form { tokens: tokens::measure(&text), text: Some(text) };
+        let (forms, allowance) = together(
+            forms.iter().flatten().map(String::len).sum(),
+            || forms.map(|form| form.map(counted)),
+            || may_omit.then(|| document.allowance(&self.options.focus)).flatten(),
+        );
+        let whole = self.least(forms);
+        let Some(store) = store else {
             return whole;
         };
+        let over_budget = self.options.budget.filter(|&budget| !fits(&whole, self.text, budget));
+        let allowance = allowance.filter(|_| whole.tokens > OMISSION_PAYS);
         if allowance.is_none() && over_budget.is_none() {
             return whole;
         }
@@ -115,11 +132,8 @@ impl Job<'_> {
     }
 
     /// The shortest of the input, its minified form and its lossless form, where each pays.
-    fn least_lossless(&mut self, document: &dyn Document) -> Form {
+    fn least(&mut self, [minified, lossless]: [Option<Form>; 2]) -> Form {
         let mut best = Form { text: None, tokens: self.report.tokens_in };
-        if self.malformed {
-            return best;
-        }
         let pays = |best: &Form, form: &Form| {
             let margin = FORM_PAYS.max((best.tokens as f64 * FORM_PAYS_SHARE) as usize);
             // Any saving is worth having if it spares a cut.
@@ -129,17 +143,13 @@ impl Job<'_> {
                 .is_some_and(|budget| (form.tokens..best.tokens).contains(&budget));
             form.tokens + margin <= best.tokens || spares_cut
         };
-        let counted = |text: String| Form { tokens: tokens::measure(&text), text: Some(text) };
-        if let Some(minified) = document.minified().map(counted) {
+        if let Some(minified) = minified {
             self.report.minify_saved = best.tokens.saturating_sub(minified.tokens);
             if pays(&best, &minified) {
                 best = minified;
             }
         }
-        let lossless = document
-            .lossless()
-            .map(|form| marker::notice(form.form.name(), &form.legend) + &form.body);
-        lossless.map(counted).filter(|form| pays(&best, form)).unwrap_or(best)
+        lossless.filter(|form| pays(&best, form)).unwrap_or(best)
     }
 
     /// A digest that pays or that the budget forces, with its original safely stored.
@@ -194,6 +204,27 @@ impl Job<'_> {
         self.report.hash = Some(name);
         Ok(Some(Form { text: Some(text), tokens }))
     }
+}
+
+/// The document minified, and in its lossless form.
+fn lossless_forms(document: &dyn Document) -> [Option<String>; 2] {
+    let noticed = |form: Lossless| marker::notice(form.form.name(), &form.legend) + &form.body;
+    [document.minified(), document.lossless().map(noticed)]
+}
+
+/// Does two jobs, the first on a thread of its own if it has enough bytes to work on.
+fn together<A: Send, B>(
+    bytes: usize,
+    aside: impl FnOnce() -> A + Send,
+    here: impl FnOnce() -> B,
+) -> (A, B) {
+    if bytes < THREAD_PAYS {
+        return (aside(), here());
+    }
+    std::thread::scope(|scope| {
+        let (aside, here) = (scope.spawn(aside), here());
+        (aside.join().unwrap_or_else(|panic| resume_unwind(panic)), here)
+    })
 }
 
 /// A budget is counted exactly, even where the form's size was only sampled.

@@ -15,17 +15,16 @@ pub fn of(line: &str) -> u64 {
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let bytes = text.as_bytes();
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
-    let run = move |from: usize, test: &dyn Fn(&u8) -> bool| {
-        from + bytes[from..].iter().take_while(|b| test(b)).count()
-    };
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
-            let start = at
-                + bytes[at..].iter().position(|byte| is_letter(byte) || byte.is_ascii_digit())?;
-            let letters = start + bytes[start..].iter().take_while(|byte| is_letter(byte)).count();
-            let digits = run(letters, &u8::is_ascii_digit);
-            at = run(digits, &u8::is_ascii_alphanumeric);
+            let start = run(bytes, at, |byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
+            if start == bytes.len() {
+                return None;
+            }
+            let letters = run(bytes, start, is_letter);
+            let digits = run(bytes, letters, u8::is_ascii_digit);
+            at = run(bytes, digits, u8::is_ascii_alphanumeric);
             if letters == start && is_capitalised(&bytes[digits..at]) {
                 return Some((digits, &text[digits..at]));
             }
@@ -38,6 +37,15 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
             }
         }
     })
+}
+
+/// The end of the bytes that pass the test.
+#[inline]
+fn run(bytes: &[u8], mut at: usize, test: impl Fn(&u8) -> bool) -> usize {
+    while bytes.get(at).is_some_and(&test) {
+        at += 1;
+    }
+    at
 }
 
 fn is_capitalised(run: &[u8]) -> bool {

@@ -19,7 +19,9 @@ pub const SYMBOL: u8 = 1 << 5;
 #[inline]
 pub fn place(token: &[u8]) -> (usize, u32) {
     let len = token.len();
-    let word = |at: usize| u64::from(u32::from_le_bytes([0, 1, 2, 3].map(|i| token[at + i])));
+    let word = |at: usize| {
+        token[at..].first_chunk().map_or(0, |&four| u64::from(u32::from_le_bytes(four)))
+    };
     let key = match len {
         ..4 => u64::from_le_bytes([token[0], token[len / 2], token[len - 1], 0, 0, 0, 0, 0]),
         4..=8 => word(0) << 32 | word(len - 4),

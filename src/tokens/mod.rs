@@ -12,8 +12,8 @@ pub const EXACT_LIMIT: usize = 8_000_000;
 
 /// A sample is `SAMPLE` bytes out of every `STRIDE`, which is prime so as not to beat with
 /// records of a fixed size.
-const SAMPLE: usize = 2048;
-const STRIDE: usize = 65_521;
+const SAMPLE: usize = 1024;
+const STRIDE: usize = 131_071;
 
 /// The exact number of tokens.
 pub fn count(text: &str) -> usize {

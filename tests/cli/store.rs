@@ -136,7 +136,7 @@ fn savings_are_signed_weighted_by_size_and_net_of_retrievals() {
     let (sandbox, log) = (Sandbox::new(), request_log(12, 600) + "错误：磁盘已满\n");
     let output = sandbox.text(&[], &log);
     sandbox.text(&[], "ok\n");
-    assert_shows(&sandbox.text(&["savings"], ""), ["One call accounts for"]);
+    assert_shows(&sandbox.text(&["savings"], ""), ["The largest call alone saved"]);
     sandbox.text(&["retrieve", hashes(&output)[0]], "");
     let (totals, size, printed) =
         (savings(&sandbox, &["--since", "1h"]), tokens(&log) as i64, tokens(&output) as i64);

@@ -1,8 +1,8 @@
 //! One kind of event: its template, its count, and what its fields held.
 
-use std::cell::Cell as Counter;
 use std::ops::Deref;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::clock::Stamp;
 use super::line::{Line, Row};
@@ -25,7 +25,7 @@ pub struct Kind {
     pub family: u64,
     pub alarm: Alarm,
     /// The first line. Its delimiters and its constant cells are the template.
-    pub first: Rc<Line>,
+    pub first: Arc<Line>,
     pub header_end: usize,
     pub slots: Vec<Slot>,
     pub count: usize,
@@ -63,36 +63,36 @@ pub struct Alarm {
 #[derive(Default)]
 pub struct Spent {
     values: usize,
-    lines: Rc<Counter<usize>>,
+    lines: Arc<AtomicUsize>,
 }
 
 /// A line kept because one of its values may turn out to be odd.
-pub struct Witness(Rc<Charged>);
+pub struct Witness(Arc<Charged>);
 
 struct Charged {
-    line: Rc<Line>,
-    account: Rc<Counter<usize>>,
+    line: Arc<Line>,
+    account: Arc<AtomicUsize>,
 }
 
 impl Drop for Charged {
     fn drop(&mut self) {
-        self.account.update(|bytes| bytes - self.line.text.len());
+        self.account.fetch_sub(self.line.text.len(), Relaxed);
     }
 }
 
 impl Deref for Witness {
-    type Target = Rc<Line>;
+    type Target = Arc<Line>;
 
-    fn deref(&self) -> &Rc<Line> {
+    fn deref(&self) -> &Arc<Line> {
         &self.0.line
     }
 }
 
 impl Spent {
-    fn charge(&self, row: &Row) -> Option<Rc<Charged>> {
-        (self.lines.get() < MEMORY).then(|| {
-            self.lines.update(|bytes| bytes + row.text.len());
-            Rc::new(Charged { line: row.remember(), account: Rc::clone(&self.lines) })
+    fn charge(&self, row: &Row) -> Option<Arc<Charged>> {
+        (self.lines.load(Relaxed) < MEMORY).then(|| {
+            self.lines.fetch_add(row.text.len(), Relaxed);
+            Arc::new(Charged { line: row.remember(), account: Arc::clone(&self.lines) })
         })
     }
 }
@@ -162,10 +162,10 @@ impl Kind {
             let column = slot.column.get_or_insert_with(|| {
                 let mut column = Box::<Column<Witness>>::default();
                 // The first line is held anyway, so it is charged to an account of its own.
-                let account = Rc::new(Counter::new(self.first.text.len()));
-                let first_line = Rc::new(Charged { line: Rc::clone(&self.first), account });
+                let account = Arc::new(AtomicUsize::new(self.first.text.len()));
+                let first_line = Arc::new(Charged { line: Arc::clone(&self.first), account });
                 (0..self.count)
-                    .for_each(|_| column.add(first, || Some(Witness(Rc::clone(&first_line)))));
+                    .for_each(|_| column.add(first, || Some(Witness(Arc::clone(&first_line)))));
                 column
             });
             let known = column.values().len();

@@ -129,7 +129,9 @@ fn marks(line: &str, with_levels: bool) -> impl Iterator<Item = (Mark, usize)> {
                 b'a'..=b'z' | b'A'..=b'Z' => {
                     at += bytes[at..]
                         .iter()
-                        .take_while(|b| b.is_ascii_alphanumeric() || b"._-".contains(b))
+                        .take_while(|b| {
+                            b.is_ascii_alphanumeric() || matches!(b, b'.' | b'_' | b'-')
+                        })
                         .count();
                     let word = &line[start..at];
                     if depth == 0

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::clock::Stamp;
 use super::layout::Layout;
@@ -45,8 +45,8 @@ impl<'a> Row<'a> {
         Self { number, text, stamp, header_end, shape, cells: first..cells.len() }
     }
 
-    pub fn remember(&self) -> Rc<Line> {
-        Rc::new(Line { number: self.number, text: self.text.as_ref().into() })
+    pub fn remember(&self) -> Arc<Line> {
+        Arc::new(Line { number: self.number, text: self.text.as_ref().into() })
     }
 }
 

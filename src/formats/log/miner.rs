@@ -1,6 +1,6 @@
 //! Reads a log in one pass, a block of lines at a time, in bounded memory.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::kind::{Kind, Spent};
 use super::kinds::Kinds;
@@ -31,7 +31,7 @@ pub struct Mined {
     pub(super) timeline: Timeline,
     pub(super) sought: Sought,
     /// The first line, and the last.
-    pub(super) ends: Option<(Rc<Line>, Rc<Line>)>,
+    pub(super) ends: Option<(Arc<Line>, Arc<Line>)>,
 }
 
 #[derive(Default)]

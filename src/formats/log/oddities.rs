@@ -1,7 +1,7 @@
 //! Finds the line that is one word away from a common one, wherever in the line that word is.
 
 use std::hash::BuildHasher;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
@@ -20,13 +20,13 @@ const ODDITY_LIMIT: usize = 40;
 #[derive(Default)]
 pub struct Oddities {
     /// How many lines had each shape, and the first of them.
-    shapes: HashMap<u64, (usize, Rc<Line>)>,
+    shapes: HashMap<u64, (usize, Arc<Line>)>,
     bytes: usize,
     found: Vec<Oddity>,
 }
 
 pub struct Oddity {
-    pub line: Rc<Line>,
+    pub line: Arc<Line>,
     /// Where the odd word is.
     pub offset: usize,
     /// In bits: how much more common the usual word is than any other in that place.
@@ -74,7 +74,7 @@ impl Oddities {
             return;
         }
         // Shapes that differ only in punctuation are one sentence.
-        let mut sentences: HashMap<u64, (usize, &Rc<Line>)> = HashMap::default();
+        let mut sentences: HashMap<u64, (usize, &Arc<Line>)> = HashMap::default();
         for (count, line) in self.shapes.values() {
             sentences
                 .entry(words(line).fold(0, |sum, word| sum ^ word.placed))
@@ -99,7 +99,7 @@ impl Oddities {
                 (variants > 1 && odds >= 2.0).then(|| (odds.log2() + novelty, word.offset))
             });
             if let Some((surprise, offset)) = surprises.max_by(|a, b| a.0.total_cmp(&b.0)) {
-                self.found.push(Oddity { line: Rc::clone(line), offset, surprise });
+                self.found.push(Oddity { line: Arc::clone(line), offset, surprise });
             }
         }
         self.found.sort_by(|a, b| {

@@ -1,7 +1,7 @@
 //! The lines that `--query` and `--keep` ask for, gathered in bounded memory.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::line::{Line, Row};
 use crate::select::{Collection, Focus, Hits};
@@ -15,12 +15,12 @@ const PINNED_LIMIT: usize = 32 << 20;
 
 #[derive(Default)]
 pub struct Sought {
-    pub pinned: Vec<Rc<Line>>,
+    pub pinned: Vec<Arc<Line>>,
     /// The `--keep` matches past the limit.
     pub unheld: usize,
     pinned_bytes: usize,
     collection: Collection,
-    matches: BTreeMap<Vec<usize>, Vec<(Rc<Line>, Hits)>>,
+    matches: BTreeMap<Vec<usize>, Vec<(Arc<Line>, Hits)>>,
 }
 
 impl Sought {
@@ -31,7 +31,7 @@ impl Sought {
             if self.pinned_bytes > PINNED_LIMIT {
                 self.unheld += 1;
             } else {
-                self.pinned.push(Rc::new(Line {
+                self.pinned.push(Arc::new(Line {
                     number: row.number,
                     text: crate::text::visible(whole).into(),
                 }));
@@ -56,7 +56,7 @@ impl Sought {
     }
 
     /// The lines that match the query, with their scores.
-    pub fn matches(&self) -> impl Iterator<Item = (&Rc<Line>, f32)> {
+    pub fn matches(&self) -> impl Iterator<Item = (&Arc<Line>, f32)> {
         self.matches.values().flatten().map(|(line, hits)| (line, self.collection.score(hits)))
     }
 }

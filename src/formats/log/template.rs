@@ -113,7 +113,7 @@ fn stand_in(kind: &Kind, slot: &Slot) -> Option<String> {
     }
     let is_bare = !in_header
         && values().all(|value| {
-            value.len() <= 24 && !value.contains(|c: char| !c.is_alphabetic() && !"_.-".contains(c))
+            value.len() <= 32 && !value.contains(|c: char| !c.is_alphabetic() && !"_.-".contains(c))
         });
     let limit = if is_bare { FEW_BARE_WORDS } else { FEW_WORDS };
     let mut forms: Vec<String> = Vec::new();
@@ -134,7 +134,7 @@ fn stand_in(kind: &Kind, slot: &Slot) -> Option<String> {
         [only] if is_listed => only.clone(),
         _ if is_listed => format!("<{}>", forms.join("|")),
         _ => Some(mask(first, is_common, is_common))
-            .filter(|pattern| column.distinct().is_some() && pattern.contains('/'))
+            .filter(|pattern| column.distinct().is_some() && pattern.contains(['/', '.']))
             .filter(|pattern| values().all(|value| fits(pattern, value)))
             .unwrap_or_else(|| ANY.to_owned()),
     })

@@ -1,6 +1,6 @@
 //! Stack traces in a log: each run of frames belongs to the line above it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::layout::is_indented;
 use super::line::{Line, Row};
@@ -18,7 +18,7 @@ pub struct Trace {
     /// How many events had this trace.
     pub count: usize,
     /// The lines of the first one, without its middle if it is very long.
-    pub frames: Vec<Rc<Line>>,
+    pub frames: Vec<Arc<Line>>,
 }
 
 impl Trace {

@@ -19,6 +19,8 @@ use crate::text;
 /// A template is offered in stretches that end near these many bytes, so that its start fits any
 /// budget and its tail need not.
 const STRETCHES: [usize; 3] = [120, 480, 1200];
+/// A stretch ends between words, unless the word has this many bytes.
+const LONGEST_WORD: usize = 40;
 /// In a log with no more than this many lines that are alone of their kind, each is odd.
 const FEW_LONERS: usize = 12;
 /// A lighter kind can be shown without its header, when there is no room for both.
@@ -187,7 +189,8 @@ fn stretches(pieces: Vec<Piece>) -> Vec<Vec<Piece>> {
         while let Some(end) = ends.next_if(|&end| length + piece.brief().len() > end) {
             if let Piece::Text(text) = &mut piece {
                 let head = &text[..text.floor_char_boundary(end.saturating_sub(length))];
-                let head = head.rfind([' ', ',']).map_or(head, |gap| &head[..=gap]);
+                let gap = head.rfind([' ', ',']).filter(|gap| head.len() - gap < LONGEST_WORD);
+                let head = gap.map_or(head, |gap| &head[..=gap]);
                 stretch.push(Piece::Text(head));
                 (*text, length) = (&text[head.len()..], length + head.len());
             }

@@ -4,7 +4,7 @@ use super::page::Part;
 use super::{Builder, LINE_BYTES, detail};
 use crate::formats::log::kind::{Kind, Slot, Witness};
 use crate::formats::log::scan::Role;
-use crate::formats::log::template::Piece;
+use crate::formats::log::template::{ANY, Piece};
 use crate::select::column::Column;
 use crate::select::severity::Severity;
 use crate::text;
@@ -95,7 +95,9 @@ impl<'a> Builder<'a> {
                         LISTED
                     };
                 let summary = format!("<{}>", column.describe(listed));
-                let score = worth(column, listed) - summary.len() as f32 / 80.0;
+                // Where the template says nothing at all, even an example says what the place is for.
+                let blank = f32::from(part.text == ANY && !in_header && !column.holds_times());
+                let score = worth(column, listed) + blank - summary.len() as f32 / 80.0;
                 let described = offer(score, context.unit, summary, &mut part);
                 if let Some(score) =
                     worth_listing(kind, slot, column, listed).filter(|_| !in_header)
