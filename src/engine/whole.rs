@@ -1,11 +1,13 @@
 //! Chooses the form of an input that is held in memory.
 
 use std::borrow::Cow;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::thread;
 
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
+use super::aside::aside;
 use super::cut::{self, OMISSION_PAYS};
 use super::{INTERNAL_ERROR, Report};
 use crate::formats::{self, Document, Lossless, Refusal, Sample, plain};
@@ -17,9 +19,6 @@ use crate::{Format, Options, Store, marker, tokens};
 const FORM_PAYS: usize = 25;
 /// ...and this share of them.
 const FORM_PAYS_SHARE: f64 = 0.04;
-
-/// For an input of fewer bytes, a second thread costs more than it saves.
-const THREAD_PAYS: usize = 8 * 1024;
 
 /// A candidate for the output. No text means the input as it came.
 struct Form {
@@ -90,45 +89,53 @@ struct Job<'a> {
     report: Report,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    /// Counting, opening the store and re-encoding each go on beside the search for a digest.
     fn run(&mut self, store: Option<&mut Store>) -> Form {
-        let ours = marker::is_ours(self.text);
-        let asked = if ours { Some(Format::Text) } else { self.options.format };
-        let (tokens_in, (format, document, forms)) = together(
-            self.input.len(),
-            || tokens::measure(self.printed),
-            || {
-                let (format, document) = read(self.text, asked, &mut self.report.warnings);
-                let forms = if self.malformed { [None, None] } else { lossless_forms(&*document) };
-                (format, document, forms)
-            },
-        );
-        (self.report.format, self.report.tokens_in) = (format, tokens_in);
-        let store = store.filter(|_| !self.options.lossless && format != Format::Binary);
-        let may_omit = store.is_some() && !ours && tokens_in > OMISSION_PAYS;
-        let counted = |text: String| Form { tokens: tokens::measure(&text), text: Some(text) };
-        let (forms, allowance) = together(
-            forms.iter().flatten().map(String::len).sum(),
-            || forms.map(|form| form.map(counted)),
-            || may_omit.then(|| document.allowance(&self.options.focus)).flatten(),
-        );
-        let whole = self.least(forms);
-        let Some(store) = store else {
-            return whole;
-        };
-        let over_budget = self.options.budget.filter(|&budget| !fits(&whole, self.text, budget));
-        let allowance = allowance.filter(|_| whole.tokens > OMISSION_PAYS);
-        if allowance.is_none() && over_budget.is_none() {
-            return whole;
-        }
-        match self.digest(&*document, allowance, &whole, over_budget, store) {
-            Ok(Some(digest)) => digest,
-            Ok(None) => whole,
-            Err(error) => {
-                self.report = self.report.clone().after_store_failure(&error);
-                whole
+        let (text, printed, options) = (self.text, self.printed, self.options);
+        let ours = marker::is_ours(text);
+        let store = store.filter(|_| !options.lossless);
+        let may_omit = store.is_some() && !ours && text.len() > OMISSION_PAYS;
+        thread::scope(|scope| {
+            let counted = aside(scope, text.len(), move || {
+                let store = store.map(|store| match may_omit {
+                    true => store.open().map(|()| store),
+                    false => Ok(store),
+                });
+                (tokens::measure(printed), store)
+            });
+            let asked = if ours { Some(Format::Text) } else { options.format };
+            let (format, document) = read(text, asked, &mut self.report.warnings);
+            let (may_omit, is_content) = (may_omit && format != Format::Binary, !self.malformed);
+            let (forms, allowance, draft) = thread::scope(|scope| {
+                let forms =
+                    aside(scope, text.len(), || is_content.then(|| lossless_forms(&*document)));
+                let allowance = may_omit.then(|| document.allowance(&options.focus)).flatten();
+                let draft = allowance.map(|_| document.draft(&options.focus));
+                (forms().unwrap_or_default(), allowance, draft)
+            });
+            let (tokens_in, store) = counted();
+            (self.report.format, self.report.tokens_in) = (format, tokens_in);
+            let whole = self.least(forms);
+            let Some(store) = store.filter(|_| format != Format::Binary) else {
+                return whole;
+            };
+            let over_budget = options.budget.filter(|&budget| !fits(&whole, text, budget));
+            let allowance = allowance.filter(|_| whole.tokens > OMISSION_PAYS);
+            if allowance.is_none() && over_budget.is_none() {
+                self.report.store_failed = store.is_err();
+                return whole;
             }
-        }
+            let draft = draft.unwrap_or_else(|| document.draft(&options.focus));
+            match store.and_then(|store| self.digest(draft, allowance, &whole, over_budget, store))
+            {
+                Ok(digest) => digest.unwrap_or(whole),
+                Err(error) => {
+                    self.report = self.report.clone().after_store_failure(&error);
+                    whole
+                }
+            }
+        })
     }
 
     /// The shortest of the input, its minified form and its lossless form, where each pays.
@@ -153,18 +160,20 @@ impl Job<'_> {
     }
 
     /// A digest that pays or that the budget forces, with its original safely stored.
-    fn digest(
+    fn digest<'d>(
         &mut self,
-        document: &dyn Document,
+        mut draft: Box<dyn Draft + 'd>,
         allowance: Option<usize>,
         whole: &Form,
         over_budget: Option<usize>,
         store: &mut Store,
-    ) -> Result<Option<Form>> {
+    ) -> Result<Option<Form>>
+    where
+        'a: 'd,
+    {
         let focus = &self.options.focus;
         let sha = Sha256::digest(self.input).into();
         let name = store.name_for(&sha)?;
-        let mut draft: Box<dyn Draft> = document.draft(focus);
         let mut fitted =
             cut::choose(&*draft, allowance, whole.tokens, over_budget, self.options, &name);
         if let Some(budget) =
@@ -177,7 +186,7 @@ impl Job<'_> {
                 if fitted.as_ref().is_some_and(|fitted| fitted.tokens * 5 >= budget * 2) {
                     break;
                 }
-                let other: Box<dyn Draft> = match finer {
+                let other: Box<dyn Draft + 'd> = match finer {
                     0 => Box::new(fallback.lines(focus)),
                     _ => Box::new(fallback.crumbs(focus)),
                 };
@@ -207,24 +216,10 @@ impl Job<'_> {
 }
 
 /// The document minified, and in its lossless form.
-fn lossless_forms(document: &dyn Document) -> [Option<String>; 2] {
+fn lossless_forms(document: &dyn Document) -> [Option<Form>; 2] {
     let noticed = |form: Lossless| marker::notice(form.form.name(), &form.legend) + &form.body;
-    [document.minified(), document.lossless().map(noticed)]
-}
-
-/// Does two jobs, the first on a thread of its own if it has enough bytes to work on.
-fn together<A: Send, B>(
-    bytes: usize,
-    aside: impl FnOnce() -> A + Send,
-    here: impl FnOnce() -> B,
-) -> (A, B) {
-    if bytes < THREAD_PAYS {
-        return (aside(), here());
-    }
-    std::thread::scope(|scope| {
-        let (aside, here) = (scope.spawn(aside), here());
-        (aside.join().unwrap_or_else(|panic| resume_unwind(panic)), here)
-    })
+    let counted = |text: String| Form { tokens: tokens::measure(&text), text: Some(text) };
+    [document.minified(), document.lossless().map(noticed)].map(|text| text.map(counted))
 }
 
 /// A budget is counted exactly, even where the form's size was only sampled.

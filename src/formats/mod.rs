@@ -53,7 +53,7 @@ pub enum Format {
 }
 
 /// A parsed input.
-pub trait Document {
+pub trait Document: Sync {
     /// A shorter form that [`expand`] undoes.
     fn lossless(&self) -> Option<Lossless> {
         None

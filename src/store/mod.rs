@@ -45,6 +45,11 @@ impl Store {
         &self.path
     }
 
+    /// Opens the database now, and not on its first use.
+    pub(crate) fn open(&mut self) -> Result<()> {
+        self.with(|_| Ok(()))
+    }
+
     /// Runs `work` on the database, naming the file in any error.
     fn with<T>(&mut self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let context = || format!("cannot use the store {}", self.path.display());

@@ -156,7 +156,7 @@ impl Store {
 
     /// Starts an original that arrives in chunks.
     pub(crate) fn begin(&mut self) -> Result<Pending> {
-        self.with(|_| Ok(()))?;
+        self.open()?;
         let lease = self.writer_lease()?;
         self.with(|connection| Pending::start(connection, Some(lease)))
     }

@@ -58,7 +58,7 @@ impl Store {
 
     /// Prunes by the retention rules, and collects what killed runs left.
     pub(crate) fn sweep(&mut self) -> Result<Swept> {
-        self.with(|_| Ok(()))?;
+        self.open()?;
         let Retention { days, bytes } = self.retention;
         let no_writers = self.exclude_writers();
         self.with(|connection| {

@@ -19,7 +19,7 @@ mod timeline;
 mod trace;
 mod watch;
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::{Document, Lossless, Parsed};
 use crate::select::{Draft, Focus};
@@ -30,11 +30,11 @@ pub use watch::Watch;
 
 struct Log<'a> {
     text: &'a str,
-    mined: OnceCell<Mined>,
+    mined: OnceLock<Mined>,
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {
-    Ok(Box::new(Log { text, mined: OnceCell::new() }))
+    Ok(Box::new(Log { text, mined: OnceLock::new() }))
 }
 
 impl Log<'_> {

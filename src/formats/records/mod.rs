@@ -8,7 +8,7 @@ mod rank;
 mod series;
 mod signal;
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use crate::select::column::Column;
 use crate::select::{Need, Unit};
@@ -27,7 +27,7 @@ pub struct Records<'a> {
     names: Vec<String>,
     count: usize,
     cell: Cell<'a>,
-    columns: OnceCell<Vec<Column<usize>>>,
+    columns: OnceLock<Vec<Column<usize>>>,
 }
 
 impl<'a> Records<'a> {
@@ -38,7 +38,7 @@ impl<'a> Records<'a> {
         count: usize,
         cell: impl Fn(usize, usize) -> Option<&'a str> + 'a,
     ) -> Self {
-        Self { names, count, cell: Box::new(cell), columns: OnceCell::new() }
+        Self { names, count, cell: Box::new(cell), columns: OnceLock::new() }
     }
 
     /// The tokens to thin the records to when there is no budget, or `None` if they show no
