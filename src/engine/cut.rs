@@ -1,24 +1,51 @@
 //! When a digest is printed in place of the whole content.
 
-use crate::Options;
-use crate::select::{self, Draft, Fitted, Room};
+use anyhow::Result;
+
+use crate::formats::Document;
+use crate::select::{self, Draft, Fitted, Focus, Room};
+use crate::{Options, Store};
 
 /// A retrieval costs a whole model turn, so an omission has to save this many tokens.
 pub const OMISSION_PAYS: usize = 1000;
 
-/// The format's own digest if it pays and fits, or else one that fills a budget which the
-/// content, at `whole` tokens, is over.
-pub fn choose(
-    draft: &dyn Draft,
-    allowance: Option<usize>,
-    whole: usize,
-    over_budget: Option<usize>,
-    options: &Options,
-    name: &str,
-) -> Option<Fitted> {
-    allowance
-        .and_then(|allowance| select::fit(draft, &options.focus, Room::Allowance(allowance), name))
-        .filter(|fitted| fitted.tokens + OMISSION_PAYS <= whole)
-        .filter(|fitted| options.budget.is_none_or(|budget| fitted.tokens <= budget))
-        .or_else(|| select::fit(draft, &options.focus, Room::Budget(over_budget?), name))
+/// All of a digest that can be made before the size of the whole content is known.
+pub struct Offer<'a> {
+    pub sha: [u8; 32],
+    /// The original's name in the marker.
+    pub name: String,
+    pub draft: Box<dyn Draft + 'a>,
+    /// The digest that the format would make of its own accord.
+    own: Option<Fitted>,
+}
+
+impl<'a> Offer<'a> {
+    pub fn new(
+        document: &'a dyn Document,
+        allowance: Option<usize>,
+        sha: [u8; 32],
+        focus: &Focus,
+        store: &mut Store,
+    ) -> Result<Self> {
+        let (name, draft) = (store.name_for(&sha)?, document.draft(focus));
+        let own =
+            allowance.and_then(|aim| select::fit(&*draft, focus, Room::Allowance(aim), &name));
+        Ok(Self { sha, name, draft, own })
+    }
+
+    /// The format's own digest if it pays and fits, or else one that fills a budget which the
+    /// content, at `whole` tokens, is over.
+    pub fn choose(
+        &mut self,
+        whole: usize,
+        over_budget: Option<usize>,
+        options: &Options,
+    ) -> Option<Fitted> {
+        (self.own.take())
+            .filter(|fitted| fitted.tokens + OMISSION_PAYS <= whole)
+            .filter(|fitted| options.budget.is_none_or(|budget| fitted.tokens <= budget))
+            .or_else(|| {
+                select::fit(&*self.draft, &options.focus, Room::Budget(over_budget?), &self.name)
+            })
+    }
 }

@@ -1,5 +1,5 @@
-//! Digests a log of any size in bounded memory. One thread mines it while another reads,
-//! hashes and stores it.
+//! Digests a log of any size in bounded memory. It is mined on other threads while this one
+//! reads, hashes and stores it.
 
 use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,7 +10,8 @@ use anyhow::{Result, anyhow};
 use encoding_rs::Decoder;
 use sha2::{Digest, Sha256};
 
-use super::{INTERNAL_ERROR, Report, cut, stream};
+use super::cut::Offer;
+use super::{INTERNAL_ERROR, Report, stream};
 use crate::formats::Document;
 use crate::formats::log::Miner;
 use crate::store::{CHUNK, Entry, Pending};
@@ -18,6 +19,8 @@ use crate::{Format, Options, Store, tokens};
 
 /// The chunks that may wait for the miner.
 const BACKLOG: usize = 8;
+/// The miner gets this many bytes at a time: several blocks, so that it can work on two at once.
+const BATCH: usize = 6 << 20;
 
 /// Prints the log's digest. If that cannot be done, all of the log is printed: first what the
 /// store had taken, then the rest.
@@ -90,18 +93,13 @@ fn finish(
 ) -> Result<Option<(String, Report)>> {
     reader.decode(&[], true);
     let (mined, tokens_in) = (reader.miner.finish(&reader.text), reader.tokens);
-    let name = store.name_for(&sha)?;
-    let draft = mined.draft(&options.focus);
-    let Some(fitted) = cut::choose(
-        &*draft,
-        mined.allowance(&options.focus),
-        tokens_in,
-        options.budget.filter(|&budget| budget < tokens_in),
-        options,
-        &name,
-    ) else {
+    let mut offer =
+        Offer::new(&mined, mined.allowance(&options.focus), sha, &options.focus, store)?;
+    let over_budget = options.budget.filter(|&budget| budget < tokens_in);
+    let Some(fitted) = offer.choose(tokens_in, over_budget, options) else {
         return Ok(None);
     };
+    let Offer { name, draft, .. } = offer;
     let (format, tokens_out, dropped) = (Format::Log, fitted.tokens, &draft.dropped(&fitted.kept));
     store.commit(
         pending,
@@ -146,7 +144,7 @@ impl Reader {
         if self.text.len() >= self.due {
             let taken = self.miner.feed(&self.text);
             self.text.drain(..taken);
-            self.due = self.text.len() + self.text.len() / 2;
+            self.due = BATCH.max(self.text.len() + self.text.len() / 2);
         }
     }
 }

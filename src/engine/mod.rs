@@ -1,6 +1,5 @@
 //! Drives one input through the pipeline: text, sniff, format, select, store, print.
 
-mod aside;
 mod cut;
 mod follow;
 mod long_log;

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{LazyLock, OnceLock};
 use std::thread;
 
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::aside::aside;
-use super::cut::{self, OMISSION_PAYS};
+use super::cut::{OMISSION_PAYS, Offer};
 use super::{INTERNAL_ERROR, Report};
 use crate::formats::{self, Document, Lossless, Refusal, Sample, plain};
 use crate::select::{self, Draft, Fitted, Room};
@@ -19,6 +19,9 @@ use crate::{Format, Options, Store, marker, tokens};
 const FORM_PAYS: usize = 25;
 /// ...and this share of them.
 const FORM_PAYS_SHARE: f64 = 0.04;
+
+/// For an input of fewer bytes, a second thread costs more than it saves.
+const THREAD_PAYS: usize = 8 * 1024;
 
 /// A candidate for the output. No text means the input as it came.
 struct Form {
@@ -90,52 +93,73 @@ struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    /// Counting, opening the store and re-encoding each go on beside the search for a digest.
+    /// A second thread counts and re-encodes while this one looks for a digest. Whichever thread
+    /// needs a result first makes it, so the output is the same with one.
     fn run(&mut self, store: Option<&mut Store>) -> Form {
-        let (text, printed, options) = (self.text, self.printed, self.options);
+        let (text, printed, malformed, options) =
+            (self.text, self.printed, self.malformed, self.options);
         let ours = marker::is_ours(text);
-        let store = store.filter(|_| !options.lossless);
-        let may_omit = store.is_some() && !ours && text.len() > OMISSION_PAYS;
-        thread::scope(|scope| {
-            let counted = aside(scope, text.len(), move || {
-                let store = store.map(|store| match may_omit {
-                    true => store.open().map(|()| store),
-                    false => Ok(store),
-                });
-                (tokens::measure(printed), store)
-            });
+        let tokens_in = LazyLock::new(|| tokens::measure(printed));
+        let parsed = LazyLock::new(|| {
+            let mut warnings = Vec::new();
             let asked = if ours { Some(Format::Text) } else { options.format };
-            let (format, document) = read(text, asked, &mut self.report.warnings);
-            let (may_omit, is_content) = (may_omit && format != Format::Binary, !self.malformed);
-            let (forms, allowance, draft) = thread::scope(|scope| {
-                let forms =
-                    aside(scope, text.len(), || is_content.then(|| lossless_forms(&*document)));
-                let allowance = may_omit.then(|| document.allowance(&options.focus)).flatten();
-                let draft = allowance.map(|_| document.draft(&options.focus));
-                (forms().unwrap_or_default(), allowance, draft)
-            });
-            let (tokens_in, store) = counted();
-            (self.report.format, self.report.tokens_in) = (format, tokens_in);
-            let whole = self.least(forms);
-            let Some(store) = store.filter(|_| format != Format::Binary) else {
-                return whole;
-            };
-            let over_budget = options.budget.filter(|&budget| !fits(&whole, text, budget));
-            let allowance = allowance.filter(|_| whole.tokens > OMISSION_PAYS);
-            if allowance.is_none() && over_budget.is_none() {
-                self.report.store_failed = store.is_err();
-                return whole;
+            (read(text, asked, &mut warnings), warnings)
+        });
+        let forms = OnceLock::new();
+        let re_encode = || {
+            forms.get_or_init(
+                || if malformed { [None, None] } else { lossless_forms(&*parsed.0.1) },
+            );
+        };
+        let (store, offer) = thread::scope(|scope| {
+            if text.len() >= THREAD_PAYS {
+                let _ = thread::Builder::new().spawn_scoped(scope, || (*tokens_in, re_encode()));
             }
-            let draft = draft.unwrap_or_else(|| document.draft(&options.focus));
-            match store.and_then(|store| self.digest(draft, allowance, &whole, over_budget, store))
-            {
-                Ok(digest) => digest.unwrap_or(whole),
-                Err(error) => {
-                    self.report = self.report.clone().after_store_failure(&error);
-                    whole
-                }
+            let (format, document) = &parsed.0;
+            let mut store = store.filter(|_| !options.lossless && *format != Format::Binary);
+            let offer =
+                store.as_mut().filter(|_| !ours && text.len() > OMISSION_PAYS).and_then(|store| {
+                    let allowance = document.allowance(&options.focus)?;
+                    Some(self.offer(&**document, Some(allowance), store))
+                });
+            re_encode();
+            (store, offer)
+        });
+        let ((format, document), warnings) = &*parsed;
+        (self.report.format, self.report.tokens_in) = (*format, *tokens_in);
+        self.report.warnings.clone_from(warnings);
+        let whole = self.least(forms.into_inner().unwrap_or_default());
+        let Some(store) = store else {
+            return whole;
+        };
+        let over_budget = options.budget.filter(|&budget| !fits(&whole, text, budget));
+        let offer = match offer.filter(|_| whole.tokens > OMISSION_PAYS) {
+            Some(offer) => offer,
+            None if over_budget.is_some() => self.offer(&**document, None, store),
+            None => return whole,
+        };
+        match offer.and_then(|offer| self.digest(offer, &whole, over_budget, store)) {
+            Ok(digest) => digest.unwrap_or(whole),
+            Err(error) => {
+                self.report = self.report.clone().after_store_failure(&error);
+                whole
             }
-        })
+        }
+    }
+
+    fn offer<'d>(
+        &self,
+        document: &'d dyn Document,
+        allowance: Option<usize>,
+        store: &mut Store,
+    ) -> Result<Offer<'d>> {
+        Offer::new(
+            document,
+            allowance,
+            Sha256::digest(self.input).into(),
+            &self.options.focus,
+            store,
+        )
     }
 
     /// The shortest of the input, its minified form and its lossless form, where each pays.
@@ -162,8 +186,7 @@ impl<'a> Job<'a> {
     /// A digest that pays or that the budget forces, with its original safely stored.
     fn digest<'d>(
         &mut self,
-        mut draft: Box<dyn Draft + 'd>,
-        allowance: Option<usize>,
+        mut offer: Offer<'d>,
         whole: &Form,
         over_budget: Option<usize>,
         store: &mut Store,
@@ -172,10 +195,8 @@ impl<'a> Job<'a> {
         'a: 'd,
     {
         let focus = &self.options.focus;
-        let sha = Sha256::digest(self.input).into();
-        let name = store.name_for(&sha)?;
-        let mut fitted =
-            cut::choose(&*draft, allowance, whole.tokens, over_budget, self.options, &name);
+        let mut fitted = offer.choose(whole.tokens, over_budget, self.options);
+        let Offer { sha, name, mut draft, .. } = offer;
         if let Some(budget) =
             over_budget.filter(|_| fitted.as_ref().is_none_or(|fitted| fitted.is_cut))
         {

@@ -53,7 +53,7 @@ pub enum Format {
 }
 
 /// A parsed input.
-pub trait Document: Sync {
+pub trait Document: Send + Sync {
     /// A shorter form that [`expand`] undoes.
     fn lossless(&self) -> Option<Lossless> {
         None

@@ -4,9 +4,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::clock::Stamp;
 use super::line::{Line, Row};
 use super::scan::{Cell, Role};
+use super::timeline::Span;
 use super::trace::Trace;
 use crate::select::column::Column;
 use crate::select::severity::{self, Severity};
@@ -32,8 +32,7 @@ pub struct Kind {
     /// False if earlier lines of this kind may have been forgotten.
     pub exact: bool,
     pub last_number: usize,
-    pub first_stamp: Option<Stamp>,
-    pub last_stamp: (String, Option<Stamp>),
+    pub span: Span,
     pub traces: Vec<Trace>,
 }
 
@@ -123,8 +122,7 @@ impl Kind {
             count: 0,
             exact: true,
             last_number: row.number,
-            first_stamp: row.stamp.clone(),
-            last_stamp: (String::new(), None),
+            span: Span::default(),
             traces: Vec::new(),
         }
     }
@@ -177,10 +175,6 @@ impl Kind {
         spent.values = spent.values.saturating_add_signed(grown);
         self.count += 1;
         self.last_number = row.number;
-        if let Some(stamp) = &row.stamp {
-            row.text[..stamp.span.end].clone_into(&mut self.last_stamp.0);
-            self.last_stamp.1 = Some(stamp.clone());
-        }
     }
 }
 

@@ -1,7 +1,9 @@
 //! Reads a log in one pass, a block of lines at a time, in bounded memory.
 
 use std::sync::Arc;
+use std::sync::mpsc::sync_channel;
 
+use super::block::{Block, Cutter, whole_blocks};
 use super::kind::{Kind, Spent};
 use super::kinds::Kinds;
 use super::layout::{Layout, is_indented};
@@ -14,11 +16,6 @@ use super::trace::{self, Trace};
 use crate::select::Focus;
 use crate::select::severity::Severity;
 use crate::text;
-
-/// Kinds are learnt from this many lines at once: more tell a word from a value better.
-const BLOCK_LINES: usize = 4096;
-/// A block of long lines ends at this many bytes.
-const BLOCK_BYTES: usize = 2 << 20;
 
 /// All that is remembered of a log.
 #[derive(Default)]
@@ -38,7 +35,7 @@ pub struct Mined {
 pub struct Miner {
     pub(super) log: Mined,
     focus: Focus,
-    layout: Option<Layout>,
+    cutter: Cutter,
     oddities: Oddities,
     spent: Spent,
     /// The kind of the last line that opened an event.
@@ -46,7 +43,6 @@ pub struct Miner {
     /// The kind of the last line that was not a frame, and the frames since.
     above: Option<usize>,
     trace: Trace,
-    cells: Vec<Cell>,
 }
 
 /// A line's part in its event.
@@ -62,28 +58,29 @@ impl Miner {
         Self { focus: focus.clone(), ..Self::default() }
     }
 
-    /// Reads the whole blocks at the start of the text, and gives their length. Blocks depend
-    /// on the lines alone, so the result is the same however the log arrives.
+    /// Reads the whole blocks at the start of the text, and gives their length. A second thread
+    /// scans each block while this one counts the one before.
     pub fn feed(&mut self, text: &str) -> usize {
-        let ended = &text[..text.rfind('\n').map_or(0, |end| end + 1)];
-        let (mut block, mut bytes, mut read) = (Vec::with_capacity(BLOCK_LINES), 0, 0);
-        for (line, end) in text::lines(ended) {
-            block.push(line);
-            bytes += line.len();
-            if block.len() == BLOCK_LINES || bytes >= BLOCK_BYTES {
-                self.block(&block, |_, _, _, _| {});
-                block.clear();
-                (bytes, read) = (0, end);
-            }
+        let (blocks, read) = whole_blocks(text);
+        if blocks.is_empty() {
+            return 0;
         }
+        let (mut cutter, (sender, scanned)) = (self.cutter, sync_channel(1));
+        std::thread::scope(|scope| {
+            let cutter = &mut cutter;
+            scope.spawn(move || {
+                blocks.into_iter().all(|lines| sender.send(cutter.cut(lines)).is_ok())
+            });
+            scanned.into_iter().for_each(|block| self.count_block(&block, |_, _, _, _| {}));
+        });
+        self.cutter = cutter;
         read
     }
 
     /// Reads the rest of the log.
     pub fn finish(mut self, text: &str) -> Mined {
         let read = self.feed(text);
-        let rest: Vec<&str> = text::lines(&text[read..]).map(|(line, _)| line).collect();
-        self.block(&rest, |_, _, _, _| {});
+        self.block(text::lines(&text[read..]).map(|(line, _)| line).collect(), |_, _, _, _| {});
         self.close_trace();
         Mined { oddities: self.oddities.finish(), ..self.log }
     }
@@ -91,7 +88,16 @@ impl Miner {
     /// Reads these lines. `see` is shown each with its cells and its kind, before it is counted.
     pub(super) fn block(
         &mut self,
-        lines: &[&str],
+        lines: Vec<&str>,
+        see: impl FnMut(&Row, &[Cell], Option<usize>, &[Kind]),
+    ) {
+        let block = self.cutter.cut(lines);
+        self.count_block(&block, see);
+    }
+
+    fn count_block(
+        &mut self,
+        Block { lines, layout, rows, cells }: &Block,
         mut see: impl FnMut(&Row, &[Cell], Option<usize>, &[Kind]),
     ) {
         if self.log.kinds.trim() {
@@ -99,29 +105,15 @@ impl Miner {
         }
         let first_number = self.log.lines + 1;
         self.log.lines += lines.len();
-        let numbered =
-            lines.iter().zip(first_number..).map(|(line, number)| (Row::clean(line), number));
-        let (texts, numbers): (Vec<_>, Vec<_>) =
-            numbered.filter(|(text, _)| !text.is_empty()).unzip();
-        if texts.is_empty() {
-            return;
-        }
-        let layout = *self.layout.get_or_insert_with(|| Layout::learn(&texts));
-        let mut cells = std::mem::take(&mut self.cells);
-        cells.clear();
-        let rows: Vec<Row> = texts
-            .into_iter()
-            .zip(numbers)
-            .map(|(text, number)| Row::new(number, text, layout, &mut cells))
-            .collect();
-        for (row, kind) in rows.iter().zip(self.classify(&rows, &cells, layout)) {
+        for (row, kind) in rows.iter().zip(self.classify(rows, cells, *layout)) {
             see(row, &cells[row.cells.clone()], kind, &self.log.kinds.all);
             self.count(row, kind, &cells[row.cells.clone()]);
             self.log.sought.add(row, lines[row.number - first_number], &self.focus);
         }
-        let first = self.log.ends.take().map_or_else(|| rows[0].remember(), |(first, _)| first);
-        self.log.ends = Some((first, rows[rows.len() - 1].remember()));
-        self.cells = cells;
+        if let Some((first, last)) = rows.first().zip(rows.last()) {
+            let first = self.log.ends.take().map_or_else(|| first.remember(), |(first, _)| first);
+            self.log.ends = Some((first, last.remember()));
+        }
     }
 
     /// The kind of each row. A frame has none.
@@ -174,7 +166,7 @@ impl Miner {
         self.above = Some(kind);
         self.log.kinds.all[kind].add(row, cells, &mut self.spent);
         if let Some(stamp) = &row.stamp {
-            self.log.timeline.add(row, stamp);
+            self.log.kinds.all[kind].span.cover(self.log.timeline.add(row, stamp));
         }
     }
 

@@ -1,6 +1,7 @@
 //! Service logs. A [`Miner`] sorts the lines into kinds in one pass; a long log becomes a digest
 //! of those kinds, and a short one a lossless table.
 
+mod block;
 mod clock;
 mod digest;
 mod kind;

@@ -1,4 +1,6 @@
-//! Where a log falls silent, and where it bursts.
+//! When a log starts and ends, where it falls silent, and where it bursts.
+
+use std::ops::Range;
 
 use super::clock::{self, Stamp};
 use super::line::Row;
@@ -12,28 +14,52 @@ const BURST_FACTOR: usize = 5;
 const BURST_LINES: usize = 30;
 /// Lines from several threads arrive out of order by up to this many seconds.
 const JITTER: i64 = 5;
+const DAY: i64 = 86_400;
+/// A longer step back is a new year in a date without one, or a day and a month read the wrong
+/// way round.
+const LONGEST_REVERSAL: i64 = 25 * DAY;
 
 /// A line's stamp.
 #[derive(Clone, Default)]
 pub struct Moment {
     pub line: usize,
-    /// Up to the time of day.
-    pub date: String,
-    /// To the second.
-    pub clock: String,
+    /// As the log spells it.
+    pub stamp: String,
+    clock: Range<usize>,
+    /// In seconds, on a scale that only orders the log's own moments.
+    time: i64,
 }
 
 impl Moment {
-    pub fn of(text: &str, stamp: &Stamp) -> Self {
-        let mut moment = Self::default();
-        moment.set(0, text, stamp);
-        moment
+    /// The stamp up to the time of day.
+    pub fn date(&self) -> &str {
+        &self.stamp[..self.clock.start]
     }
 
-    fn set(&mut self, line: usize, text: &str, stamp: &Stamp) {
-        self.line = line;
-        text[stamp.span.start..stamp.clock.start].clone_into(&mut self.date);
-        text[stamp.clock.clone()].clone_into(&mut self.clock);
+    /// The time of day, to the second.
+    pub fn clock(&self) -> &str {
+        &self.stamp[self.clock.clone()]
+    }
+
+    /// Takes the other's value without allocating.
+    fn copy(&mut self, other: &Self) {
+        self.stamp.clone_from(&other.stamp);
+        (self.line, self.clock, self.time) = (other.line, other.clock.clone(), other.time);
+    }
+}
+
+/// The earliest and the latest of some moments.
+#[derive(Default)]
+pub struct Span(pub Option<(Moment, Moment)>);
+
+impl Span {
+    pub fn cover(&mut self, moment: &Moment) {
+        match &mut self.0 {
+            None => self.0 = Some((moment.clone(), moment.clone())),
+            Some((_, latest)) if moment.time >= latest.time => latest.copy(moment),
+            Some((earliest, _)) if moment.time < earliest.time => earliest.copy(moment),
+            Some(_) => {}
+        }
     }
 }
 
@@ -46,12 +72,13 @@ pub struct Minute {
 
 #[derive(Default)]
 pub struct Timeline {
-    /// The whole stamps of the first and the last event.
-    pub span: Option<(String, String)>,
+    pub span: Span,
     /// Whether the date ever changed.
     pub many_days: bool,
     last: Moment,
+    /// The last event's day, and its second as its stamp alone gives it.
     day: i64,
+    second: i64,
     /// The latest time so far, in seconds.
     latest: i64,
     steps: i64,
@@ -66,20 +93,17 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn add(&mut self, row: &Row, stamp: &Stamp) {
-        let (whole, date) =
-            (&row.text[stamp.span.clone()], &row.text[stamp.span.start..stamp.clock.start]);
-        if date != self.last.date {
-            self.many_days = self.events > 0;
-            self.day = clock::day(date);
-        }
-        let (time, is_first) = (self.day * 86_400 + stamp.seconds, self.events == 0);
-        whole.clone_into(&mut self.span.get_or_insert_with(|| (whole.to_owned(), String::new())).1);
+    /// Counts an event, and gives its moment.
+    pub fn add(&mut self, row: &Row, stamp: &Stamp) -> &Moment {
+        let (time, is_first) = (self.time(&row.text, stamp), self.events == 0);
         let gap = if is_first { 0 } else { time - self.latest };
         let before = (gap >= SILENCE_SECONDS
             && self.gaps.get(SILENCES - 1).is_none_or(|least| gap > least.0))
         .then(|| self.last.clone());
-        self.last.set(row.number, &row.text, stamp);
+        row.text[stamp.span.clone()].clone_into(&mut self.last.stamp);
+        self.last.clock = stamp.clock.start - stamp.span.start..stamp.clock.end - stamp.span.start;
+        (self.last.line, self.last.time) = (row.number, time);
+        self.span.cover(&self.last);
         if let Some(before) = before {
             self.gaps.truncate(SILENCES - 1);
             self.gaps.insert(
@@ -99,6 +123,35 @@ impl Timeline {
         self.events += 1;
         self.minute.events += 1;
         self.minute.last_line = row.number;
+        &self.last
+    }
+
+    /// The next event's time, counted on from the last one's across midnight and New Year.
+    fn time(&mut self, line: &str, stamp: &Stamp) -> i64 {
+        let date = &line[stamp.span.start..stamp.clock.start];
+        if date != self.last.date() {
+            self.many_days = self.events > 0;
+            self.day = clock::day(date);
+        }
+        let second = self.day * DAY + stamp.seconds;
+        let step = second - std::mem::replace(&mut self.second, second);
+        match step {
+            _ if self.events == 0 => second,
+            _ if second <= DAY => self.last.time + (step + DAY / 2).rem_euclid(DAY) - DAY / 2,
+            _ if step < -LONGEST_REVERSAL && !date.is_empty() => self.last.time,
+            _ => self.last.time + step,
+        }
+    }
+
+    /// How the lines are sorted, unless the oldest come first.
+    pub fn disorder(&self) -> Option<&'static str> {
+        match self.reversals {
+            _ if self.reversals > 2 && self.steps * 10 < self.reversals as i64 => {
+                Some("newest first")
+            }
+            0 => None,
+            _ => Some("not all in time order"),
+        }
     }
 
     fn close_minute(&mut self) {

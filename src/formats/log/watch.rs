@@ -44,7 +44,7 @@ impl Watch {
     /// For each of these lines, whether it is news.
     pub fn judge(&mut self, lines: &[&str], focus: &Focus) -> Vec<bool> {
         let (mut news, before) = (vec![false; lines.len()], self.miner.log.lines);
-        self.miner.block(lines, |row, cells, kind, all| {
+        self.miner.block(lines.to_vec(), |row, cells, kind, all| {
             let is_news = self.period.judge(
                 row,
                 cells,

@@ -10,7 +10,6 @@ use super::{Builder, LINE_BYTES, detail, overview, verbatim};
 use crate::formats::frames::is_library;
 use crate::formats::log::kind::Kind;
 use crate::formats::log::template::{self, Piece};
-use crate::formats::log::timeline::Moment;
 use crate::formats::log::trace::Trace;
 use crate::select::severity::Severity;
 use crate::select::{Need, Unit, shape};
@@ -126,11 +125,8 @@ impl<'a> Builder<'a> {
     /// When a kind was first and last seen.
     fn when(&mut self, kind: &Kind, unit: usize, weight: f32) -> Option<Part> {
         let (first, last, timeline) = (kind.first.number, kind.last_number, &self.log.timeline);
-        let moment = |text, stamp: &Option<_>| stamp.as_ref().map(|stamp| Moment::of(text, stamp));
-        let times = moment(&kind.first.text, &kind.first_stamp)
-            .zip(moment(&kind.last_stamp.0, &kind.last_stamp.1));
-        let text = match times {
-            Some((from, to)) => format!(" @{}", overview::span(timeline, &from, &to)),
+        let text = match &kind.span.0 {
+            Some((from, to)) => format!(" @{}", overview::span(timeline, from, to)),
             None if kind.count > 1 && kind.parent.is_none() => format!(" (lines {first}-{last})"),
             None => return None,
         };

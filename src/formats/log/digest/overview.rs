@@ -3,7 +3,7 @@
 use crate::formats::log::miner::Mined;
 use crate::formats::log::timeline::{Moment, Timeline};
 
-/// The first and the last time, and the count of events at each level.
+/// The earliest and the latest time, and the count of events at each level.
 pub fn summary(log: &Mined) -> Option<String> {
     let mut levels: Vec<(&str, _, usize)> = Vec::new();
     for kind in log.kinds.all.iter().filter(|kind| kind.parent.is_none()) {
@@ -17,7 +17,13 @@ pub fn summary(log: &Mined) -> Option<String> {
     let more = if log.kinds.forgotten > 0 { "+" } else { "" };
     let levels: Vec<String> =
         levels.iter().take(8).map(|(level, _, count)| format!("{level} ×{count}{more}")).collect();
-    let span = log.timeline.span.iter().map(|(first, last)| format!("{first} to {last}"));
+    let order = log.timeline.disorder().map(|order| format!(", {order}")).unwrap_or_default();
+    let span = log
+        .timeline
+        .span
+        .0
+        .iter()
+        .map(|(from, to)| format!("{} to {}{order}", from.stamp, to.stamp));
     let levels = (!levels.is_empty()).then(|| format!("level {}", levels.join(", ")));
     let parts: Vec<String> = span.chain(levels).collect();
     (!parts.is_empty()).then(|| parts.join("; "))
@@ -42,13 +48,13 @@ pub fn rhythm(timeline: &Timeline) -> impl Iterator<Item = String> {
 
 /// A time, with its date if the log has several.
 pub fn time(timeline: &Timeline, moment: &Moment) -> String {
-    format!("{}{}", if timeline.many_days { &moment.date } else { "" }, moment.clock)
+    format!("{}{}", if timeline.many_days { moment.date() } else { "" }, moment.clock())
 }
 
 pub fn span(timeline: &Timeline, from: &Moment, to: &Moment) -> String {
-    match (from.date == to.date, from.clock == to.clock) {
+    match (from.date() == to.date(), from.clock() == to.clock()) {
         (true, true) => time(timeline, from),
-        (true, false) => format!("{}..{}", time(timeline, from), to.clock),
+        (true, false) => format!("{}..{}", time(timeline, from), to.clock()),
         (false, _) => format!("{}..{}", time(timeline, from), time(timeline, to)),
     }
 }
