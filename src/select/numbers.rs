@@ -3,7 +3,7 @@
 /// The median and the spread come from at most this many evenly spaced numbers.
 const SAMPLE: usize = 1024;
 /// How many of the greatest numbers remember a witness.
-const HIGHS: usize = 3;
+const HIGHS: usize = 5;
 /// An outlier lies this many deviations from the median. At 2, one value in twenty would.
 const FAR: f64 = 6.0;
 /// With fewer numbers than this, none is called an outlier.
@@ -154,20 +154,26 @@ impl<W> Numbers<W> {
         above.is_some_and(|number| self.count >= ENOUGH && self.spread().distance(number) > FAR)
     }
 
-    /// The range and the median of a column of `total` values.
+    /// The range, the median and the long tail of a column of `total` values.
     pub(super) fn describe(&self, total: usize) -> String {
         let ends = self.lowest.iter().chain(self.highest.first());
         let mut phrase = ends.map(|end| end.text.as_str()).collect::<Vec<_>>().join("..");
+        let spread = self.spread();
         if self.count >= ENOUGH {
             let about = if self.halvings > 0 { "~" } else { "" };
-            let median = self.spread().median;
-            // A fraction's last digits are noise, and scaling between units adds more.
-            let median = if median.fract() == 0.0 {
-                median.to_string()
-            } else {
-                (median as f32).to_string()
-            };
+            // Scaling between units leaves noise in the last digits.
+            let median = format!("{:.11e}", spread.median).parse().unwrap_or(spread.median);
             phrase += &format!(", median {about}{median}{}", self.unit);
+        }
+        // An outlier may be alone, or one of several.
+        if let Some((top, rest)) = self.highest.split_first()
+            && self.count >= ENOUGH
+            && spread.distance(top.number) > FAR
+        {
+            let close = rest.iter().take_while(|high| high.number * 2.0 > top.number).count();
+            let next: Vec<&str> =
+                rest.iter().take(close + 1).map(|high| high.text.as_str()).collect();
+            phrase += &format!(", next highest {}", next.join(" "));
         }
         if total > self.count {
             phrase += &format!(", other ×{}", total - self.count);

@@ -73,7 +73,7 @@ fn silences_and_bursts_are_named() {
         (0..800).map(|at| format!("{} INFO polled mailbox {at}\n", stamp(second(at)))).collect();
     assert_shows(
         &Sandbox::new().text(&[], log),
-        ["no lines 09:50:39..11:30:00 (after line 500)", "burst: 200 events"],
+        ["log silent 09:50:39..11:30:00 (after line 500)", "burst: 200 events"],
     );
 }
 

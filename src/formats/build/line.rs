@@ -12,6 +12,8 @@ pub struct Line<'a> {
     pub number: usize,
     pub text: Cow<'a, str>,
     pub kind: Kind,
+    /// The runner's timestamp to the second, such as `2031-03-09T02:00:00`.
+    pub time: Option<&'a str>,
 }
 
 impl Line<'_> {
@@ -34,7 +36,7 @@ pub fn read(text: &str) -> Vec<Line<'_>> {
         if text.is_empty() {
             continue;
         }
-        let mut line = Line { number, text, kind: Kind::Other };
+        let mut line = Line { number, text, kind: Kind::Other, time: unstamped(raw).0 };
         if line.text.starts_with("##[") {
             echo = None;
         } else if ["shell: ", "env:", "with:"].iter().any(|it| line.text.starts_with(it)) {
@@ -107,19 +109,19 @@ fn fold_pass_details(lines: &mut [Line]) {
 
 /// The line without colour codes, earlier redraws and the runner's timestamp.
 pub fn clean(raw: &str) -> Cow<'_, str> {
-    let raw = unstamped(raw);
+    let raw = unstamped(raw).1;
     // Some logs spell the escape character out.
     if raw.contains("^[[") {
         return Cow::Owned(text::visible(&raw.replace("^[[", "\x1b[")).trim_end().to_owned());
     }
     match text::visible(raw) {
         Cow::Borrowed(line) => Cow::Borrowed(line.trim_end()),
-        Cow::Owned(line) => Cow::Owned(unstamped(&line).trim_end().to_owned()),
+        Cow::Owned(line) => Cow::Owned(unstamped(&line).1.trim_end().to_owned()),
     }
 }
 
-/// Drops `2031-03-09T02:00:00.1234567Z`, bare or in brackets, and the job and step before it.
-fn unstamped(line: &str) -> &str {
+/// Splits off `2031-03-09T02:00:00.1234567Z`, bare or in brackets, and the job and step before it.
+fn unstamped(line: &str) -> (Option<&str>, &str) {
     let after = |line| {
         let line = str::trim_start_matches(line, ['\u{feff}', '[']);
         let length = line.bytes().take(32).position(|byte| byte == b'Z')?;
@@ -128,9 +130,9 @@ fn unstamped(line: &str) -> &str {
             && stamp[10] == b'T'
             && stamp.iter().all(|byte| byte.is_ascii_digit() || b"-T:.".contains(byte));
         let rest = line[length + 1..].strip_prefix(']').unwrap_or(&line[length + 1..]);
-        is_stamp.then(|| rest.strip_prefix(' ').unwrap_or(rest))
+        is_stamp.then(|| (Some(&line[..19]), rest.strip_prefix(' ').unwrap_or(rest)))
     };
-    after(line).or_else(|| after(line.splitn(3, '\t').nth(2)?)).unwrap_or(line)
+    after(line).or_else(|| after(line.splitn(3, '\t').nth(2)?)).unwrap_or((None, line))
 }
 
 /// Whether a CI runner wrote the line to give its log a structure.

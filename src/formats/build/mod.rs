@@ -10,6 +10,7 @@ mod kind;
 mod line;
 mod rank;
 mod repeat;
+mod versions;
 
 use super::{Document, Parsed, Sample, log, prose};
 use crate::select::{Draft, Focus};

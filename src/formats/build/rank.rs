@@ -5,13 +5,15 @@ use foldhash::HashMap;
 use super::family::Member;
 use super::kind::Kind;
 use super::line::{self, Line};
-use super::{diagnostic, repeat};
+use super::{diagnostic, repeat, versions};
 use crate::select::{Need, Unit};
 
 /// A line with a lower score is shown only to fill a budget.
 const WANTED: f32 = 1.0;
 /// The score of the last line before a failed step ends, whatever it says.
 const LAST_WORDS: f32 = 8.0;
+/// The score of a line that gives the version of a package which a failure names.
+const VERSION: f32 = 7.0;
 /// What is left of a score one line further on. An explanation follows its failure and may be
 /// long, as a diff is; what led up to it is short.
 const AFTER: f32 = 0.95;
@@ -36,6 +38,10 @@ pub fn of(lines: &[Line], families: &[Member], files: &[Option<usize>]) -> Ranki
     let mut scores = own_scores(lines, families, &steps);
     limit_curiosities(lines, &steps, &mut scores);
     add_context(lines, families, &steps, &mut scores);
+    let is_failure = |at: usize| lines[at].kind == Kind::Failure && steps.weights[at] >= 1.0;
+    for at in versions::lines(lines, is_failure) {
+        scores[at] = scores[at].max(VERSION);
+    }
     let origins = repeat::merge(lines, &mut scores);
     let mut units: Vec<Unit> = (scores.iter())
         .map(|&score| Unit::new(if score >= WANTED { Need::Wanted } else { Need::Spare }, score))

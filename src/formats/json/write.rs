@@ -19,14 +19,16 @@ const SHORTEST_ADDRESS: usize = 20;
 #[derive(Clone, Copy)]
 enum Device {
     Defaults,
+    NoDefault,
     Absence,
     OddRow,
     Anchor,
     Variant,
 }
 
-const EXPLANATIONS: [&str; 5] = [
+const EXPLANATIONS: [&str; 6] = [
     "a row = defaults + columns + its own key=value",
+    "? has no default",
     "- is absent",
     "a row =x is just x",
     "*x repeats &x",
@@ -258,7 +260,10 @@ impl<'a> Writer<'a> {
             }
             self.out.push('=');
             match &role.fallback {
-                Fallback::Absent => self.out.push('?'),
+                Fallback::Absent => {
+                    self.used[Device::NoDefault as usize] = true;
+                    self.out.push('?');
+                }
                 Fallback::Value(value) => self.value(*value, depth + 1),
                 Fallback::Template(template) => self.template(template, table),
             }

@@ -17,6 +17,8 @@ const MEMORY: usize = 24 << 20;
 const VALUE_OVERHEAD: usize = 80;
 /// Once memory is spent, a column still counts this many values.
 const LEAN_COLUMN: usize = 8;
+/// Warnings and errors are all remembered until a kind has more than this many.
+const FEW_LINES: usize = 24;
 
 pub struct Kind {
     /// The kind of event that these lines follow and belong to.
@@ -34,6 +36,8 @@ pub struct Kind {
     pub last_number: usize,
     pub span: Span,
     pub traces: Vec<Trace>,
+    /// Its lines, while they are few and tell of trouble.
+    pub lines: Vec<Witness>,
 }
 
 /// One cell of the template.
@@ -124,6 +128,7 @@ impl Kind {
             last_number: row.number,
             span: Span::default(),
             traces: Vec::new(),
+            lines: Vec::new(),
         }
     }
 
@@ -171,6 +176,11 @@ impl Kind {
             // A table that made room gives its memory back.
             grown += (column.values().len().cast_signed() - known.cast_signed())
                 * (VALUE_OVERHEAD + value.len().min(160)).cast_signed();
+        }
+        if self.count < FEW_LINES && self.alarm.believed() > Severity::Routine {
+            self.lines.extend(witness());
+        } else {
+            self.lines.clear();
         }
         spent.values = spent.values.saturating_add_signed(grown);
         self.count += 1;

@@ -23,6 +23,7 @@ pub struct Mined {
     pub(super) lines: usize,
     /// The bytes in the lines, whatever their line ends and colours.
     pub(super) bytes: usize,
+    pub(super) layout: Layout,
     pub(super) kinds: Kinds,
     pub(super) oddities: Vec<Oddity>,
     pub(super) timeline: Timeline,
@@ -105,6 +106,7 @@ impl Miner {
         }
         let first_number = self.log.lines + 1;
         self.log.lines += lines.len();
+        self.log.layout = *layout;
         for (row, kind) in rows.iter().zip(self.classify(rows, cells, *layout)) {
             see(row, &cells[row.cells.clone()], kind, &self.log.kinds.all);
             self.count(row, kind, &cells[row.cells.clone()]);

@@ -11,7 +11,7 @@ use super::scan::{Cell, Role};
 use crate::formats::lines::{self, Restored};
 use crate::formats::{Format, Lossless};
 
-const HOLE: &str = "<*>";
+pub const HOLE: &str = "<*>";
 const LEGEND: &str =
     "lines; under each = template, a row has a line's number, then its values for the <*>";
 /// The form puts lines out of order, so it has to save this share of the bytes.

@@ -77,7 +77,12 @@ impl<'a> Builder<'a> {
                 };
                 context.move_to(self.unit(more.under(Some(before)), &text, ""));
                 let fuller = vec![(context.unit, String::new())];
-                entry.message.push(Part { gate: Some(before), text: "…".into(), fuller });
+                entry.message.push(Part {
+                    gate: Some(before),
+                    text: "…".into(),
+                    fuller,
+                    is_told: false,
+                });
             }
             for piece in stretch {
                 entry
@@ -85,6 +90,7 @@ impl<'a> Builder<'a> {
                     .push(Part { gate: Some(context.unit), ..self.part(piece, &mut context) });
             }
         }
+        self.roster(kind, &mut entry, context.unit, weight);
         entry.message.extend(self.when(kind, unit, weight));
         for (trace, rank) in kind.traces.iter().zip(0_u8..) {
             entry.traces.push(self.frames(trace, kind, unit, weight - f32::from(rank)));

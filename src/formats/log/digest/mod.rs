@@ -3,6 +3,7 @@
 mod entry;
 mod overview;
 mod page;
+mod roster;
 mod shared;
 mod values;
 mod verbatim;
@@ -19,10 +20,11 @@ use crate::tokens;
 use page::{Page, Part};
 use shared::Shared;
 
-/// A digest aims at this share of the log's tokens, within these bounds. Every kind of line
-/// is shown even past the aim.
-const SHARE: f64 = 0.04;
+/// A digest aims at the first share of a long log's tokens, and at the second of a shorter one's,
+/// up to the middle of these sizes. Every kind of line is shown even past the aim.
+const SHARES: (f64, f64) = (0.04, 0.06);
 const LEAST_ALLOWANCE: usize = 1500;
+const MIDDLE_ALLOWANCE: usize = 2600;
 const MOST_ALLOWANCE: usize = 6000;
 /// A detail with a lower score is shown only to fill a budget: the aim is no target.
 const TELLING: f32 = 1.5;
@@ -36,9 +38,10 @@ impl Document for Mined {
             bytes += kind.count * (kind.first.text.len() + 1);
             count += kind.count * (tokens::count(&kind.first.text) + 1);
         }
-        let share = SHARE * self.bytes as f64 * count as f64 / bytes.max(1) as f64;
+        let size = self.bytes as f64 * count as f64 / bytes.max(1) as f64;
+        let aim = (SHARES.0 * size).max((SHARES.1 * size).min(MIDDLE_ALLOWANCE as f64));
         let for_query = if focus.query.is_some() { LEAST_ALLOWANCE / 2 } else { 0 };
-        Some((share as usize).clamp(LEAST_ALLOWANCE, MOST_ALLOWANCE) + for_query)
+        Some((aim as usize).clamp(LEAST_ALLOWANCE, MOST_ALLOWANCE) + for_query)
     }
 
     fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
@@ -58,6 +61,7 @@ impl Document for Mined {
             headers: HashMap::default(),
             sentences: HashSet::default(),
             firsts: Vec::new(),
+            listed: HashSet::default(),
             odd: Vec::new(),
         };
         builder.overview();
@@ -79,8 +83,19 @@ struct Builder<'a> {
     sentences: HashSet<u64>,
     /// Each kind's unit, and its first line.
     firsts: Vec<(usize, &'a Line)>,
-    /// Lines that stand out within their kinds, with their scores and where to look in them.
-    odd: Vec<(f32, &'a Line, usize)>,
+    /// The values that some list offers already.
+    listed: HashSet<&'a str>,
+    odd: Vec<Odd<'a>>,
+}
+
+/// A line that stands out within its kind.
+struct Odd<'a> {
+    score: f32,
+    line: &'a Line,
+    /// Where to look in it.
+    place: usize,
+    /// Why it was picked, if the line cannot show that.
+    note: Option<String>,
 }
 
 /// A unit for something that a digest can do without.
@@ -97,7 +112,7 @@ impl<'a> Builder<'a> {
 
     /// A part that is shown only with its own new unit.
     fn gated(&mut self, unit: Unit, text: String) -> Part {
-        Part { gate: Some(self.unit(unit, &text, "")), text, fuller: Vec::new() }
+        Part { gate: Some(self.unit(unit, &text, "")), text, ..Part::default() }
     }
 
     fn overview(&mut self) {

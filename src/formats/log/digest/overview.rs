@@ -32,7 +32,7 @@ pub fn summary(log: &Mined) -> Option<String> {
 /// One line for each long silence and for the burst.
 pub fn rhythm(timeline: &Timeline) -> impl Iterator<Item = String> {
     let silences = timeline.silences().map(|(before, after)| {
-        format!("no lines {} (after line {})", span(timeline, before, after), before.line)
+        format!("log silent {} (after line {})", span(timeline, before, after), before.line)
     });
     let burst = timeline.burst().map(|(minute, usual)| {
         let (start, events) = (&minute.start, minute.events);

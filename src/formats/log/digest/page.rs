@@ -18,6 +18,8 @@ pub struct Part {
     pub gate: Option<usize>,
     pub text: String,
     pub fuller: Vec<(usize, String)>,
+    /// Whether it stands for a value that its kind's rows would give.
+    pub is_told: bool,
 }
 
 /// One kind of line.
@@ -31,6 +33,8 @@ pub struct Entry {
     pub header_unit: Option<usize>,
     pub header: Vec<Part>,
     pub message: Vec<Part>,
+    /// A row of values for each line.
+    pub roster: Part,
     pub traces: Vec<Frames>,
     pub children: Vec<Entry>,
 }
@@ -53,6 +57,8 @@ pub struct Page {
     pub entries: Vec<Entry>,
     /// The lines that can be shown as they are, by number.
     pub verbatim: BTreeMap<usize, Part>,
+    /// Why some of them were picked.
+    pub notes: HashMap<usize, String>,
     pub frames: BTreeMap<usize, Part>,
     /// The lines of kinds that were too many to remember.
     pub forgotten: usize,
@@ -104,7 +110,7 @@ impl Page {
             }
         }
         if !groups.is_empty() {
-            *body += "kinds of line (×count or line number; <values seen>; * value not shown):\n";
+            *body += "kinds of line (×count or line number; <values seen>; * value not shown; @ first..last):\n";
         }
         for (header, members) in &groups {
             if let [only] = members.as_slice() {
@@ -133,8 +139,11 @@ impl Page {
         self.print_beneath(entry, &format!("{indent}  "), kept, body);
     }
 
-    /// The stack traces and the other lines that continue an event.
+    /// The rows, the stack traces and the other lines that continue an event.
     fn print_beneath(&self, entry: &Entry, indent: &str, kept: &[bool], body: &mut String) {
+        for row in entry.roster.shown(kept).unwrap_or_default().lines() {
+            let _ = writeln!(body, "{indent}{row}");
+        }
         for (trace, at) in entry.traces.iter().zip(0..) {
             let shown =
                 |number: &usize| self.frames[number].shown(kept).map(|text| (*number, text));
@@ -167,6 +176,35 @@ impl Page {
             .filter(|child| kept[child.unit] && self.replacement(child, kept).is_none())
         {
             self.print_entry(child, indent, "", kept, body);
+        }
+    }
+
+    /// The lines that stand in place of their kinds' entries, and then those that are samples.
+    fn print_verbatim(&self, kept: &[bool], body: &mut String) {
+        let replaced: HashMap<usize, &Entry> = self
+            .all_entries()
+            .filter_map(|entry| Some((self.replacement(entry, kept)?, entry)))
+            .collect();
+        let shown =
+            self.verbatim.iter().filter_map(|(&number, line)| Some((number, line.shown(kept)?)));
+        let (loners, samples): (Vec<_>, Vec<_>) =
+            shown.partition(|(number, _)| replaced.contains_key(number));
+        let has_kinds = body.lines().nth(1).is_some();
+        for (title, lines) in [
+            ("verbatim, each alone of its kind:\n", loners),
+            ("verbatim, also counted above:\n", samples),
+        ] {
+            body.extend((has_kinds && !lines.is_empty()).then_some(title));
+            for (number, text) in lines {
+                let _ = writeln!(
+                    body,
+                    "{number}{}: {text}",
+                    self.notes.get(&number).map_or("", String::as_str)
+                );
+                if let Some(entry) = replaced.get(&number) {
+                    self.print_beneath(entry, "  ", kept, body);
+                }
+            }
         }
     }
 
@@ -218,22 +256,7 @@ impl Draft for Page {
                 counted(lines + self.forgotten, "line")
             ),
         };
-        let replaced: HashMap<usize, &Entry> = self
-            .all_entries()
-            .filter_map(|entry| Some((self.replacement(entry, kept)?, entry)))
-            .collect();
-        let shown =
-            self.verbatim.iter().filter_map(|(&number, line)| Some((number, line.shown(kept)?)));
-        for ((number, text), at) in shown.zip(0..) {
-            let _ = writeln!(
-                body,
-                "{}{number}: {text}",
-                if at == 0 && body.lines().nth(1).is_some() { "verbatim:\n" } else { "" }
-            );
-            if let Some(entry) = replaced.get(&number) {
-                self.print_beneath(entry, "  ", kept, &mut body);
-            }
-        }
+        self.print_verbatim(kept, &mut body);
         if kept.iter().filter(|&&kept| kept).count() == 1
             && let Some(crumb) = self.crumb.shown(kept)
         {

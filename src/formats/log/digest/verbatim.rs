@@ -1,7 +1,7 @@
 //! The lines that a digest can show as they are: the odd ones, and those asked for.
 
 use super::page::Part;
-use super::{Builder, LINE_BYTES};
+use super::{Builder, LINE_BYTES, Odd};
 use crate::formats::log::line::Line;
 use crate::select::{Focus, Need, Unit};
 use crate::text;
@@ -12,20 +12,25 @@ const ESSENTIAL_ODDITIES: usize = 4;
 impl Builder<'_> {
     pub(super) fn oddities(&mut self) {
         let mut odd = std::mem::take(&mut self.odd);
-        odd.extend(
-            self.log
-                .oddities
-                .iter()
-                .map(|oddity| (oddity.surprise - 2.0, &*oddity.line, oddity.offset)),
-        );
-        odd.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.number.cmp(&b.1.number)));
-        for ((score, line, place), rank) in odd.into_iter().zip(0..) {
+        odd.extend(self.log.oddities.iter().map(|oddity| Odd {
+            score: oddity.surprise - 2.0,
+            line: &oddity.line,
+            place: oddity.offset,
+            note: None,
+        }));
+        odd.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.line.number.cmp(&b.line.number)));
+        for (Odd { score, line, place, note }, rank) in odd.into_iter().zip(0..) {
             let need = match rank {
                 _ if rank < ESSENTIAL_ODDITIES => Need::Essential,
                 _ if score > 1.0 => Need::Wanted,
                 _ => Need::Spare,
             };
-            self.line(line, Unit::new(need, score.min(7.0) - (rank as f32 / 8.0).min(3.0)), place);
+            let unit = Unit::new(need, score.min(7.0) - (rank as f32 / 8.0).min(3.0));
+            let unit = self.line(line, unit, place);
+            if let Some(note) = note.filter(|_| !self.page.notes.contains_key(&line.number)) {
+                self.page.costs[unit].0 += &note;
+                self.page.notes.insert(line.number, format!(" ({note})"));
+            }
         }
     }
 
@@ -76,7 +81,7 @@ impl Builder<'_> {
             return known;
         }
         let gate = self.unit(unit, &format!("{}: {around}\n", line.number), "");
-        let mut part = Part { gate: Some(gate), text: around, fuller: Vec::new() };
+        let mut part = Part { gate: Some(gate), text: around, ..Part::default() };
         if part.text != *line.text {
             let need = if unit.need == Need::Essential && line.text.len() <= 4 * LINE_BYTES {
                 Need::Wanted

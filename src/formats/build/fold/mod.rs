@@ -1,4 +1,6 @@
-//! Prints the chosen lines in order, and says what each gap between them held.
+//! Prints the chosen lines in order, with a line for each gap between them.
+
+mod gap;
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -20,8 +22,6 @@ const FULL_WIDTH: usize = 1200;
 const SMALL_GAP: usize = 60;
 /// About what a gap line costs, in tokens.
 const GAP_COST: usize = 14;
-/// A gap with this many lines of one unknown family quotes one of them.
-const WORTH_QUOTING: usize = 10;
 
 /// A later appearance of a diagnostic, which is shown as a place under the first.
 struct Echo {
@@ -164,59 +164,8 @@ impl<'a> Fold<'a> {
         }
         let _ = match echoes.iter().filter(|echo| !kept[echo.unit]).count() {
             0 => writeln!(body, "]"),
-            unlisted => writeln!(body, "; {unlisted} not listed]"),
+            unlisted => writeln!(body, "; {unlisted} of the times not listed]"),
         };
-    }
-
-    fn print_gap(&self, gap: &Range<usize>, kept: &[bool], body: &mut String) {
-        const LABELS: [&str; 8] =
-            ["passing", "skipped", "progress", "error", "warning", "stack", "repeated", "summary"];
-        // The list of places has already counted these.
-        if gap.clone().all(|at| self.echoed[at].is_some_and(|unit| kept[unit])) {
-            return;
-        }
-        let mut counts = [0; LABELS.len()];
-        let mut unknown: HashMap<u64, (usize, usize)> = HashMap::default();
-        for at in gap.clone() {
-            let label = match self.lines[at].kind {
-                Kind::Pass => 0,
-                Kind::Skip => 1,
-                Kind::Progress => 2,
-                Kind::Frame | Kind::LibraryFrame => 5,
-                _ if self.origins[at]
-                    .or(self.echoed[at].and(self.units[at].parent))
-                    .is_some_and(|first| kept[first]) =>
-                {
-                    6
-                }
-                Kind::Failure | Kind::FailedTally => 3,
-                Kind::Warning => 4,
-                Kind::Tally => 7,
-                _ => {
-                    unknown.entry(self.families[at].family).or_insert((0, at)).0 += 1;
-                    continue;
-                }
-            };
-            counts[label] += 1;
-        }
-        // Failures are always told; the rest only where they say what the gap mostly is.
-        let tells =
-            |count: usize, label: &str| count > 0 && (label == "error" || count * 8 >= gap.len());
-        let mut said: Vec<String> = (counts.iter().zip(LABELS))
-            .filter(|&(&count, label)| tells(count, label))
-            .map(|(count, label)| format!("{count} {label}"))
-            .collect();
-        if let Some(&(count, at)) = unknown.values().max()
-            && count >= WORTH_QUOTING.max(gap.len() / 3)
-        {
-            said.push(format!("{count} like: {}", text::clip(self.lines[at].body(), 80)));
-        }
-        let numbers = self.numbers(gap);
-        let _ = match numbers.len() {
-            1 => write!(body, "[… line {}", numbers.end),
-            _ => write!(body, "[… lines {}-{}", numbers.start + 1, numbers.end),
-        };
-        let _ = writeln!(body, "{}{}]", if said.is_empty() { "" } else { ": " }, said.join(", "));
     }
 }
 
@@ -255,9 +204,10 @@ impl Draft for Fold<'_> {
 
     fn render(&self, kept: &[bool]) -> Digest {
         let (mut body, mut start, mut hidden) = (String::new(), 0, 0);
+        let mut teller = gap::Teller::new(self, kept);
         for gap in self.gaps(kept) {
             self.print_lines(start..gap.start, kept, &mut body);
-            self.print_gap(&gap, kept, &mut body);
+            teller.print(&gap, &mut body);
             hidden += self.numbers(&gap).len();
             start = gap.end;
         }
