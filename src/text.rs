@@ -3,6 +3,15 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+/// Text without its colour codes, unless it has other sequences: links and a runner's timestamps
+/// hold content.
+pub fn uncoloured(text: &str) -> Cow<'_, str> {
+    let is_coloured = memchr::memchr(0x1b, text.as_bytes()).is_some()
+        && text.split('\x1b').skip(1).all(|code| code.starts_with('['))
+        && !text.contains(|c: char| c.is_control() && !"\x1b\t\r\n".contains(c));
+    if is_coloured { strip_ansi(text) } else { Cow::Borrowed(text) }
+}
+
 /// Text without colour codes and other escape sequences.
 pub fn strip_ansi(text: &str) -> Cow<'_, str> {
     if memchr::memchr(0x1b, text.as_bytes()).is_none() {

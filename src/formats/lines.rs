@@ -18,15 +18,7 @@ pub const GAP_COST: usize = 9;
 
 /// The text's lines, without their ends or colour codes.
 pub fn read(text: &str) -> Vec<Cow<'_, str>> {
-    // Other sequences, such as links and a runner's timestamps, hold content.
-    let is_coloured = |line: &str| {
-        line.contains('\x1b')
-            && line.split('\x1b').skip(1).all(|code| code.starts_with('['))
-            && !line.contains(|c: char| c.is_control() && !"\x1b\t\r".contains(c))
-    };
-    text.lines()
-        .map(|line| if is_coloured(line) { text::strip_ansi(line) } else { line.into() })
-        .collect()
+    text.lines().map(text::uncoloured).collect()
 }
 
 /// The line with each run of white space made one space.

@@ -245,3 +245,38 @@ fn every_line_is_shown_or_inside_a_gap() {
         assert_eq!(next, lines.len(), "seed {seed}");
     }
 }
+
+#[test]
+fn a_skip_with_a_cut_off_reason_is_still_a_skip() {
+    let run = repeated(300, |at| {
+        let status = if at % 3 == 0 { "SKIPPED (needs a...)" } else { "PASSED" };
+        format!("tests/test_io.py::test_{} {status} [{:3}%]", name(at), at / 3)
+    });
+    let output = fold(&[], &(run + "===== 200 passed, 100 skipped in 1.20s =====\n"));
+    assert_shows(&output, ["200 passing, 100 skipped"]);
+}
+
+#[test]
+fn only_the_tap_titles_above_a_failure_stay() {
+    let case = |at| {
+        let status = if at == 120 { "not ok" } else { "ok" };
+        format!("# parses {}\n{status} {} should be equal", name(at), at + 1)
+    };
+    let output =
+        fold(&[], &(repeated(300, case) + "1..300\n# tests 300\n# pass  299\n# fail  1\n"));
+    assert_shows(&output, ["# parses keliba\nnot ok 121"]);
+    assert_eq!(output.matches("# parses").count(), 1, "{output}");
+}
+
+#[test]
+fn a_runners_log_keeps_its_times_and_the_version_of_what_failed() {
+    let installed = repeated(400, |at| format!("{} + {} 1.{at}.0", stamp(at / 4), name(at)));
+    let (start, end) = (stamp(0), stamp(600));
+    let run = format!(
+        "{start} ##[group]Run npm ci\n{start} ##[endgroup]\n{installed}\
+         {end} ##[group]Run npm start\n{end} ##[endgroup]\n\
+         {end} TypeError: Kenuso.open is not a function\n\
+         {end} ##[error]Process completed with exit code 1.\n"
+    );
+    assert_shows(&fold(&[], &run), ["+ kenuso 1.147.0", "then 2029-07-14T09:0", "then 09:10:00Z]"]);
+}

@@ -357,3 +357,11 @@ fn retrieve_gives_the_value_at_a_path() {
     at("/rows/200").code(1).stdout("");
     at(".rows[3]").code(2).stderr(contains("/items/0/name"));
 }
+
+#[test]
+fn a_link_in_a_line_beside_the_json_keeps_its_address() {
+    let rows: Vec<_> = (0..40).map(|id| serde_json::json!({"id": id, "state": "open"})).collect();
+    let link = "see \x1b]8;;https://docs.example/limits\x07the limits\x1b]8;;\x07";
+    let output = Sandbox::new().text(&[], format!("{:#}\n{link}\n", serde_json::json!(rows)));
+    assert_shows(&output, ["40 rows", link]);
+}

@@ -46,7 +46,7 @@ fn an_odd_line_is_shown_with_its_number_whatever_makes_it_odd() {
         let (mut lines, at) = (request_lines(seed, 700), Rng::with_seed(seed).usize(5..695));
         lines[at] = lines[at].replace(old, new);
         let output = sandbox.text(&[], joined(&lines));
-        assert_shows(&output, [format!("\n{}: {}\n", at + 1, lines[at])]);
+        assert_shows(&output, [format!("\n{}", at + 1), format!(": {}\n", lines[at])]);
         assert!(tokens(&output) < 500, "{output}");
     }
 }
@@ -158,4 +158,31 @@ fn following_prints_news_at_once_and_repeats_as_counts() {
         hashes(&output).iter().map(|hash| sandbox.text(&["retrieve", hash], "")).collect();
     assert!(log.lines().all(|line| originals.contains(line) || output.contains(line)));
     assert_eq!(sandbox.text(&["--follow", "--no-store"], &log), log);
+}
+
+#[test]
+fn the_span_runs_from_the_earliest_time_to_the_latest() {
+    let sandbox = Sandbox::new();
+    let mut lines = request_lines(5, 600);
+    lines.reverse();
+    let span = "2029-07-14T09:00:00Z to 2029-07-14T09:19:58Z, newest first;";
+    assert_shows(&sandbox.text(&[], joined(&lines)), [span]);
+    for (before, after) in [("Dec 31 23:59", "Jan  1 00:00"), ("23:59", "00:00")] {
+        let line = |at: usize| {
+            let minute = if at < 600 { before } else { after };
+            format!("{minute}:{:02} INFO polled mailbox {at}\n", at % 600 / 10)
+        };
+        let output = sandbox.text(&[], (0..1200).map(line).collect::<String>());
+        assert_shows(&output, [format!("{before}:00 to {after}:59; level")]);
+    }
+}
+
+#[test]
+fn a_few_errors_of_one_kind_each_keep_their_time_and_values() {
+    let mut lines = request_lines(6, 900);
+    for (at, disk, free) in [(100, "sda", 31), (400, "sdb", 12), (700, "sda", 4)] {
+        lines[at] = format!("{} ERROR volume disk={disk} has {free} blocks left", stamp(2 * at));
+    }
+    let rows = ["101, 09:03:20: sda | 31", "401, 09:13:20: sdb | 12", "701, 09:23:20: sda | 4"];
+    assert_shows(&Sandbox::new().text(&[], joined(&lines)), rows);
 }

@@ -114,13 +114,14 @@ pub fn of_test(body: &str) -> Option<Kind> {
         "E" | "ERROR" | "error" | "assert" => return None,
         _ => {}
     }
-    let status = if body.contains("...") {
-        last.rsplit('.').next()
-    } else if first.contains("::") || body.contains(" > ") {
-        body.split(' ')
-            .rfind(|word| matches!(*word, "PASSED" | "FAILED" | "ERROR" | "SKIPPED" | "XFAIL"))
-    } else {
-        None
+    let shouted = || {
+        let mut words = body.split(' ');
+        words.rfind(|word| matches!(*word, "PASSED" | "FAILED" | "ERROR" | "SKIPPED" | "XFAIL"))
+    };
+    let after_dots = || last.rsplit('.').next().filter(|_| body.contains("..."));
+    let status = match first.contains("::") {
+        true => shouted().or_else(after_dots),
+        false => after_dots().or_else(|| shouted().filter(|_| body.contains(" > "))),
     };
     match status? {
         "ok" | "OK" | "Passed" | "PASSED" | "PASS" => Some(Kind::Pass),

@@ -51,6 +51,7 @@ pub fn read(text: &str) -> Vec<Line<'_>> {
     join_frames(&mut lines);
     fold_suite_titles(&mut lines);
     fold_pass_details(&mut lines);
+    fold_tap_titles(&mut lines);
     lines
 }
 
@@ -67,7 +68,15 @@ fn join_frames(lines: &mut [Line]) {
             before.kind == Kind::Frame && before.body().starts_with(|c: char| c.is_ascii_digit())
                 || line.body().contains(".go:")
         };
-        if quotes {
+        // Rust's test harness calls a test through a closure of the same name.
+        let is_wrapper = at >= 3 && {
+            let name = |at: usize| lines[at].body().split_once(": ").map(|(_, name)| name);
+            let wrapped = name(at - 1).and_then(|name| name.strip_suffix("::{{closure}}"));
+            wrapped.is_some() && wrapped == name(at - 3)
+        };
+        if is_wrapper {
+            (lines[at - 1].kind, lines[at].kind) = (Kind::LibraryFrame, Kind::LibraryFrame);
+        } else if quotes {
             lines[at].kind = Kind::LibraryFrame;
         } else if names {
             lines[at - 1].kind = Kind::LibraryFrame;
@@ -104,6 +113,19 @@ fn fold_pass_details(lines: &mut [Line]) {
             line.kind = Kind::Progress;
         }
         is_inside &= line.body() != "...";
+    }
+}
+
+/// In TAP, a comment that heads nothing but passes is part of their names.
+fn fold_tap_titles(lines: &mut [Line]) {
+    for group in lines.chunk_by_mut(|_, next| !next.body().starts_with("# ")) {
+        let (title, results) = (&group[0], &group[1..]);
+        if title.body().starts_with("# ")
+            && results.first().is_some_and(|first| first.body().starts_with("ok "))
+            && results.iter().all(|line| line.kind.is_noise())
+        {
+            group[0].kind = Kind::Progress;
+        }
     }
 }
 

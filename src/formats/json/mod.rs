@@ -45,7 +45,7 @@ pub struct Json<'a> {
 
 pub fn recognises(sample: &Sample) -> bool {
     let head = &sample.text[..sample.text.floor_char_boundary(1 << 14)];
-    starts(&text::strip_ansi(head)).next().is_some()
+    starts(&text::uncoloured(head)).next().is_some()
 }
 
 /// The places where JSON may start: the first text, or the very start of a later line.
@@ -104,7 +104,7 @@ pub fn parse(text: &str) -> Parsed<'_> {
     if u32::try_from(text.len() + 2).is_err() {
         return Err(Refusal::Limit("the JSON is over 4 GB".to_owned()));
     }
-    let source = text::strip_ansi(text);
+    let source = text::uncoloured(text);
     match locate(&source) {
         Ok(tape) => Ok(Box::new(Json { source, tape, original: None })),
         Err(Fault::Syntax(0)) => Err(Refusal::Mismatch),
@@ -118,7 +118,7 @@ pub fn parse(text: &str) -> Parsed<'_> {
 
 impl<'a> Json<'a> {
     pub fn new(text: &'a str) -> Option<Self> {
-        let source = text::strip_ansi(text);
+        let source = text::uncoloured(text);
         Some(Self { tape: locate(&source).ok()?, source, original: None })
     }
 

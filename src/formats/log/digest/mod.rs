@@ -30,6 +30,8 @@ const MOST_ALLOWANCE: usize = 6000;
 const TELLING: f32 = 1.5;
 /// A longer line or value is cut here until there is room for the rest.
 const LINE_BYTES: usize = 400;
+const LEGEND: &str =
+    "kinds of line (×count or line number; <values seen>; * value not shown; @ first..last):\n";
 
 impl Document for Mined {
     fn allowance(&self, focus: &Focus) -> Option<usize> {
@@ -62,6 +64,7 @@ impl Document for Mined {
             sentences: HashSet::default(),
             firsts: Vec::new(),
             listed: HashSet::default(),
+            rostered: HashSet::default(),
             odd: Vec::new(),
         };
         builder.overview();
@@ -85,6 +88,8 @@ struct Builder<'a> {
     firsts: Vec<(usize, &'a Line)>,
     /// The values that some list offers already.
     listed: HashSet<&'a str>,
+    /// The numbers of the lines that are offered as rows.
+    rostered: HashSet<usize>,
     odd: Vec<Odd<'a>>,
 }
 
@@ -129,6 +134,7 @@ impl<'a> Builder<'a> {
             let part = self.gated(Unit::new(Need::Essential, 3.0), line);
             self.page.overview.push(part);
         }
+        self.page.legend = self.gated(Unit::new(Need::Essential, 2.5), LEGEND.into());
         if let Some((first, last)) = &self.log.ends {
             let crumb = format!(
                 "{}: {}…\n",

@@ -54,6 +54,8 @@ pub struct Page {
     pub overview: Vec<Part>,
     /// The log's first words, for a budget that has room for nothing else.
     pub crumb: Part,
+    /// How to read the entries. Without it, the verbatim lines have no titles either.
+    pub legend: Part,
     pub entries: Vec<Entry>,
     /// The lines that can be shown as they are, by number.
     pub verbatim: BTreeMap<usize, Part>,
@@ -109,9 +111,7 @@ impl Page {
                 None => groups.push((header, vec![entry])),
             }
         }
-        if !groups.is_empty() {
-            *body += "kinds of line (×count or line number; <values seen>; * value not shown; @ first..last):\n";
-        }
+        body.extend(self.legend.shown(kept).filter(|_| !groups.is_empty()));
         for (header, members) in &groups {
             if let [only] = members.as_slice() {
                 self.print_entry(only, "", header, kept, body);
@@ -189,7 +189,7 @@ impl Page {
             self.verbatim.iter().filter_map(|(&number, line)| Some((number, line.shown(kept)?)));
         let (loners, samples): (Vec<_>, Vec<_>) =
             shown.partition(|(number, _)| replaced.contains_key(number));
-        let has_kinds = body.lines().nth(1).is_some();
+        let has_kinds = self.legend.is_shown(kept) && body.lines().nth(1).is_some();
         for (title, lines) in [
             ("verbatim, each alone of its kind:\n", loners),
             ("verbatim, also counted above:\n", samples),

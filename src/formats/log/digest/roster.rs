@@ -8,6 +8,7 @@ use crate::formats::log::kind::{Kind, Slot};
 use crate::formats::log::line::Row;
 use crate::formats::log::rows::HOLE;
 use crate::formats::log::scan::Role;
+use crate::select::Need;
 use crate::text;
 
 /// The lists of a kind with fewer lines are as easy to pair up.
@@ -54,6 +55,9 @@ impl Builder<'_> {
         );
         for part in entry.header.iter_mut().chain(&mut entry.message).filter(|part| part.is_told) {
             part.fuller.push((unit, HOLE.to_owned()));
+        }
+        if self.page.units[unit].need == Need::Wanted {
+            self.rostered.extend(kind.lines.iter().map(|line| line.number));
         }
         entry.roster = Part { gate: Some(unit), text: rows, ..Part::default() };
     }

@@ -191,7 +191,8 @@ fn worth_listing(kind: &Kind, slot: &Slot, column: &Column<Witness>) -> Option<f
     let is_incidental = ["port", "pid", "tid"].contains(&&*key)
         || column.measure().is_some() && !(is_number && key.ends_with("id") || key == "order");
     let is_name = |text: &str| {
-        text.starts_with(char::is_alphabetic) && text.bytes().filter(u8::is_ascii_digit).count() < 3
+        let count = |test: fn(&u8) -> bool| text.bytes().filter(test).count();
+        count(u8::is_ascii_digit) < 3 && count(u8::is_ascii_alphabetic) > 5
     };
     let holds_names =
         column.values().iter().filter(|value| is_name(&value.text)).count() * 5 >= distinct * 4;

@@ -8,6 +8,8 @@ use crate::text;
 
 /// This many of the oddest lines are shown even past the aim.
 const ESSENTIAL_ODDITIES: usize = 4;
+/// The oddest line scores just under a kind of error.
+const MOST_ODD: f32 = 5.7;
 
 impl Builder<'_> {
     pub(super) fn oddities(&mut self) {
@@ -18,6 +20,7 @@ impl Builder<'_> {
             place: oddity.offset,
             note: None,
         }));
+        odd.retain(|odd| !self.rostered.contains(&odd.line.number));
         odd.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.line.number.cmp(&b.line.number)));
         for (Odd { score, line, place, note }, rank) in odd.into_iter().zip(0..) {
             let need = match rank {
@@ -25,7 +28,7 @@ impl Builder<'_> {
                 _ if score > 1.0 => Need::Wanted,
                 _ => Need::Spare,
             };
-            let unit = Unit::new(need, score.min(7.0) - (rank as f32 / 8.0).min(3.0));
+            let unit = Unit::new(need, score.min(MOST_ODD) - (rank as f32 / 8.0).min(3.0));
             let unit = self.line(line, unit, place);
             if let Some(note) = note.filter(|_| !self.page.notes.contains_key(&line.number)) {
                 self.page.costs[unit].0 += &note;
