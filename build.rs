@@ -13,9 +13,9 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=src/tokens/layout.rs");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let tokens = vocabulary();
-    fs::write(out.join("token_bytes"), tokens.concat())?;
-    fs::write(out.join("token_starts"), little_endian(&starts(&tokens)))?;
-    fs::write(out.join("token_slots"), little_endian(&slots(&tokens)))?;
+    let (bytes, slots) = tables(&tokens);
+    fs::write(out.join("token_bytes"), bytes)?;
+    fs::write(out.join("token_slots"), little_endian(&slots))?;
     fs::write(out.join("char_classes"), char_classes())
 }
 
@@ -25,24 +25,20 @@ fn vocabulary() -> Vec<Vec<u8>> {
     (0..).map_while(|rank| encoding.decode_bytes(&[rank]).ok()).collect()
 }
 
-fn starts(tokens: &[Vec<u8>]) -> Vec<u32> {
-    let mut starts = vec![0];
+/// Each token after its length, and the slots that lead to them.
+fn tables(tokens: &[Vec<u8>]) -> (Vec<u8>, Vec<u32>) {
+    let (mut bytes, mut slots) = (Vec::new(), vec![layout::EMPTY; layout::SLOTS]);
     for token in tokens {
-        starts.push(starts[starts.len() - 1] + token.len() as u32);
-    }
-    starts
-}
-
-fn slots(tokens: &[Vec<u8>]) -> Vec<u32> {
-    let mut slots = vec![layout::EMPTY; layout::SLOTS];
-    for (rank, token) in (0..).zip(tokens) {
         let (mut slot, tag) = layout::place(token);
         while slots[slot] != layout::EMPTY {
             slot = (slot + 1) % layout::SLOTS;
         }
-        slots[slot] = tag << layout::RANK_BITS | rank;
+        slots[slot] = tag << layout::RANK_BITS | bytes.len() as u32;
+        bytes.push(token.len().try_into().expect("a token's length fits a byte"));
+        bytes.extend(token);
     }
-    slots
+    assert!(bytes.len() < 1 << layout::RANK_BITS, "an offset fits beside its tag");
+    (bytes, slots)
 }
 
 fn char_classes() -> Vec<u8> {

@@ -24,6 +24,8 @@ impl Session {
         if self.disabled {
             return engine::pass(input, Format::Text, out);
         }
+        // The ledger needs the store even if nothing is omitted.
+        self.store.iter_mut().for_each(Store::open_ahead);
         engine::filter(input, &self.options, self.store.as_mut(), out, &mut warn)
     }
 

@@ -62,6 +62,15 @@ pub fn clip(line: &str, limit: usize) -> Cow<'_, str> {
     Cow::Owned(format!("{head}…[+{} chars]", rest.chars().count()))
 }
 
+/// Whether a key ends in one of these names, in any letter case.
+#[inline]
+pub fn ends_in(key: &[u8], names: &[&str]) -> bool {
+    let tail = |name: &str| key.len().checked_sub(name.len()).map(|at| &key[at..]);
+    names
+        .iter()
+        .any(|name| tail(name).is_some_and(|tail| tail.eq_ignore_ascii_case(name.as_bytes())))
+}
+
 /// Finds the line that holds a byte offset.
 pub struct LineIndex {
     /// Where each line starts, then the end of the text.

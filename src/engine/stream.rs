@@ -8,6 +8,8 @@ use crate::{Format, Options, Store, marker, tokens};
 
 /// Formats that are parsed whole are held up to this many bytes.
 pub const PARSE_LIMIT: usize = 256_000_000;
+/// Room for most tool output, so that it takes one read.
+const FIRST_READ: usize = 1 << 16;
 
 /// Reads `input` to its end and writes the shorter form. `warn` is told at once of a limit that
 /// the input passes.
@@ -18,7 +20,7 @@ pub fn filter(
     out: &mut dyn Write,
     warn: &mut dyn FnMut(&str),
 ) -> io::Result<Report> {
-    let mut held = Vec::new();
+    let mut held = Vec::with_capacity(FIRST_READ);
     if read_past(input, tokens::EXACT_LIMIT, &mut held)? {
         let format = sniff(&held, options);
         let is_asked = options.budget.is_some() || options.focus.query.is_some();

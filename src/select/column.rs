@@ -33,6 +33,8 @@ pub struct Column<W> {
     refused: usize,
     /// Whether every value added is in the table with its true count.
     complete: bool,
+    /// Whether the table is still in order of arrival.
+    is_in_order: bool,
     numbers: Numbers<W>,
     /// The least and the greatest, if the first value was a date or a time.
     times: Option<(String, String)>,
@@ -56,6 +58,7 @@ impl<W> Default for Column<W> {
             last: 0,
             refused: 0,
             complete: true,
+            is_in_order: true,
             numbers: Numbers::default(),
             times: None,
         }
@@ -109,7 +112,7 @@ impl<W> Column<W> {
     }
 
     fn make_room(&mut self) {
-        self.refused = 0;
+        (self.refused, self.is_in_order) = (0, false);
         self.values.sort_by_key(|value| std::cmp::Reverse(value.count));
         self.values.truncate(self.values.len().div_ceil(2));
         self.index.clear();
@@ -224,7 +227,10 @@ impl<W> Column<W> {
             .map(|value| counted(&value))
             .collect();
         match (top.is_empty(), self.values.first()) {
-            (true, Some(first)) => format!("{total} values, such as {}", spelled(&first.text)),
+            (true, Some(first)) => {
+                let which = if self.is_in_order { "first" } else { "such as" };
+                format!("{total} values, {which} {}", spelled(&first.text))
+            }
             _ => format!("{}, … {total} values", top.join(", ")),
         }
     }
@@ -265,7 +271,7 @@ mod tests {
             column((20..=140).map(|ms| format!("{ms}ms"))).describe(6),
             "20ms..140ms, median 80ms"
         );
-        assert_eq!(column(100_000..100_300).describe(6), "300 values, such as 100000");
+        assert_eq!(column(100_000..100_300).describe(6), "300 values, first 100000");
         assert_eq!(
             column(["2030-01-02", "2030-01-01", "2030-01-09"]).describe(6),
             "2030-01-01..2030-01-09"

@@ -6,6 +6,7 @@ mod retention;
 mod schema;
 
 use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
@@ -26,12 +27,13 @@ pub struct Store {
     path: PathBuf,
     pub(crate) retention: Retention,
     connection: Option<Connection>,
+    opening: Option<JoinHandle<Result<Connection>>>,
 }
 
 impl Store {
     /// The store in this file, which is opened or created when it is first needed.
     pub fn at(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), retention: Retention::default(), connection: None }
+        Self { path: path.into(), retention: Retention::default(), connection: None, opening: None }
     }
 
     /// The file that the `headroom` command uses unless told otherwise. It is apart from the
@@ -50,12 +52,24 @@ impl Store {
         self.with(|_| Ok(()))
     }
 
+    /// Starts to open the database on another thread, which takes a tenth of a short call's time.
+    pub(crate) fn open_ahead(&mut self) {
+        if self.connection.is_none() && self.opening.is_none() {
+            let path = self.path.clone();
+            self.opening = thread::Builder::new().spawn(move || schema::open(&path)).ok();
+        }
+    }
+
     /// Runs `work` on the database, naming the file in any error.
     fn with<T>(&mut self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let context = || format!("cannot use the store {}", self.path.display());
         let connection = match &mut self.connection {
             Some(connection) => connection,
-            closed => closed.insert(schema::open(&self.path).with_context(context)?),
+            closed => {
+                let opened = self.opening.take().and_then(|thread| thread.join().ok());
+                let opened = opened.unwrap_or_else(|| schema::open(&self.path));
+                closed.insert(opened.with_context(context)?)
+            }
         };
         work(connection).with_context(context)
     }
@@ -70,6 +84,9 @@ impl Store {
 
 impl Drop for Store {
     fn drop(&mut self) {
+        if self.opening.is_some() {
+            let _ = self.open();
+        }
         if let Some(connection) = &self.connection {
             let small = self.sibling("-wal").metadata().is_ok_and(|wal| wal.len() < WAL_LIMIT);
             let _ = connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, small);

@@ -12,7 +12,8 @@ use crate::{Format, marker};
 
 /// The most that a chunk holds, and so the most that `--lines` unpacks in vain.
 pub const CHUNK: usize = 1 << 20;
-const ZSTD_LEVEL: i32 = 1;
+/// The first of the fast levels: at level 1, zstd took an eighth of the time for a long log.
+const ZSTD_LEVEL: i32 = -1;
 /// The hex digits in a marker, unless another original has the same ones.
 const NAME_LENGTH: usize = 12;
 

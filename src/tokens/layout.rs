@@ -1,8 +1,9 @@
 //! The layout of the tables that `build.rs` writes and this module's siblings read.
 
-/// Slots in the open-addressed vocabulary. Each holds a tag above a rank.
+/// Slots in the open-addressed vocabulary. Each holds a tag above a token's offset among the
+/// bytes. Tokens lie there in order, so the offset serves as the rank.
 pub const SLOTS: usize = 1 << SLOT_BITS;
-pub const RANK_BITS: u32 = 18;
+pub const RANK_BITS: u32 = 21;
 pub const EMPTY: u32 = u32::MAX;
 const SLOT_BITS: u32 = 19;
 

@@ -5,6 +5,9 @@ mod merge;
 mod meter;
 mod pieces;
 
+use std::cell::RefCell;
+
+use merge::Merger;
 pub use meter::Meter;
 
 /// Texts up to this many bytes are counted exactly, and longer ones sampled.
@@ -15,16 +18,21 @@ pub const EXACT_LIMIT: usize = 8_000_000;
 const SAMPLE: usize = 1024;
 const STRIDE: usize = 131_071;
 
+thread_local! {
+    static MERGER: RefCell<Merger> = RefCell::new(Merger::new());
+}
+
 /// The exact number of tokens.
 pub fn count(text: &str) -> usize {
-    let mut merger = merge::Merger::default();
-    let (mut count, mut at) = (0, 0);
-    while at < text.len() {
-        let end = pieces::end(text, at);
-        count += merger.count(&text.as_bytes()[at..end]);
-        at = end;
-    }
-    count
+    MERGER.with_borrow_mut(|merger| {
+        let (mut count, mut at) = (0, 0);
+        while at < text.len() {
+            let end = pieces::end(text, at);
+            count += merger.count(&text.as_bytes()[at..end]);
+            at = end;
+        }
+        count
+    })
 }
 
 /// The number of tokens: exact up to [`EXACT_LIMIT`], and sampled past it.
@@ -98,6 +106,13 @@ mod tests {
             let text: String =
                 (0..rng.usize(..12)).map(|_| parts[rng.usize(..parts.len())]).collect();
             assert_eq!(count(&text), reference(&text), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn counts_agree_with_tiktoken_on_every_short_number() {
+        for number in (0..1000).flat_map(|n| [format!("{n:02}"), format!("{n:03}")]) {
+            assert_eq!(count(&number), reference(&number), "{number}");
         }
     }
 

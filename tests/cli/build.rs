@@ -280,3 +280,24 @@ fn a_runners_log_keeps_its_times_and_the_version_of_what_failed() {
     );
     assert_shows(&fold(&[], &run), ["+ kenuso 1.147.0", "then 2029-07-14T09:0", "then 09:10:00Z]"]);
 }
+
+#[test]
+fn a_status_joined_to_its_name_by_dots_is_a_result() {
+    let hook = |name: &str, status: &str| format!("{name:.<60}{status}\n");
+    let passes = repeated(300, |at| hook(&name(at), "Passed").trim_end().to_owned());
+    let run = format!("{passes}{}{passes}", hook("spelling", "Failed"));
+    assert_shows(
+        &fold(&["--format", "build"], &run),
+        [&*hook("spelling", "Failed"), "300 passing"],
+    );
+}
+
+#[test]
+fn a_tests_own_output_comes_with_its_name() {
+    let case = |at| {
+        let said = if at == 90 { "    cart_test.go:41: stock went negative\n" } else { "" };
+        format!("=== RUN   Test{0}\n{said}--- PASS: Test{0} (0.00s)", name(at))
+    };
+    let output = fold(&[], &(repeated(300, case) + "PASS\nok  \texample.org/cart\t0.2s\n"));
+    assert_shows(&output, [format!("=== RUN   Test{}\n    cart_test.go:41", name(90))]);
+}

@@ -186,3 +186,20 @@ fn a_few_errors_of_one_kind_each_keep_their_time_and_values() {
     let rows = ["101, 09:03:20: sda | 31", "401, 09:13:20: sdb | 12", "701, 09:23:20: sda | 4"];
     assert_shows(&Sandbox::new().text(&[], joined(&lines)), rows);
 }
+
+#[test]
+fn long_events_are_a_log_and_an_odd_part_comes_with_its_first_line() {
+    let mut rng = Rng::with_seed(5);
+    let event = |at| {
+        let mut lines = vec![format!("{} compacted segment seg-{}", stamp(at), 7000 + at)];
+        for part in "index bloom keys values footer header filter stats ranges links".split(' ') {
+            let bytes = if (at, part) == (131, "keys") { 987_654 } else { rng.u32(100..200) };
+            lines.push(format!("\t{part} block: wrote {bytes} bytes"));
+        }
+        lines
+    };
+    let lines: Vec<String> = (0..200).flat_map(event).collect();
+    let output = Sandbox::new().text(&[], joined(&lines));
+    let odd = format!("1442: {}\n1445: {}\n", lines[1441], lines[1444]);
+    assert_shows(&output, ["×200 compacted segment", &odd]);
+}

@@ -92,7 +92,8 @@ pub fn of_test(body: &str) -> Option<Kind> {
     if name.contains(".py::") && !name.contains(' ') {
         return Some(Kind::Progress);
     }
-    let last = words.next_back()?;
+    // Dots may lead from a name to its status with no space between.
+    let last = words.next_back().or(body.contains("....").then_some(first))?;
     match first {
         "ok" if body.contains('\t') => return Some(Kind::Tally),
         "ok" if !body[2..].trim_start().starts_with(|c: char| c.is_ascii_digit()) => {}

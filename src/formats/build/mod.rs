@@ -37,11 +37,10 @@ pub fn recognises(sample: &Sample) -> bool {
     let (mut verdicts, mut results, mut progress, mut stamped) = (0, 0, 0, 0);
     let (mut ends_in_verdict, mut in_event) = (false, false);
     for (at, (line, raw)) in lines.iter().zip(&sample.lines).enumerate() {
-        stamped += usize::from(log::is_stamped(raw));
         // What is indented under a log's line is part of its event.
         in_event = log::is_stamped(line) || in_event && line.starts_with([' ', '\t']);
+        stamped += usize::from(in_event || log::is_stamped(raw));
         if in_event {
-            stamped += usize::from(!log::is_stamped(raw));
             continue;
         }
         let body = line::body(line);

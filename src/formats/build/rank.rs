@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::family::Member;
-use super::kind::Kind;
+use super::kind::{self, Kind};
 use super::line::{self, Line};
 use super::{diagnostic, repeat, versions};
 use crate::select::{Need, Unit};
@@ -49,7 +49,7 @@ pub fn of(lines: &[Line], families: &[Member], files: &[Option<usize>]) -> Ranki
     for &end in &steps.ends {
         units[end] = Unit::new(Need::Essential, 10.0);
     }
-    let (mut step, mut stages) = (None, HashMap::default());
+    let (mut step, mut stages, mut running) = (None, HashMap::default(), None);
     for (at, line) in lines.iter().enumerate() {
         let stage = line::stage(&line.text).map(|(number, rest)| {
             let first = stages.entry(number).or_insert(at);
@@ -61,7 +61,13 @@ pub fn of(lines: &[Line], families: &[Member], files: &[Option<usize>]) -> Ranki
         }
         // Under a tight budget, the failure matters more than the name of its step.
         let step = step.filter(|_| steps.weights[at] < 1.0 && line.kind != Kind::Other);
-        units[at].parent = files[at].or(stage).or(step).filter(|&parent| parent < at);
+        // A test's own output is indented under the line which says that it has started.
+        if line.indent() == 0 {
+            let is_start = || kind::of_test(line.body()) == Some(Kind::Progress);
+            running = (line.kind == Kind::Progress && is_start()).then_some(at);
+        }
+        let test = running.filter(|_| !line.kind.is_noise());
+        units[at].parent = files[at].or(test).or(stage).or(step).filter(|&parent| parent < at);
     }
     Ranking { units, origins }
 }
@@ -228,7 +234,7 @@ fn add_context(lines: &[Line], families: &[Member], steps: &Steps, scores: &mut 
     let (mut context, mut detail) = (0.0, (0.0, 0));
     for (at, line) in lines.iter().enumerate() {
         // What is indented under a warning belongs to it.
-        let is_detail = line.indent() > detail.1 || super::kind::is_quotation(line.body());
+        let is_detail = line.indent() > detail.1 || kind::is_quotation(line.body());
         detail = match line.kind {
             _ if is_detail && detail.0 >= WANTED => (detail.0 * AFTER, detail.1),
             Kind::Warning => (own[at], line.indent()),

@@ -101,11 +101,8 @@ pub fn is_bare_key(key: &str) -> bool {
 
 /// Whether a key says that its value is an id or a name, which always appears whole.
 pub fn is_naming(key: &str) -> bool {
-    let ends = |ending: &&str| {
-        let tail = key.len().checked_sub(ending.len()).map(|at| &key.as_bytes()[at..]);
-        tail.is_some_and(|tail| tail.eq_ignore_ascii_case(ending.as_bytes()))
-    };
-    ["id", "name", "login", "title", "sha", "arn", "digest", "version", "image"].iter().any(ends)
+    let names = ["id", "name", "login", "title", "sha", "arn", "digest", "version", "image"];
+    crate::text::ends_in(key.as_bytes(), &names)
 }
 
 /// The parts of a dotted path that may stand for it, shortest first.

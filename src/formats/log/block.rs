@@ -10,6 +10,8 @@ use crate::text;
 const BLOCK_LINES: usize = 4096;
 /// A block of long lines ends at this many bytes.
 const BLOCK_BYTES: usize = 2 << 20;
+/// Few logs have more cells in a line.
+const USUAL_CELLS: usize = 24;
 
 pub struct Block<'a> {
     /// As they came, blank ones included.
@@ -20,29 +22,44 @@ pub struct Block<'a> {
     pub cells: Vec<Cell>,
 }
 
-#[derive(Clone, Copy, Default)]
+/// A block's lines, with all that it takes to scan them apart from other blocks.
+pub struct Unscanned<'a> {
+    lines: Vec<&'a str>,
+    layout: Layout,
+    first_number: usize,
+}
+
+#[derive(Default)]
 pub struct Cutter {
     /// Learnt from the first block that is not blank.
     layout: Option<Layout>,
     lines: usize,
-    /// How many cells the last block had, as the next will have about as many.
-    cells: usize,
 }
 
 impl Cutter {
-    pub fn cut<'a>(&mut self, lines: Vec<&'a str>) -> Block<'a> {
-        let numbered =
-            lines.iter().zip(self.lines + 1..).map(|(line, number)| (Row::clean(line), number));
-        let (texts, numbers): (Vec<_>, Vec<_>) =
-            numbered.filter(|(text, _)| !text.is_empty()).unzip();
-        if self.layout.is_none() && !texts.is_empty() {
-            self.layout = Some(Layout::learn(&texts));
+    pub fn cut<'a>(&mut self, lines: Vec<&'a str>) -> Unscanned<'a> {
+        if self.layout.is_none() {
+            let texts = lines.iter().map(|line| Row::clean(line));
+            let texts: Vec<_> = texts.filter(|text| !text.is_empty()).collect();
+            self.layout = (!texts.is_empty()).then(|| Layout::learn(&texts));
         }
-        let (layout, mut cells) =
-            (self.layout.unwrap_or_default(), Vec::with_capacity(self.cells * 9 / 8));
-        let row = |(text, number)| Row::new(number, text, layout, &mut cells);
-        let rows = texts.into_iter().zip(numbers).map(row).collect();
-        (self.lines, self.cells) = (self.lines + lines.len(), cells.len());
+        let first_number = self.lines + 1;
+        self.lines += lines.len();
+        Unscanned { lines, layout: self.layout.unwrap_or_default(), first_number }
+    }
+}
+
+impl<'a> Unscanned<'a> {
+    pub fn scan(self) -> Block<'a> {
+        let Self { lines, layout, first_number } = self;
+        let mut rows = Vec::with_capacity(lines.len());
+        let mut cells = Vec::with_capacity(lines.len() * USUAL_CELLS);
+        for (line, number) in lines.iter().zip(first_number..) {
+            let text = Row::clean(line);
+            if !text.is_empty() {
+                rows.push(Row::new(number, text, layout, &mut cells));
+            }
+        }
         Block { lines, layout, rows, cells }
     }
 }

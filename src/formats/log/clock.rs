@@ -197,12 +197,13 @@ fn epoch(bytes: &[u8], at: usize) -> Option<Stamp> {
 }
 
 fn position(names: &[&str], word: &str) -> Option<usize> {
-    names.iter().position(|name| name.eq_ignore_ascii_case(word))
+    let lower = <[u8; 3]>::try_from(word.as_bytes()).ok()?.map(|byte| byte.to_ascii_lowercase());
+    names.iter().position(|name| name.as_bytes() == lower)
 }
 
 /// Whether a word is the short name of a month or a weekday.
 pub fn is_calendar_name(word: &str) -> bool {
-    word.len() == 3 && position(&MONTHS, word).or_else(|| position(&WEEKDAYS, word)).is_some()
+    position(&MONTHS, word).or_else(|| position(&WEEKDAYS, word)).is_some()
 }
 
 /// A day number for a date. It only sizes gaps and is never printed, so a date whose order is

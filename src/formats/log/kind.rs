@@ -10,6 +10,7 @@ use super::timeline::Span;
 use super::trace::Trace;
 use crate::select::column::Column;
 use crate::select::severity::{self, Severity};
+use crate::text;
 
 /// The bytes that remembered values may take over all kinds, and likewise remembered lines.
 const MEMORY: usize = 24 << 20;
@@ -79,7 +80,7 @@ struct Charged {
 
 impl Drop for Charged {
     fn drop(&mut self) {
-        self.account.fetch_sub(self.line.text.len(), Relaxed);
+        self.account.fetch_sub(self.line.size(), Relaxed);
     }
 }
 
@@ -94,8 +95,9 @@ impl Deref for Witness {
 impl Spent {
     fn charge(&self, row: &Row) -> Option<Arc<Charged>> {
         (self.lines.load(Relaxed) < MEMORY).then(|| {
-            self.lines.fetch_add(row.text.len(), Relaxed);
-            Arc::new(Charged { line: row.remember(), account: Arc::clone(&self.lines) })
+            let line = row.remember();
+            self.lines.fetch_add(line.size(), Relaxed);
+            Arc::new(Charged { line, account: Arc::clone(&self.lines) })
         })
     }
 }
@@ -165,7 +167,7 @@ impl Kind {
             let column = slot.column.get_or_insert_with(|| {
                 let mut column = Box::<Column<Witness>>::default();
                 // The first line is held anyway, so it is charged to an account of its own.
-                let account = Arc::new(AtomicUsize::new(self.first.text.len()));
+                let account = Arc::new(AtomicUsize::new(self.first.size()));
                 let first_line = Arc::new(Charged { line: Arc::clone(&self.first), account });
                 (0..self.count)
                     .for_each(|_| column.add(first, || Some(Witness(Arc::clone(&first_line)))));
@@ -213,12 +215,9 @@ impl Alarm {
         let (mut stated, mut status) = (None, Severity::Routine);
         for (at, cell) in cells.iter().enumerate() {
             let (text, in_header) = (&row.text[cell.span()], cell.span().start < row.header_end);
-            let before = at
-                .checked_sub(1)
-                .map_or("", |before| &row.text[cells[before].span()])
-                .to_ascii_lowercase();
+            let before = at.checked_sub(1).map_or("", |before| &row.text[cells[before].span()]);
             let keyed =
-                ["level", "severity", "lvl", "levelname"].iter().any(|key| before.ends_with(key));
+                text::ends_in(before.as_bytes(), &["level", "severity", "lvl", "levelname"]);
             let shouted = at < 8 && !text.contains(char::is_lowercase);
             let level = match (cell.role, text.as_bytes()) {
                 (Role::Outcome, [class, _, _]) => {

@@ -41,8 +41,9 @@ impl Layout {
         // A later clock has to do clearly better: epochs look like other long numbers.
         let mut best = (None, 0);
         for clock in Clock::ALL {
-            if best.1 * 2 < lines.len() && stamped(clock) > best.1 * 2 {
-                best = (Some(clock), stamped(clock));
+            let count = if best.1 * 2 < lines.len() { stamped(clock) } else { 0 };
+            if count > best.1 * 2 {
+                best = (Some(clock), count);
             }
         }
         Self { clock: best.0.filter(|_| best.1 * 50 >= lines.len()), header: None }

@@ -22,6 +22,8 @@ pub struct Row<'a> {
     pub shape: Shape,
     /// Its cells' place in the list that the block's rows share.
     pub cells: Range<usize>,
+    /// The line that opened the event which this one continues.
+    pub head: Option<Arc<Line>>,
 }
 
 impl<'a> Row<'a> {
@@ -42,11 +44,15 @@ impl<'a> Row<'a> {
         };
         let first = cells.len();
         let shape = scan::scan(&text, stamp.as_ref(), header_end, cells);
-        Self { number, text, stamp, header_end, shape, cells: first..cells.len() }
+        Self { number, text, stamp, header_end, shape, cells: first..cells.len(), head: None }
     }
 
     pub fn remember(&self) -> Arc<Line> {
-        Arc::new(Line { number: self.number, text: self.text.as_ref().into() })
+        Arc::new(Line {
+            number: self.number,
+            text: self.text.as_ref().into(),
+            head: self.head.clone(),
+        })
     }
 }
 
@@ -54,4 +60,13 @@ impl<'a> Row<'a> {
 pub struct Line {
     pub number: usize,
     pub text: Box<str>,
+    /// The line that opened the event which this one continues.
+    pub head: Option<Arc<Line>>,
+}
+
+impl Line {
+    /// The bytes of text that it keeps in memory.
+    pub fn size(&self) -> usize {
+        self.text.len() + self.head.as_ref().map_or(0, |head| head.text.len())
+    }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 
-use super::block::{Block, Cutter, whole_blocks};
+use super::block::{Block, Cutter, Unscanned, whole_blocks};
 use super::kind::{Kind, Spent};
 use super::kinds::Kinds;
 use super::layout::{Layout, is_indented};
@@ -16,6 +16,9 @@ use super::trace::{self, Trace};
 use crate::select::Focus;
 use crate::select::severity::Severity;
 use crate::text;
+
+/// Scanning a block takes twice as long as counting it.
+const SCANNERS: usize = 2;
 
 /// All that is remembered of a log.
 #[derive(Default)]
@@ -59,22 +62,28 @@ impl Miner {
         Self { focus: focus.clone(), ..Self::default() }
     }
 
-    /// Reads the whole blocks at the start of the text, and gives their length. A second thread
-    /// scans each block while this one counts the one before.
+    /// Reads the whole blocks at the start of the text, and gives their length. Other threads
+    /// take turns to scan the blocks, while this one counts them in order.
     pub fn feed(&mut self, text: &str) -> usize {
         let (blocks, read) = whole_blocks(text);
-        if blocks.is_empty() {
-            return 0;
+        let mut turns: Vec<Vec<Unscanned>> = Vec::new();
+        turns.resize_with(blocks.len().min(SCANNERS), Vec::new);
+        for (at, lines) in blocks.into_iter().enumerate() {
+            turns[at % SCANNERS].push(self.cutter.cut(lines));
         }
-        let (mut cutter, (sender, scanned)) = (self.cutter, sync_channel(1));
         std::thread::scope(|scope| {
-            let cutter = &mut cutter;
-            scope.spawn(move || {
-                blocks.into_iter().all(|lines| sender.send(cutter.cut(lines)).is_ok())
-            });
-            scanned.into_iter().for_each(|block| self.count_block(&block, |_, _, _, _| {}));
+            let mut scanners = Vec::new();
+            for turn in turns {
+                let (sender, scanned) = sync_channel(1);
+                scope.spawn(move || {
+                    turn.into_iter().try_for_each(|block| sender.send(block.scan()))
+                });
+                scanners.push(scanned);
+            }
+            for block in scanners.iter().cycle().map_while(|scanned| scanned.recv().ok()) {
+                self.count_block(block, |_, _, _, _| {});
+            }
         });
-        self.cutter = cutter;
         read
     }
 
@@ -92,13 +101,13 @@ impl Miner {
         lines: Vec<&str>,
         see: impl FnMut(&Row, &[Cell], Option<usize>, &[Kind]),
     ) {
-        let block = self.cutter.cut(lines);
-        self.count_block(&block, see);
+        let block = self.cutter.cut(lines).scan();
+        self.count_block(block, see);
     }
 
     fn count_block(
         &mut self,
-        Block { lines, layout, rows, cells }: &Block,
+        Block { lines, layout, mut rows, cells }: Block,
         mut see: impl FnMut(&Row, &[Cell], Option<usize>, &[Kind]),
     ) {
         if self.log.kinds.trim() {
@@ -106,8 +115,10 @@ impl Miner {
         }
         let first_number = self.log.lines + 1;
         self.log.lines += lines.len();
-        self.log.layout = *layout;
-        for (row, kind) in rows.iter().zip(self.classify(rows, cells, *layout)) {
+        self.log.layout = layout;
+        let kinds = self.classify(&rows, &cells, layout);
+        self.link_to_heads(&mut rows, &kinds);
+        for (row, kind) in rows.iter().zip(kinds) {
             see(row, &cells[row.cells.clone()], kind, &self.log.kinds.all);
             self.count(row, kind, &cells[row.cells.clone()]);
             self.log.sought.add(row, lines[row.number - first_number], &self.focus);
@@ -156,6 +167,23 @@ impl Miner {
             .zip(self.log.kinds.assign(&followers, cells))
             .for_each(|(at, kind)| kinds[at] = Some(kind));
         kinds
+    }
+
+    /// Tells each line that continues an event which line opened it, if that is in the block.
+    fn link_to_heads(&self, rows: &mut [Row], kinds: &[Option<usize>]) {
+        let (mut opening, mut head) = (None, None);
+        for (at, kind) in kinds.iter().enumerate() {
+            match kind.map(|kind| self.log.kinds.all[kind].parent) {
+                Some(None) => (opening, head) = (Some(at), None),
+                Some(parent) => {
+                    if let Some(opening) = opening.filter(|&opening| kinds[opening] == parent) {
+                        let head = head.get_or_insert_with(|| rows[opening].remember());
+                        rows[at].head = Some(Arc::clone(head));
+                    }
+                }
+                None => {}
+            }
+        }
     }
 
     fn count(&mut self, row: &Row, kind: Option<usize>, cells: &[Cell]) {

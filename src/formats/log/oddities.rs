@@ -43,8 +43,9 @@ struct Place {
 impl Oddities {
     pub fn add(&mut self, row: &Row) {
         let seen = self.shapes.entry(row.shape.words).or_insert_with(|| {
-            self.bytes += row.text.len();
-            (0, row.remember())
+            let line = row.remember();
+            self.bytes += line.size();
+            (0, line)
         });
         seen.0 += 1;
         if self.shapes.len() > SHAPE_LIMIT || self.bytes > BYTE_LIMIT {
@@ -63,7 +64,7 @@ impl Oddities {
         let mut least = 2;
         while self.shapes.len() > SHAPE_LIMIT / 2 || self.bytes > BYTE_LIMIT / 2 {
             self.shapes.retain(|_, (count, _)| *count >= least);
-            self.bytes = self.shapes.values().map(|(_, line)| line.text.len()).sum();
+            self.bytes = self.shapes.values().map(|(_, line)| line.size()).sum();
             least *= 2;
         }
     }
@@ -74,25 +75,25 @@ impl Oddities {
             return;
         }
         // Shapes that differ only in punctuation are one sentence.
-        let mut sentences: HashMap<u64, (usize, &Arc<Line>)> = HashMap::default();
+        let mut sentences: HashMap<u64, (usize, &Arc<Line>, Vec<Word>)> = HashMap::default();
         for (count, line) in self.shapes.values() {
-            sentences
-                .entry(words(line).fold(0, |sum, word| sum ^ word.placed))
-                .or_insert((0, line))
-                .0 += count;
+            let words: Vec<Word> = words(line).collect();
+            let sentence = words.iter().fold(0, |sum, word| sum ^ word.placed);
+            sentences.entry(sentence).or_insert((0, line, words)).0 += count;
         }
         let (mut places, mut uses) =
             (HashMap::<u64, Place>::default(), HashMap::<u64, usize>::default());
-        for (sentence, &(count, line)) in &sentences {
-            for word in words(line) {
+        for (sentence, &(count, _, ref words)) in &sentences {
+            for word in words {
                 let place = places.entry(sentence ^ word.placed ^ word.place).or_default();
                 *place =
                     Place { variants: place.variants + 1, commonest: place.commonest.max(count) };
                 *uses.entry(word.hash).or_default() += count;
             }
         }
-        for (sentence, &(_, line)) in sentences.iter().filter(|(_, (count, _))| *count == 1) {
-            let surprises = words(line).filter_map(|word| {
+        for (sentence, (_, line, words)) in sentences.iter().filter(|(_, (count, ..))| *count == 1)
+        {
+            let surprises = words.iter().filter_map(|word| {
                 let Place { variants, commonest } = places[&(sentence ^ word.placed ^ word.place)];
                 let novelty = if uses[&word.hash] == 1 { 3.0 } else { 0.0 };
                 let odds = commonest as f32 / (variants - 1).pow(2).max(1) as f32;

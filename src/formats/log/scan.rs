@@ -7,6 +7,7 @@ use foldhash::fast::FixedState;
 
 use super::clock::{self, Stamp};
 use crate::select::shape;
+use crate::text;
 
 /// What follows this many cells is one cell.
 const CELL_LIMIT: usize = 2000;
@@ -303,13 +304,7 @@ impl Scanner<'_> {
             .take_while(|byte| b"=:\" ".contains(byte))
             .take(5)
             .count();
-        let key = &self.bytes[..start - gap];
-        let ends_in = |name: &&str| {
-            key.len()
-                .checked_sub(name.len())
-                .is_some_and(|at| key[at..].eq_ignore_ascii_case(name.as_bytes()))
-        };
-        gap > 0 && names.iter().any(ends_in)
+        gap > 0 && text::ends_in(&self.bytes[..start - gap], names)
     }
 
     fn field(&mut self, span: Range<usize>) -> usize {

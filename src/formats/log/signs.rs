@@ -1,5 +1,7 @@
 //! Tells a log from other text.
 
+use std::cell::LazyCell;
+
 use super::clock::Clock;
 use super::layout::{Layout, is_indented};
 use super::trace;
@@ -60,7 +62,8 @@ fn is_among(key: &str, names: &[&str]) -> bool {
 pub fn recognises(sample: &Sample) -> bool {
     let lines: Vec<&str> = sample.lines.iter().map(|line| &**line).collect();
     let layout = Layout::timed(&lines);
-    let is_always_stamped = sample.share(|line| layout.stamp(line).is_some()) >= 0.9;
+    let is_always_stamped =
+        LazyCell::new(|| sample.share(|line| layout.stamp(line).is_some()) >= 0.9);
     let (mut events, mut certain, mut others) = (0, 0, 0);
     for line in lines {
         let stamp = layout.stamp(line);
@@ -70,7 +73,7 @@ pub fn recognises(sample: &Sample) -> bool {
             layout.clock != Some(Clock::Epoch)
                 || stamp.span.start <= 2
                 || line[..stamp.span.start].ends_with('=')
-                || is_always_stamped
+                || *is_always_stamped
                     && line[..stamp.span.start].ends_with(' ')
                     && line[stamp.span.end..].split(' ').count() > 3
         });
@@ -82,8 +85,11 @@ pub fn recognises(sample: &Sample) -> bool {
             others += 1;
         }
     }
+    // Events may be far apart if nearly all that lies between them continues one.
+    let event_lines = if events > 4 * others { 60 } else { 8 };
     events >= 3
-        && (events >= others && events * 8 >= sample.lines.len() || certain * 4 >= others.max(8))
+        && (events >= others && events * event_lines >= sample.lines.len()
+            || certain * 4 >= others.max(8))
 }
 
 /// Whether the line opens as a log's does, with a time of day near its start.

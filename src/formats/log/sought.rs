@@ -32,6 +32,7 @@ impl Sought {
                 self.unheld += 1;
             } else {
                 self.pinned.push(Arc::new(Line {
+                    head: None,
                     number: row.number,
                     text: crate::text::visible(whole).into(),
                 }));

@@ -135,7 +135,8 @@ impl Style {
 
     /// Dashes are common in paths and dates, so a context line counts only in a file with a hit.
     fn context<'a>(self, line: &'a str, paths: &HashSet<&str>) -> Option<Found<'a>> {
-        let head = &line[..line.floor_char_boundary(path::LONGEST)];
+        let reach = if paths.is_empty() { 0 } else { path::LONGEST };
+        let head = &line[..line.floor_char_boundary(reach)];
         let dashes = head.match_indices('-').map(|(at, _)| at).take(DASHES);
         // Without numbers, `bin/run-all:text` must not become context of `bin/run`.
         let is_own_path = || {

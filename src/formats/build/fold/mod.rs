@@ -162,9 +162,12 @@ impl<'a> Fold<'a> {
                 if echo.position.starts_with(|c: char| c.is_ascii_digit()) { ":" } else { "" };
             let _ = write!(body, "{}{colon}{}", echo.file, echo.position);
         }
-        let _ = match echoes.iter().filter(|echo| !kept[echo.unit]).count() {
-            0 => writeln!(body, "]"),
-            unlisted => writeln!(body, "; {unlisted} of the times not listed]"),
+        let unlisted = echoes.iter().filter(|echo| !kept[echo.unit]).count();
+        let _ = match (listed.len() - 1, unlisted) {
+            (0, 1..) => writeln!(body, "; places not shown]"),
+            (_, 1..) => writeln!(body, "; places of {unlisted} not shown]"),
+            (places, 0) if places < echoes.len() => writeln!(body, "; places repeat]"),
+            (_, 0) => writeln!(body, "]"),
         };
     }
 }

@@ -17,7 +17,7 @@ use crate::text;
 
 /// A template is offered in stretches that end near these many bytes, so that its start fits any
 /// budget and its tail need not.
-const STRETCHES: [usize; 3] = [120, 480, 1200];
+const STRETCHES: [usize; 3] = [72, 480, 1200];
 /// A stretch ends between words, unless the word has this many bytes.
 const LONGEST_WORD: usize = 40;
 /// In a log with no more than this many lines that are alone of their kind, each is odd.
@@ -46,9 +46,13 @@ impl<'a> Builder<'a> {
         // a payload whose punctuation varies.
         let is_minor = is_alone && parent.is_some() && kind.alarm.severity < Severity::Error
             || is_rewording && weight < 0.2 && !is_rare;
-        let score =
-            3.0 + weight + if is_rare { 1.5 } else { 0.0 } - words.len().min(600) as f32 / 200.0;
-        let claim = Unit::new(if is_minor { Need::Wanted } else { Need::Essential }, score);
+        let worth = 3.0 + weight + if is_rare { 1.5 } else { 0.0 };
+        let score = worth - words.len().min(600) as f32 / 200.0;
+        // The start of an error is worth having however long its rest is.
+        let claim = Unit::new(
+            if is_minor { Need::Wanted } else { Need::Essential },
+            if severity >= Severity::Error { score.max(worth - 1.0) } else { score },
+        );
 
         let header_unit = self.header_unit(&template::brief(&header));
         let under = parent.map(|it| it.1).or(header_unit.filter(|_| weight >= NEEDS_HEADER));
@@ -57,7 +61,7 @@ impl<'a> Builder<'a> {
         let unit = self.unit(claim.under(under), &opening, "");
         self.firsts.push((unit, &kind.first));
 
-        let mut context = Context::new(kind, unit, weight + if is_rare { 1.5 } else { 0.0 });
+        let mut context = Context::new(kind, unit, worth - 3.0);
         let mut entry = Entry {
             unit,
             label,

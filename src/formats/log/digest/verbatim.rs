@@ -83,7 +83,9 @@ impl Builder<'_> {
             }
             return known;
         }
-        let gate = self.unit(unit, &format!("{}: {around}\n", line.number), "");
+        // A line in the midst of an event means little without the event's first.
+        let head = line.head.as_ref().map(|head| self.line(head, Unit::default(), 0));
+        let gate = self.unit(unit.under(head), &format!("{}: {around}\n", line.number), "");
         let mut part = Part { gate: Some(gate), text: around, ..Part::default() };
         if part.text != *line.text {
             let need = if unit.need == Need::Essential && line.text.len() <= 4 * LINE_BYTES {
