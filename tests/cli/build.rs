@@ -301,3 +301,15 @@ fn a_tests_own_output_comes_with_its_name() {
     let output = fold(&[], &(repeated(300, case) + "PASS\nok  \texample.org/cart\t0.2s\n"));
     assert_shows(&output, [format!("=== RUN   Test{}\n    cart_test.go:41", name(90))]);
 }
+
+#[test]
+fn echoed_commands_and_progress_fold_with_no_verdict_in_sight() {
+    let compiled = repeated(300, |at| {
+        let flags: String =
+            (0..at % 17).map(|n| format!(" -I../{}/v{n}", name(at * 7 + n))).collect();
+        format!("cc -c -O2{flags} {}.c", name(at))
+    });
+    let copied = repeated(200, |at| format!("copying lib/{0}.so -> /opt/{0}", name(at)));
+    let odd = "ld: skipping incompatible libz.a\n";
+    assert_shows(&fold(&[], &format!("{compiled}{odd}{copied}")), [odd]);
+}

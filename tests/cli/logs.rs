@@ -203,3 +203,10 @@ fn long_events_are_a_log_and_an_odd_part_comes_with_its_first_line() {
     let odd = format!("1442: {}\n1445: {}\n", lines[1441], lines[1444]);
     assert_shows(&output, ["×200 compacted segment", &odd]);
 }
+
+#[test]
+fn a_log_whose_lines_open_with_a_dash_is_not_yaml() {
+    let lines: Vec<String> =
+        (0..300).map(|at| format!("- {} node{} INFO fan: speed {at}", stamp(at), at % 7)).collect();
+    assert_eq!(Sandbox::new().report(&[], joined(&lines))["format"], "log");
+}

@@ -60,11 +60,22 @@ pub fn recognises(sample: &Sample) -> bool {
     shows && !prose::is_markdown(sample)
 }
 
-/// The weak sign: most lines repeat a few phrases, as a tool's do while it works.
+/// The weak sign: most lines repeat a few phrases, tell of progress or echo a command, as a tool's
+/// do while it works.
 pub fn resembles(sample: &Sample) -> bool {
     let families = family::of(sample.lines.iter().map(AsRef::as_ref));
-    let phrased = families.iter().filter(|member| member.is_phrased).count();
-    families.len() >= FEWEST_ALIKE && phrased * 3 >= families.len() * 2
+    let is_work = |line: &str| kind::is_progress(line.trim()) || is_command(line);
+    let lines = families.iter().zip(&sample.lines);
+    let working = lines.filter(|(member, line)| member.is_phrased || is_work(line)).count();
+    families.len() >= FEWEST_ALIKE && working * 3 >= families.len() * 2
+}
+
+/// A program's name and two options or more, as `make` prints before it runs them.
+fn is_command(line: &str) -> bool {
+    let is_option = |word: &str| word.starts_with('-') && word.contains(char::is_alphabetic);
+    let mut words = line.split(' ');
+    words.next().is_some_and(|name| name.starts_with(|c: char| c.is_ascii_lowercase() || c == '/'))
+        && words.take(2).filter(|word| is_option(word)).count() == 2
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {

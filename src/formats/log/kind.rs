@@ -263,7 +263,7 @@ impl Alarm {
         Self {
             severity: severity.max(status),
             stated: stated.map(|(severity, _)| severity).unwrap_or_default(),
-            level: stated.map(|(_, level)| level.into()),
+            level: stated.map(|(_, level)| level.trim().into()),
         }
     }
 }

@@ -8,7 +8,7 @@ mod scalar;
 
 use super::json::{self, Json};
 use super::plain::QUERY_ALLOWANCE;
-use super::{Document, Format, Lossless, Parsed, Refusal, Sample, lines};
+use super::{Document, Format, Lossless, Parsed, Refusal, Sample, lines, log};
 use crate::select::{Draft, Focus};
 use crate::tokens;
 use scalar::Lookalikes;
@@ -36,6 +36,8 @@ pub fn recognises(sample: &Sample) -> bool {
     };
     // Without nesting, `word: text` lines are as likely to be headers, results or a log.
     read::translate(head).is_some_and(|translation| translation.is_nested)
+        // Nor is a log a list because its first field is a dash.
+        && (sample.share(|line| line.starts_with(' ')) > 0.0 || !log::recognises(sample))
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {
