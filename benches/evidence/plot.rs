@@ -24,6 +24,7 @@ pub fn draw(folders: &[PathBuf], file: &Path) -> Result<()> {
         let mut chart = ChartBuilder::on(&panel)
             .caption(title, ("sans-serif", 18))
             .margin(14)
+            .margin_right(28)
             .x_label_area_size(40)
             .y_label_area_size(48)
             .build_cartesian_2d((100.0..100_000.0).log_scale(), 0.0..102.0)?;
