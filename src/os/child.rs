@@ -12,10 +12,10 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{ioctl_fionread, retry_on_intr};
 use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-use signal_hook::iterator::SignalsInfo;
-use signal_hook::iterator::exfiltrator::WithOrigin;
 use signal_hook::low_level::siginfo::Cause;
 use signal_hook::low_level::{emulate_default_handler, signal_name};
+
+use super::signals::Signals;
 
 /// How long a descendant, such as the `tee` of a script, may write after the child has exited.
 const LINGER: Duration = Duration::from_millis(250);
@@ -70,22 +70,25 @@ pub struct Child {
 impl Child {
     pub fn spawn(program: &OsStr, args: &[OsString]) -> io::Result<Self> {
         let ((output, writer), (news, herald)) = (io::pipe()?, io::pipe()?);
-        let mut signals = SignalsInfo::<WithOrigin>::new([SIGCHLD, SIGTERM])?;
+        // If SIGCHLD were ignored, as our parent may have left it, the status would be lost.
+        let mut signals = Signals::new()?;
+        signals.catch(&[SIGCHLD, SIGTERM])?;
         let mut command = Command::new(program);
         command.args(args).stdout(writer.try_clone()?).stderr(writer);
         #[cfg(target_os = "linux")]
         die_with_us(&mut command);
         let child = command.spawn()?;
         // Caught only now, so that the child ignores those that `nohup` or `&` had us ignore.
-        for signal in [SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2] {
-            signals.add_signal(signal)?;
-        }
+        signals.catch(&[SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2])?;
+        signals.wake_on_exit(Pid::from_child(&child))?;
         let (sender, status) = mpsc::channel();
         thread::spawn(move || {
             let _ = sender.send(supervise(child, &mut signals, herald));
-            if let Some(origin) = signals.forever().find(|origin| origin.signal != SIGCHLD) {
-                thread::sleep(LAST_WORDS);
-                let _ = emulate_default_handler(origin.signal);
+            while let Ok(mut caught) = signals.wait() {
+                if let Some(origin) = caught.find(|origin| origin.signal != SIGCHLD) {
+                    thread::sleep(LAST_WORDS);
+                    let _ = emulate_default_handler(origin.signal);
+                }
             }
         });
         Ok(Self { output: Some(output), news, status, state: State::Running, linger: LINGER })
@@ -151,11 +154,11 @@ pub fn become_command(program: &OsStr, args: &[OsString]) -> io::Error {
 /// Passes signals on until the child exits. One thread does both, so a reused id is never hit.
 fn supervise(
     mut child: process::Child,
-    signals: &mut SignalsInfo<WithOrigin>,
+    signals: &mut Signals,
     mut herald: PipeWriter,
 ) -> io::Result<ExitStatus> {
-    for origin in signals.forever() {
-        if origin.signal != SIGCHLD {
+    loop {
+        for origin in signals.wait()?.filter(|origin| origin.signal != SIGCHLD) {
             // A terminal's Ctrl-C has reached the whole process group already.
             let typed = origin.cause == Cause::Kernel && origin.signal != SIGHUP;
             if let Some(signal) = Signal::from_named_raw(origin.signal).filter(|_| !typed) {
@@ -167,7 +170,6 @@ fn supervise(
             return Ok(status);
         }
     }
-    child.wait()
 }
 
 /// SIGKILL cannot be caught and passed on, so the kernel is asked to do it.

@@ -1,6 +1,7 @@
 //! Every call that only Unix has.
 
 mod child;
+mod signals;
 mod streams;
 
 use std::fs::{DirBuilder, File};

@@ -27,6 +27,8 @@ seq "$1" | while read -r n; do
   [ "$n" = $(($1 / 2)) ] && echo "2031-03-09T02:10:00Z {FATAL}" >&2
   echo "2031-03-09T02:10:00Z INFO worker-$((n % 3)) served order=$((n * 7919)) status=200"
 done
+# It outlasts the start of `headroom run`, which must then see it exit from inside a sandbox.
+sleep 0.2
 exit "$2"
 """
 # The long log is past every agent's own cut.
@@ -88,7 +90,9 @@ def the_model_gets_our_output(trial: Trial, home: Path) -> None:
     commands = [f"./service {lines} {status}" for lines, status in runs]
     commands.append(f"headroom retrieve HASH --lines 1-{RETRIEVED}")
     *results, retrieved = trial.converse(home, commands, permits=True)
-    assert retrieved.count(" served ") == RETRIEVED and "[headroom" not in retrieved, retrieved
+    # An agent that reads stderr apart from stdout may put the FATAL line anywhere.
+    assert retrieved.count(" served ") + retrieved.count(FATAL) == RETRIEVED, retrieved
+    assert "[headroom" not in retrieved, retrieved
     for (lines, status), result in zip(runs, results, strict=True):
         if trial.agent != "opencode":  # It never tells the model an exit code.
             assert bool(re.search(r"(?i)code:? 3\b", result)) == bool(status), result

@@ -131,6 +131,17 @@ fn the_child_does_not_outlive_a_killed_wrapper() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn it_returns_whatever_its_parent_did_with_sigchld() {
+    let sandbox = Sandbox::new();
+    for state in ["--block-signal=CHLD", "--ignore-signal=CHLD"] {
+        let mut env = assert_cmd::Command::from_std(sandbox.program("env"));
+        env.args([state, BIN, "run", "sh", "-c", "echo done; exit 3"]);
+        env.timeout(std::time::Duration::from_secs(60)).assert().code(3).stdout("done\n");
+    }
+}
+
+#[test]
 fn a_reader_that_quits_early_leaves_the_status_and_no_message() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
