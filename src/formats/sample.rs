@@ -23,9 +23,9 @@ impl<'a> Sample<'a> {
         let total = memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1;
         let stride = (total.saturating_sub(RUN_LINES) / (RUNS - 1)).max(RUN_LINES);
         let wanted = |at: usize| at % stride < RUN_LINES || at + RUN_LINES >= total;
-        let lines = (text.lines().enumerate())
+        let lines = (text::lines(text).enumerate())
             .filter(|&(at, _)| wanted(at))
-            .map(|(_, line)| text::visible(&line[..line.floor_char_boundary(LINE_LIMIT)]))
+            .map(|(_, (line, _))| text::visible(&line[..line.floor_char_boundary(LINE_LIMIT)]))
             .filter(|line| !line.trim().is_empty())
             .collect();
         Self { text, lines }

@@ -12,6 +12,8 @@ const BLOCK_LINES: usize = 4096;
 const BLOCK_BYTES: usize = 2 << 20;
 /// Few logs have more cells in a line.
 const USUAL_CELLS: usize = 24;
+/// About as many blocks as are cut at once.
+const SPARES: usize = 8;
 
 pub struct Block<'a> {
     /// As they came, blank ones included.
@@ -27,6 +29,8 @@ pub struct Unscanned<'a> {
     lines: Vec<&'a str>,
     layout: Layout,
     first_number: usize,
+    /// Empty, with room that an earlier block used.
+    cells: Vec<Cell>,
 }
 
 #[derive(Default)]
@@ -34,6 +38,7 @@ pub struct Cutter {
     /// Learnt from the first block that is not blank.
     layout: Option<Layout>,
     lines: usize,
+    spare_cells: Vec<Vec<Cell>>,
 }
 
 impl Cutter {
@@ -45,15 +50,24 @@ impl Cutter {
         }
         let first_number = self.lines + 1;
         self.lines += lines.len();
-        Unscanned { lines, layout: self.layout.unwrap_or_default(), first_number }
+        let cells = self.spare_cells.pop().unwrap_or_default();
+        Unscanned { lines, layout: self.layout.unwrap_or_default(), first_number, cells }
+    }
+
+    /// Keeps a counted block's memory for a later one, which spares the kernel clearing more.
+    pub fn recycle(&mut self, mut cells: Vec<Cell>) {
+        if self.spare_cells.len() < SPARES && cells.capacity() <= BLOCK_LINES * USUAL_CELLS {
+            cells.clear();
+            self.spare_cells.push(cells);
+        }
     }
 }
 
 impl<'a> Unscanned<'a> {
     pub fn scan(self) -> Block<'a> {
-        let Self { lines, layout, first_number } = self;
+        let Self { lines, layout, first_number, mut cells } = self;
         let mut rows = Vec::with_capacity(lines.len());
-        let mut cells = Vec::with_capacity(lines.len() * USUAL_CELLS);
+        cells.reserve_exact(lines.len() * USUAL_CELLS);
         for (line, number) in lines.iter().zip(first_number..) {
             let text = Row::clean(line);
             if !text.is_empty() {

@@ -209,7 +209,9 @@ pub fn is_calendar_name(word: &str) -> bool {
 /// A day number for a date. It only sizes gaps and is never printed, so a date whose order is
 /// ambiguous costs at most a silence not reported.
 pub fn day(date: &str) -> i64 {
-    let parts = || date.split(|c: char| !c.is_ascii_alphanumeric());
+    let names = || date.split(|c: char| !c.is_ascii_alphanumeric());
+    let has_name = date.bytes().filter(u8::is_ascii_alphabetic).count() >= 3;
+    let month = has_name.then(|| names().find_map(|name| position(&MONTHS, name))).flatten();
     let numbers: Vec<&[u8]> = date
         .as_bytes()
         .split(|byte| !byte.is_ascii_digit())
@@ -218,22 +220,19 @@ pub fn day(date: &str) -> i64 {
     let sized = |lengths: Range<usize>| {
         numbers.iter().find(|part| lengths.contains(&part.len())).map_or(0, |part| number(part))
     };
-    let (year, month, day) =
-        match (parts().find_map(|part| position(&MONTHS, part)), numbers.as_slice()) {
-            (Some(month), _) => (sized(4..5), month as i64 + 1, sized(1..3)),
-            (_, [first, second, year])
-                if year.len() == 4 && date.contains('/') && number(first) <= 12 =>
-            {
-                (number(year), number(first), number(second))
-            }
-            (_, [day, month, year]) if year.len() == 4 => {
-                (number(year), number(month), number(day))
-            }
-            (_, [year, month, day]) => (number(year), number(month), number(day)),
-            (_, [month, day]) => (0, number(month), number(day)),
-            (_, [all]) => (number(all) / 10_000, number(all) / 100 % 100, number(all) % 100),
-            _ => return 0,
-        };
+    let (year, month, day) = match (month, numbers.as_slice()) {
+        (Some(month), _) => (sized(4..5), month as i64 + 1, sized(1..3)),
+        (_, [first, second, year])
+            if year.len() == 4 && date.contains('/') && number(first) <= 12 =>
+        {
+            (number(year), number(first), number(second))
+        }
+        (_, [day, month, year]) if year.len() == 4 => (number(year), number(month), number(day)),
+        (_, [year, month, day]) => (number(year), number(month), number(day)),
+        (_, [month, day]) => (0, number(month), number(day)),
+        (_, [all]) => (number(all) / 10_000, number(all) / 100 % 100, number(all) % 100),
+        _ => return 0,
+    };
     // Years that start in March put the leap day last.
     let (year, month) =
         if month <= 2 { (year % 10_000 - 1, month + 9) } else { (year % 10_000, month % 100 - 3) };

@@ -127,6 +127,7 @@ impl Miner {
             let first = self.log.ends.take().map_or_else(|| first.remember(), |(first, _)| first);
             self.log.ends = Some((first, last.remember()));
         }
+        self.cutter.recycle(cells);
     }
 
     /// The kind of each row. A frame has none.
