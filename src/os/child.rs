@@ -70,8 +70,8 @@ pub struct Child {
 impl Child {
     pub fn spawn(program: &OsStr, args: &[OsString]) -> io::Result<Self> {
         let ((output, writer), (news, herald)) = (io::pipe()?, io::pipe()?);
-        // If SIGCHLD were ignored, as our parent may have left it, the status would be lost.
         let mut signals = Signals::new()?;
+        // If SIGCHLD were ignored, as our parent may have left it, the status would be lost.
         signals.catch(&[SIGCHLD, SIGTERM])?;
         let mut command = Command::new(program);
         command.args(args).stdout(writer.try_clone()?).stderr(writer);

@@ -209,9 +209,8 @@ pub fn is_calendar_name(word: &str) -> bool {
 /// A day number for a date. It only sizes gaps and is never printed, so a date whose order is
 /// ambiguous costs at most a silence not reported.
 pub fn day(date: &str) -> i64 {
-    let names = || date.split(|c: char| !c.is_ascii_alphanumeric());
-    let has_name = date.bytes().filter(u8::is_ascii_alphabetic).count() >= 3;
-    let month = has_name.then(|| names().find_map(|name| position(&MONTHS, name))).flatten();
+    let mut parts = date.split(|c: char| !c.is_ascii_alphanumeric());
+    let month = parts.find_map(|part| position(&MONTHS, part));
     let numbers: Vec<&[u8]> = date
         .as_bytes()
         .split(|byte| !byte.is_ascii_digit())

@@ -46,7 +46,8 @@ impl<'a> Builder<'a> {
         // a payload whose punctuation varies.
         let is_minor = is_alone && parent.is_some() && kind.alarm.severity < Severity::Error
             || is_rewording && weight < 0.2 && !is_rare;
-        let worth = 3.0 + weight + if is_rare { 1.5 } else { 0.0 };
+        let prominence = weight + if is_rare { 1.5 } else { 0.0 };
+        let worth = 3.0 + prominence;
         let score = worth - words.len().min(600) as f32 / 200.0;
         // The start of an error is worth having however long its rest is.
         let claim = Unit::new(
@@ -61,7 +62,7 @@ impl<'a> Builder<'a> {
         let unit = self.unit(claim.under(under), &opening, "");
         self.firsts.push((unit, &kind.first));
 
-        let mut context = Context::new(kind, unit, worth - 3.0);
+        let mut context = Context::new(kind, unit, prominence);
         let mut entry = Entry {
             unit,
             label,
