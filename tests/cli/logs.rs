@@ -46,7 +46,10 @@ fn an_odd_line_is_shown_with_its_number_whatever_makes_it_odd() {
         let (mut lines, at) = (request_lines(seed, 700), Rng::with_seed(seed).usize(5..695));
         lines[at] = lines[at].replace(old, new);
         let output = sandbox.text(&[], joined(&lines));
-        assert_shows(&output, [format!("\n{}", at + 1), format!(": {}\n", lines[at])]);
+        // A note may follow the number.
+        let label = output.lines().find_map(|row| row.strip_suffix(&format!(": {}", lines[at])));
+        let number = label.and_then(|label| label.split(" (").next()?.parse().ok());
+        assert_eq!(number, Some(at + 1), "{output}");
         assert!(tokens(&output) < 500, "{output}");
     }
 }
