@@ -24,13 +24,17 @@
 mod agents;
 mod cli;
 mod engine;
+mod format;
 mod formats;
 mod marker;
+mod mine;
 mod options;
 mod os;
 mod retrieve;
 mod select;
 mod session;
+mod signals;
+mod sniff;
 mod store;
 mod text;
 mod tokens;
@@ -38,6 +42,7 @@ mod tokens;
 #[doc(hidden)]
 pub use cli::main;
 pub use engine::{Compressed, Report, compress};
-pub use formats::{Format, expand};
+pub use format::Format;
+pub use formats::expand;
 pub use options::Options;
 pub use store::Store;

@@ -61,6 +61,11 @@ impl Options {
         self.format = Some(format);
         self
     }
+
+    /// The same options with another budget.
+    pub(crate) fn capped(&self, budget: Option<usize>) -> Self {
+        Self { budget, ..self.clone() }
+    }
 }
 
 /// Compiles a user's pattern. `^` and `$` match at each line, whatever its line end.

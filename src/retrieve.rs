@@ -11,7 +11,7 @@ use regex::Regex;
 use crate::select::{self, Room};
 use crate::store::Original;
 use crate::tokens::Meter;
-use crate::{Options, Store, engine, formats};
+use crate::{Format, Options, Store, engine, formats, sniff};
 
 /// The size of the answer to `--query`.
 const QUERY_TOKENS: usize = 2000;
@@ -132,10 +132,10 @@ fn write_part(
             let focus = Options::default().query(question).focus;
             let bytes = held(store, original, "--query")?;
             let text = encoding_rs::UTF_8.decode(&bytes).0;
-            let format = clap::ValueEnum::from_str(&original.format, false).ok();
-            let document = engine::read(&text, format, &mut Vec::new()).1;
+            let format = Format::named(&original.format);
+            let document = sniff::read(&text, format, &mut Vec::new()).1;
             if let Some(matches) = select::fit(
-                &*document.draft(&focus),
+                &*document.draft(&focus, 0),
                 &focus,
                 Room::Matches(QUERY_TOKENS),
                 &original.name,

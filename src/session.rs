@@ -1,13 +1,13 @@
-//! The filter as every command uses it: the user's settings, the store, the ledger and warnings.
+//! The filter as every command uses it: the store, the ledger and warnings.
 
 use std::io::{self, Read, Write};
 
 use anyhow::{Context, Result};
 
+use crate::store::Call;
 use crate::{Compressed, Format, Options, Report, Store, engine, text};
 
 pub struct Session {
-    pub options: Options,
     pub store: Option<Store>,
     /// `HEADROOM_DISABLE`: every input passes unchanged, and nothing is written.
     pub disabled: bool,
@@ -15,26 +15,31 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(options: Options, store: Option<Store>, disabled: bool) -> Self {
-        Self { options, store, disabled, warned: Vec::new() }
+    pub fn new(store: Option<Store>, disabled: bool) -> Self {
+        Self { store, disabled, warned: Vec::new() }
     }
 
     /// Writes the shorter form of `input`. Pass the report to [`Self::settle`] once it is shown.
-    pub fn filter(&mut self, input: &mut dyn Read, out: &mut dyn Write) -> io::Result<Report> {
+    pub fn filter(
+        &mut self,
+        input: &mut dyn Read,
+        options: &Options,
+        out: &mut dyn Write,
+    ) -> io::Result<Report> {
         if self.disabled {
             return engine::pass(input, Format::Text, out);
         }
         // The ledger needs the store even if nothing is omitted.
         self.store.iter_mut().for_each(Store::open_ahead);
-        engine::filter(input, &self.options, self.store.as_mut(), out, &mut warn)
+        engine::filter(input, options, self.store.as_mut(), out, &mut warn)
     }
 
     /// The shorter form of an input in memory. Pass its report to [`Self::settle`] if it is used.
-    pub fn compress(&mut self, input: &[u8]) -> Compressed {
+    pub fn compress(&mut self, input: &[u8], options: &Options) -> Compressed {
         if self.disabled {
             return Compressed::unchanged(input);
         }
-        engine::compress(input, &self.options, self.store.as_mut())
+        engine::compress(input, options, self.store.as_mut())
     }
 
     /// Prints a report's warnings, each once in a session, and enters it in the ledger.
@@ -49,7 +54,15 @@ impl Session {
         // The output did not depend on the ledger, so a failure here is not worth the reader's tokens.
         if let Some(store) = self.store.as_mut().filter(|_| !self.disabled && !report.store_failed)
         {
-            let _ = store.record_call(report, command);
+            let _ = store.record_call(&Call {
+                format: report.format,
+                command,
+                original: report.hash.as_deref(),
+                tokens_in: report.tokens_in,
+                tokens_out: report.tokens_out,
+                minify_saved: report.minify_saved,
+                estimated: report.estimated,
+            });
         }
     }
 

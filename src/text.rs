@@ -1,7 +1,38 @@
 //! Text as the formats see it: lines without their ends or terminal codes.
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Bound, Range, RangeBounds};
+
+/// Takes part of a text by byte offsets. Indexing a `str` panics inside a character, so it is
+/// denied throughout, and this stands in its place.
+pub trait Slice {
+    /// The text in this range. An offset inside a character moves back to that character's start,
+    /// and one past the end to the end.
+    fn span(&self, bytes: impl RangeBounds<usize>) -> &str;
+}
+
+impl Slice for str {
+    #[inline]
+    fn span(&self, bytes: impl RangeBounds<usize>) -> &str {
+        let start = match bytes.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match bytes.end_bound() {
+            Bound::Included(&last) => last.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => self.len(),
+        };
+        self.get(start..end).unwrap_or_else(|| snapped(self, start..end))
+    }
+}
+
+#[cold]
+fn snapped(text: &str, bytes: Range<usize>) -> &str {
+    let [start, end] = [bytes.start, bytes.end].map(|at| text.floor_char_boundary(at));
+    text.get(start..end).unwrap_or_default()
+}
 
 /// Text without its colour codes, unless it has other sequences: links and a runner's timestamps
 /// hold content.

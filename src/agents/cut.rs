@@ -1,9 +1,9 @@
 //! Keeps output inside an agent's own cut, which counts bytes and drops text blindly.
 
 use super::Agent;
-use crate::Compressed;
 use crate::options::MIN_BUDGET;
 use crate::session::Session;
+use crate::{Compressed, Options};
 
 /// Each try aims this far under the cut, as bytes for a token vary with what is kept.
 const AIM: f64 = 0.95;
@@ -12,12 +12,12 @@ const TRIES: usize = 5;
 /// The shorter form within `bytes`, unless nothing may be omitted, and the budget that gives it.
 pub fn within(
     session: &mut Session,
+    options: &Options,
     agent: Agent,
     input: &[u8],
     bytes: usize,
 ) -> (Compressed, Option<usize>) {
-    let asked = session.options.budget;
-    let (mut best, mut budget) = (session.compress(input), asked);
+    let (mut best, mut budget) = (session.compress(input, options), options.budget);
     for _ in 0..TRIES {
         let weight = agent.weight(&best.output);
         if weight <= bytes || best.report.store_failed {
@@ -25,13 +25,11 @@ pub fn within(
         }
         let share = AIM * bytes as f64 / weight as f64;
         let tighter = MIN_BUDGET.max((best.report.tokens_out as f64 * share) as usize);
-        session.options.budget = Some(tighter);
-        let next = session.compress(input);
+        let next = session.compress(input, &options.capped(Some(tighter)));
         if agent.weight(&next.output) >= weight {
             break;
         }
         (best, budget) = (next, Some(tighter));
     }
-    session.options.budget = asked;
     (best, budget)
 }

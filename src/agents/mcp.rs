@@ -18,9 +18,9 @@ use crate::session::Session;
 const REPLY_LIMIT: usize = 4_000_000;
 
 /// Serves on stdin and stdout until stdin ends.
-pub fn serve(session: Session) -> Result<()> {
+pub fn serve(session: Session, defaults: Options) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let server = Server { defaults: session.options.clone(), session: Mutex::new(session) };
+    let server = Server { defaults, session: Mutex::new(session) };
     let served = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
             Ok(service) => Ok(service.waiting().await.map(drop)?),
@@ -75,8 +75,8 @@ impl Server {
     fn headroom_compress(&self, Parameters(ask): Parameters<Compress>) -> Result<String, String> {
         self.answer(|session| {
             let options = self.defaults.clone().query(ask.query.as_deref().unwrap_or_default());
-            session.options = ask.budget.into_iter().try_fold(options, Options::budget)?;
-            let short = session.compress(ask.content.as_bytes());
+            let options = ask.budget.into_iter().try_fold(options, Options::budget)?;
+            let short = session.compress(ask.content.as_bytes(), &options);
             session.settle(&short.report, Some("mcp"));
             Ok(short.text().into_owned())
         })

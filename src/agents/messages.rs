@@ -10,7 +10,7 @@ use super::policy::{Policy, Verdict};
 use super::shell::lists;
 use super::splice::{self, Node};
 use crate::session::Session;
-use crate::{Format, marker};
+use crate::{Format, Options, marker};
 
 /// Whose text is shortened besides the tools'.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -25,11 +25,13 @@ pub fn shorten(
     body: &[u8],
     roles: &[Role],
     policy: &Policy,
+    options: &Options,
     session: &mut Session,
 ) -> Result<String> {
     let body = str::from_utf8(body).context("the body is not UTF-8")?;
     let root = Node::parse(body).context("the body is not JSON")?;
-    let mut walk = Walk { roles, policy, session, calls: HashMap::default(), edits: Vec::new() };
+    let mut walk =
+        Walk { roles, policy, options, session, calls: HashMap::default(), edits: Vec::new() };
     let mut understood = false;
     for (key, value) in root.members() {
         match key.as_str() {
@@ -67,6 +69,7 @@ fn texts(content: Node) -> Vec<Node> {
 struct Walk<'a, 'b> {
     roles: &'b [Role],
     policy: &'b Policy,
+    options: &'b Options,
     session: &'b mut Session,
     /// The verdicts on the calls that await results, by id. Gemini's calls can share one.
     calls: HashMap<String, VecDeque<Verdict>>,
@@ -231,7 +234,7 @@ impl<'a> Walk<'a, '_> {
         if text.is_empty() || *verdict == Verdict::Leave {
             return None;
         }
-        let short = self.session.compress(text.as_bytes());
+        let short = self.session.compress(text.as_bytes(), self.options);
         let name = match verdict {
             Verdict::Shorten(name) if !name.is_empty() => name,
             // The model may edit a file by what it read, but nobody edits a log.

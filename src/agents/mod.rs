@@ -14,6 +14,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use crate::Options;
 use crate::session::Session;
 pub use pieces::Pieces;
 pub use policy::Policy;
@@ -69,8 +70,7 @@ impl Agent {
 
 /// The flags that make another `headroom` shorten as this session does. They name no store, as
 /// the model's own `headroom retrieve` would not look there.
-pub fn flags(session: &Session) -> Vec<String> {
-    let options = &session.options;
+pub fn flags(session: &Session, options: &Options) -> Vec<String> {
     let mut flags = Vec::from_iter(options.budget.map(|budget| format!("-b{budget}")));
     flags.extend(options.lossless.then(|| "--lossless".to_owned()));
     flags.extend(options.focus.keep.iter().map(|pattern| format!("--keep={pattern}")));

@@ -3,12 +3,36 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::Args;
-use clap::builder::FalseyValueParser;
+use clap::builder::{FalseyValueParser, PossibleValue};
+use clap::{Args, ValueEnum};
 
 use crate::session::Session;
 use crate::store::Retention;
 use crate::{Format, Options, Store};
+
+impl ValueEnum for Format {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let help = match self {
+            Self::Log => "Service logs: plain, syslog, logfmt, access logs and JSON Lines",
+            Self::Json => "JSON, and JSON Lines that are not a log",
+            Self::Build => "Build, test and CI output",
+            Self::Search => "grep hits and file lists",
+            Self::Table => "CSV, TSV and aligned columns",
+            Self::Yaml => "YAML",
+            Self::Diff => "Patches and git log",
+            Self::Code => "Source code, or a lone stack trace",
+            Self::Prose => "Prose and Markdown",
+            Self::Html => "A web page",
+            Self::Text => "Any other text",
+            Self::Binary => "Not text: always passed unchanged",
+        };
+        Some(PossibleValue::new(self.name()).help(help))
+    }
+}
 
 #[derive(Args)]
 pub struct CompressArgs {
@@ -89,7 +113,7 @@ pub struct StoreArgs {
 }
 
 impl StoreArgs {
-    pub fn session(&self, options: Options) -> Session {
+    pub fn session(&self) -> Session {
         let named = self.store.as_ref().filter(|path| !path.is_empty()).map(PathBuf::from);
         let store = named.or_else(Store::default_path).filter(|_| !self.no_store).map(|path| {
             let (mut store, default) = (Store::at(path), Retention::default());
@@ -99,7 +123,7 @@ impl StoreArgs {
             };
             store
         });
-        Session::new(options, store, self.disable)
+        Session::new(store, self.disable)
     }
 }
 

@@ -24,14 +24,14 @@ pub struct DiffArgs {
 }
 
 pub fn run(args: &DiffArgs, store: &StoreArgs) -> Result<Status> {
-    let mut session = store.session(args.compress.options()?);
+    let (mut session, options) = (store.session(), args.compress.options()?);
     let mut page = Page::new();
     let (path, hash) = (Path::new(&args.target), marker::hash_in(&args.target));
     if !path.exists() && hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         page.stored(session.require_store()?, hash)?;
     } else {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", args.target))?;
-        let short = session.compress(&bytes);
+        let short = session.compress(&bytes, &options);
         short.report.warnings.iter().for_each(|warning| warn(warning));
         match &short.report.hash {
             Some(hash) => page.stored(session.require_store()?, hash)?,

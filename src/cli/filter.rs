@@ -13,7 +13,7 @@ use super::{Status, follow};
 use crate::options::MIN_BUDGET;
 use crate::os::{Interrupt, Stdout};
 use crate::session::{Session, warn};
-use crate::{text, tokens};
+use crate::{Options, text, tokens};
 
 #[derive(Args)]
 pub struct FilterArgs {
@@ -30,13 +30,13 @@ pub struct FilterArgs {
 }
 
 pub fn run(args: &FilterArgs, store: &StoreArgs) -> Result<Status> {
-    let mut session = store.session(args.compress.options()?);
+    let (mut session, options) = (store.session(), args.compress.options()?);
     if args.files.is_empty() && io::stdin().is_terminal() {
         bail!(
             "pipe a command into it (`kubectl logs api | headroom`) or name a file; --help has more"
         );
     }
-    if args.follow && session.options.budget.is_some() {
+    if args.follow && options.budget.is_some() {
         warn("a stream that does not end has no budget; --follow goes without it");
     }
     let stdin = [PathBuf::from("-")];
@@ -51,12 +51,12 @@ pub fn run(args: &FilterArgs, store: &StoreArgs) -> Result<Status> {
     match files {
         [file] if args.follow && !job.session.disabled => {
             let mut input = Input::open(file, &interrupt)?;
-            follow::run(job.session, &mut input, &mut Stdout)?;
+            follow::run(job.session, &options, &mut input, &mut Stdout)?;
             input.finish()?;
         }
-        [file] => job.one(file, "", &mut Stdout).map(drop)?,
+        [file] => job.one(file, &options, "", &mut Stdout).map(drop)?,
         _ if args.follow => bail!("--follow reads one stream"),
-        _ => job.several(files)?,
+        _ => job.several(files, &options)?,
     }
     let status = job.status;
     drop(session);
@@ -73,13 +73,22 @@ struct Job<'a> {
 
 impl Job<'_> {
     /// Filters one file and gives the tokens printed. An unreadable file does not stop the rest.
-    fn one(&mut self, path: &Path, heading: &str, out: &mut dyn Write) -> Result<usize> {
+    fn one(
+        &mut self,
+        path: &Path,
+        options: &Options,
+        heading: &str,
+        out: &mut dyn Write,
+    ) -> Result<usize> {
         let mut printed = 0;
         let read = match Input::open(path, self.interrupt) {
             Ok(mut input) => {
                 out.write_all(heading.as_bytes())?;
                 let file = (!heading.is_empty() || self.report.json && path != "-").then_some(path);
-                printed = self.report.filter(self.session, &mut input, file, None, out)?.tokens_out;
+                printed = self
+                    .report
+                    .filter(self.session, options, &mut input, file, None, out)?
+                    .tokens_out;
                 input.finish()
             }
             Err(error) => Err(error),
@@ -91,7 +100,7 @@ impl Job<'_> {
         Ok(printed)
     }
 
-    fn several(&mut self, files: &[PathBuf]) -> Result<()> {
+    fn several(&mut self, files: &[PathBuf], options: &Options) -> Result<()> {
         let bare = self.report.json || self.session.disabled;
         let heading = |(at, file): (usize, &PathBuf)| match (bare, at) {
             (true, _) => String::new(),
@@ -99,11 +108,11 @@ impl Job<'_> {
             _ => format!("\n==> {} <==\n", text::inert(&file.to_string_lossy())),
         };
         let headings: Vec<String> = files.iter().enumerate().map(heading).collect();
-        let Some(budget) = self.session.options.budget.filter(|_| !self.session.disabled) else {
+        let Some(budget) = options.budget.filter(|_| !self.session.disabled) else {
             for (file, heading) in
                 files.iter().zip(&headings).take_while(|_| !self.interrupt.has_come())
             {
-                self.one(file, heading, &mut Stdout)?;
+                self.one(file, options, heading, &mut Stdout)?;
             }
             return Ok(());
         };
@@ -120,8 +129,13 @@ impl Job<'_> {
         by_size.sort_by_key(|&at| files[at].metadata().map_or(u64::MAX, |metadata| metadata.len()));
         let (mut left, mut outputs) = (budget - frame, vec![Vec::new(); files.len()]);
         for (done, at) in by_size.into_iter().enumerate() {
-            self.session.options.budget = Some((left / (files.len() - done)).max(MIN_BUDGET));
-            left = left.saturating_sub(self.one(&files[at], &headings[at], &mut outputs[at])?);
+            let share = options.capped(Some((left / (files.len() - done)).max(MIN_BUDGET)));
+            left = left.saturating_sub(self.one(
+                &files[at],
+                &share,
+                &headings[at],
+                &mut outputs[at],
+            )?);
         }
         Ok(outputs.iter().try_for_each(|output| Stdout.write_all(output))?)
     }

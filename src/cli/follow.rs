@@ -6,19 +6,25 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::input::Input;
+use crate::Options;
 use crate::engine::Follower;
 use crate::session::Session;
 
 /// Repeats are counted this often.
 const PERIOD: Duration = Duration::from_secs(10);
 
-pub fn run(session: &mut Session, input: &mut Input, out: &mut dyn Write) -> Result<()> {
+pub fn run(
+    session: &mut Session,
+    options: &Options,
+    input: &mut Input,
+    out: &mut dyn Write,
+) -> Result<()> {
     let mut follower = Follower::new(session.store.is_some());
     let (mut buffer, mut due) = (vec![0; 1 << 16], Instant::now() + PERIOD);
     loop {
         let arrived = input.read_within(&mut buffer, due.saturating_duration_since(Instant::now()));
         if let Some(length) = arrived {
-            follower.read(&buffer[..length], &session.options, out)?;
+            follower.read(&buffer[..length], options, out)?;
         }
         if arrived == Some(0) || follower.is_full() || Instant::now() >= due {
             if let Some(report) = follower.tally(session.store.as_mut(), out)? {

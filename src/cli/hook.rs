@@ -46,13 +46,13 @@ pub fn run(args: &HookArgs, store: &StoreArgs) -> Result<Status> {
     ensure!(!io::stdin().is_terminal(), "the agent runs this; `headroom init` sets that up");
     let mut request = Vec::new();
     io::stdin().read_to_end(&mut request)?;
-    let session = &mut store.session(compress.options()?);
+    let (session, options) = (&mut store.session(), &compress.options()?);
     if session.disabled {
         return Ok(Status::Success);
     }
     let request = serde_json::from_str(&encoding_rs::UTF_8.decode(&request).0)
         .context("the hook's request is not JSON")?;
-    if let Some(reply) = (Hook { agent: *agent, policy, session }).answer(&request) {
+    if let Some(reply) = (Hook { agent: *agent, policy, session, options }).answer(&request) {
         Stdout.write_all(format!("{reply}\n").as_bytes())?;
     }
     Ok(Status::Success)

@@ -47,9 +47,9 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
         "Cursor may take a hook's rewrite as approval of the command, so it is not offered"
     );
     let own = agents::own_path()?;
-    let session = store.session(compress.options()?);
+    let (session, options) = (store.session(), compress.options()?);
     let hook = vec![own.clone(), "hook".into(), agent.name().into()];
-    let words = [hook, policy.flags(), agents::flags(&session)].concat();
+    let words = [hook, policy.flags(), agents::flags(&session, &options)].concat();
     let install = (!undo).then_some(Install { words, rewrite });
     let path = settings::path(agent, project)?;
     let refusal = || format!("{} is left as it is", path.display());

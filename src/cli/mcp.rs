@@ -8,6 +8,6 @@ use super::hook::StandingArgs;
 use crate::agents::mcp;
 
 pub fn run(args: &StandingArgs, store: &StoreArgs) -> Result<Status> {
-    mcp::serve(store.session(args.options()?))?;
+    mcp::serve(store.session(), args.options()?)?;
     Ok(Status::Success)
 }

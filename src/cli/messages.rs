@@ -29,7 +29,7 @@ pub struct MessagesArgs {
 }
 
 pub fn run(args: &MessagesArgs, store: &StoreArgs) -> Result<Status> {
-    let mut session = store.session(args.compress.options()?);
+    let (mut session, options) = (store.session(), args.compress.options()?);
     let mut body = Vec::new();
     if let Some(file) = args.file.as_ref().filter(|file| *file != "-") {
         body = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
@@ -38,7 +38,8 @@ pub fn run(args: &MessagesArgs, store: &StoreArgs) -> Result<Status> {
         io::stdin().read_to_end(&mut body).context("cannot read stdin")?;
     }
     if !session.disabled {
-        let work = AssertUnwindSafe(|| shorten(&body, &args.role, &args.policy, &mut session));
+        let work =
+            AssertUnwindSafe(|| shorten(&body, &args.role, &args.policy, &options, &mut session));
         match catch_unwind(work).unwrap_or_else(|_| Err(anyhow!("internal error"))) {
             Ok(short) => body = short.into_bytes(),
             Err(error) => warn(&format!("{error:#}; it passes unchanged")),

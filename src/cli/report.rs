@@ -8,9 +8,9 @@ use anstyle::Style;
 use clap::Args;
 use unicode_width::UnicodeWidthStr;
 
-use crate::Report;
 use crate::os::Stdout;
 use crate::session::{Session, warn};
+use crate::{Options, Report};
 
 #[derive(Args)]
 pub struct ReportArgs {
@@ -27,13 +27,14 @@ impl ReportArgs {
     pub fn filter(
         &self,
         session: &mut Session,
+        options: &Options,
         input: &mut dyn Read,
         file: Option<&Path>,
         command: Option<&str>,
         out: &mut dyn Write,
     ) -> io::Result<Report> {
         let mut output = Vec::new();
-        let report = session.filter(input, if self.json { &mut output } else { out })?;
+        let report = session.filter(input, options, if self.json { &mut output } else { out })?;
         if self.json {
             let mut object = serde_json::json!({
                 "format": report.format.name(),

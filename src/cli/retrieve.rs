@@ -7,7 +7,6 @@ use clap::Args;
 
 use super::args::StoreArgs;
 use super::{Status, report};
-use crate::Options;
 use crate::retrieve::{Part, retrieve};
 use crate::session::warn;
 
@@ -42,8 +41,7 @@ pub fn run(args: &RetrieveArgs, store: &StoreArgs) -> Result<Status> {
         path.as_deref(),
     )?;
     let mut out = report::stdout();
-    let found =
-        retrieve(store.session(Options::default()).require_store()?, hash, &part, &mut out)?;
+    let found = retrieve(store.session().require_store()?, hash, &part, &mut out)?;
     out.flush()?;
     if found {
         return Ok(Status::Success);

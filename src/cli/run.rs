@@ -10,6 +10,7 @@ use clap::Args;
 use super::Status;
 use super::args::{CompressArgs, StoreArgs};
 use super::report::ReportArgs;
+use crate::Options;
 use crate::agents::{Agent, Pieces, cut};
 use crate::options::MIN_BUDGET;
 use crate::os::{self, Child, Ending, Stdout};
@@ -39,7 +40,7 @@ pub struct RunArgs {
 }
 
 pub fn run(args: &RunArgs, store: &StoreArgs) -> Result<Status> {
-    let session = store.session(args.compress.options()?);
+    let (session, options) = (store.session(), args.compress.options()?);
     let (program, rest) = (&args.command[0], &args.command[1..]);
     if session.disabled {
         return Ok(cannot_start(program, &os::become_command(program, rest)));
@@ -49,9 +50,9 @@ pub fn run(args: &RunArgs, store: &StoreArgs) -> Result<Status> {
         Err(error) => return Ok(cannot_start(program, &error)),
     };
     let name = Path::new(program).file_name().unwrap_or(program).to_string_lossy();
-    let tokens_left = session.options.budget;
+    let tokens_left = options.budget;
     let screen = Screen { agent: args.fit, ..Screen::default() };
-    let mut job = Job { args, name: &name, session, tokens_left, screen };
+    let mut job = Job { args, name: &name, session, options, tokens_left, screen };
     let ending = job.show_all(Pieces::new(child))?;
     if let Some(signal) = ending.signal() {
         warn(&format!("{name} was ended by {signal}"));
@@ -72,6 +73,7 @@ struct Job<'a> {
     args: &'a RunArgs,
     name: &'a str,
     session: Session,
+    options: Options,
     /// What the pieces shown so far have left of the budget.
     tokens_left: Option<usize>,
     screen: Screen,
@@ -90,17 +92,17 @@ impl Job<'_> {
                 if head.is_empty() && self.screen.written > 0 {
                     return Ok(ending);
                 }
-                self.size(Some(&head), 1, ending.code() != 0);
-                break (ending, self.show(&mut head.as_slice()));
+                let options = self.size(Some(&head), 1, ending.code() != 0);
+                break (ending, self.show(&mut head.as_slice(), &options));
             }
-            if (head.len() as u64) < LOOKAHEAD {
-                self.size(Some(&head), EARLY_SHARE, true);
+            let options = if (head.len() as u64) < LOOKAHEAD {
+                self.size(Some(&head), EARLY_SHARE, true)
             } else {
-                self.size(None, 1, true);
                 // This piece may spend all of a budget, so it has to be the last.
                 pieces.may_cut &= self.tokens_left.is_none();
-            }
-            let shown = self.show(&mut head.chain(&mut pieces));
+                self.size(None, 1, true)
+            };
+            let shown = self.show(&mut head.chain(&mut pieces), &options);
             if pieces.finished || shown.is_err() {
                 break (pieces.child.wait()?, shown);
             }
@@ -112,25 +114,26 @@ impl Job<'_> {
     }
 
     /// Gives the next piece one part in `parts` of what is left of the budget and the agent's cut.
-    fn size(&mut self, piece: Option<&[u8]>, parts: usize, may_fail: bool) {
+    fn size(&mut self, piece: Option<&[u8]>, parts: usize, may_fail: bool) -> Options {
         let mut budget = self.tokens_left.map(|left| MIN_BUDGET.max(left / parts));
-        self.session.options.budget = budget;
-        let Some(agent) = self.args.fit else { return };
+        let options = self.options.capped(budget);
+        let Some(agent) = self.args.fit else { return options };
         let whole = agent.shell_cut(may_fail);
         // A server's later output is read in later calls, so the cut never runs out altogether.
         let bytes = (whole.saturating_sub(self.screen.written) / parts).max(whole / 5);
         match piece {
             Some(piece) if agent.weight(piece) <= bytes => {}
-            Some(piece) => budget = cut::within(&mut self.session, agent, piece, bytes).1,
+            Some(piece) => budget = cut::within(&mut self.session, &options, agent, piece, bytes).1,
             None => budget = Some(budget.unwrap_or(usize::MAX).min(bytes / BYTES_PER_TOKEN)),
         }
-        self.session.options.budget = budget;
+        options.capped(budget)
     }
 
-    fn show(&mut self, piece: &mut dyn Read) -> io::Result<()> {
+    fn show(&mut self, piece: &mut dyn Read, options: &Options) -> io::Result<()> {
         self.screen.at_seam = true;
         let (session, name) = (&mut self.session, Some(self.name));
-        let report = self.args.report.filter(session, piece, None, name, &mut self.screen)?;
+        let report =
+            self.args.report.filter(session, options, piece, None, name, &mut self.screen)?;
         let spent = report.tokens_out + SEAM;
         self.tokens_left = self.tokens_left.map(|left| left.saturating_sub(spent));
         Ok(())

@@ -9,7 +9,7 @@ use super::Status;
 use super::args::{StoreArgs, quantity};
 use super::report::{self, grouped, percent};
 use crate::store::{Grouping, Totals};
-use crate::{Options, text};
+use crate::text;
 
 const BAR_WIDTH: i64 = 20;
 
@@ -32,7 +32,7 @@ fn seconds(text: &str) -> Result<u64> {
 }
 
 pub fn run(args: &SavingsArgs, store: &StoreArgs) -> Result<Status> {
-    let mut session = store.session(Options::default());
+    let mut session = store.session();
     let store = session.require_store()?;
     let (totals, groups) = (store.totals(args.since)?, store.totals_by(args.since, args.by)?);
     let mut out = report::stdout();

@@ -10,7 +10,7 @@ use super::Status;
 use super::args::StoreArgs;
 use super::report::{self, grouped};
 use crate::os::Stdout;
-use crate::{Options, text};
+use crate::text;
 
 #[derive(Args)]
 #[group(required = true, multiple = false)]
@@ -23,7 +23,7 @@ pub struct ForgetArgs {
 }
 
 pub fn list(store: &StoreArgs) -> Result<Status> {
-    let mut session = store.session(Options::default());
+    let mut session = store.session();
     let store = session.require_store()?;
     let originals = store.list()?;
     let mut out = report::stdout();
@@ -53,7 +53,7 @@ pub fn list(store: &StoreArgs) -> Result<Status> {
 }
 
 pub fn forget(args: &ForgetArgs, store: &StoreArgs) -> Result<Status> {
-    let mut session = store.session(Options::default());
+    let mut session = store.session();
     let store = session.require_store()?;
     match &args.hash {
         Some(hash) => {
@@ -71,7 +71,7 @@ pub fn forget(args: &ForgetArgs, store: &StoreArgs) -> Result<Status> {
 }
 
 pub fn gc(store: &StoreArgs) -> Result<Status> {
-    let swept = store.session(Options::default()).require_store()?.sweep()?;
+    let swept = store.session().require_store()?.sweep()?;
     let (pruned, unfinished) = (
         text::counted(swept.pruned, "original"),
         text::counted(swept.unfinished, "unfinished stream"),

@@ -27,7 +27,7 @@ impl<'a> Offer<'a> {
         focus: &Focus,
         store: &mut Store,
     ) -> Result<Self> {
-        let (name, draft) = (store.name_for(&sha)?, document.draft(focus));
+        let (name, draft) = (store.name_for(&sha)?, document.draft(focus, 0));
         let own =
             allowance.and_then(|aim| select::fit(&*draft, focus, Room::Allowance(aim), &name));
         Ok(Self { sha, name, draft, own })

@@ -11,7 +11,6 @@ use std::borrow::Cow;
 use crate::{Format, Options, Store, tokens};
 pub(crate) use follow::Follower;
 pub(crate) use stream::{PARSE_LIMIT, filter, pass};
-pub(crate) use whole::read;
 
 const INTERNAL_ERROR: &str = "internal error";
 

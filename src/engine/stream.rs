@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 
 use super::{Report, long_log, whole};
-use crate::formats::{self, Sample};
+use crate::formats::Sample;
 use crate::{Format, Options, Store, marker, tokens};
 
 /// Formats that are parsed whole are held up to this many bytes.
@@ -65,7 +65,7 @@ fn sniff(head: &[u8], options: &Options) -> Format {
     }
     options
         .format
-        .or_else(|| formats::candidates(&Sample::new(&text)).next())
+        .or_else(|| crate::sniff::candidates(&Sample::new(&text)).next())
         .unwrap_or(Format::Text)
 }
 

@@ -10,10 +10,10 @@ use sha2::{Digest, Sha256};
 
 use super::cut::{OMISSION_PAYS, Offer};
 use super::{INTERNAL_ERROR, Report};
-use crate::formats::{self, Document, Lossless, Refusal, Sample, plain};
+use crate::formats::{Document, Lossless, plain};
 use crate::select::{self, Draft, Fitted, Room};
 use crate::store::Entry;
-use crate::{Format, Options, Store, marker, tokens};
+use crate::{Format, Options, Store, marker, sniff, tokens};
 
 /// A lossless form is less familiar than the input, so it has to save this many tokens...
 const FORM_PAYS: usize = 25;
@@ -56,31 +56,6 @@ pub fn shorten<'a>(
     }
 }
 
-/// Parses the text as the format asked for, or else as the first that the sniffer can confirm.
-pub fn read<'a>(
-    text: &'a str,
-    asked: Option<Format>,
-    warnings: &mut Vec<String>,
-) -> (Format, Box<dyn Document + 'a>) {
-    let sample = Sample::new(text);
-    let sniffed = asked.is_none().then(|| formats::candidates(&sample));
-    for format in asked.into_iter().chain(sniffed.into_iter().flatten()) {
-        match format.parse(text) {
-            Ok(document) => return (format, document),
-            Err(Refusal::Limit(limit)) => {
-                warnings.push(format!("{limit}; it is read as plain text"));
-                break;
-            }
-            Err(Refusal::Mismatch) if asked.is_some() => {
-                warnings
-                    .push(format!("the input is not {}; it is read as plain text", format.name()));
-            }
-            Err(Refusal::Mismatch) => {}
-        }
-    }
-    (Format::Text, Box::new(plain::Plain(text)))
-}
-
 struct Job<'a> {
     input: &'a [u8],
     text: &'a str,
@@ -103,7 +78,7 @@ impl<'a> Job<'a> {
         let parsed = LazyLock::new(|| {
             let mut warnings = Vec::new();
             let asked = if ours { Some(Format::Text) } else { options.format };
-            (read(text, asked, &mut warnings), warnings)
+            (sniff::read(text, asked, &mut warnings), warnings)
         });
         let forms = OnceLock::new();
         let re_encode = || {

@@ -1,56 +1,25 @@
 //! One module for each format, behind one trait. Formats are pure: no IO and no environment.
 
-mod build;
-mod code;
-mod diff;
-mod frames;
-mod html;
-mod json;
+pub mod build;
+pub mod code;
+pub mod diff;
+pub mod html;
+pub mod json;
 mod lines;
 pub mod log;
 pub mod plain;
-mod prose;
+pub mod prose;
 mod records;
 mod sample;
-mod search;
-mod table;
-mod yaml;
+pub mod search;
+pub mod table;
+pub mod yaml;
 
 use anyhow::Context;
 
-use crate::marker;
 use crate::select::{Draft, Focus};
+use crate::{Format, marker};
 pub use sample::Sample;
-
-/// What kind of text the input is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum Format {
-    /// Service logs: plain, syslog, logfmt, access logs and JSON Lines
-    Log,
-    /// JSON, and JSON Lines that are not a log
-    Json,
-    /// Build, test and CI output
-    Build,
-    /// grep hits and file lists
-    Search,
-    /// CSV, TSV and aligned columns
-    Table,
-    /// YAML
-    Yaml,
-    /// Patches and git log
-    Diff,
-    /// Source code, or a lone stack trace
-    Code,
-    /// Prose and Markdown
-    Prose,
-    /// A web page
-    Html,
-    /// Any other text
-    Text,
-    /// Not text: always passed unchanged
-    Binary,
-}
 
 /// A parsed input.
 pub trait Document: Send + Sync {
@@ -68,8 +37,9 @@ pub trait Document: Send + Sync {
     /// should then be omitted. It must not depend on line ends or encoding.
     fn allowance(&self, focus: &Focus) -> Option<usize>;
 
-    /// The document as units that can be left out.
-    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a>;
+    /// The document as units that can be left out. `lines_before` lines of the input come before
+    /// its text, and are added to every line number that is printed.
+    fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a>;
 }
 
 /// A re-encoding of the whole content.
@@ -86,78 +56,20 @@ pub struct Lossless {
 pub enum Refusal {
     /// It does not parse.
     Mismatch,
+    /// It is of this format, but cut off or in a layout that is not parsed. It repeats as data
+    /// does, so it must not be thinned as a log or a command's output would be.
+    Whole,
     /// It passes a stated limit, which the user is told about.
     Limit(String),
 }
 
 pub type Parsed<'a> = Result<Box<dyn Document + 'a>, Refusal>;
 
-/// A quick look at a sample that says whether a format is worth parsing.
-type Sign = fn(&Sample) -> bool;
-
-/// The sniffer. The first format whose sign shows and whose parser agrees is the input's.
-const SIGNS: [(Format, Sign); 13] = [
-    (Format::Binary, plain::is_binary),
-    (Format::Log, log::is_json_lines),
-    (Format::Json, json::recognises),
-    (Format::Diff, diff::recognises),
-    (Format::Html, html::recognises),
-    (Format::Yaml, yaml::recognises),
-    (Format::Search, search::recognises),
-    (Format::Table, table::recognises),
-    (Format::Code, code::recognises),
-    (Format::Build, build::recognises),
-    (Format::Log, log::recognises),
-    (Format::Prose, prose::recognises),
-    (Format::Build, build::resembles),
-];
-
-impl Format {
-    /// The name that `--format` takes and `--json` gives.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Log => "log",
-            Self::Json => "json",
-            Self::Build => "build",
-            Self::Search => "search",
-            Self::Table => "table",
-            Self::Yaml => "yaml",
-            Self::Diff => "diff",
-            Self::Code => "code",
-            Self::Prose => "prose",
-            Self::Html => "html",
-            Self::Text => "text",
-            Self::Binary => "binary",
-        }
-    }
-
-    pub(crate) fn parse(self, text: &str) -> Parsed<'_> {
-        match self {
-            Self::Log => log::parse(text),
-            Self::Json => json::parse(text),
-            Self::Build => build::parse(text),
-            Self::Search => search::parse(text),
-            Self::Table => table::parse(text),
-            Self::Yaml => yaml::parse(text),
-            Self::Diff => diff::parse(text),
-            Self::Code => code::parse(text),
-            Self::Prose => prose::parse(text),
-            Self::Html => html::parse(text),
-            Self::Text | Self::Binary => Ok(Box::new(plain::Plain(text))),
-        }
-    }
-}
-
-/// The formats that the sample may be, likeliest first.
-pub fn candidates<'a>(sample: &'a Sample) -> impl Iterator<Item = Format> + 'a {
-    SIGNS.iter().filter(|(_, shows)| shows(sample)).map(|&(format, _)| format)
-}
-
 /// Undoes a lossless form. Gives `None` for any other text.
 pub fn expand(text: &str) -> Option<String> {
     let (first, body) = text.split_once('\n')?;
     let (form, legend) = marker::read_notice(first)?;
-    match clap::ValueEnum::from_str(form, false).ok()? {
+    match Format::named(form)? {
         Format::Log => log::expand(legend, body),
         Format::Json => json::expand(legend, body),
         Format::Search => search::expand(legend, body),

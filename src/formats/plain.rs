@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use super::{Document, Sample};
-use crate::select::{Draft, Excerpt, Focus, Need, Unit, severity, shape};
+use crate::select::{Draft, Excerpt, Focus, Need, Unit};
+use crate::signals::{severity, shape};
 
 /// The size of the answer to a query when there is no budget.
 pub const QUERY_ALLOWANCE: usize = 2000;
@@ -19,7 +20,7 @@ impl Document for Plain<'_> {
         focus.query.as_ref().map(|_| QUERY_ALLOWANCE)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         Box::new(self.lines(focus))
     }
 }
@@ -54,7 +55,7 @@ fn excerpt<'a>(text: &'a str, focus: &Focus, part: usize) -> Excerpt<'a> {
             let from_an_end = start.min(2 * (text.len() - start - length));
             let nearness = 5.0 / (1.0 + from_an_end as f32 / 200.0);
             let need = if pinned { Need::Pinned } else { Need::Spare };
-            excerpt.push(start..start + length, Unit::new(need, signal + nearness));
+            excerpt.push(start..start + length, Unit::scored(need, signal + nearness));
             (start, rest) = (start + length, &rest[length..]);
         }
     }

@@ -1,9 +1,8 @@
 //! The draft for formats that show pieces of the input verbatim, in order, with gaps between.
 
-use std::fmt::Write;
 use std::ops::Range;
 
-use super::{BY_LINES, Digest, Draft, Focus, Unit};
+use super::{BY_LINES, Digest, Draft, Focus, Gaps, Unit};
 use crate::text::LineIndex;
 use crate::tokens;
 
@@ -15,13 +14,26 @@ const BLANK_GAP: usize = 16;
 pub struct Excerpt<'a> {
     text: &'a str,
     index: LineIndex,
+    gaps: Gaps,
     spans: Vec<Range<usize>>,
     units: Vec<Unit>,
 }
 
 impl<'a> Excerpt<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, index: LineIndex::new(text), spans: Vec::new(), units: Vec::new() }
+        Self {
+            text,
+            index: LineIndex::new(text),
+            gaps: Gaps::default(),
+            spans: Vec::new(),
+            units: Vec::new(),
+        }
+    }
+
+    /// Numbers the lines as those of an input that has this many before the text.
+    #[must_use]
+    pub fn after(self, lines_before: usize) -> Self {
+        Self { gaps: Gaps { lines_before }, ..self }
     }
 
     /// Offers these bytes, which lie after all earlier ones, and gives the unit's index.
@@ -72,11 +84,7 @@ impl Draft for Excerpt<'_> {
                 if !body.is_empty() && !body.ends_with('\n') {
                     body.push('\n');
                 }
-                let lines = self.index.lines(gap);
-                let _ = match lines.len() {
-                    1 => writeln!(body, "[… line {}]", lines.end),
-                    _ => writeln!(body, "[… lines {}-{}]", lines.start + 1, lines.end),
-                };
+                self.gaps.write(&mut body, self.index.lines(gap), "");
             }
             body += &self.text[span];
         }

@@ -117,7 +117,12 @@ impl<'a> Fitter<'a> {
                 ranked.iter_mut().for_each(|unit| unit.1 = Need::Wanted);
             }
         }
-        ranked.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| merit(b.0).total_cmp(&merit(a.0))));
+        let class = |&(at, need): &(usize, Need)| {
+            (need == Need::Pinned, need > Need::Spare, units[at].merit)
+        };
+        ranked.sort_by(|a, b| {
+            class(b).cmp(&class(a)).then_with(|| merit(b.0).total_cmp(&merit(a.0)))
+        });
         let mut matches: Vec<_> =
             (0..units.len()).filter(|&at| share(&units[at]) >= STRONG_MATCH).collect();
         matches.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
@@ -167,8 +172,10 @@ impl<'a> Fitter<'a> {
         self.take(&mut choice, self.matches.iter().copied().take(1), cap);
         let for_matches = extra + ((aim - extra) as f32 * MATCH_SHARE) as usize;
         self.take(&mut choice, self.matches.iter().copied(), for_matches);
-        self.take(&mut choice, needing(Need::Essential), cap);
-        self.take(&mut choice, needing(Need::Wanted).chain(needing(Need::Spare)), aim);
+        if matches!(self.room, Room::Allowance(_)) {
+            self.take(&mut choice, needing(Need::Essential), cap);
+        }
+        self.take(&mut choice, self.ranked.iter().map(|unit| unit.0), aim);
         choice
     }
 

@@ -1,29 +1,46 @@
-//! Choosing what stays: the signals, and the one budget fitter that every format uses.
+//! Choosing what stays: the ranking, and the one budget fitter that every format uses.
 //!
-//! A format offers a [`Draft`]: scored units, and a way to print any choice of them. [`fit`]
+//! A format offers a [`Draft`]: a tree of ranked units, and a way to print any choice of them. [`fit`]
 //! makes the choice.
 
+mod baseline;
 mod bm25;
-pub mod column;
 mod excerpt;
 mod fit;
-mod numbers;
-pub mod severity;
-pub mod shape;
+mod gap;
+mod weights;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use regex::Regex;
 
+pub use baseline::Baseline;
 pub use bm25::{Collection, Hits, Query};
 pub use excerpt::Excerpt;
 pub use fit::{Fitted, Room, fit};
+pub use gap::Gaps;
+pub use weights::Merit;
 
 /// What the user is looking for.
 #[derive(Clone, Debug, Default)]
 pub struct Focus {
     pub query: Option<Query>,
     pub keep: Vec<Regex>,
+    /// What the reader has already seen.
+    pub baseline: Option<Arc<Baseline>>,
+    pub may_omit: MayOmit,
+}
+
+/// The most that may be left out when there is no budget.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MayOmit {
+    /// Stretches that the baseline has byte for byte. The rest is printed as it came.
+    Copies,
+    /// What the baseline has, and noise: for a reader who cannot retrieve.
+    Noise,
+    #[default]
+    Content,
 }
 
 impl Focus {
@@ -51,7 +68,7 @@ impl Focus {
     }
 }
 
-/// How hard a unit is fought for. A higher need always goes before a higher score.
+/// Whether a unit is shown when there is no budget to say how much fits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
     /// Shown only to fill a budget that forced a cut.
@@ -69,7 +86,9 @@ pub enum Need {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Unit {
     pub need: Need,
-    /// Orders units of the same need, highest first; ties go to the earlier. Roughly 0 to 10.
+    pub merit: Merit,
+    /// Orders units of one merit, highest first; ties go to the earlier. It is something that was
+    /// measured, such as a count, a depth or a distance, and never a tuned weight.
     pub score: f32,
     /// The match with the query, on any scale; 0 is none.
     pub relevance: f32,
@@ -78,8 +97,19 @@ pub struct Unit {
 }
 
 impl Unit {
-    pub fn new(need: Need, score: f32) -> Self {
-        Self { need, score, ..Self::default() }
+    pub fn new(need: Need, merit: Merit) -> Self {
+        Self { need, merit, ..Self::default() }
+    }
+
+    /// A unit that is ordered by its need and a score alone.
+    pub fn scored(need: Need, score: f32) -> Self {
+        let merit = if need >= Need::Essential { Merit::Outline } else { Merit::Routine };
+        Self::new(need, merit).ranked(score)
+    }
+
+    #[must_use]
+    pub fn ranked(self, score: f32) -> Self {
+        Self { score, ..self }
     }
 
     #[must_use]

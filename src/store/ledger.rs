@@ -5,7 +5,21 @@ use rusqlite::params;
 use serde::Serialize;
 
 use super::{Original, Store, now};
-use crate::Report;
+use crate::Format;
+
+/// One input that went through the filter.
+pub struct Call<'a> {
+    pub format: Format,
+    /// A program's name, never its arguments.
+    pub command: Option<&'a str>,
+    /// The stored original's name, if anything was omitted.
+    pub original: Option<&'a str>,
+    pub tokens_in: usize,
+    pub tokens_out: usize,
+    /// What plain JSON minifying would have saved.
+    pub minify_saved: usize,
+    pub estimated: bool,
+}
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum Grouping {
@@ -33,13 +47,12 @@ pub struct Totals {
 }
 
 impl Store {
-    /// Records a call. `command` is a program's name, never its arguments.
-    pub(crate) fn record_call(&mut self, report: &Report, command: Option<&str>) -> Result<()> {
+    pub(crate) fn record_call(&mut self, call: &Call) -> Result<()> {
         self.with(|connection| {
-            let Report { format, hash, tokens_in, tokens_out, minify_saved, estimated, .. } = report;
+            let &Call { format, command, original, tokens_in, tokens_out, minify_saved, estimated } = call;
             let insert = "INSERT INTO ledger VALUES (?, ?, ?, ?, ?, ?, NULL, ?)";
             connection.execute(insert, params![now(), format.name(), command, tokens_in, tokens_out, minify_saved, estimated])?;
-            if let (Some(name), Some(command)) = (hash, command) {
+            if let (Some(name), Some(command)) = (original, command) {
                 let update = "UPDATE originals SET command = ?2 WHERE hash BETWEEN ?1 AND ?1 || 'g' AND name = ?1";
                 connection.execute(update, [name, command])?;
             }

@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 
-pub(crate) use ledger::{Grouping, Totals};
+pub(crate) use ledger::{Call, Grouping, Totals};
 pub(crate) use originals::{CHUNK, Entry, Original, Pending};
 pub(crate) use retention::Retention;
 

@@ -13,6 +13,8 @@ mod laws;
 mod logs;
 mod manual;
 mod prose;
+mod proxy;
+mod retrieve;
 mod samples;
 mod sandbox;
 mod search;

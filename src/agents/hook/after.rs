@@ -93,7 +93,7 @@ impl Hook<'_> {
             output.split_head(text.find("\n\n")? + 2);
         }
         // Codex itself shows four times as much as feedback may hold, so only a digest is squeezed.
-        let natural = self.session.compress(output.body.as_bytes());
+        let natural = self.session.compress(output.body.as_bytes(), self.options);
         let is_too_long = natural.output.len() > CODEX_FEEDBACK && natural.report.hash.is_none();
         if is_too_long || natural.output == output.body.as_bytes() {
             return None;
@@ -176,7 +176,7 @@ impl Hook<'_> {
         let &Output { head, body, tail, saved, least_saving } = output;
         let whole = saved.map_or_else(|| Some(body.into()), read_saved)?;
         let room = room.checked_sub(head.len() + tail.len()).filter(|_| !whole.is_empty())?;
-        let short = cut::within(self.session, self.agent, &whole, room).0;
+        let short = cut::within(self.session, self.options, self.agent, &whole, room).0;
         let saving = short.report.tokens_in.saturating_sub(short.report.tokens_out);
         if short.output.len() > room || short.output == body.as_bytes() || saving < least_saving {
             return None;

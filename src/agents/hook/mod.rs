@@ -7,11 +7,13 @@ use serde_json::{Value, json};
 
 use super::Agent;
 use super::policy::{Policy, Verdict};
+use crate::Options;
 use crate::session::Session;
 
 pub struct Hook<'a> {
     pub agent: Agent,
     pub policy: &'a Policy,
+    pub options: &'a Options,
     pub session: &'a mut Session,
 }
 
@@ -72,7 +74,7 @@ impl Hook<'_> {
     fn wrapper(&self) -> Option<String> {
         let mut words = vec![super::own_path().ok()?];
         words.extend(["run", "--fit", self.agent.name()].map(String::from));
-        words.extend(super::flags(self.session));
+        words.extend(super::flags(self.session, self.options));
         shlex::try_join(words.iter().map(String::as_str).chain(["--"])).ok()
     }
 }

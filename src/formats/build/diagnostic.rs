@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::kind::{self, Kind};
 use super::line::Line;
-use crate::select::severity::{self, Severity};
+use crate::signals::severity::{self, Severity};
 
 /// A message at fewer places is clearer as the tool wrote it.
 const FEWEST_PLACES: usize = 3;

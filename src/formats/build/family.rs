@@ -6,7 +6,7 @@
 
 use foldhash::HashMap;
 
-use crate::select::shape;
+use crate::signals::shape;
 
 /// Words past this many do not tell families apart.
 const PLACES: usize = 20;

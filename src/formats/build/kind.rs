@@ -1,8 +1,8 @@
 //! What one line of a run is, by its shape.
 
 use super::{diagnostic, line};
-use crate::formats::{frames, prose};
-use crate::select::severity::{self, Severity};
+use crate::signals::severity::{self, Severity};
+use crate::signals::{frame, shape};
 
 /// Only this much of a line decides its kind.
 const HEAD: usize = 600;
@@ -56,8 +56,8 @@ pub fn of(text: &str) -> Kind {
         return kind;
     }
     let body = &body[..body.floor_char_boundary(HEAD)];
-    if frames::is_frame(line::unlabelled(text).trim_start_matches("[ERROR]")) {
-        return if frames::is_library(body) { Kind::LibraryFrame } else { Kind::Frame };
+    if frame::is_frame(line::unlabelled(text).trim_start_matches("[ERROR]")) {
+        return if frame::is_library(body) { Kind::LibraryFrame } else { Kind::Frame };
     }
     if is_quotation(body) {
         return Kind::Other;
@@ -282,7 +282,7 @@ pub fn is_verdict(body: &str) -> bool {
     }
     let is_timed =
         body.contains(" in ") && body.trim_end_matches([' ', '=', ')']).ends_with(['s', 'm']);
-    let is_plain = || !body.contains(['{', '"']) && !prose::is_wordy(body);
+    let is_plain = || !body.contains(['{', '"']) && !shape::is_wordy(body);
     is_closing(body) && body.contains(' ')
         || OPENINGS.iter().any(|opening| body.starts_with(opening))
         || body.starts_with("==")

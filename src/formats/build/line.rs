@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::kind::{self, Kind};
-use crate::formats::frames;
+use crate::signals::frame;
 use crate::text;
 
 /// A line that is not blank.
@@ -61,7 +61,7 @@ fn join_frames(lines: &mut [Line]) {
         let (before, line) = (&lines[at - 1], &lines[at]);
         let is_deeper = line.indent() > before.indent();
         let quotes = before.kind == Kind::LibraryFrame
-            && !frames::is_frame(unlabelled(&line.text))
+            && !frame::is_frame(unlabelled(&line.text))
             && (is_deeper && before.body().starts_with("File ")
                 || line.body().starts_with(['^', '~']));
         let names = line.kind == Kind::LibraryFrame && is_deeper && {

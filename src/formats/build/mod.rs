@@ -90,7 +90,7 @@ impl Document for Build<'_> {
         Some(if by_runner { RUNNER_ALLOWANCE } else { LOCAL_ALLOWANCE })
     }
 
-    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         Box::new(fold::Fold::new(self.0, focus))
     }
 }

@@ -44,10 +44,10 @@ pub fn of(lines: &[Line], families: &[Member], files: &[Option<usize>]) -> Ranki
     }
     let origins = repeat::merge(lines, &mut scores);
     let mut units: Vec<Unit> = (scores.iter())
-        .map(|&score| Unit::new(if score >= WANTED { Need::Wanted } else { Need::Spare }, score))
+        .map(|&score| Unit::scored(if score >= WANTED { Need::Wanted } else { Need::Spare }, score))
         .collect();
     for &end in &steps.ends {
-        units[end] = Unit::new(Need::Essential, 10.0);
+        units[end] = Unit::scored(Need::Essential, 10.0);
     }
     let (mut step, mut stages, mut running) = (None, HashMap::default(), None);
     for (at, line) in lines.iter().enumerate() {

@@ -1,6 +1,7 @@
 //! Finds definitions in any language, and in code that does not parse, by indentation.
 
-use super::{Definition, Kind, signs};
+use super::{Definition, Kind};
+use crate::signals::source;
 
 /// Words that open something whose members are worth listing.
 const HOLDERS: [&str; 14] = [
@@ -28,7 +29,7 @@ pub fn definitions(lines: &[&str]) -> Vec<Definition> {
     let counts = |line: &str| {
         let line = line.trim();
         !line.is_empty()
-            && !signs::is_comment(line)
+            && !source::is_comment(line)
             && !line.starts_with(['#', ')'])
             && !matches!(line, "{" | "public:" | "private:" | "protected:")
     };

@@ -2,7 +2,6 @@
 
 mod indentation;
 mod outline;
-mod signs;
 mod syntax;
 mod trace;
 
@@ -11,9 +10,7 @@ use std::ops::Range;
 use super::{Document, Parsed, Sample, plain};
 use crate::select::{Draft, Focus};
 
-pub fn recognises(sample: &Sample) -> bool {
-    signs::is_source(sample) || trace::is_lone(sample)
-}
+pub use trace::is_lone as is_lone_trace;
 
 pub fn parse(text: &str) -> Parsed<'_> {
     Ok(Box::new(Code(text)))
@@ -45,7 +42,7 @@ impl Document for Code<'_> {
         focus.query.as_ref().map(|_| plain::QUERY_ALLOWANCE)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         let lines: Vec<&str> = self.0.split_inclusive('\n').collect();
         let definitions = match trace::is_lone(&Sample::new(self.0)) {
             true => Vec::new(),

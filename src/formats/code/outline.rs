@@ -1,7 +1,8 @@
 //! Offers a file as signatures, imports, first lines of documentation, and bodies.
 
-use super::{Definition, Kind, signs};
+use super::{Definition, Kind};
 use crate::select::{Excerpt, Focus, Need, Unit};
+use crate::signals::source;
 
 /// Bodies are offered in pieces of this many lines, and other stretches in shorter ones.
 const BODY_PIECE: usize = 80;
@@ -103,13 +104,13 @@ fn unit(role: Role, owner: Option<&Definition>, first: &str, length: usize) -> U
             && !first.contains("__init__");
     let rank = 1.0 - 0.5 * f32::from(is_member) - 0.7 * f32::from(is_private);
     match (role, owner.map(|owner| owner.kind)) {
-        (Role::Signature, Some(Kind::Data)) => Unit::new(Need::Wanted, 4.0),
-        (Role::Signature, _) => Unit::new(Need::Wanted, 7.0 + rank),
-        (Role::Import, _) => Unit::new(Need::Wanted, 5.0),
-        (Role::Summary, _) => Unit::new(Need::Wanted, 4.0 + rank / 2.0),
-        (Role::Loose, _) if !signs::is_comment(first) => Unit::new(Need::Spare, 3.0),
+        (Role::Signature, Some(Kind::Data)) => Unit::scored(Need::Wanted, 4.0),
+        (Role::Signature, _) => Unit::scored(Need::Wanted, 7.0 + rank),
+        (Role::Import, _) => Unit::scored(Need::Wanted, 5.0),
+        (Role::Summary, _) => Unit::scored(Need::Wanted, 4.0 + rank / 2.0),
+        (Role::Loose, _) if !source::is_comment(first) => Unit::scored(Need::Spare, 3.0),
         // Short bodies first, so that the room left shows as many as it can.
-        _ => Unit::new(Need::Spare, 1.0 + 1.0 / length as f32),
+        _ => Unit::scored(Need::Spare, 1.0 + 1.0 / length as f32),
     }
 }
 
@@ -143,7 +144,7 @@ fn parts(lines: &[&str], definitions: &[Definition]) -> Vec<Part> {
             .fill((if *kind == Kind::Holder { Role::Loose } else { Role::Body }, owner));
         let is_above = |&at: &usize| {
             parts[at].0 == Role::Loose
-                && (signs::is_comment(lines[at]) || lines[at].trim_start().starts_with(['#', '@']))
+                && (source::is_comment(lines[at]) || lines[at].trim_start().starts_with(['#', '@']))
         };
         let above = (0..start).rev().take_while(is_above).last().unwrap_or(start);
         let has_doc_string = body < span.end
@@ -152,7 +153,7 @@ fn parts(lines: &[&str], definitions: &[Definition]) -> Vec<Part> {
             let summary = (body..span.end).take(2).find(has_words).unwrap_or(body);
             parts[body..=summary].fill((Role::Summary, owner));
         } else if let Some(summary) =
-            (above..start).filter(|&at| signs::is_comment(lines[at])).find(has_words)
+            (above..start).filter(|&at| source::is_comment(lines[at])).find(has_words)
         {
             parts[summary] = (Role::Summary, owner);
         }

@@ -1,7 +1,7 @@
 //! Tells a lone stack trace, which is read as source is: whole.
 
-use crate::formats::frames::{is_call, is_frame};
 use crate::formats::{Sample, log};
+use crate::signals::frame::{is_call, is_frame};
 
 /// A trace has a message, and maybe the command before it; more is the output of a whole run.
 const OTHER_LINES: usize = 10;

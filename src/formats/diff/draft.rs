@@ -28,17 +28,17 @@ impl<'a> Outline<'a> {
                 || parts.get(units.len() + 1).is_some_and(|next| next.kind == Kind::Hunk);
             turn = if part.kind == Kind::Hunk { turn + 1.0 } else { 0.0 };
             let unit = match part.kind {
-                Kind::Commit(_) => Unit::new(Need::Wanted, 8.0),
-                Kind::File(_) if part.parent.is_none() => Unit::new(Need::Essential, 6.0),
-                Kind::File(_) => Unit::new(Need::Wanted, 6.0),
+                Kind::Commit(_) => Unit::scored(Need::Wanted, 8.0),
+                Kind::File(_) if part.parent.is_none() => Unit::scored(Need::Essential, 6.0),
+                Kind::File(_) => Unit::scored(Need::Wanted, 6.0),
                 // A header comes with the first of its hunks.
-                Kind::Header if has_hunks() => Unit::new(Need::Spare, -1.0),
-                Kind::Header => Unit::new(Need::Wanted, 0.0),
-                Kind::Text => Unit::new(Need::Wanted, 4.0),
-                Kind::Hunk if part.is_bulk => Unit::new(Need::Spare, 0.0),
+                Kind::Header if has_hunks() => Unit::scored(Need::Spare, -1.0),
+                Kind::Header => Unit::scored(Need::Wanted, 0.0),
+                Kind::Text => Unit::scored(Need::Wanted, 4.0),
+                Kind::Hunk if part.is_bulk => Unit::scored(Need::Spare, 0.0),
                 // Something of every file first, and small hunks before large, to show the most.
                 Kind::Hunk => {
-                    Unit::new(Need::Wanted, 1.0 / turn + 2.0 / (1.0 + size as f32 / 1000.0))
+                    Unit::scored(Need::Wanted, 1.0 / turn + 2.0 / (1.0 + size as f32 / 1000.0))
                 }
             };
             units.extend(run.iter().map(|part| unit.under(part.parent)));

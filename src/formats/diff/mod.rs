@@ -39,7 +39,7 @@ impl Document for Patch<'_> {
         }
     }
 
-    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         Box::new(draft::Outline::new(self, focus))
     }
 }

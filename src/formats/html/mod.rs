@@ -59,7 +59,7 @@ impl Document for Page {
         Some(if focus.query.is_some() { QUERY_ALLOWANCE } else { UNLIMITED })
     }
 
-    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         let mut prose = prose::draft(&self.markdown, focus);
         if focus.query.is_none() {
             // All of the text is wanted, in the order that prose would give it up.

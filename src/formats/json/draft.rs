@@ -9,8 +9,8 @@ use super::outline::{Outline, Piece, Shape};
 use super::syntax::{self, NOTE, QUOTED_LINE};
 use super::tape::{Tape, Value};
 use super::write::Writer;
-use crate::select::severity;
 use crate::select::{Digest, Draft, Focus, Need, Unit};
+use crate::signals::severity;
 use crate::text::{self, LineIndex};
 use crate::tokens;
 
@@ -31,7 +31,7 @@ impl<'a> Thinned<'a> {
         let lines = json.surroundings().map(Iterator::collect::<Vec<_>>);
         units.extend(lines.iter().flat_map(|lines| lines.iter().enumerate()).map(|(at, line)| {
             let need = if focus.pins(line) { Need::Pinned } else { Need::Wanted };
-            Unit::new(
+            Unit::scored(
                 need,
                 2.0 * f32::from(severity::of(line) as u8) + if at == 0 { 7.0 } else { 3.0 },
             )

@@ -196,7 +196,7 @@ impl Document for Json<'_> {
         collection::document_allowance(self.tape.root()).max(for_query)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         Box::new(draft::Thinned::new(self, focus))
     }
 }

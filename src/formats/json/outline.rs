@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::Json;
 use super::collection::{self, Collection};
 use super::tape::Value;
-use crate::select::severity::{self, Severity};
 use crate::select::{Focus, Need, Unit};
+use crate::signals::severity::{self, Severity};
 
 /// A value of up to this many bytes is shown whole or not at all...
 const WHOLE: usize = 160;
@@ -90,7 +90,7 @@ impl<'a> Outline<'a> {
         let thins = collection::document_allowance(root).is_some();
         let mut outline = Self { thins, ..Self::default() };
         let floor = if thins { Need::Essential } else { Need::Spare };
-        let (unit, from) = (Unit::new(Need::Wanted, 6.0), root.source().start);
+        let (unit, from) = (Unit::scored(Need::Wanted, 6.0), root.source().start);
         outline.offer(
             root,
             Context { unit, from, record: None, is_record: false, cause: None, floor },
@@ -123,7 +123,7 @@ impl<'a> Outline<'a> {
             return (at, at);
         }
         // An open piece shows nothing by itself, so it comes only as the parent of another.
-        let unit = Unit::new(Need::Spare, f32::MIN).under(context.unit.parent);
+        let unit = Unit::scored(Need::Spare, f32::MIN).under(context.unit.parent);
         let at = self.push(value, Shape::Open(Vec::new()), unit, &context);
         if context.is_record {
             (context.record, context.is_record) = (Some(at), false);
@@ -210,7 +210,7 @@ impl<'a> Outline<'a> {
         // A list inside a record is a detail of it, and counts for no more than the record does.
         let within = |unit: Unit| {
             let unit = match context.record.is_some() && !is_thinned {
-                true => Unit::new(
+                true => Unit::scored(
                     unit.need.min(context.unit.need),
                     context.unit.score - 2.0 + unit.score / 5.0,
                 ),
@@ -298,10 +298,10 @@ fn merit(member: Value, context: &Context) -> Unit {
     let Unit { need, score, .. } = context.unit;
     match context.record {
         // A notable record leads with its facts, but its details wait for the other records' names.
-        Some(_) if loss < 1.0 => Unit::new(need, score - loss),
-        Some(_) => Unit::new(Need::Spare, score.min(0.5) - loss),
-        None if member.text().len() > WHOLE => Unit::new(need, score - loss.min(1.0)),
-        None => Unit::new(if loss < 4.0 { need } else { Need::Spare }, score - loss),
+        Some(_) if loss < 1.0 => Unit::scored(need, score - loss),
+        Some(_) => Unit::scored(Need::Spare, score.min(0.5) - loss),
+        None if member.text().len() > WHOLE => Unit::scored(need, score - loss.min(1.0)),
+        None => Unit::scored(if loss < 4.0 { need } else { Need::Spare }, score - loss),
     }
 }
 

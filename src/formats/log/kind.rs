@@ -8,8 +8,8 @@ use super::line::{Line, Row};
 use super::scan::{Cell, Role};
 use super::timeline::Span;
 use super::trace::Trace;
-use crate::select::column::Column;
-use crate::select::severity::{self, Severity};
+use crate::mine::column::Column;
+use crate::signals::severity::{self, Severity};
 use crate::text;
 
 /// The bytes that remembered values may take over all kinds, and likewise remembered lines.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::clock::{Clock, Stamp};
-use crate::select::severity;
+use crate::signals::severity;
 
 /// A stamp in a line that is not JSON starts within this many bytes.
 const STAMP_REACH: usize = 120;

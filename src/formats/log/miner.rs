@@ -14,7 +14,7 @@ use super::sought::Sought;
 use super::timeline::Timeline;
 use super::trace::{self, Trace};
 use crate::select::Focus;
-use crate::select::severity::Severity;
+use crate::signals::severity::Severity;
 use crate::text;
 
 /// Scanning a block takes twice as long as counting it.

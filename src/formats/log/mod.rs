@@ -53,7 +53,7 @@ impl Document for Log<'_> {
         self.mined(focus).allowance(focus)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
-        self.mined(focus).draft(focus)
+    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
+        self.mined(focus).draft(focus, 0)
     }
 }

@@ -9,7 +9,7 @@ use foldhash::fast::FixedState;
 use super::clock::is_calendar_name;
 use super::line::{Line, Row};
 use super::scan::mix;
-use crate::select::shape;
+use crate::signals::shape;
 
 /// Past this many shapes, or this many bytes of their lines, the odd ones are picked out and the
 /// rare ones forgotten.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::fast::FixedState;
 
 use super::clock::{self, Stamp};
-use crate::select::shape;
+use crate::signals::shape;
 use crate::text;
 
 /// What follows this many cells is one cell.

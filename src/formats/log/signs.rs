@@ -6,7 +6,7 @@ use super::clock::Clock;
 use super::layout::{Layout, is_indented};
 use super::trace;
 use crate::formats::Sample;
-use crate::select::severity;
+use crate::signals::severity;
 
 const LEVEL_KEYS: [&str; 7] =
     ["level", "lvl", "severity", "levelname", "loglevel", "severitytext", "@l"];

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::kind::{Kind, Slot};
 use super::scan::Role;
-use crate::select::shape;
+use crate::signals::shape;
 use crate::text;
 
 /// Stands for a value that is not shown.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::layout::is_indented;
 use super::line::{Line, Row};
 use super::scan::mix;
-use crate::formats::frames::{is_call, is_frame, is_python};
+use crate::signals::frame::{is_call, is_frame, is_python};
 
 /// The different traces that are kept for one kind of line.
 const VARIANTS: usize = 3;

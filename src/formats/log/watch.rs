@@ -9,7 +9,7 @@ use super::miner::Miner;
 use super::scan::{Cell, Role};
 use super::template;
 use crate::select::Focus;
-use crate::select::severity::Severity;
+use crate::signals::severity::Severity;
 use crate::text;
 
 /// This many errors of one kind are shown in each period; more are repeats.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
-use super::is_wordy;
+use crate::signals::shape::is_wordy;
 
 #[derive(Clone, Copy)]
 pub enum Kind {

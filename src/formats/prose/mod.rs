@@ -8,7 +8,8 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::{Document, Parsed, Sample, plain};
-use crate::select::{Draft, Excerpt, Focus, Need, Unit, shape};
+use crate::select::{Draft, Excerpt, Focus, Need, Unit};
+use crate::signals::shape::{self, is_wordy};
 use blocks::{Block, Kind};
 
 /// An answer often stands beside the sentence that matches, under a pronoun. These are the
@@ -48,20 +49,6 @@ pub fn is_markdown(sample: &Sample) -> bool {
         && sample.share(|line| line.starts_with(char::is_alphabetic) && is_wordy(line)) > 0.03
 }
 
-/// Whether the line is running words, in any script.
-pub fn is_wordy(line: &str) -> bool {
-    let line = line.trim();
-    let (mut letters, mut spaces, mut foreign) = (0, 0, 0);
-    for byte in line.bytes() {
-        letters += usize::from(byte.is_ascii_alphabetic() || matches!(byte, b',' | b'\''));
-        spaces += usize::from(byte == b' ');
-        foreign += usize::from(!byte.is_ascii());
-    }
-    let is_spaced = spaces >= 4 && spaces * 14 > line.len() && spaces * 3 < line.len();
-    let is_unspaced = foreign * 2 > line.len() && line.chars().take(8).any(char::is_alphabetic);
-    (is_spaced || is_unspaced) && (letters + spaces + foreign) * 100 >= line.len() * 85
-}
-
 pub fn parse(text: &str) -> Parsed<'_> {
     Ok(Box::new(Prose(text)))
 }
@@ -73,7 +60,7 @@ impl Document for Prose<'_> {
         focus.query.as_ref().map(|_| plain::QUERY_ALLOWANCE)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         Box::new(draft(self.0, focus))
     }
 }
@@ -106,7 +93,7 @@ pub fn draft<'a>(text: &'a str, focus: &Focus) -> Excerpt<'a> {
                 Kind::Whole => 0.6,
             };
             let parent = headings.last().map(|heading| heading.1);
-            excerpt.push(span, Unit::new(Need::Spare, (score + early) / 4.0).under(parent));
+            excerpt.push(span, Unit::scored(Need::Spare, (score + early) / 4.0).under(parent));
         }
         match kind {
             Kind::Heading(level) => headings.push((*level, first)),

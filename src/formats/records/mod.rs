@@ -10,7 +10,7 @@ mod signal;
 
 use std::sync::OnceLock;
 
-use crate::select::column::Column;
+use crate::mine::column::Column;
 use crate::select::{Need, Unit};
 pub use rank::Pick;
 use signal::Signal;
@@ -61,8 +61,8 @@ impl<'a> Records<'a> {
                 && (is_listed || column.measure().is_some() || column.holds_times());
             telling += usize::from(tells);
             let unit = match tells && telling <= WANTED_SUMMARIES {
-                true => Unit::new(Need::Wanted, rank::SUMMARY),
-                false => Unit::new(Need::Spare, if is_listed { 1.0 } else { 0.0 }),
+                true => Unit::scored(Need::Wanted, rank::SUMMARY),
+                false => Unit::scored(Need::Spare, if is_listed { 1.0 } else { 0.0 }),
             };
             let mut text = format!("{name} {}", column.describe(LISTED)).trim_start().to_owned();
             if column.count() < self.count {

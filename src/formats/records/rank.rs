@@ -4,9 +4,10 @@ use foldhash::HashMap;
 
 use super::signal::Signal;
 use super::{Records, number, series};
-use crate::select::column::Column;
-use crate::select::severity::{self, Severity};
-use crate::select::{Need, Unit, shape};
+use crate::mine::column::Column;
+use crate::select::{Need, Unit};
+use crate::signals::severity::{self, Severity};
+use crate::signals::shape;
 
 // The scores put what is odd before what frames the records, and that before what is merely far.
 const ERROR: f32 = 9.0;
@@ -39,7 +40,7 @@ impl Picks {
     fn raise(&mut self, row: usize, need: Need, score: f32, cause: Option<usize>) {
         let pick = &mut self.0[row];
         if (need, score) > (pick.unit.need, pick.unit.score) {
-            *pick = Pick { unit: Unit::new(need, score), cause: cause.or(pick.cause) };
+            *pick = Pick { unit: Unit::scored(need, score), cause: cause.or(pick.cause) };
         }
     }
 }

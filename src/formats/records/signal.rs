@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::{Records, number};
-use crate::select::shape;
+use crate::signals::shape;
 
 /// The rows that a signal is judged from.
 const SAMPLE: usize = 200;

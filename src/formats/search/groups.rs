@@ -8,7 +8,8 @@ use foldhash::HashMap;
 
 use super::{path, paths};
 use crate::formats::lines;
-use crate::select::{BY_LINES, Digest, Draft, Focus, Need, Unit, shape};
+use crate::select::{BY_LINES, Digest, Draft, Focus, Need, Unit};
+use crate::signals::shape;
 use crate::{text, tokens};
 
 /// A longer line is minified code or data, and is cut unless the user is looking for it.
@@ -72,7 +73,7 @@ impl<'a> Groups<'a> {
     pub fn push(&mut self, title: &'a str, lines: Range<usize>, skip: usize) {
         let group = *self.titles.entry(title).or_insert_with(|| {
             self.parts.push(Part::Group { title, members: Vec::new() });
-            self.units.push(Unit::new(Need::Wanted, 0.0));
+            self.units.push(Unit::scored(Need::Wanted, 0.0));
             self.parts.len() - 1
         });
         if let Part::Group { members, .. } = &mut self.parts[group] {
@@ -88,7 +89,7 @@ impl<'a> Groups<'a> {
             self.asides += 1;
             let need = if self.asides <= FIRST_ASIDES { Need::Wanted } else { Need::Spare };
             self.parts.push(Part::Aside(line));
-            self.units.push(Unit::new(need, if need == Need::Wanted { 10.0 } else { 1.0 }));
+            self.units.push(Unit::scored(need, if need == Need::Wanted { 10.0 } else { 1.0 }));
         }
     }
 

@@ -75,7 +75,7 @@ impl Document for Results<'_> {
         focus.query.as_ref().map(|_| QUERY_ALLOWANCE)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         let groups = match self.kind {
             Kind::Hits(style) => style.groups(&self.lines),
             Kind::Paths => paths::groups(&self.lines),

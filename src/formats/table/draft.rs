@@ -7,7 +7,8 @@ use std::ops::Range;
 use super::form::{self, Scheme};
 use super::{Record, Sheet, header};
 use crate::formats::lines::{self, GAP_COST, write_gap};
-use crate::select::{BY_LINES, Digest, Draft, Focus, Need, Unit, severity};
+use crate::select::{BY_LINES, Digest, Draft, Focus, Need, Unit};
+use crate::signals::severity;
 use crate::{text, tokens};
 
 /// So many other lines, such as a title, a ragged row or a total, go before ordinary rows.
@@ -41,13 +42,13 @@ impl<'a> Rows<'a> {
                 asides += 1;
                 let need = if asides <= FIRST_ASIDES { Need::Wanted } else { Need::Spare };
                 let alarm = f32::from(severity::of(&lines[at]) as u8);
-                rows.push(Part::Aside(at), Unit::new(need, 5.5 + 2.0 * alarm));
+                rows.push(Part::Aside(at), Unit::scored(need, 5.5 + 2.0 * alarm));
             }
             next = record.end;
         };
         for (at, table) in sheet.tables.iter().enumerate() {
             catch_up(&mut rows, &table.header.lines);
-            let header = Some(rows.push(Part::Header(at), Unit::new(Need::Essential, 10.0)));
+            let header = Some(rows.push(Part::Header(at), Unit::scored(Need::Essential, 10.0)));
             let records = table.records();
             for (row, pick) in table.rows.iter().zip(records.picks()) {
                 catch_up(&mut rows, &row.lines);

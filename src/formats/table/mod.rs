@@ -171,7 +171,7 @@ impl Document for Tables<'_> {
         }
     }
 
-    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         Box::new(draft::Rows::new(&self.sheet, &self.lines, focus))
     }
 }

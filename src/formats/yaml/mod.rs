@@ -69,9 +69,9 @@ impl Document for Yaml<'_> {
         focus.query.as_ref().map(|_| QUERY_ALLOWANCE)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         match self.is_printed {
-            true => self.json.draft(focus),
+            true => self.json.draft(focus, 0),
             false => Box::new(outline::draft(self.text, focus)),
         }
     }

@@ -24,7 +24,8 @@ pub fn draft<'a>(text: &'a str, focus: &Focus) -> Excerpt<'a> {
         let column = line.len() - content.len() + usize::from(item(content.trim_end()).is_some());
         let depth = open.partition_point(|outer| outer.0 < column);
         let loss = depth as f32 + if is_vacant(content) { COMMENT_LOSS } else { 0.0 };
-        let unit = Unit::new(Need::Spare, 10.0 - loss).under(open[..depth].last().map(|it| it.1));
+        let unit =
+            Unit::scored(Need::Spare, 10.0 - loss).under(open[..depth].last().map(|it| it.1));
         let unit = excerpt.push(span, unit);
         if !is_vacant(content) {
             open.truncate(depth);

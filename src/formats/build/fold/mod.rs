@@ -74,7 +74,7 @@ impl<'a> Fold<'a> {
                 echoed[echo.lines.clone()].fill(Some(unit));
                 units[echo.lines.clone()].fill(Unit::default().under(Some(first.end - 1)));
                 let score = score * (0.5 + 0.5 / (1.0 + nth as f32 / 20.0));
-                units[echo.lines.start] = Unit::new(need, score).under(Some(first.end - 1));
+                units[echo.lines.start] = Unit::scored(need, score).under(Some(first.end - 1));
                 list.push(Echo {
                     unit,
                     file: echo.place.file.into(),

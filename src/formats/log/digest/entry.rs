@@ -7,12 +7,13 @@ use foldhash::fast::FixedState;
 use super::page::{Entry, Frames, Part};
 use super::values::Context;
 use super::{Builder, LINE_BYTES, detail, overview, verbatim};
-use crate::formats::frames::is_library;
 use crate::formats::log::kind::Kind;
 use crate::formats::log::template::{self, Piece};
 use crate::formats::log::trace::Trace;
-use crate::select::severity::Severity;
-use crate::select::{Need, Unit, shape};
+use crate::select::{Need, Unit};
+use crate::signals::frame::is_library;
+use crate::signals::severity::Severity;
+use crate::signals::shape;
 use crate::text;
 
 /// A template is offered in stretches that end near these many bytes, so that its start fits any
@@ -50,7 +51,7 @@ impl<'a> Builder<'a> {
         let worth = 3.0 + prominence;
         let score = worth - words.len().min(600) as f32 / 200.0;
         // The start of an error is worth having however long its rest is.
-        let claim = Unit::new(
+        let claim = Unit::scored(
             if is_minor { Need::Wanted } else { Need::Essential },
             if severity >= Severity::Error { score.max(worth - 1.0) } else { score },
         );
@@ -77,7 +78,7 @@ impl<'a> Builder<'a> {
                 let (text, before) = (template::brief(stretch), context.unit);
                 let is_record = kind.first.text.starts_with('{') && severity == Severity::Routine;
                 let more = match nth < STRETCHES.len() - usize::from(is_record) {
-                    true => Unit::new(claim.need, score - 0.2 * (nth - 1) as f32),
+                    true => Unit::scored(claim.need, score - 0.2 * (nth - 1) as f32),
                     false => detail(5.5 + weight - text.len() as f32 / 150.0),
                 };
                 context.move_to(self.unit(more.under(Some(before)), &text, ""));
@@ -110,7 +111,7 @@ impl<'a> Builder<'a> {
         let header = Some(template::tidy_header(header)).filter(|header| !header.is_empty())?;
         let known = self.headers.get(&header).copied();
         let unit =
-            known.unwrap_or_else(|| self.unit(Unit::new(Need::Essential, -1.0), &header, ""));
+            known.unwrap_or_else(|| self.unit(Unit::scored(Need::Essential, -1.0), &header, ""));
         self.headers.insert(header, unit);
         Some(unit)
     }
@@ -122,9 +123,9 @@ impl<'a> Builder<'a> {
         // A line that would be cut says less than its template does.
         let replaces = kind.count == 1 && !verbatim::is_long(&kind.first.text);
         let unit = match replaces {
-            true if is_rare => Unit::new(Need::Essential, self.page.units[entry].score - 0.1),
-            true if grave => Unit::new(Need::Wanted, 4.5 + f32::from(kind.alarm.severity as u8)),
-            _ => Unit::new(Need::Spare, if grave { 3.0 } else { 1.0 }),
+            true if is_rare => Unit::scored(Need::Essential, self.page.units[entry].score - 0.1),
+            true if grave => Unit::scored(Need::Wanted, 4.5 + f32::from(kind.alarm.severity as u8)),
+            _ => Unit::scored(Need::Spare, if grave { 3.0 } else { 1.0 }),
         };
         let shown = self.line(&kind.first, unit, 0);
         if replaces && self.page.units[shown].parent.is_none() {
@@ -156,9 +157,11 @@ impl<'a> Builder<'a> {
             let depth = f32::from(depth) / lines_in_frame;
             own += if is_own { 1.0 / lines_in_frame } else { 0.0 };
             let unit = match depth < 1.0 {
-                true => Unit::new(Need::Wanted, 5.0 + weight),
-                false if is_own && own <= 6.0 => Unit::new(Need::Wanted, 5.0 + weight - own * 1.2),
-                false => Unit::new(Need::Spare, 2.0 - depth / 10.0),
+                true => Unit::scored(Need::Wanted, 5.0 + weight),
+                false if is_own && own <= 6.0 => {
+                    Unit::scored(Need::Wanted, 5.0 + weight - own * 1.2)
+                }
+                false => Unit::scored(Need::Spare, 2.0 - depth / 10.0),
             };
             let mut part = self.gated(
                 unit.under(Some(entry)),
@@ -167,7 +170,7 @@ impl<'a> Builder<'a> {
             part.gate.inspect(|&unit| self.page.costs[unit].0 += "\n  …\n");
             if part.text.len() < frame.text.trim_start().len() {
                 let rest = self.unit(
-                    Unit::new(Need::Spare, 0.0).under(part.gate),
+                    Unit::scored(Need::Spare, 0.0).under(part.gate),
                     &frame.text,
                     &part.text,
                 );

@@ -46,7 +46,7 @@ impl Document for Mined {
         Some((aim as usize).clamp(LEAST_ALLOWANCE, MOST_ALLOWANCE) + for_query)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         let loners =
             self.kinds.all.iter().filter(|kind| kind.count == 1 && kind.parent.is_none()).count();
         let page = Page {
@@ -105,7 +105,7 @@ struct Odd<'a> {
 
 /// A unit for something that a digest can do without.
 fn detail(score: f32) -> Unit {
-    Unit::new(if score > TELLING { Need::Wanted } else { Need::Spare }, score)
+    Unit::scored(if score > TELLING { Need::Wanted } else { Need::Spare }, score)
 }
 
 impl<'a> Builder<'a> {
@@ -122,26 +122,26 @@ impl<'a> Builder<'a> {
 
     fn overview(&mut self) {
         let summary =
-            overview::summary(self.log).map(|line| (Unit::new(Need::Essential, 5.5), line));
+            overview::summary(self.log).map(|line| (Unit::scored(Need::Essential, 5.5), line));
         let rhythm = overview::rhythm(&self.log.timeline)
             .zip(0_u8..)
-            .map(|(line, at)| (Unit::new(Need::Wanted, 6.0 - f32::from(at)), line));
+            .map(|(line, at)| (Unit::scored(Need::Wanted, 6.0 - f32::from(at)), line));
         for (unit, line) in summary.into_iter().chain(rhythm) {
             let part = self.gated(unit, line + "\n");
             self.page.overview.push(part);
         }
         for line in self.shared.lines() {
-            let part = self.gated(Unit::new(Need::Essential, 3.0), line);
+            let part = self.gated(Unit::scored(Need::Essential, 3.0), line);
             self.page.overview.push(part);
         }
-        self.page.legend = self.gated(Unit::new(Need::Essential, 2.5), LEGEND.into());
+        self.page.legend = self.gated(Unit::scored(Need::Essential, 2.5), LEGEND.into());
         if let Some((first, last)) = &self.log.ends {
             let crumb = format!(
                 "{}: {}…\n",
                 first.number,
                 &first.text[..first.text.floor_char_boundary(16)]
             );
-            self.page.crumb = self.gated(Unit::new(Need::Spare, -100.0), crumb);
+            self.page.crumb = self.gated(Unit::scored(Need::Spare, -100.0), crumb);
             for (line, score) in [(first, 5.5), (last, 4.0)] {
                 self.line(line, detail(score - line.text.len() as f32 / 120.0), 0);
             }

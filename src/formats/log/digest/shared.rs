@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::formats::log::kind::Kind;
 use crate::formats::log::miner::Mined;
 use crate::formats::log::scan::Role;
-use crate::select::severity::{self, Severity};
+use crate::signals::severity::{self, Severity};
 
 /// A field that only some lines have is left out if more than half of the kinds, and this many,
 /// have it.

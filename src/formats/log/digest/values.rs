@@ -7,8 +7,8 @@ use super::{Builder, LINE_BYTES, Odd, detail, roster};
 use crate::formats::log::kind::{Kind, Slot, Witness};
 use crate::formats::log::scan::Role;
 use crate::formats::log::template::{ANY, Piece};
-use crate::select::column::Column;
-use crate::select::severity::Severity;
+use crate::mine::column::Column;
+use crate::signals::severity::Severity;
 use crate::text;
 
 /// A summary lists this many values...

@@ -28,7 +28,7 @@ impl Builder<'_> {
                 _ if score > 1.0 => Need::Wanted,
                 _ => Need::Spare,
             };
-            let unit = Unit::new(need, score.min(MOST_ODD) - (rank as f32 / 8.0).min(3.0));
+            let unit = Unit::scored(need, score.min(MOST_ODD) - (rank as f32 / 8.0).min(3.0));
             let unit = self.line(line, unit, place);
             if let Some(note) = note.filter(|_| !self.page.notes.contains_key(&line.number)) {
                 self.page.costs[unit].0 += &note;
@@ -94,7 +94,7 @@ impl Builder<'_> {
                 Need::Spare
             };
             let rest = self.unit(
-                Unit::new(need, unit.score - 3.0).under(Some(gate)),
+                Unit::scored(need, unit.score - 3.0).under(Some(gate)),
                 &line.text,
                 &part.text,
             );

@@ -10,6 +10,20 @@ pub fn of(line: &str) -> u64 {
     })
 }
 
+/// Whether the line is running words, in any script.
+pub fn is_wordy(line: &str) -> bool {
+    let line = line.trim();
+    let (mut letters, mut spaces, mut foreign) = (0, 0, 0);
+    for byte in line.bytes() {
+        letters += usize::from(byte.is_ascii_alphabetic() || matches!(byte, b',' | b'\''));
+        spaces += usize::from(byte == b' ');
+        foreign += usize::from(!byte.is_ascii());
+    }
+    let is_spaced = spaces >= 4 && spaces * 14 > line.len() && spaces * 3 < line.len();
+    let is_unspaced = foreign * 2 > line.len() && line.chars().take(8).any(char::is_alphabetic);
+    (is_spaced || is_unspaced) && (letters + spaces + foreign) * 100 >= line.len() * 85
+}
+
 /// The words that survive masking, each with its offset: runs of three or more letters, and the
 /// name in a run such as `worker7` or `0020Job`. Hex and random ids give none.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {

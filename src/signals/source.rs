@@ -1,6 +1,6 @@
-//! Tells source code, in any language, by the look of its lines.
+//! Whether a line looks like source code, in any language.
 
-use crate::formats::{Sample, build, frames, log, prose};
+use super::{frame, shape};
 
 /// Words that open a statement or a declaration in some common language.
 const KEYWORDS: &str = "import from package use using require include module namespace def class fn \
@@ -9,40 +9,15 @@ const KEYWORDS: &str = "import from package use using require include module nam
     done fi esac end then echo set raise async await defmodule defp SELECT INSERT CREATE ALTER \
     UPDATE WHERE VALUES FROM COPY ENV ARG WORKDIR";
 
-/// How a source file may open, and no log or tool output does.
-const OPENINGS: [&str; 17] = [
-    "#!", "//", "/*", "\"\"\"", "r\"\"\"", "'''", "<?", "#include", "#pragma", "#if", "#[",
-    "import ", "package ", "use ", "using ", "'use ", "\"use ",
-];
-
-pub fn is_source(sample: &Sample) -> bool {
-    let statements = sample.share(is_statement);
-    let code = statements / (1.0 - sample.share(is_comment)).max(0.05);
-    if code < 0.15 || prose::is_markdown(sample) {
-        return false;
-    }
-    // Licence headers come first, and doc strings may be most of what follows.
-    let first = sample.lines.iter().find(|line| !line.starts_with("# ") && line.trim() != "#");
-    let opens = first.is_some_and(|line| {
-        OPENINGS.iter().any(|opening| line.starts_with(opening))
-            || line.starts_with("from ") && line.contains(" import ")
-    });
-    let stamped = sample.share(|line| log::is_stamped(line) && !line.starts_with("INSERT"));
-    if opens {
-        return stamped < 0.2;
-    }
-    code >= 0.5 && stamped < 0.01 && !build::recognises(sample)
-}
-
 pub fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
     ["//", "/*", "* ", "*/", "# ", "-- ", ";;"].iter().any(|opening| line.starts_with(opening))
         || matches!(line, "#" | "*")
 }
 
-fn is_statement(line: &str) -> bool {
+pub fn is_statement(line: &str) -> bool {
     let line = line.trim();
-    if is_comment(line) || line.starts_with("{\"") || frames::is_frame(line) {
+    if is_comment(line) || line.starts_with("{\"") || frame::is_frame(line) {
         return false;
     }
     let line = line
@@ -63,11 +38,11 @@ fn is_statement(line: &str) -> bool {
         && (rest.starts_with(' ') || !rest[1..].contains('='));
     let is_keyword = !rest.starts_with(": ")
         && KEYWORDS.split(' ').any(|keyword| keyword == name)
-        && !prose::is_wordy(line);
+        && !shape::is_wordy(line);
     let is_bracketed = |open, close| line.starts_with(open) && line.ends_with(close);
     assigns
         || is_keyword
-        || line.ends_with([';', '{', '}', '(', '[', ',', '\\']) && !prose::is_wordy(line)
+        || line.ends_with([';', '{', '}', '(', '[', ',', '\\']) && !shape::is_wordy(line)
         || rest.starts_with('(') && line.ends_with([')', ':'])
         || line.starts_with([')', ']', '}', '@'])
         || ["#include", "#define", "#if", "#endif", "#["].iter().any(|it| line.starts_with(it))

@@ -1,0 +1,70 @@
+//! The names of the formats, which every layer shares.
+
+/// What kind of text the input is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Service logs: plain, syslog, logfmt, access logs and JSON Lines
+    Log,
+    /// JSON, and JSON Lines that are not a log
+    Json,
+    /// Build, test and CI output
+    Build,
+    /// grep hits and file lists
+    Search,
+    /// CSV, TSV and aligned columns
+    Table,
+    /// YAML
+    Yaml,
+    /// Patches and git log
+    Diff,
+    /// Source code, or a lone stack trace
+    Code,
+    /// Prose and Markdown
+    Prose,
+    /// A web page
+    Html,
+    /// Any other text
+    Text,
+    /// Not text: always passed unchanged
+    Binary,
+}
+
+impl Format {
+    pub(crate) const ALL: [Self; 12] = [
+        Self::Log,
+        Self::Json,
+        Self::Build,
+        Self::Search,
+        Self::Table,
+        Self::Yaml,
+        Self::Diff,
+        Self::Code,
+        Self::Prose,
+        Self::Html,
+        Self::Text,
+        Self::Binary,
+    ];
+
+    /// The name that `--format` takes and `--json` gives.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Log => "log",
+            Self::Json => "json",
+            Self::Build => "build",
+            Self::Search => "search",
+            Self::Table => "table",
+            Self::Yaml => "yaml",
+            Self::Diff => "diff",
+            Self::Code => "code",
+            Self::Prose => "prose",
+            Self::Html => "html",
+            Self::Text => "text",
+            Self::Binary => "binary",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|format| format.name() == name)
+    }
+}

@@ -1,0 +1,1 @@
+//! Values that name something, and measure nothing.

@@ -1,0 +1,1 @@
+//! The level that a log gives an event.

@@ -1,0 +1,11 @@
+//! What one line or value says. Each reader is written once, here, for every format.
+
+pub mod frame;
+pub mod id;
+pub mod level;
+pub mod number;
+pub mod outlier;
+pub mod severity;
+pub mod shape;
+pub mod source;
+pub mod time;

@@ -1,0 +1,1 @@
+//! Numbers that lie far from the rest.

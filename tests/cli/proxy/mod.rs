@@ -1,0 +1,1 @@
+//! Whole conversations, the proxy and `wrap`.
