@@ -97,8 +97,9 @@ impl Draft for Thinned<'_> {
         let index = LineIndex::new(source);
         let hidden = self.pieces.iter().zip(kept).filter(|(_, kept)| !**kept);
         let pieces = hidden.filter(|(piece, _)| !matches!(piece.shape, Shape::Summary(_)));
-        let mut spans: Vec<Range<usize>> =
-            pieces.map(|(piece, _)| self.json.extent(piece.value.source())).collect();
+        let mut spans: Vec<Range<usize>> = pieces
+            .map(|(piece, _)| self.json.with_further_lines(self.json.place(piece.value).bytes))
+            .collect();
         let lines = self.lines.iter().flatten().zip(&kept[self.pieces.len()..]);
         spans.extend(lines.filter(|(_, kept)| !**kept).map(|(line, _)| {
             let start = line.as_ptr().addr() - source.as_ptr().addr();

@@ -92,7 +92,7 @@ impl<'a> Grid<'a> {
             columns = ordered(columns);
             for (row, fits) in fits.iter_mut().enumerate() {
                 let cells = columns.iter().filter_map(|column| column.cells[row]);
-                *fits &= cells.is_sorted_by_key(|cell| cell.source().start);
+                *fits &= cells.is_sorted_by_key(|cell| cell.id());
             }
         }
         for row in (0..rows.len()).filter(|&row| !fits[row]) {

@@ -5,28 +5,33 @@ mod draft;
 mod grid;
 mod names;
 mod outline;
+mod parse;
 mod read;
 mod syntax;
 mod table;
 mod tape;
 mod template;
+mod tree;
 mod write;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use anyhow::ensure;
-
-use super::plain::{Plain, QUERY_ALLOWANCE};
+use super::plain::QUERY_ALLOWANCE;
+pub use super::records::{Field, Row};
 use super::{Document, Format, Lossless, Parsed, Refusal, Sample};
 use crate::select::{Draft, Focus};
-use crate::text::{self, LineIndex};
+use crate::text::{self, LineIndex, Slice};
 use crate::tokens;
+use parse::Fault;
+pub use parse::{DEPTH_LIMIT, Extent, extent};
 use read::Reader;
-pub use syntax::is_literal;
 use syntax::{DOCUMENTS, QUOTED_LINE};
-use tape::Fault;
-pub use tape::{DEPTH_LIMIT, Tape, Value};
+pub use syntax::{is_literal, quote, unescape};
+use tape::Place;
+pub use tape::{Tape, Value};
+pub use tree::{Found, Tree};
 use write::Writer;
 
 /// The lines of other text allowed before the JSON: enough for the headers of `curl -iL`.
@@ -39,12 +44,18 @@ const ATTEMPTS: usize = 4;
 pub struct Json<'a> {
     source: Cow<'a, str>,
     tape: Tape,
-    /// What the source was translated from, line for line, with the indexes of both.
-    original: Option<(&'a str, [LineIndex; 2])>,
+    original: Option<Original<'a>>,
+}
+
+/// What the source was translated from, line for line.
+struct Original<'a> {
+    text: &'a str,
+    /// The lines of the source, and those of the text.
+    lines: OnceLock<[LineIndex; 2]>,
 }
 
 pub fn recognises(sample: &Sample) -> bool {
-    let head = &sample.text[..sample.text.floor_char_boundary(1 << 14)];
+    let head = sample.text.span(..1 << 14);
     starts(&text::uncoloured(head)).next().is_some()
 }
 
@@ -57,10 +68,11 @@ fn starts(text: &str) -> impl Iterator<Item = usize> {
         match text.as_bytes().get(at) {
             Some(b'{') => inside.starts_with(['"', '}']),
             Some(b'[') => {
-                let ends_item =
-                    |length: usize| inside[length..].trim_ascii_start().starts_with([',', ']']);
+                let ends_item = |length: usize| {
+                    inside.span(length..).trim_ascii_start().starts_with([',', ']'])
+                };
                 inside.starts_with(['"', '{', '[', ']'])
-                    || tape::literal_length(inside).is_some_and(ends_item)
+                    || parse::literal_length(inside).is_some_and(ends_item)
             }
             _ => false,
         }
@@ -90,8 +102,8 @@ fn locate(text: &str) -> Result<Tape, Fault> {
 
 /// Whether the JSON is what the text is about, and not an example or a part of something else.
 fn stands_alone(text: &str, tape: &Tape) -> bool {
-    let span = tape.documents().source();
-    let (before, after) = (text[..span.start].trim(), text[span.end..].trim());
+    let span = &tape.span;
+    let (before, after) = (text.span(..span.start).trim(), text.span(span.end..).trim());
     let is_fenced = before.lines().last().is_some_and(|line| line.starts_with(['`', '~']));
     let is_headers = before.starts_with("HTTP/");
     (is_headers || before.len() + after.len() <= span.len())
@@ -109,7 +121,7 @@ pub fn parse(text: &str) -> Parsed<'_> {
         Ok(tape) => Ok(Box::new(Json { source, tape, original: None })),
         Err(Fault::Syntax(0)) => Err(Refusal::Mismatch),
         // Cut-off JSON is repetitive enough to be taken for a log, and then thinned.
-        Err(Fault::Syntax(_)) => Ok(Box::new(Plain(text))),
+        Err(Fault::Syntax(_)) => Err(Refusal::Whole),
         Err(Fault::TooDeep) => {
             Err(Refusal::Limit(format!("the JSON is nested more than {DEPTH_LIMIT} levels deep")))
         }
@@ -125,24 +137,42 @@ impl<'a> Json<'a> {
     /// JSON that has each value on the line where `original` has it.
     pub fn translated(json: String, original: &'a str) -> Option<Self> {
         let tape = Tape::parse(&json, json.find(['{', '['])?).ok()?;
-        let indexes = [LineIndex::new(&json), LineIndex::new(original)];
-        Some(Self { source: Cow::Owned(json), tape, original: Some((original, indexes)) })
+        let original = Some(Original { text: original, lines: OnceLock::new() });
+        Some(Self { source: Cow::Owned(json), tape, original })
     }
 
-    /// The input's own text for these bytes of the source, from the member that they hold.
+    pub fn documents(&self) -> Value<'_> {
+        self.tape.documents()
+    }
+
+    fn place(&self, value: Value) -> Place {
+        value.place(&self.source)
+    }
+
+    /// The bytes of the input that a value was read from. If it was translated, they are whole lines.
+    pub fn input_bytes(&self, value: Value) -> Range<usize> {
+        self.untranslated(self.place(value).bytes)
+    }
+
+    /// The input's own text for these bytes of the source.
     fn quote(&self, bytes: Range<usize>) -> &str {
-        let bytes = self.extent(bytes);
-        let text = self.source[bytes.clone()].trim_start();
-        let Some((original, [source, lines])) = &self.original else {
-            return text;
+        let input = self.original.as_ref().map_or(&*self.source, |original| original.text);
+        input.span(self.untranslated(bytes))
+    }
+
+    fn untranslated(&self, bytes: Range<usize>) -> Range<usize> {
+        let Some(Original { text, lines }) = &self.original else {
+            return bytes;
         };
-        original[lines.bytes(source.lines(bytes.end - text.len()..bytes.end))].trim_end()
+        let [of_source, of_text] = lines.get_or_init(|| [&*self.source, text].map(LineIndex::new));
+        let bytes = of_text.bytes(of_source.lines(self.with_further_lines(bytes)));
+        bytes.start..bytes.start + text.span(bytes).trim_ascii_end().len()
     }
 
     /// The bytes of a value, and if it is a translated scalar, those of the further lines that it
     /// had: they lie between it and the comma or bracket after it.
-    fn extent(&self, bytes: Range<usize>) -> Range<usize> {
-        let rest = &self.source[bytes.end..];
+    fn with_further_lines(&self, bytes: Range<usize>) -> Range<usize> {
+        let rest = self.source.span(bytes.end..);
         let after = rest.trim_start_matches('\n');
         let is_spread = self.original.is_some() && after.starts_with([',', ']', '}']);
         bytes.start..bytes.end + if is_spread { rest.len() - after.len() + 1 } else { 0 }
@@ -150,9 +180,9 @@ impl<'a> Json<'a> {
 
     /// The lines before the JSON, and those after it.
     fn surroundings(&self) -> [impl Iterator<Item = &str>; 2] {
-        let span = self.tape.documents().source();
-        let before = self.source[..span.start].trim_start().trim_end_matches([' ', '\t']);
-        let after = self.source[span.end..].trim_end().trim_start_matches([' ', '\t', '\r']);
+        let span = &self.tape.span;
+        let before = self.source.span(..span.start).trim_start().trim_end_matches([' ', '\t']);
+        let after = self.source.span(span.end..).trim_end().trim_start_matches([' ', '\t', '\r']);
         [before, after.strip_prefix('\n').unwrap_or(after)]
             .map(|text| text.lines().map(str::trim_end))
     }
@@ -176,7 +206,7 @@ impl Document for Json<'_> {
     fn minified(&self) -> Option<String> {
         let mut text = self.surround(one_a_line(self.tape.documents()), "");
         // Output is never dearer than minified JSON, so the last line end stays only if free.
-        let tail = &text[text.floor_char_boundary(text.len().saturating_sub(64))..];
+        let tail = text.span(text.len().saturating_sub(64)..);
         if !self.tape.is_stream() && tokens::count(tail) > tokens::count(tail.trim_end()) {
             text.pop();
         }
@@ -225,30 +255,27 @@ fn unquote<'a>(mut text: &'a str, out: &mut String) -> &'a str {
     text
 }
 
-impl Json<'_> {
-    /// The input's text for the value at a JSON Pointer; `None` if there is no such value.
-    /// Several documents count as the items of an array.
-    pub fn at(&self, pointer: &str) -> anyhow::Result<Option<&str>> {
-        ensure!(
-            pointer.is_empty() || pointer.starts_with('/'),
-            "{pointer:?} is not a JSON Pointer: write each key or index after a slash, as in /items/0/name"
-        );
-        let root = self.tape.root();
-        let found = pointer.split('/').skip(1).try_fold(root, member);
-        // A lone slash is how people ask for the whole.
-        let found = found.or((pointer == "/").then_some(root));
-        Ok(found.map(|value| self.quote(value.source())))
-    }
+/// The text's values, if it is JSON.
+pub fn tree(text: &str) -> Option<Tree<'_>> {
+    let Json { source, tape, .. } = Json::new(text)?;
+    Some(Tree::of_json(source, tape))
 }
 
-fn member<'a>(container: Value<'a>, step: &str) -> Option<Value<'a>> {
-    if !container.is_object() {
-        return container.members().nth(step.parse().ok()?);
+/// The text that the value at a pointer carries, if it carries one.
+pub fn carried_text(text: &str, pointer: &str) -> anyhow::Result<Option<String>> {
+    let Some(tree) = tree(text) else { return Ok(None) };
+    Ok(match &tree.locate(pointer)?[..] {
+        [only] => only.value.string().map(|string| unescape(string).into_owned()),
+        _ => None,
+    })
+}
+
+impl Json<'_> {
+    pub fn at(&self, pointer: &str) -> anyhow::Result<Option<&str>> {
+        let tape = Tape::parse(&self.source, self.tape.span.start).ok();
+        let Some(tape) = tape else { return Ok(None) };
+        let tree = Tree::of_json(Cow::Borrowed(&self.source), tape);
+        let found = tree.locate(pointer)?.first().map(|found| self.tape.value(found.value.id()));
+        Ok(found.map(|value| self.quote(self.place(value).bytes)))
     }
-    let step = step.replace("~1", "/").replace("~0", "~");
-    let quoted = serde_json::to_string(&step).ok()?;
-    // Of duplicate keys the last counts, as in every JSON library. A marker spells a key with its
-    // escapes, and so may the user.
-    let spellings = [&quoted[1..quoted.len() - 1], &step];
-    container.members().filter(|member| spellings.contains(&member.key())).last()
 }

@@ -90,7 +90,7 @@ impl<'a> Outline<'a> {
         let thins = collection::document_allowance(root).is_some();
         let mut outline = Self { thins, ..Self::default() };
         let floor = if thins { Need::Essential } else { Need::Spare };
-        let (unit, from) = (Unit::scored(Need::Wanted, 6.0), root.source().start);
+        let (unit, from) = (Unit::scored(Need::Wanted, 6.0), 0);
         outline.offer(
             root,
             Context { unit, from, record: None, is_record: false, cause: None, floor },
@@ -116,7 +116,9 @@ impl<'a> Outline<'a> {
         let is_number = !value.is_container() && value.string().is_none();
         if value.text().len() <= limit || is_number {
             let mut unit = context.unit;
-            if let Some((_, cause)) = context.cause.filter(|it| value.source().contains(&it.0)) {
+            if let Some((_, cause)) =
+                context.cause.filter(|it| value.ids().contains(&(it.0 as u32)))
+            {
                 (unit.need, unit.score) = (unit.need.max(cause.need), unit.score.max(cause.score));
             }
             let at = self.push(value, Shape::Whole, unit, &context);
@@ -156,10 +158,7 @@ impl<'a> Outline<'a> {
 
     fn members(&mut self, container: Value<'a>, context: Context) -> (Vec<usize>, Option<usize>) {
         let members: Vec<Value> = container.members().collect();
-        let from = |at: usize| match at.checked_sub(1) {
-            Some(before) => members[before].source().end,
-            None => container.source().start,
-        };
+        let from = |at: usize| at;
         let collection = Collection::new(container, &members);
         // An object of numbers and strings is a structure if it is small or inside a record.
         let is_structure = container.is_object()
@@ -230,7 +229,7 @@ impl<'a> Outline<'a> {
         for (at, (&row, pick)) in rows.iter().zip(records.picks()).enumerate() {
             let unit = within(pick.unit);
             let cell = pick.cause.and_then(|field| collection.cells[field][at]);
-            let cause = cell.map(|cell| (cell.source().start, unit));
+            let cause = cell.map(|cell| (cell.id() as usize, unit));
             let floor = if is_thinned { unit.need } else { context.floor };
             let inner = Context { unit, from: from(at), is_record: true, cause, floor, ..context };
             pieces.push(self.offer(row, inner).0);
@@ -242,12 +241,11 @@ impl<'a> Outline<'a> {
     fn focus(&mut self, json: &Json, focus: &Focus) {
         let pieces = &self.pieces;
         focus.mark(&mut self.units, |at| {
-            let Piece { value, shape, from, .. } = &pieces[at];
+            let Piece { value, shape, .. } = &pieces[at];
             match shape {
                 Shape::Whole => {
-                    let before = &json.source[*from..value.source().start];
-                    let key = before.trim_start().trim_start_matches([',', '{', '[']);
-                    json.quote(value.source().start - key.len()..value.source().end)
+                    let place = json.place(*value);
+                    json.quote(place.key..place.bytes.end)
                 }
                 Shape::Open(_) => value.key(),
                 Shape::Part(bytes) => &value.content()[bytes.clone()],

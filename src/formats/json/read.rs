@@ -2,8 +2,10 @@
 
 use foldhash::HashMap;
 
+use super::parse::DEPTH_LIMIT;
 use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, ROWS, SEGMENT_ENDS};
-use super::tape::{DEPTH_LIMIT, Tape};
+use super::tape::Tape;
+use crate::text::Slice;
 
 /// The bytes that names, defaults and templates may stand for in all. No input is parsed that
 /// is so large, so a text that asks for more is not ours.
@@ -83,7 +85,7 @@ impl<'a> Reader<'a> {
             is_escaped = byte == b'\\' && !is_escaped;
             closes
         })?;
-        Some(&self.advance(length + 1)[..length])
+        Some(self.advance(length + 1).span(..length))
     }
 
     fn key(&mut self) -> Option<&'a str> {
@@ -121,7 +123,7 @@ impl<'a> Reader<'a> {
         }
         if let Some(name) = anchor {
             self.grow(out.len() - start)?;
-            self.anchors.insert(name, out[start..].to_owned());
+            self.anchors.insert(name, out.span(start..).to_owned());
         }
         Some(())
     }
@@ -133,9 +135,9 @@ impl<'a> Reader<'a> {
         let (open, close) = if is_object { ("{", "}") } else { ("[", "]") };
         *out += open;
         let digits = self.rest.bytes().take_while(u8::is_ascii_digit).count();
-        let words = self.rest[digits..].strip_prefix(' ').and_then(|it| it.strip_prefix(ROWS));
+        let words = self.rest.span(digits..).strip_prefix(' ').and_then(|it| it.strip_prefix(ROWS));
         if let Some(header) = words.and_then(|it| it.strip_prefix(' ')).filter(|_| digits > 0) {
-            let count = self.rest[..digits].parse().ok()?;
+            let count = self.rest.span(..digits).parse().ok()?;
             self.rest = header;
             self.table(out, count, is_object, depth)?;
             self.skip(&[' ', '\n']);

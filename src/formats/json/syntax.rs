@@ -1,9 +1,12 @@
 //! The words of the lossless form, on which its writer and its reader agree. Keys and strings
 //! keep their JSON escapes throughout.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
-use super::tape::literal_length;
+use super::parse::literal_length;
+use crate::text::Slice;
 
 /// Opens a table, after its bracket and count.
 pub const ROWS: &str = "rows,";
@@ -107,7 +110,7 @@ pub fn is_naming(key: &str) -> bool {
 
 /// The parts of a dotted path that may stand for it, shortest first.
 pub fn endings(path: &str) -> impl Iterator<Item = &str> {
-    path.rmatch_indices('.').take(ENDINGS).map(|(at, _)| &path[at + 1..])
+    path.rmatch_indices('.').take(ENDINGS).map(|(at, _)| path.span(at + 1..))
 }
 
 /// The field that each label stands for. A field answers to its path, and to each ending of it
@@ -130,4 +133,32 @@ pub fn char_length(content: &str) -> usize {
         [b'\\', ..] => 2,
         _ => content.ceil_char_boundary(1),
     }
+}
+
+/// The text that a string's content stands for. Half a surrogate pair becomes U+FFFD.
+pub fn unescape(content: &str) -> Cow<'_, str> {
+    if !content.contains('\\') {
+        return Cow::Borrowed(content);
+    }
+    // `serde_json` refuses half a pair in a `String`, and passes it on in bytes.
+    struct Lossy;
+    impl serde::de::Visitor<'_> for Lossy {
+        type Value = String;
+
+        fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+            formatter.write_str("a string")
+        }
+
+        fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+            Ok(String::from_utf8_lossy(bytes).into_owned())
+        }
+    }
+    let quoted = format!("\"{content}\"");
+    let mut reader = serde_json::Deserializer::from_str(&quoted);
+    serde::Deserializer::deserialize_bytes(&mut reader, Lossy).map_or(content.into(), Cow::Owned)
+}
+
+/// The text as a JSON string.
+pub fn quote(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }

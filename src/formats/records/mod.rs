@@ -5,6 +5,7 @@
 //! and `--keep` with `Focus::mark`, and prints the chosen ones in its own way.
 
 mod rank;
+mod row;
 mod series;
 mod signal;
 
@@ -13,6 +14,7 @@ use std::sync::OnceLock;
 use crate::mine::column::Column;
 use crate::select::{Need, Unit};
 pub use rank::Pick;
+pub use row::{Field, Row};
 use signal::Signal;
 pub use signal::sample;
 

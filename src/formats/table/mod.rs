@@ -10,8 +10,8 @@ mod header;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::plain::{Plain, QUERY_ALLOWANCE};
-use super::records::Records;
+use super::plain::QUERY_ALLOWANCE;
+use super::records::{Field, Records, Row};
 use super::{Document, Format, Lossless, Parsed, Refusal, Sample, lines};
 use crate::select::{Draft, Focus};
 use crate::text;
@@ -145,7 +145,7 @@ fn is_vertical(line: &str) -> bool {
 
 pub fn parse(text: &str) -> Parsed<'_> {
     if text.lines().next().is_some_and(is_vertical) {
-        return Ok(Box::new(Plain(text)));
+        return Err(Refusal::Whole);
     }
     if text.len() > LARGEST {
         return Err(Refusal::Limit("the table is larger than 256 MB".to_owned()));
@@ -156,6 +156,23 @@ pub fn parse(text: &str) -> Parsed<'_> {
 }
 
 pub use form::expand;
+
+/// Gives the rows of the text's tables, and says whether it has any.
+pub fn rows(text: &str, each: &mut dyn FnMut(&Row) -> anyhow::Result<()>) -> anyhow::Result<bool> {
+    let lines = lines::read(text);
+    let Some(sheet) = Sheet::read(&lines) else { return Ok(false) };
+    for table in &sheet.tables {
+        for row in &table.rows {
+            let fields = table.header.cells.iter().zip(&row.cells).map(|(name, cell)| {
+                let value = Some(cell.trim()).filter(|cell| !cell.is_empty()).map(Cow::Borrowed);
+                Field { name: name.trim().into(), value, is_quoted: false }
+            });
+            let text = &lines[row.lines.clone()].join("\n");
+            each(&Row { line: row.lines.start + 1, text, fields: fields.collect() })?;
+        }
+    }
+    Ok(true)
+}
 
 impl Document for Tables<'_> {
     fn lossless(&self) -> Option<Lossless> {

@@ -4,11 +4,12 @@
 mod outline;
 mod print;
 mod read;
+mod resolve;
 mod scalar;
 
-use super::json::{self, Json};
+use super::json::{self, Json, Tree};
 use super::plain::QUERY_ALLOWANCE;
-use super::{Document, Format, Lossless, Parsed, Refusal, Sample, lines, log};
+use super::{Document, Format, Lossless, Parsed, Refusal, Sample, lines};
 use crate::select::{Draft, Focus};
 use crate::tokens;
 use scalar::Lookalikes;
@@ -36,8 +37,6 @@ pub fn recognises(sample: &Sample) -> bool {
     };
     // Without nesting, `word: text` lines are as likely to be headers, results or a log.
     read::translate(head).is_some_and(|translation| translation.is_nested)
-        // Nor is a log a list because its first field is a dash.
-        && (sample.share(|line| line.starts_with(' ')) > 0.0 || !log::recognises(sample))
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {
@@ -86,4 +85,10 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
 /// The text as a document whose values can be looked up, if it is YAML.
 pub fn as_json(text: &str) -> Option<Json<'_>> {
     Some(Yaml::new(text)?.json)
+}
+
+/// The text's values, if it is YAML.
+pub fn tree(text: &str) -> Option<Tree<'_>> {
+    let read::Translation { json, anchors, .. } = read::translate(text)?;
+    resolve::tree(text, &Json::translated(json, text)?, &anchors)
 }

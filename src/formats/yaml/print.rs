@@ -1,8 +1,8 @@
 //! Prints translated JSON as YAML again, indented as `kubectl` does it.
 
 use super::read::{INDENT, is_border};
-use super::scalar::{self, BLANK, Lookalikes};
-use crate::formats::json::{Tape, Value};
+use super::scalar::{BLANK, Lookalikes};
+use crate::formats::json::{self, Tape, Value};
 
 /// Indentation multiplies a text's size by its depth. No input so large is parsed, so a text that
 /// asks for more is not ours.
@@ -36,7 +36,7 @@ impl Printer {
         for (at, member) in collection.members().enumerate() {
             self.indent(if at == 0 { 0 } else { indent })?;
             match is_mapping {
-                true => self.out.extend([&*scalar::unescape(member.key())?, ":"]),
+                true => self.out.extend([&*json::unescape(member.key()), ":"]),
                 false => self.out.push('-'),
             }
             if member.members().next().is_none() {
@@ -55,7 +55,7 @@ impl Printer {
     }
 
     fn scalar(&mut self, value: Value, indent: usize) -> Option<()> {
-        let spelling = self.lookalikes.spelling(value)?;
+        let spelling = self.lookalikes.spelling(value);
         for (at, line) in (if spelling == BLANK { "" } else { &spelling }).split('\n').enumerate() {
             if !line.is_empty() {
                 self.indent(if at == 0 { 1 } else { indent })?;

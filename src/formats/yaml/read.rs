@@ -7,7 +7,8 @@
 use foldhash::HashSet;
 
 use super::scalar::{self, BLANK, Lookalikes};
-use crate::formats::json::DEPTH_LIMIT;
+use crate::formats::json::{self, DEPTH_LIMIT};
+use crate::text::Slice;
 
 /// How much further in than its key a value's own lines are written.
 pub const INDENT: usize = 2;
@@ -19,6 +20,14 @@ pub struct Translation {
     pub is_printed: bool,
     /// Whether some key holds a collection, or some item a mapping.
     pub is_nested: bool,
+    /// In order. An anchor on the line of its scalar is not among them: it is in the spelling.
+    pub anchors: Vec<Anchor>,
+}
+
+pub struct Anchor {
+    pub name: String,
+    /// The id of the JSON value that it names.
+    pub value: u32,
 }
 
 pub fn translate(text: &str) -> Option<Translation> {
@@ -31,11 +40,15 @@ pub fn translate(text: &str) -> Option<Translation> {
 
 struct Reader<'a> {
     lines: Vec<&'a str>,
+    /// Whether the last line has no line end.
+    is_unended: bool,
     at: usize,
     /// The bytes of the current line that the dashes before its content took.
     column: usize,
     /// The line that the JSON has reached.
     written: usize,
+    /// The values in the JSON so far.
+    values: u32,
     out: Translation,
 }
 
@@ -43,9 +56,10 @@ impl<'a> Reader<'a> {
     fn read(text: &'a str, lookalikes: Lookalikes) -> Option<Translation> {
         // Colour codes are no part of a value, and are not looked past.
         memchr::memchr(0x1b, text.as_bytes()).is_none().then_some(())?;
-        let out =
-            Translation { json: String::new(), lookalikes, is_printed: true, is_nested: false };
-        let mut reader = Self { lines: text.lines().collect(), at: 0, column: 0, written: 0, out };
+        let (json, anchors) = Default::default();
+        let out = Translation { json, lookalikes, is_printed: true, is_nested: false, anchors };
+        let (lines, is_unended) = (text.lines().collect(), !text.ends_with('\n'));
+        let mut reader = Self { lines, is_unended, at: 0, column: 0, written: 0, values: 0, out };
         let mut borders = Vec::new();
         let mut documents = 0;
         while reader.at < reader.lines.len() {
@@ -70,7 +84,7 @@ impl<'a> Reader<'a> {
     fn copy(&mut self, borders: &[usize]) {
         for &line in borders {
             self.reach(line);
-            self.out.json += &self.lines[line][..3];
+            self.out.json += self.lines[line].span(..3);
         }
     }
 
@@ -87,11 +101,11 @@ impl<'a> Reader<'a> {
     fn peek(&mut self) -> Option<(usize, &'a str)> {
         loop {
             let line = *self.lines.get(self.at)?;
-            let content = line[self.column..].trim_start_matches(' ');
+            let content = line.span(self.column..).trim_start_matches(' ');
             if is_border(line) {
                 return None;
             } else if !is_vacant(content) {
-                return Some((line.len() - content.len(), content.trim_end()));
+                return Some((line.len() - content.len(), content.trim_ascii_end()));
             }
             self.out.is_printed = false;
             self.advance();
@@ -103,6 +117,7 @@ impl<'a> Reader<'a> {
         let is_sequence = item(first).is_some();
         self.out.is_nested |= depth > 0;
         self.reach(self.at);
+        self.values += 1;
         self.out.json.push(if is_sequence { '[' } else { '{' });
         let mut keys = HashSet::default();
         while let Some((_, content)) = self.peek().filter(|next| next.0 == indent) {
@@ -124,7 +139,7 @@ impl<'a> Reader<'a> {
             // A log repeats its levels, and a sentence or a heading is not a key.
             let (key, rest) = entry(content).filter(|(key, _)| keys.insert(*key))?;
             (depth > 0 || !key.contains(' ') || key.starts_with(['"', '\''])).then_some(())?;
-            self.out.json.extend([&scalar::quote(key), ":"]);
+            self.out.json.extend([&json::quote(key), ":"]);
             self.value(rest, indent, indent, depth)?;
         }
         self.out.json.push(if is_sequence { ']' } else { '}' });
@@ -138,6 +153,8 @@ impl<'a> Reader<'a> {
             return self.scalar(rest, indent);
         }
         self.out.is_printed &= rest.is_empty();
+        let anchor = |name: &str| Anchor { name: name.to_owned(), value: self.values + 1 };
+        self.out.anchors.extend(word.strip_prefix('&').map(anchor));
         self.advance();
         match self.peek() {
             Some((at, next)) if at >= dashes && item(next).is_some() => self.collection(depth + 1),
@@ -147,7 +164,8 @@ impl<'a> Reader<'a> {
                 self.scalar(next, indent)
             }
             _ => {
-                self.out.json += &scalar::quote(BLANK);
+                self.values += 1;
+                self.out.json += &json::quote(BLANK);
                 Some(())
             }
         }
@@ -165,12 +183,12 @@ impl<'a> Reader<'a> {
         let after = &self.lines[self.at + 1..];
         let more = &after[..after.iter().take_while(continues).count()];
         let more =
-            &more[..more.iter().rposition(|it| !it.trim().is_empty()).map_or(0, |it| it + 1)];
+            &more[..more.iter().rposition(|it| !it.trim_ascii().is_empty()).map_or(0, |it| it + 1)];
         let mut spelling = first.to_owned();
         for line in more {
             let spaces = line.bytes().take(indent + INDENT).take_while(|&it| it == b' ').count();
             self.out.is_printed &= spaces == indent + INDENT || line.is_empty();
-            spelling.extend(["\n", &line[spaces..]]);
+            spelling.extend(["\n", line.span(spaces..)]);
         }
         let (content, comment) = spelling.split_once(" #").unzip();
         if is_plain && content.unwrap_or(&spelling).lines().any(|line| colon(line).is_some()) {
@@ -182,6 +200,12 @@ impl<'a> Reader<'a> {
             self.out.lookalikes = Lookalikes::Plain;
         }
         let last = self.at + more.len();
+        // The form gives every line an end, and no space before it. Both would change these values.
+        let is_open_block =
+            first.starts_with(['|', '>']) && self.is_unended && last + 1 == self.lines.len();
+        let escapes_space = first.ends_with('\\') && self.lines[self.at].ends_with([' ', '\t']);
+        self.out.is_printed &= !is_open_block && !escapes_space;
+        self.values += 1;
         self.out.json += &self.out.lookalikes.to_json(&spelling);
         self.reach(last);
         (self.at, self.column) = (last + 1, 0);
@@ -195,7 +219,7 @@ pub fn is_border(line: &str) -> bool {
 }
 
 pub fn is_vacant(text: &str) -> bool {
-    matches!(text.trim_start().bytes().next(), None | Some(b'#'))
+    matches!(text.trim_ascii_start().bytes().next(), None | Some(b'#'))
 }
 
 fn opens_collection(content: &str) -> bool {
@@ -211,15 +235,15 @@ pub fn item(content: &str) -> Option<&str> {
 /// The key of a mapping's entry as it is spelled, and what follows its colon.
 fn entry(content: &str) -> Option<(&str, &str)> {
     let end = match content.bytes().next()? {
-        quote @ (b'"' | b'\'') => {
-            let end = 2 + memchr::memchr(quote, &content.as_bytes()[1..])?;
-            (colon(&content[end..])? == 0).then_some(end)?
+        b'"' | b'\'' => {
+            let end = scalar::quoted_length(content)?;
+            (colon(content.span(end..))? == 0).then_some(end)?
         }
         b'[' | b'{' | b'|' | b'>' | b'#' | b'&' | b'*' | b'!' | b'%' | b'`' | b'\t' => return None,
         _ if item(content).is_some() => return None,
-        _ => colon(content).filter(|&end| end > 0 && !content[..end].contains(" #"))?,
+        _ => colon(content).filter(|&end| end > 0 && !content.span(..end).contains(" #"))?,
     };
-    Some((&content[..end], content[end + 1..].trim_start_matches(' ')))
+    Some((content.span(..end), content.span(end + 1..).trim_start_matches(' ')))
 }
 
 /// Where the first colon that could end a key is.

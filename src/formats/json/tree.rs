@@ -1,0 +1,215 @@
+//! Answers questions about a document: the values at a path, and its records as rows.
+
+use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::ops::Range;
+
+use anyhow::{Result, bail, ensure};
+use foldhash::HashSet;
+
+use super::syntax::unescape;
+use super::tape::{Tape, Value};
+use crate::formats::records::{Field, Row};
+use crate::text::{LineIndex, Slice};
+
+/// The name of a row's field where the record is no object.
+const UNNAMED: &str = "value";
+/// A longer array is one field of its row, and a shorter one has a field for each item.
+const LONGEST_TUPLE: usize = 16;
+/// Objects deeper in a record than this stay whole, so that the dotted names take linear space.
+const DEEPEST_FIELD: usize = 8;
+
+/// The values of a JSON or YAML text.
+pub struct Tree<'a> {
+    text: Cow<'a, str>,
+    tape: Tape,
+    /// If the text is YAML, the bytes that each value takes in it, by id.
+    yaml_places: Option<Vec<Range<usize>>>,
+}
+
+pub struct Found<'a> {
+    /// The value's own pointer, with no `*`.
+    pub pointer: String,
+    /// The input's own text for it.
+    pub text: &'a str,
+}
+
+/// A value with its pointer.
+pub(super) struct Located<'a> {
+    pub pointer: String,
+    pub value: Value<'a>,
+}
+
+impl<'a> Tree<'a> {
+    pub(super) fn of_json(text: Cow<'a, str>, tape: Tape) -> Self {
+        Self { text, tape, yaml_places: None }
+    }
+
+    /// `json` means what `text` does, and `places` has the bytes of `text` for each of its values.
+    pub fn of_yaml(text: &'a str, json: &str, places: Vec<Range<usize>>) -> Option<Self> {
+        let tape = Tape::parse(json, 0).ok()?;
+        let is_complete = tape.documents().ids().len() == places.len();
+        is_complete.then_some(Self { text: Cow::Borrowed(text), tape, yaml_places: Some(places) })
+    }
+
+    /// Each value at a JSON Pointer in which `*` is any key or index. Several documents count as
+    /// the items of an array.
+    pub fn find(&self, pointer: &str) -> Result<Vec<Found<'_>>> {
+        let found =
+            |Located { pointer, value }| Found { pointer, text: self.text.span(self.bytes(value)) };
+        Ok(self.locate(pointer)?.into_iter().map(found).collect())
+    }
+
+    /// Gives the members of the arrays or maps at the pointer, or else those of the largest array.
+    pub fn rows(
+        &self,
+        pointer: Option<&str>,
+        each: &mut dyn FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
+        let mut containers: Vec<Value> = match pointer {
+            Some(pointer) => self.locate(pointer)?.iter().map(|found| found.value).collect(),
+            None => largest_array(self.tape.root()).into_iter().collect(),
+        };
+        containers.retain(|value| value.is_container());
+        match pointer {
+            _ if !containers.is_empty() => {}
+            Some(pointer) => bail!("the original has no array or object at {pointer}"),
+            None => bail!("the original has no array: name an object with --path"),
+        }
+        let lines = LazyCell::new(|| LineIndex::new(&self.text));
+        for container in containers {
+            for record in self.members(container) {
+                let mut fields = Vec::new();
+                if container.is_object() {
+                    let value = Some(unescape(record.key()));
+                    fields.push(Field { name: "key".into(), value, is_quoted: true });
+                }
+                self.spread(record, &mut fields);
+                let bytes = self.bytes(record);
+                let line = lines.lines(bytes.clone()).start + 1;
+                each(&Row { line, text: self.text.span(bytes), fields })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn spread<'t>(&'t self, record: Value<'t>, fields: &mut Vec<Field<'t>>) {
+        if record.is_object() {
+            self.members(record)
+                .for_each(|member| self.add(unescape(member.key()), member, 1, fields));
+        } else if record.is_array() && record.members().nth(LONGEST_TUPLE).is_none() {
+            for (index, item) in record.members().enumerate() {
+                self.add(format!("{UNNAMED}.{index}").into(), item, 1, fields);
+            }
+        } else {
+            self.add(UNNAMED.into(), record, 1, fields);
+        }
+    }
+
+    fn add<'t>(
+        &'t self,
+        name: Cow<'t, str>,
+        value: Value<'t>,
+        depth: usize,
+        fields: &mut Vec<Field<'t>>,
+    ) {
+        if value.is_object() && value.text() != "{}" && depth < DEEPEST_FIELD {
+            for member in self.members(value) {
+                let name = format!("{name}.{}", unescape(member.key()));
+                self.add(name.into(), member, depth + 1, fields);
+            }
+            return;
+        }
+        let string = value.string().map(unescape);
+        let is_quoted = string.is_some();
+        let other = || (value.text() != "null").then(|| value.text().into());
+        fields.push(Field { name, value: string.or_else(other), is_quoted });
+    }
+
+    fn bytes(&self, value: Value) -> Range<usize> {
+        match &self.yaml_places {
+            Some(places) => places[value.id() as usize].clone(),
+            None => value.place(&self.text).bytes,
+        }
+    }
+
+    /// A container's members. In YAML, `<<` stands for those of other mappings whose keys are new.
+    fn members<'t>(&self, container: Value<'t>) -> Box<dyn Iterator<Item = Value<'t>> + 't> {
+        let is_merge = |member: &Value| member.key() == "<<" && member.is_container();
+        if self.yaml_places.is_none() || !container.members().any(|member| is_merge(&member)) {
+            return Box::new(container.members());
+        }
+        let (merges, mut members): (Vec<_>, Vec<_>) = container.members().partition(is_merge);
+        let mut keys: HashSet<&str> = members.iter().map(|member| member.key()).collect();
+        for merge in merges {
+            let sources = if merge.is_object() { vec![merge] } else { merge.members().collect() };
+            let merged = sources.into_iter().flat_map(|source| self.members(source));
+            members.extend(merged.filter(|member| keys.insert(member.key())));
+        }
+        Box::new(members.into_iter())
+    }
+
+    pub(super) fn locate(&self, pointer: &str) -> Result<Vec<Located<'_>>> {
+        ensure!(
+            pointer.is_empty() || pointer.starts_with('/'),
+            "{pointer:?} is not a JSON Pointer: write each key or index after a slash, as in /items/0/name"
+        );
+        let root = || vec![Located { pointer: String::new(), value: self.tape.root() }];
+        let mut found = root();
+        for step in pointer.split('/').skip(1) {
+            let mut inner = Vec::new();
+            for outer in &found {
+                self.step(outer, step, &mut inner)?;
+            }
+            found = inner;
+        }
+        // A lone slash is how people ask for the whole.
+        Ok(if found.is_empty() && pointer == "/" { root() } else { found })
+    }
+
+    /// Adds the members of `outer` that one step of a pointer names.
+    fn step<'t>(
+        &self,
+        outer: &Located<'t>,
+        step: &str,
+        found: &mut Vec<Located<'t>>,
+    ) -> Result<()> {
+        let located =
+            |step: &str, value| Located { pointer: format!("{}/{step}", outer.pointer), value };
+        let mut members = self.members(outer.value);
+        if outer.value.is_object() {
+            let key = step.replace("~1", "/").replace("~0", "~");
+            // Of duplicate keys the last counts, as in every JSON library. A marker spells a key
+            // with its escapes, and so may the user.
+            let is_named = |member: &Value| member.key() == key || unescape(member.key()) == key;
+            match self.members(outer.value).filter(is_named).last() {
+                Some(member) => found.push(located(step, member)),
+                None if step == "*" => {
+                    found
+                        .extend(members.map(|member| located(&pointer_step(member.key()), member)));
+                }
+                None => {}
+            }
+        } else if step == "*" {
+            found
+                .extend(members.enumerate().map(|(index, item)| located(&index.to_string(), item)));
+        } else if let (Ok(index), true) = (step.parse::<usize>(), outer.value.is_array()) {
+            ensure!(index.to_string() == step, "{step:?} is not an index: write {index}");
+            found.extend(members.nth(index).map(|item| located(step, item)));
+        }
+        Ok(())
+    }
+}
+
+/// A key as a JSON Pointer spells it.
+pub fn pointer_step(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
+}
+
+/// An array of one item only wraps it, so it counts after all others.
+fn largest_array(root: Value) -> Option<Value> {
+    let arrays = std::iter::once(root).chain(root.descendants()).filter(|value| value.is_array());
+    arrays.max_by_key(|array| {
+        (array.members().nth(1).is_some(), array.bytes().len(), std::cmp::Reverse(array.id()))
+    })
+}
