@@ -210,7 +210,9 @@ fn in_header<T>(line: &[u8], read: impl Fn(&[u8], usize) -> Option<T>) -> Option
         at += length + 1;
         // The values of keys are left to `Place::Key`, which can tell them apart.
         if end == b'=' {
-            at += header[at..].iter().position(|&byte| byte == b' ')?;
+            let is_quoted = header.get(at) == Some(&b'"');
+            at += usize::from(is_quoted);
+            at += memchr::memchr(if is_quoted { b'"' } else { b' ' }, &header[at..])?;
         }
     }
     None
