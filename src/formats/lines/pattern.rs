@@ -93,6 +93,12 @@ pub struct Shared {
     is_whole: bool,
 }
 
+pub struct Worth {
+    /// About how many tokens each line after the first is spared.
+    pub saving: usize,
+    pub holes: usize,
+}
+
 /// Where a pattern's text lies in each of its lines.
 struct Layout {
     /// The pieces that come before each hole.
@@ -137,15 +143,16 @@ impl Shared {
         self.is_whole
     }
 
-    /// About how many tokens the pattern spares each line after its first, such as this one.
-    pub fn saving(&self, line: &Pieces) -> usize {
+    /// What the pattern of lines such as this one is worth.
+    pub fn worth(&self, line: &Pieces) -> Worth {
         if self.is_whole {
-            return line.tokens(0..line.len()) + 1;
+            return Worth { saving: line.tokens(0..line.len()) + 1, holes: 0 };
         }
         let Layout { before_holes, holes, back } = self.layout(line);
         let front: usize = before_holes.into_iter().take(holes).map(|at| line.tokens(at)).sum();
+        let shared = front + line.tokens(line.len() - back..line.len());
         // A space goes before each value.
-        (front + line.tokens(line.len() - back..line.len())).saturating_sub(holes)
+        Worth { saving: shared.saturating_sub(holes), holes }
     }
 
     fn layout(&self, line: &Pieces) -> Layout {

@@ -5,10 +5,12 @@
 
 use std::ops::Range;
 
-use super::pattern::{Pieces, Shared};
+use super::pattern::{Pieces, Shared, Worth};
 
 /// What a run must save, in tokens, before it is worth a pattern.
 const RUN_COST: usize = 8;
+/// Each hole after the first makes the rows harder to read, and must save this many more.
+const HOLE_COST: usize = 16;
 /// A line that would be spared fewer tokens is easier to read whole.
 const LEAST_SAVING: usize = 2;
 /// So many runs are followed at once, which keeps the time linear.
@@ -64,9 +66,11 @@ fn divide(lines: &[impl AsRef<str>]) -> Vec<Run> {
             open.push(Open { start: at - 1, shared: pair, saving: 0 });
             open.retain_mut(|run| {
                 run.shared = run.shared.and(&pair);
-                let each = run.shared.saving(&pieces);
-                run.saving = best[run.start].saving + each * (at - run.start);
-                each >= LEAST_SAVING
+                let Worth { saving, holes } = run.shared.worth(&pieces);
+                let gain = saving * (at - run.start);
+                let penalty = HOLE_COST * holes.saturating_sub(1);
+                run.saving = best[run.start].saving + gain.saturating_sub(penalty);
+                saving >= LEAST_SAVING
             });
             prune(&mut open);
         } else {
