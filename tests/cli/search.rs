@@ -176,3 +176,91 @@ fn awkward_names_and_lines_come_back() {
     }
     assert!(shortened >= 36, "only {shortened} took a form");
 }
+
+/// What `ls -R` prints into a pipe.
+fn recursive_listing() -> String {
+    let mut listing = String::from(".:\nMakefile\nREADME.md\nlocale\nread me.txt\nsrc\n\n");
+    listing += "./locale:\nde\nes\nfr\nindex.txt\nit\n\n";
+    for language in ["de", "es", "fr", "it"] {
+        let extra = if language == "it" { "notes.txt\n" } else { "" };
+        listing += &format!("./locale/{language}:\nmessages\n{extra}\n");
+        listing += &format!("./locale/{language}/messages:\nshop.mo\nshop.po\n\n");
+    }
+    listing + "./src:\ncart.rs\nempty\nmain.rs\n\n./src/empty:\n"
+}
+
+#[test]
+fn a_recursive_listing_is_a_tree() {
+    assert_snapshot!(Sandbox::new().lossless("search", &recursive_listing()));
+}
+
+#[test]
+fn a_plain_listing_is_one_line() {
+    let names: String = (100..190).map(|n| format!("part_{n}.sql\n")).collect();
+    assert_eq!(Sandbox::new().lossless("search", &names).lines().count(), 2);
+}
+
+#[test]
+fn a_list_with_a_stretch_cut_out_is_still_a_list() {
+    let note = "... 812 characters elided ...";
+    let sandbox = Sandbox::new();
+    for list in [hits(3), paths(4, 5), recursive_listing()] {
+        for start in (list.len() / 3..list.len() / 2).step_by(17) {
+            let (head, tail) = (&list[..start], &list[start + 40..]);
+            for input in [format!("{head}\n{note}\n{tail}"), format!("{head}{note}{tail}")] {
+                assert_eq!(sandbox.report(&[], &input)["format"], "search", "{input}");
+                assert_shows(&sandbox.round_trip(&input), [note]);
+            }
+        }
+    }
+}
+
+#[test]
+fn any_recursive_listing_comes_back() {
+    fn list(path: &str, depth: usize, rng: &mut Rng, listing: &mut Vec<String>) {
+        let all = ["#a", "A,b", "B", "_c", "a b.txt", "a.rs", "b", "b.d", "c", "é", "{d}"];
+        let mut names: Vec<&str> = all.into_iter().filter(|_| depth == 0 || rng.bool()).collect();
+        if rng.usize(..4) == 0 {
+            names.sort_by_key(|name| name.trim_start_matches('_').to_lowercase());
+        }
+        listing.push(format!("{path}:\n{}", joined(&names.iter().map(|&it| it.to_owned()).collect::<Vec<_>>())));
+        for name in names.iter().filter(|name| depth < 3 && !name.contains('.')) {
+            if depth == 0 || rng.bool() {
+                list(&format!("{}/{name}", path.trim_end_matches('/')), depth + 1, rng, listing);
+            }
+        }
+    }
+    let (sandbox, mut shortened) = (Sandbox::new(), 0);
+    for seed in 0..24 {
+        let (mut rng, mut listing) = (Rng::with_seed(seed), Vec::new());
+        list([".", "work/", "/srv/app"][seed as usize % 3], 0, &mut rng, &mut listing);
+        listing.retain(|_| seed % 2 == 0 || rng.usize(..8) > 0);
+        let input = listing.join("\n");
+        shortened += usize::from(sandbox.round_trip(&input).contains("subdirectories indented"));
+    }
+    assert!(shortened >= 16, "only {shortened} took the form");
+}
+
+#[test]
+fn a_hit_on_a_long_line_shows_the_text_around_the_match() {
+    let code = |from: usize| (from..from + 600).map(|n| format!("f({n});")).collect::<String>();
+    let hit = |n| format!("dist/app{n}.js:1:{}endpointUrl=\"/v{n}\";{}\n", code(n), code(2 * n));
+    let input: String = (1..4).map(hit).collect();
+    for args in [&["-q", "endpointUrl"], &["-b", "600"]] {
+        let output = Sandbox::new().text(args, &input);
+        assert_shows(&output, (1..4).map(|n| format!("endpointUrl=\"/v{n}\"")));
+        assert!(tokens(&output) <= 600, "{output}");
+    }
+}
+
+#[test]
+fn the_first_release_s_listing_still_expands() {
+    let form = "[headroom: search, nothing omitted; 2 entries of ls -l as size and name; unless \
+        given, the rest is -rw-r--r-- links=1 owner=ana:staff Mar 9 14:02 or, for a name/, \
+        drwxr-xr-x links=2 owner=ana:staff Mar 8 10:00]\n4096 assets/\n731 page.md\n";
+    assert_eq!(
+        Sandbox::new().text(&["expand"], form),
+        "drwxr-xr-x 2 ana staff 4096 Mar 8 10:00 assets\n\
+         -rw-r--r-- 1 ana staff 731 Mar 9 14:02 page.md\n"
+    );
+}

@@ -1,19 +1,21 @@
 //! The draft of search results: every file or directory with its count, then what is in them.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::fmt::Write;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{path, paths};
+use super::{long_line, path, paths};
 use crate::formats::lines;
-use crate::select::{BY_LINES, Digest, Draft, Focus, Need, Unit};
+use crate::select::{BY_LINES, Digest, Draft, Focus, Merit, Need, Unit};
 use crate::signals::shape;
-use crate::{text, tokens};
+use crate::text::{self, Slice};
+use crate::tokens;
 
-/// A longer line is minified code or data, and is cut unless the user is looking for it.
-const LONGEST_LINE: usize = 300;
+/// In a longer input, neighbours are offered together, so that memory stays in proportion.
+const MOST_UNITS: usize = 100_000;
 /// About what a group's count adds to its title.
 const COUNT_COST: usize = 7;
 /// So many other lines, such as warnings, go before the counts.
@@ -26,7 +28,15 @@ const EXAMPLE_COST: usize = 40;
 pub enum Layout {
     Hits,
     Paths,
+    Names,
     Listing,
+}
+
+impl Layout {
+    /// Whether a group's members share its title's line.
+    fn is_inline(self) -> bool {
+        matches!(self, Self::Paths | Self::Names)
+    }
 }
 
 pub struct Groups<'a> {
@@ -37,6 +47,8 @@ pub struct Groups<'a> {
     /// Each group's index among the parts, by its title.
     titles: HashMap<&'a str, usize>,
     asides: usize,
+    /// What is shown of each line that is too long, by its number.
+    shortened: HashMap<usize, String>,
     /// Lines that are never shown.
     left_out: Vec<usize>,
     /// The directory that every title starts with, if it is said once.
@@ -50,8 +62,11 @@ enum Part<'a> {
     },
     /// Lines whose first `skip` bytes the title says.
     Member {
+        group: usize,
         lines: Range<usize>,
         skip: usize,
+        /// The hits or names among them.
+        count: usize,
     },
     Aside(usize),
 }
@@ -65,31 +80,43 @@ impl<'a> Groups<'a> {
             units: Vec::new(),
             titles: HashMap::default(),
             asides: 0,
+            shortened: HashMap::default(),
             left_out: Vec::new(),
             root: "",
         }
     }
 
+    /// Offers one hit with its context, or one name.
     pub fn push(&mut self, title: &'a str, lines: Range<usize>, skip: usize) {
         let group = *self.titles.entry(title).or_insert_with(|| {
             self.parts.push(Part::Group { title, members: Vec::new() });
-            self.units.push(Unit::scored(Need::Wanted, 0.0));
+            self.units.push(Unit::new(Need::Wanted, Merit::Outline));
             self.parts.len() - 1
         });
+        if let Some(Part::Member { group: own, lines: last, count, .. }) = self.parts.last_mut()
+            && *own == group
+            && last.end == lines.start
+            && last.len() * MOST_UNITS < self.lines.len()
+        {
+            (last.end, *count) = (lines.end, *count + 1);
+            return;
+        }
         if let Part::Group { members, .. } = &mut self.parts[group] {
             members.push(self.units.len());
         }
-        self.parts.push(Part::Member { lines, skip });
-        self.units.push(Unit::default().under(Some(group)));
+        self.parts.push(Part::Member { group, lines, skip, count: 1 });
+        self.units.push(Unit::new(Need::Spare, Merit::Routine).under(Some(group)));
     }
 
     /// Offers a line that belongs to no group.
     pub fn push_aside(&mut self, line: usize) {
         if !self.lines[line].trim().is_empty() {
             self.asides += 1;
-            let need = if self.asides <= FIRST_ASIDES { Need::Wanted } else { Need::Spare };
             self.parts.push(Part::Aside(line));
-            self.units.push(Unit::scored(need, if need == Need::Wanted { 10.0 } else { 1.0 }));
+            self.units.push(match self.asides <= FIRST_ASIDES {
+                true => Unit::new(Need::Wanted, Merit::Warning),
+                false => Unit::new(Need::Spare, Merit::Context),
+            });
         }
     }
 
@@ -98,7 +125,7 @@ impl<'a> Groups<'a> {
         self.left_out.push(line);
     }
 
-    /// Scores what was offered: large and shallow groups first, then members from every group in
+    /// Ranks what was offered: large and shallow groups first, then members from every group in
     /// turn, those of a shape not yet seen in it first.
     pub fn focused(mut self, focus: &Focus) -> Self {
         for (at, part) in self.parts.iter().enumerate() {
@@ -108,7 +135,7 @@ impl<'a> Groups<'a> {
             } else {
                 title.matches(path::SEPARATORS).count()
             };
-            self.units[at].score = (members.len() as f32).ln_1p() / (1 + depth) as f32;
+            self.units[at].score = (self.count(members) as f32).ln_1p() / (1 + depth) as f32;
             let mut seen: HashMap<u64, usize> = HashMap::default();
             for (turn, &member) in members.iter().enumerate() {
                 let shape = self.own_lines(member).fold(0, |hash, line| hash ^ shape::of(line));
@@ -117,25 +144,27 @@ impl<'a> Groups<'a> {
                 self.units[member].score = 1.0 / ((turn + 1) * *repeats) as f32;
             }
         }
-        let mut units = self.units.clone();
-        let firsts = self.parts.iter().filter_map(|part| match part {
-            Part::Group { members, .. } if self.layout == Layout::Hits => members.first(),
-            _ => None,
-        });
-        for &first in firsts.filter(|&&first| self.cost(first) <= EXAMPLE_COST).take(EXAMPLES) {
-            (units[first].need, units[first].score) = (Need::Wanted, 9.0);
-        }
+        let mut units = std::mem::take(&mut self.units);
         focus.mark(&mut units, |at| {
             let mut text = self.lines[self.span(at)].join("\n");
             // A query may name the path, which lines under a heading do not hold.
-            if let (Part::Member { skip: 0, .. }, Some(group)) =
-                (&self.parts[at], self.units[at].parent)
+            if let Part::Member { skip: 0, group, .. } = self.parts[at]
                 && let Part::Group { title, .. } = self.parts[group]
             {
                 text.extend(["\n", title]);
             }
             text
         });
+        self.shortened = self.shorten_long_lines(&units, focus);
+        let firsts = self.parts.iter().filter_map(|part| match part {
+            Part::Group { members, .. } if self.layout == Layout::Hits => members.first(),
+            _ => None,
+        });
+        for &first in firsts.filter(|&&first| self.cost(first) <= EXAMPLE_COST).take(EXAMPLES) {
+            let unit = &mut units[first];
+            (unit.need, unit.merit, unit.score) =
+                (unit.need.max(Need::Wanted), Merit::Outline, f32::MAX);
+        }
         let root = path::root(self.parts.iter().filter_map(|part| match part {
             Part::Group { title, .. } => Some(path::split(title).0),
             _ => None,
@@ -154,26 +183,48 @@ impl<'a> Groups<'a> {
     /// A part's lines without what its group's title says.
     fn own_lines(&self, part: usize) -> impl Iterator<Item = &'a str> + use<'a> {
         let skip = if let Part::Member { skip, .. } = self.parts[part] { skip } else { 0 };
-        self.lines[self.span(part)].iter().map(move |line| &line[skip..])
+        self.lines[self.span(part)].iter().map(move |line| line.span(skip..))
     }
 
-    fn clipped(&self, part: usize, line: &'a str) -> Cow<'a, str> {
-        let unit = &self.units[part];
-        let is_sought = unit.need == Need::Pinned || unit.relevance > 0.0;
-        text::clip(line, if is_sought { usize::MAX } else { LONGEST_LINE })
+    /// Long lines are minified code or data. Only `--keep` has them shown whole.
+    fn shorten_long_lines(&self, units: &[Unit], focus: &Focus) -> HashMap<usize, String> {
+        let long = (0..units.len())
+            .filter(|&part| units[part].need != Need::Pinned)
+            .flat_map(|part| self.span(part).zip(self.own_lines(part)))
+            .filter(|(_, line)| line.len() > long_line::LONGEST);
+        let guess = LazyCell::new(|| {
+            let is_hit = |&part: &usize| matches!(self.parts[part], Part::Member { .. });
+            let hits = (0..units.len()).filter(|part| is_hit(part) && self.span(*part).len() == 1);
+            long_line::likely_pattern(hits.flat_map(|part| self.own_lines(part)))
+        });
+        let shorten = |(at, line): (usize, &str)| {
+            let short = long_line::around_matches(line, focus.query.as_ref().or_else(|| guess.as_ref()));
+            (short != line).then_some((at, short))
+        };
+        long.filter_map(shorten).collect()
     }
 
     fn is_cut(&self, part: usize) -> bool {
-        self.own_lines(part).any(|line| matches!(self.clipped(part, line), Cow::Owned(_)))
+        self.span(part).any(|line| self.shortened.contains_key(&line))
+    }
+
+    /// The hits or names in these members.
+    fn count<'m>(&self, members: impl IntoIterator<Item = &'m usize>) -> usize {
+        let count = |&at: &usize| match self.parts[at] {
+            Part::Member { count, .. } => count,
+            _ => 0,
+        };
+        members.into_iter().map(count).sum()
     }
 
     fn write(&self, part: usize, body: &mut String) {
         let is_member = matches!(self.parts[part], Part::Member { .. });
-        for line in self.own_lines(part).map(|line| self.clipped(part, line)) {
+        for (at, line) in self.span(part).zip(self.own_lines(part)) {
+            let line = self.shortened.get(&at).map_or(line, String::as_str);
             match self.layout {
-                Layout::Paths if is_member => body.extend([" ", &paths::word(&line)]),
-                Layout::Listing if is_member => body.extend([&lines::unpadded(&line), "\n"]),
-                _ => body.extend([&line, "\n"]),
+                Layout::Paths | Layout::Names if is_member => body.extend([" ", &paths::word(line)]),
+                Layout::Listing if is_member => body.extend([&lines::unpadded(line), "\n"]),
+                _ => body.extend([line, "\n"]),
             }
         }
     }
@@ -183,24 +234,25 @@ impl<'a> Groups<'a> {
         match self.layout {
             Layout::Hits => ("hit", "files"),
             Layout::Paths => ("path", "directories"),
-            Layout::Listing => ("name", "directories"),
+            Layout::Names | Layout::Listing => ("name", "directories"),
         }
     }
 
     fn write_group(&self, title: &str, members: &[usize], kept: &[bool], body: &mut String) {
-        let title = &title[self.root.len()..];
-        let shown = members.iter().filter(|&&member| kept[member]).count();
+        let title = title.span(self.root.len()..);
+        let shown = self.count(members.iter().filter(|&&member| kept[member]));
+        let total = self.count(members);
         // A directory's paths would include those further down.
         let noun = if self.layout == Layout::Hits { "hit" } else { "name" };
-        let all = text::counted(members.len(), noun);
+        let all = text::counted(total, noun);
         *body += if title.is_empty() && self.layout == Layout::Paths { "./" } else { title };
         let space = if title.is_empty() && self.layout != Layout::Paths { "" } else { " " };
         let _ = match shown {
             0 => write!(body, "{space}({all})"),
-            _ if shown < members.len() => write!(body, "{space}({shown} of {all}):"),
+            _ if shown < total => write!(body, "{space}({shown} of {all}):"),
             _ => write!(body, ":"),
         };
-        let is_inline = self.layout == Layout::Paths;
+        let is_inline = self.layout.is_inline();
         body.extend((!is_inline).then_some('\n'));
         members.iter().filter(|&&member| kept[member]).for_each(|&member| self.write(member, body));
         body.extend(is_inline.then_some('\n'));
@@ -214,7 +266,7 @@ impl Draft for Groups<'_> {
 
     fn cost(&self, unit: usize) -> usize {
         if let Part::Group { title, .. } = self.parts[unit] {
-            return tokens::measure(&title[self.root.len()..]) + COUNT_COST;
+            return tokens::measure(title.span(self.root.len()..)) + COUNT_COST;
         }
         let mut text = String::new();
         self.write(unit, &mut text);
@@ -231,9 +283,9 @@ impl Draft for Groups<'_> {
                     self.write_group(title, members, kept, &mut body)
                 }
                 Part::Group { .. } => unnamed += 1,
-                Part::Member { .. } => {
-                    members += 1;
-                    hidden += usize::from(!kept[at]);
+                Part::Member { count, .. } => {
+                    members += count;
+                    hidden += if kept[at] { 0 } else { *count };
                 }
                 Part::Aside(_) if kept[at] => self.write(at, &mut body),
                 Part::Aside(_) => hidden_asides += 1,
@@ -257,7 +309,7 @@ impl Draft for Groups<'_> {
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
         let lost = (0..kept.len()).filter(|&at| !kept[at] || self.is_cut(at));
-        crate::text::merged(
+        text::merged(
             lost.map(|at| self.span(at)).chain(self.left_out.iter().map(|&at| at..at + 1)),
         )
     }

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::groups::{Groups, Layout};
-use super::{path, share};
+use super::{is_list, path};
+use crate::text::Slice;
 
 /// The share of lines that must be hits or their context; the rest may be warnings.
 const HIT_SHARE: f32 = 0.8;
@@ -84,12 +85,12 @@ impl Style {
     }
 
     fn explains(self, lines: &[Cow<str>]) -> bool {
-        let (mut explained, mut hits, mut evident, mut messages) = (0, 0, 0, 0);
+        let (mut hits, mut evident, mut messages) = (0, 0, 0);
         // grep goes through each file once and in order, where a log jumps about.
         let (mut files, mut returns) = (HashSet::default(), 0);
         let mut last: Option<Found> = None;
-        for line in self.read(lines) {
-            explained += usize::from(!matches!(line, Line::Other(_)));
+        let read = self.read(lines);
+        for &line in &read {
             let Line::Found(found @ Found { is_hit: true, .. }) = line else { continue };
             hits += 1;
             evident += usize::from(self == Self::Headed || path::is_evident(found.path));
@@ -105,7 +106,7 @@ impl Style {
         let is_prefix = self == Self::Bare
             && files.len() == 1
             && last.is_some_and(|last| !last.path.contains(path::SEPARATORS));
-        share(explained, lines) >= HIT_SHARE
+        is_list(lines, HIT_SHARE, |at| !matches!(read[at], Line::Other(_)))
             && evident * 2 > hits
             && messages * 2 < hits
             && returns * 4 < hits
@@ -116,27 +117,28 @@ impl Style {
         if self == Self::Headed {
             return read_headed(lines);
         }
-        let hits: Vec<_> = lines.iter().map(|line| self.hit(line)).collect();
-        let paths: HashSet<&str> = hits.iter().flatten().map(|hit| hit.path).collect();
-        let read = |(line, hit): (&'a Cow<str>, Option<Found<'a>>)| match &**line {
+        let hits = lines.iter().filter_map(|line| self.hit(line));
+        let paths: HashSet<&str> = hits.map(|hit| hit.path).collect();
+        let read = |line: &'a Cow<str>| match &**line {
             BREAK => Line::Break,
-            line => self.context(line, &paths).or(hit).map_or(Line::Other(line), Line::Found),
+            line => (self.context(line, &paths).or_else(|| self.hit(line)))
+                .map_or(Line::Other(line), Line::Found),
         };
-        lines.iter().zip(hits).map(read).collect()
+        lines.iter().map(read).collect()
     }
 
     fn hit(self, line: &str) -> Option<Found<'_>> {
         let drive = path::drive(line);
-        let end = drive + line[drive..].find(':')?;
+        let end = drive + line.span(drive..).find(':')?;
         // `grep: a.bin: binary file matches` is no hit in a file named grep.
-        let is_remark = || line[end..].starts_with(": ") && !path::is_evident(&line[..end]);
+        let is_remark = || line.span(end..).starts_with(": ") && !path::is_evident(line.span(..end));
         self.after_path(line, end).filter(|found| path::is_possible(found.path) && !is_remark())
     }
 
     /// Dashes are common in paths and dates, so a context line counts only in a file with a hit.
     fn context<'a>(self, line: &'a str, paths: &HashSet<&str>) -> Option<Found<'a>> {
         let reach = if paths.is_empty() { 0 } else { path::LONGEST };
-        let head = &line[..line.floor_char_boundary(reach)];
+        let head = line.span(..reach);
         let dashes = head.match_indices('-').map(|(at, _)| at).take(DASHES);
         // Without numbers, `bin/run-all:text` must not become context of `bin/run`.
         let is_own_path = || {
@@ -146,7 +148,7 @@ impl Style {
                 })
         };
         dashes
-            .filter(|&at| paths.contains(&line[..at]))
+            .filter(|&at| paths.contains(line.span(..at)))
             .find_map(|at| self.after_path(line, at))
             .filter(|_| !is_own_path())
     }
@@ -157,7 +159,7 @@ impl Style {
         if self == Self::Bare {
             return Found::read(path, rest);
         }
-        let found = Found::read(path, &rest[1..])?;
+        let found = Found::read(path, rest.span(1..))?;
         (!found.number.is_empty() && rest.starts_with(found.mark())).then_some(found)
     }
 

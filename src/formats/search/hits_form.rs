@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::hits::{Found, Line};
 use super::path;
 use crate::formats::lines::{self, Restored};
+use crate::text::Slice;
 
 pub const LEGEND: &str = "hits by file";
 /// A directory gets a line of its own if that spares this share of its files' text. Below it,
@@ -35,7 +36,7 @@ pub fn write(read: &[Line]) -> (String, String) {
             }
         };
         if file.replace(found.path) != Some(found.path) {
-            let mut name = &found.path[root.len()..];
+            let mut name = found.path.span(root.len()..);
             if nesting.next() == Some(true) {
                 let parent;
                 (parent, name) = path::split(name);
@@ -86,7 +87,7 @@ fn as_found<'a, 'b>(line: &'b Line<'a>) -> Option<&'b Found<'a>> {
 /// For each file in turn, whether it goes under a line for its directory.
 fn nested_files(found: &[&Found], root: &str) -> Vec<bool> {
     let directory = |found: &Found| path::split(found.path).0.len();
-    let together = |a: &&Found, b: &&Found| a.path[..directory(a)] == b.path[..directory(b)];
+    let together = |a: &&Found, b: &&Found| path::split(a.path).0 == path::split(b.path).0;
     let nest = |run: &[&Found]| {
         let files = run.chunk_by(|a, b| a.path == b.path).count();
         let spared = (files - 1) * (directory(run[0]) - root.len());

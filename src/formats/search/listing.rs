@@ -1,29 +1,56 @@
 //! `ls -l`, and its lossless form: an entry gives only what differs from the usual.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use super::groups::{Groups, Layout};
-use super::share;
+use super::is_list;
 use crate::formats::lines::{self, Restored};
+use crate::text::Slice;
 
 pub const LEGEND: &str = "entries of ls -l as size and name; unless given, the rest is ";
 const FOR_DIRECTORIES: &str = " or, for a name/, ";
 const ENTRY_SHARE: f32 = 0.9;
 
-/// An entry's fields other than its size and name.
+/// An entry's fields other than its name, or what they usually are.
 #[derive(Clone, Default)]
 struct Details<'a> {
     mode: &'a str,
     links: &'a str,
     user: &'a str,
     group: &'a str,
+    /// Only directories have a usual size.
+    size: Option<&'a str>,
     date: Cow<'a, str>,
+}
+
+impl<'a> Details<'a> {
+    /// The fields that differ from those already said, each after a space.
+    fn describe(&self, said: &Details) -> String {
+        let Self { mode, links, user, group, size, date } = self;
+        let fields = [
+            (*mode != said.mode).then(|| format!(" {mode}")),
+            (*links != said.links).then(|| format!(" links={links}")),
+            ((*user, *group) != (said.user, said.group)).then(|| format!(" owner={user}:{group}")),
+            size.map(|size| format!(" size={size}")),
+            (*date != said.date).then(|| format!(" {date}")),
+        ];
+        fields.into_iter().flatten().collect()
+    }
+
+    /// These details, but for the fields that a description gives.
+    fn amended(self, mut description: &'a str) -> Self {
+        let rest = &mut description;
+        let mode = take_word(rest, is_mode).unwrap_or(self.mode);
+        let links = take_labelled(rest, "links=").unwrap_or(self.links);
+        let owner = take_labelled(rest, "owner=").and_then(|owner| owner.split_once(':'));
+        let (user, group) = owner.unwrap_or((self.user, self.group));
+        let size = take_labelled(rest, "size=");
+        Self { mode, links, user, group, size, date: take_date(rest).unwrap_or(self.date) }
+    }
 }
 
 struct Entry<'a> {
     details: Details<'a>,
-    size: &'a str,
     name: &'a str,
 }
 
@@ -33,18 +60,18 @@ impl<'a> Entry<'a> {
         let mode = take_word(rest, is_mode)?;
         let links = take_word(rest, is_number)?;
         let (user, group) = (take_word(rest, |_| true)?, take_word(rest, |_| true)?);
-        let size = take_word(rest, is_number)?;
-        let details = Details { mode, links, user, group, date: take_date(rest)? };
-        Some(Self { details, size, name: rest.strip_prefix(' ')? })
+        let size = Some(take_word(rest, is_number)?);
+        let details = Details { mode, links, user, group, size, date: take_date(rest)? };
+        Some(Self { details, name: rest.strip_prefix(' ')? })
     }
 
     fn is_directory(&self) -> bool {
         self.details.mode.starts_with('d')
     }
 
-    /// The short line: `[MODE] [links=N] [owner=USER:GROUP] SIZE [DATE] NAME[/]`.
+    /// The short line: `[MODE] [links=N] [owner=USER:GROUP] [SIZE] [DATE] NAME[/]`.
     fn shorten(&self, usual: &Details) -> String {
-        let Details { mode, links, user, group, date } = &self.details;
+        let Details { mode, links, user, group, size, date } = &self.details;
         let mut line = String::new();
         if *mode != usual.mode {
             line.extend([mode, " "]);
@@ -55,7 +82,10 @@ impl<'a> Entry<'a> {
         if (*user, *group) != (usual.user, usual.group) {
             line.extend(["owner=", user, ":", group, " "]);
         }
-        line.extend([self.size, " "]);
+        // A date or a name that opens with a number would be taken for the size.
+        if *size != usual.size || *date != usual.date || is_number(self.name) {
+            line.extend([size.unwrap_or_default(), " "]);
+        }
         if *date != usual.date {
             line.extend([date, " "]);
         }
@@ -70,14 +100,15 @@ fn lengthen(line: &str, usual: &[Details; 2]) -> Option<String> {
     let is_directory =
         line.ends_with('/') && (line.starts_with('d') || !is_mode(line.split(' ').next()?));
     let usual = &usual[usize::from(is_directory)];
-    let rest = &mut &line[..line.len() - usize::from(is_directory)];
+    let rest = &mut line.span(..line.len() - usize::from(is_directory));
     let mode = take_word(rest, is_mode).unwrap_or(usual.mode);
     let links = take_labelled(rest, "links=").unwrap_or(usual.links);
     let owner = take_labelled(rest, "owner=").and_then(|owner| owner.split_once(':'));
     let (user, group) = owner.unwrap_or((usual.user, usual.group));
-    let size = take_word(rest, is_number)?;
+    let size = take_word(rest, is_number).or(usual.size)?;
     let date = take_date(rest).unwrap_or(Cow::Borrowed(&usual.date));
-    Some(format!("{mode} {links} {user} {group} {size} {date} {}", rest.strip_prefix(' ')?))
+    let name = if rest.len() + 1 == line.len() && is_directory { rest } else { rest.strip_prefix(' ')? };
+    Some(format!("{mode} {links} {user} {group} {size} {date} {name}"))
 }
 
 fn take_word<'a>(rest: &mut &'a str, test: impl Fn(&str) -> bool) -> Option<&'a str> {
@@ -107,7 +138,7 @@ fn take_date<'a>(rest: &mut &'a str) -> Option<Cow<'a, str>> {
         take_word(&mut after, |second| is_number(first) || is_number(second))?;
         take_word(&mut after, |last| is_time(last) || is_number(last) && last.len() == 4)?;
     }
-    let date = rest[..rest.len() - after.len()].trim_start();
+    let date = rest.span(..rest.len() - after.len()).trim_start();
     *rest = after;
     Some(if date.contains("  ") { Cow::Owned(lines::unpadded(date)) } else { Cow::Borrowed(date) })
 }
@@ -128,16 +159,13 @@ fn heading(line: &str) -> Option<&str> {
 }
 
 pub fn shows(lines: &[Cow<str>]) -> bool {
-    let count = |test: fn(&str) -> bool| lines.iter().filter(|line| test(line)).count();
-    let entries = count(is_entry);
-    let frame = || count(|line| line.starts_with("total ") || heading(line).is_some());
-    entries > 0
-        && share(entries + frame(), lines) >= ENTRY_SHARE
+    let is_frame = |line: &str| line.starts_with("total ") || heading(line).is_some();
+    is_list(lines, ENTRY_SHARE, |at| is_entry(&lines[at]) || is_frame(&lines[at]))
         && lines.iter().any(|line| Entry::read(line).is_some())
 }
 
 /// The commonest of each field among these entries.
-fn usual<'a>(entries: &[&'a Details<'a>]) -> Option<Details<'a>> {
+fn usual<'a>(entries: &[&'a Details<'a>], with_size: bool) -> Option<Details<'a>> {
     let commonest = |field: fn(&'a Details<'a>) -> &'a str| {
         lines::commonest(entries.iter().map(|details| field(details))).map(|(value, _)| value)
     };
@@ -148,6 +176,7 @@ fn usual<'a>(entries: &[&'a Details<'a>]) -> Option<Details<'a>> {
         links: commonest(|details| details.links)?,
         user,
         group,
+        size: commonest(|details| details.size.unwrap_or_default()).filter(|_| with_size),
         date: Cow::Borrowed(commonest(|details| &details.date)?),
     })
 }
@@ -156,11 +185,12 @@ fn usual<'a>(entries: &[&'a Details<'a>]) -> Option<Details<'a>> {
 pub fn write(lines: &[Cow<str>]) -> (String, String) {
     let entries: Vec<_> = lines.iter().map(|line| Entry::read(line)).collect();
     let [files, directories] = [false, true].map(|directories| {
-        let kin = entries.iter().flatten().filter(|entry| entry.is_directory() == directories);
-        usual(&kin.map(|entry| &entry.details).collect::<Vec<_>>())
+        let alike = entries.iter().flatten().filter(|entry| entry.is_directory() == directories);
+        usual(&alike.map(|entry| &entry.details).collect::<Vec<_>>(), directories)
     });
-    let both = [files.clone().or(directories.clone()), directories.clone().or(files)]
-        .map(Option::unwrap_or_default);
+    let sizeless = directories.clone().map(|usual| Details { size: None, ..usual });
+    let files = files.or(sizeless).unwrap_or_default();
+    let both = [files.clone(), directories.clone().unwrap_or(files)];
     let (mut body, mut count) = (String::new(), 0);
     for (line, entry) in lines.iter().zip(&entries) {
         let short =
@@ -178,11 +208,9 @@ pub fn write(lines: &[Cow<str>]) -> (String, String) {
         count += usize::from(is_entry(line));
     }
     let mut legend = format!("{count} {LEGEND}");
-    let shown = &both[..=usize::from(directories.is_some())];
-    for (before, Details { mode, links, user, group, date }) in
-        ["", FOR_DIRECTORIES].iter().zip(shown)
-    {
-        let _ = write!(legend, "{before}{mode} links={links} owner={user}:{group} {date}");
+    legend += both[0].describe(&Details::default()).trim_start();
+    if directories.is_some() {
+        legend.extend([FOR_DIRECTORIES, both[1].describe(&both[0]).trim_start()]);
     }
     (legend, body)
 }
@@ -193,14 +221,9 @@ fn is_entry(line: &str) -> bool {
 }
 
 pub fn expand(usual: &str, body: &str, restored: &mut Restored) -> Option<()> {
-    let read = |mut text| {
-        let rest = &mut text;
-        let (mode, links) = (take_word(rest, is_mode)?, take_labelled(rest, "links=")?);
-        let (user, group) = take_labelled(rest, "owner=")?.split_once(':')?;
-        Some(Details { mode, links, user, group, date: take_date(rest)? })
-    };
-    let (files, directories) = usual.split_once(FOR_DIRECTORIES).unwrap_or((usual, usual));
-    let usual = [read(files)?, read(directories)?];
+    let (files, directories) = usual.split_once(FOR_DIRECTORIES).unwrap_or((usual, ""));
+    let files = Details::default().amended(files);
+    let usual = [files.clone(), files.amended(directories)];
     for line in body.lines() {
         let aside = lines::read_aside(line).map(Cow::Borrowed);
         let line = aside.or_else(|| lengthen(line, &usual).map(Cow::Owned)).unwrap_or(line.into());

@@ -1,9 +1,12 @@
-//! Search results: grep hits, lists of paths and `ls -l`.
+//! Search results: grep hits, lists of paths, `ls` and `ls -l`.
 
 mod groups;
 mod hits;
 mod hits_form;
 mod listing;
+mod long_line;
+mod names;
+mod names_form;
 mod path;
 mod paths;
 
@@ -13,10 +16,16 @@ use super::plain::QUERY_ALLOWANCE;
 use super::{Document, Lossless, Parsed, Refusal, Sample, lines};
 use crate::select::{Draft, Focus};
 
+/// Where a tool cut a stretch out of a list, it leaves a note and up to two halves of lines.
+const STRAY_LINES: usize = 3;
+
 #[derive(Clone, Copy)]
 enum Kind {
     Hits(hits::Style),
     Paths,
+    /// `ls` and `ls -R`.
+    Names,
+    /// `ls -l`.
     Listing,
 }
 
@@ -26,6 +35,8 @@ impl Kind {
             Some(Self::Listing)
         } else if paths::shows(lines) {
             Some(Self::Paths)
+        } else if names::shows(lines) {
+            Some(Self::Names)
         } else {
             hits::Style::of(lines).map(Self::Hits)
         }
@@ -54,6 +65,8 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
         hits_form::expand(path::root_in(legend), body, &mut restored)?;
     } else if kind.starts_with(paths::LEGEND) {
         paths::expand(path::root_in(legend), body, &mut restored)?;
+    } else if kind.starts_with(names_form::LEGEND) {
+        names_form::expand(body, &mut restored)?;
     } else {
         listing::expand(kind.strip_prefix(listing::LEGEND)?, body, &mut restored)?;
     }
@@ -63,9 +76,10 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
 impl Document for Results<'_> {
     fn lossless(&self) -> Option<Lossless> {
         let (legend, body) = match self.kind {
-            Kind::Hits(hits::Style::Headed) => return None,
+            Kind::Hits(hits::Style::Headed) => return lines::write(&self.lines),
             Kind::Hits(style) => hits_form::write(&style.read(&self.lines)),
             Kind::Paths => paths::write(&self.lines),
+            Kind::Names => names_form::write(&self.lines),
             Kind::Listing => listing::write(&self.lines),
         };
         lines::verified(Lossless { form: super::Format::Search, legend, body }, &self.lines, expand)
@@ -79,6 +93,7 @@ impl Document for Results<'_> {
         let groups = match self.kind {
             Kind::Hits(style) => style.groups(&self.lines),
             Kind::Paths => paths::groups(&self.lines),
+            Kind::Names => names::groups(&self.lines),
             Kind::Listing => listing::groups(&self.lines),
         };
         Box::new(groups.focused(focus))
@@ -88,4 +103,21 @@ impl Document for Results<'_> {
 /// The share of the lines, blank ones aside, that this count makes up.
 fn share(count: usize, lines: &[Cow<str>]) -> f32 {
     count as f32 / lines.iter().filter(|line| !line.trim().is_empty()).count().max(1) as f32
+}
+
+/// Whether at least this share of the lines are entries, which the test tells by their index.
+/// The stray lines of one cut in the middle do not count against even a short list.
+fn is_list(lines: &[Cow<str>], least: f32, is_entry: impl Fn(usize) -> bool) -> bool {
+    let (mut entries, mut strays, mut forgiven) = (0, 0, 0);
+    for at in (0..lines.len()).filter(|&at| !lines[at].trim().is_empty()) {
+        if !is_entry(at) {
+            strays += 1;
+            continue;
+        }
+        if entries > 0 && forgiven == 0 && strays <= STRAY_LINES {
+            forgiven = strays;
+        }
+        (entries, strays) = (entries + 1, 0);
+    }
+    share(entries + if entries > 2 * forgiven { forgiven } else { 0 }, lines) >= least
 }

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use super::groups::{Groups, Layout};
-use super::{path, share};
+use super::{is_list, path, share};
 use crate::formats::lines::{self, Restored};
+use crate::text::Slice;
 
 pub const LEGEND: &str = "paths as directory/: names";
 const PATH_SHARE: f32 = 0.9;
@@ -12,19 +13,17 @@ const PATH_SHARE: f32 = 0.9;
 const NESTED_SHARE: f32 = 0.5;
 
 /// Paths often start like the one before. Base64 has slashes too, but never does.
-const KIN_SHARE: f32 = 0.2;
+const RELATED_SHARE: f32 = 0.2;
 
 pub fn shows(lines: &[Cow<str>]) -> bool {
     let is_nested =
         |line: &str| line.contains(path::SEPARATORS) && path::is_evident(uncounted(line));
-    let are_kin = |pair: &&[Cow<str>]| {
+    let are_related = |pair: &&[Cow<str>]| {
         pair[0].split(path::SEPARATORS).next() == pair[1].split(path::SEPARATORS).next()
     };
-    let share_of =
-        |test: &dyn Fn(&str) -> bool| share(lines.iter().filter(|line| test(line)).count(), lines);
-    share_of(&is_listed) >= PATH_SHARE
-        && share_of(&is_nested) >= NESTED_SHARE
-        && share(lines.windows(2).filter(are_kin).count(), lines) >= KIN_SHARE
+    is_list(lines, PATH_SHARE, |at| is_listed(&lines[at]))
+        && share(lines.iter().filter(|line| is_nested(line)).count(), lines) >= NESTED_SHARE
+        && share(lines.windows(2).filter(are_related).count(), lines) >= RELATED_SHARE
 }
 
 fn is_listed(line: &str) -> bool {
@@ -55,7 +54,7 @@ fn place<'a>(line: &'a str, next: &'a str) -> (&'a str, Cow<'a, str>) {
     match next.strip_prefix(line).filter(|inner| !inner.is_empty() && is_listed(next)) {
         Some(_) if line.ends_with(path::SEPARATORS) => (line, Cow::Borrowed("./")),
         Some(inner) if inner.starts_with(path::SEPARATORS) => {
-            (&next[..=line.len()], Cow::Borrowed("."))
+            (next.span(..=line.len()), Cow::Borrowed("."))
         }
         _ => {
             let (directory, name) = path::split(line);
@@ -76,11 +75,11 @@ pub fn write(lines: &[Cow<str>]) -> (String, String) {
     for run in places.chunk_by(|a, b| matches!((a, b), (Some(a), Some(b)) if a.0 == b.0)) {
         match run {
             [Some((_, name))] if !is_itself(name) => {
-                body.extend([&word(&lines[at][root.len()..]), "\n"]);
+                body.extend([&word(lines[at].span(root.len()..)), "\n"]);
             }
             [Some((directory, _)), ..] => {
                 if directory.len() > root.len() {
-                    let directory = &directory[root.len()..];
+                    let directory = directory.span(root.len()..);
                     body.extend([
                         &lines::quoted_if(directory.contains([' ', ':']), directory),
                         ": ",
