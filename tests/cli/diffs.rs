@@ -55,21 +55,16 @@ fn a_patch_passes_byte_for_byte() {
 }
 
 #[test]
-fn histories_and_older_kinds_of_diff_pass_unchanged() {
+fn histories_and_older_kinds_of_diff_lose_nothing() {
     let hash = |n| Rng::with_seed(n).u32(1 << 28..);
-    let inputs: [String; 4] = [
+    let inputs: [String; 3] = [
         (0..400).map(|n| format!("{:x} Bump the parser to 1.{n}\n", hash(n))).collect(),
         (0..400).map(|n| format!("* {:x} Fix error {n}\n|\\\n", hash(n))).collect(),
         (1..400).map(|n| format!("{n}c{n}\n< retries = {n}\n---\n> retries = 0\n")).collect(),
-        (1..400)
-            .map(|n| {
-                format!("{:x} (Ana 2031-03-09 14:02:00 +0000 {n:3}) wait({n});\n", hash(n % 3))
-            })
-            .collect(),
     ];
     let sandbox = Sandbox::new();
     for input in inputs {
-        assert_eq!(sandbox.text(&[], &input), input);
+        assert_eq!(sandbox.text(&["expand"], sandbox.text(&[], &input)), input);
     }
 }
 
@@ -154,4 +149,47 @@ fn a_patch_cut_off_anywhere_loses_nothing() {
 fn files_as_people_save_them_read_alike() {
     Sandbox::new()
         .assert_reads_alike(&[], &(checksums("yarn.lock", 60) + &source_patch("a.rs", 3)));
+}
+
+#[test]
+fn blame_says_each_author_and_time_once() {
+    let line = |n: usize| {
+        let hash = Rng::with_seed(n as u64 / 20).u32(1 << 28..);
+        format!("{hash:x} (Ana 2031-03-09 14:02:00 +0000 {n:3}) step_{n}();\n")
+    };
+    let output = Sandbox::new().lossless("text", &(100..160).map(line).collect::<String>());
+    assert_eq!(output.matches("Ana").count(), 3);
+    assert_shows(&output, ["\n 117) step_117();\n"]);
+}
+
+#[test]
+fn a_graph_and_a_word_diff_are_diffs() {
+    let drawn = |commit: String| format!("* {}", commit.trim_end().replace('\n', "\n| ")) + "\n| \n";
+    let graph: String = (0..8).map(commit).map(drawn).collect();
+    let words = |n| format!("@@ -{n},3 +{n},3 @@\nfn step_{n}() {{\nwait([-1-]{{+2+}});\n}}\n");
+    let word_diff = patch("a.rs", (1..150).map(words)) + &patch("z.rs", (1..150).map(words));
+    let sandbox = Sandbox::new();
+    for input in [&graph, &word_diff] {
+        let report = sandbox.report(&[], input);
+        assert_eq!((&report["format"], &report["output"]), (&"diff".into(), &(**input).into()));
+    }
+    assert_shows(&sandbox.text(&["-b", "700"], graph), ["Slow down stage 7", "stage7.rs +6 -6"]);
+    assert_shows(&sandbox.text(&["-b", "200"], word_diff), ["[a.rs]", "[z.rs]", "[-1-]{+2+}"]);
+}
+
+#[test]
+fn a_quoted_path_is_named_as_it_is_spelled() {
+    let input = source_patch("NAME", 60)
+        .replace("a/NAME", r#""a/caf\303\251 \"1\".rs""#)
+        .replace("b/NAME", r#""b/caf\303\251 \"1\".rs""#);
+    assert_shows(&Sandbox::new().text(&["-b", "150"], input), ["café \"1\".rs +60 -60"]);
+}
+
+#[test]
+fn a_cut_patch_says_so_however_large_its_hunks() {
+    let lines = |sign: char| (0..300).map(|n| format!("{sign}{n}\n")).collect::<String>();
+    let input = patch("numbers", [format!("@@ -1,300 +1,300 @@\n{}{}", lines('-'), lines('+'))]);
+    for budget in ["120", "200", "500"] {
+        assert_shows(&Sandbox::new().text(&["-b", budget], &input), ["no longer a patch"]);
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::cursor::Stretch;
+
 /// A smaller change to such a file, such as one version bump, is worth reading.
 const LARGE: usize = 2000;
 /// A generator signs its work within this many lines of the top.
@@ -36,19 +38,19 @@ const ENDINGS: [&str; 22] = [
     ".Designer.cs",
 ];
 
-/// Whether all the hunks of this file, given as their lines, are bulk.
-pub fn is_file(path: &str, hunks: &[Cow<str>]) -> bool {
+/// Whether all the hunks of this file are bulk.
+pub fn is_file(path: &str, hunks: &Stretch) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     let is_named = ENDINGS.iter().any(|ending| name.ends_with(ending))
         || name.contains(".generated.")
         || name.contains("_generated.");
-    let is_packed = hunks.first().is_some_and(|first| first == "GIT binary patch");
-    (is_named || is_packed || is_signed(hunks)) && size(hunks) >= LARGE
+    let is_packed = hunks.lines().next().is_some_and(|first| first == "GIT binary patch");
+    (is_named || is_packed || is_signed(hunks)) && is_large(hunks)
 }
 
 /// Whether the first hunk shows the top of the file, with a generator's comment.
-fn is_signed(hunks: &[Cow<str>]) -> bool {
-    let is_signature = |line: &Cow<str>| {
+fn is_signed(hunks: &Stretch) -> bool {
+    let is_signature = |line: Cow<str>| {
         let is_comment = line
             .get(1..)
             .is_some_and(|line| line.trim_start().starts_with(['/', '#', '*', '<', '-', ';']));
@@ -58,25 +60,24 @@ fn is_signed(hunks: &[Cow<str>]) -> bool {
                 || line.contains("generated") && line.contains("do not edit"))
     };
     // A change that takes the comment out hands the file over to people.
-    hunks.first().is_some_and(|first| first.contains(" +1,"))
-        && hunks
-            .iter()
+    hunks.lines().next().is_some_and(|first| first.contains(" +1,"))
+        && hunks.lines()
             .take(SIGNATURE_LINES)
             .filter(|line| !line.starts_with('-'))
             .any(is_signature)
 }
 
 /// Whether every line that the hunk changes is minified.
-pub fn is_minified(hunk: &[Cow<str>]) -> bool {
-    let is_dense = |line: &Cow<str>| {
+pub fn is_minified(hunk: &Stretch) -> bool {
+    let is_dense = |line: Cow<str>| {
         line.len() > LONG_LINE && line.bytes().filter(|&byte| byte == b' ').count() * BYTES_PER_SPACE < line.len()
             // Chinese and Japanese prose has no spaces either.
             && line.bytes().filter(u8::is_ascii).count() * 10 > line.len() * 9
     };
-    let mut changed = hunk.iter().filter(|line| line.starts_with(['+', '-'])).peekable();
-    changed.peek().is_some() && changed.all(is_dense) && size(hunk) >= LARGE
+    let mut changed = hunk.lines().filter(|line| line.starts_with(['+', '-'])).peekable();
+    changed.peek().is_some() && changed.all(is_dense) && is_large(hunk)
 }
 
-pub fn size(lines: &[Cow<str>]) -> usize {
-    lines.iter().map(|line| line.len() + 1).sum()
+fn is_large(stretch: &Stretch) -> bool {
+    stretch.lines().map(|line| line.len() + 1).sum::<usize>() >= LARGE
 }

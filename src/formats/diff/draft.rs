@@ -3,10 +3,8 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::bulk;
 use super::parts::{Kind, Patch};
-use crate::formats::lines::{GAP_COST, write_gap};
-use crate::select::{BY_LINES, Digest, Draft, Focus, Need, Unit};
+use crate::select::{BY_LINES, Digest, Draft, Focus, Gaps, Merit, Need, Unit};
 use crate::{text, tokens};
 
 /// The other pieces of a matching hunk follow the match at this share of its relevance.
@@ -14,32 +12,31 @@ const SAME_HUNK: f32 = 0.9;
 
 pub struct Outline<'a> {
     patch: &'a Patch<'a>,
+    gaps: Gaps,
     units: Vec<Unit>,
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(patch: &'a Patch<'a>, focus: &Focus) -> Self {
+    pub fn new(patch: &'a Patch<'a>, focus: &Focus, gaps: Gaps) -> Self {
         let parts = &patch.parts;
-        let (mut units, mut turn) = (Vec::with_capacity(parts.len()), 0.0);
+        let (mut units, mut turn) = (Vec::with_capacity(parts.len()), 0_usize);
         for run in parts.chunk_by(|_, next| next.continues) {
             let part = &run[0];
-            let size = bulk::size(&patch.lines[part.lines.start..run[run.len() - 1].lines.end]);
+            let length = run.iter().map(|piece| piece.lines.len()).sum::<usize>();
             let has_hunks =
                 || parts.get(units.len() + 1).is_some_and(|next| next.kind == Kind::Hunk);
-            turn = if part.kind == Kind::Hunk { turn + 1.0 } else { 0.0 };
+            turn = if part.kind == Kind::Hunk { turn + 1 } else { 0 };
             let unit = match part.kind {
-                Kind::Commit(_) => Unit::scored(Need::Wanted, 8.0),
-                Kind::File(_) if part.parent.is_none() => Unit::scored(Need::Essential, 6.0),
-                Kind::File(_) => Unit::scored(Need::Wanted, 6.0),
+                Kind::Commit(_) => Unit::new(Need::Wanted, Merit::Summary),
+                Kind::File(_) if part.parent.is_none() => Unit::new(Need::Essential, Merit::Outline),
+                Kind::File(_) => Unit::new(Need::Wanted, Merit::Outline),
                 // A header comes with the first of its hunks.
-                Kind::Header if has_hunks() => Unit::scored(Need::Spare, -1.0),
-                Kind::Header => Unit::scored(Need::Wanted, 0.0),
-                Kind::Text => Unit::scored(Need::Wanted, 4.0),
-                Kind::Hunk if part.is_bulk => Unit::scored(Need::Spare, 0.0),
-                // Something of every file first, and small hunks before large, to show the most.
-                Kind::Hunk => {
-                    Unit::scored(Need::Wanted, 1.0 / turn + 2.0 / (1.0 + size as f32 / 1000.0))
-                }
+                Kind::Header if has_hunks() => Unit::new(Need::Spare, Merit::Noise).ranked(f32::MIN),
+                Kind::Header => Unit::new(Need::Wanted, Merit::Noise),
+                Kind::Text => Unit::new(Need::Wanted, Merit::Sample),
+                Kind::Hunk if part.is_bulk => Unit::new(Need::Spare, Merit::Noise),
+                // Something of every file first, and short hunks before long, to show the most.
+                Kind::Hunk => Unit::new(Need::Wanted, Merit::Routine).ranked(1.0 / (turn * length) as f32),
             };
             units.extend(run.iter().map(|part| unit.under(part.parent)));
         }
@@ -58,7 +55,7 @@ impl<'a> Outline<'a> {
             Kind::Commit(_) | Kind::Header => String::new(),
             Kind::File(_) => paths[at].to_owned(),
             Kind::Text | Kind::Hunk => {
-                patch.lines[parts[at].lines.clone()].join("\n") + "\n" + paths[at]
+                [&text::uncoloured(parts[at].raw), paths[at]].concat()
             }
         });
         let mut rest = &mut units[..];
@@ -72,7 +69,7 @@ impl<'a> Outline<'a> {
                     .for_each(|piece| piece.relevance = piece.relevance.max(SAME_HUNK * best));
             }
         }
-        Self { patch, units }
+        Self { patch, gaps, units }
     }
 
     /// Whether the part's own lines are printed. A header is not, without any of its hunks.
@@ -94,7 +91,7 @@ impl<'a> Outline<'a> {
         let hidden: usize = self.dropped(kept).iter().map(Range::len).sum();
         let what = if only_bulk { "folded (lock files, generated or minified)" } else { "omitted" };
         let mut omitted =
-            format!("{hidden} of {} {what}", text::counted(self.patch.raw.len(), "line"));
+            format!("{hidden} of {} {what}", text::counted(self.patch.line_count, "line"));
         let mut unnamed = |noun: &str, is_one: fn(&Kind) -> bool| {
             let all = || parts().filter(|(part, _)| is_one(&part.kind));
             let count = all().filter(|(_, kept)| !**kept).count();
@@ -123,8 +120,8 @@ impl Draft for Outline<'_> {
     fn cost(&self, unit: usize) -> usize {
         let part = &self.patch.parts[unit];
         match &part.kind {
-            Kind::Commit(summary) | Kind::File(summary) => tokens::measure(summary) + GAP_COST,
-            _ => tokens::measure(&self.patch.raw[part.lines.clone()].concat()),
+            Kind::Commit(summary) | Kind::File(summary) => tokens::measure(summary) + Gaps::COST,
+            _ => tokens::measure(part.raw),
         }
     }
 
@@ -136,36 +133,33 @@ impl Draft for Outline<'_> {
             .all(|(part, &kept)| kept || part.is_bulk || part.kind == Kind::Header);
         let (mut body, mut next) = (String::new(), 0);
         for (at, part) in parts.iter().enumerate().filter(|&(at, _)| kept[at]) {
-            let (start, end) = (part.lines.start, part.lines.end);
+            let is_shown = self.is_shown(at, kept);
+            if is_shown || matches!(part.kind, Kind::Commit(_) | Kind::File(_)) {
+                self.gaps.write(&mut body, next..part.lines.start, "");
+                next = next.max(part.lines.start);
+            }
             match &part.kind {
-                Kind::Commit(headline) if !kept[at + 1] => {
-                    write_gap(&mut body, &mut next, start, None);
-                    write_gap(&mut body, &mut next, end, Some(headline));
+                // The first thing under a summary is its commit's text or its file's header.
+                Kind::Commit(summary) | Kind::File(summary) if !self.is_shown(at + 1, kept) => {
+                    self.gaps.write(&mut body, part.lines.clone(), summary);
+                    next = part.lines.end;
                 }
-                Kind::File(summary) => {
-                    write_gap(&mut body, &mut next, start, None);
-                    if !self.is_shown(at + 1, kept) {
-                        write_gap(&mut body, &mut next, end, Some(summary));
-                    } else if !only_bulk {
-                        let _ = writeln!(body, "[{summary}]");
-                    }
-                }
-                _ if self.is_shown(at, kept) => {
-                    write_gap(&mut body, &mut next, start, None);
-                    body.extend(self.patch.raw[start..end].iter().copied());
-                    next = end;
+                Kind::File(summary) if !only_bulk => body.extend(["[", summary, "]\n"]),
+                _ if is_shown => {
+                    body += part.raw;
+                    next = part.lines.end;
                 }
                 _ => {}
             }
         }
-        write_gap(&mut body, &mut next, self.patch.raw.len(), None);
+        self.gaps.write(&mut body, next..self.patch.line_count, "");
         Digest { body, omitted: self.omitted(kept, only_bulk), hint: BY_LINES }
     }
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
         let parts = self.patch.parts.iter().enumerate();
         let own = parts.filter(|(_, part)| !matches!(part.kind, Kind::Commit(_) | Kind::File(_)));
-        crate::text::merged(
+        text::merged(
             own.filter(|&(at, _)| !self.is_shown(at, kept)).map(|(_, part)| part.lines.clone()),
         )
     }

@@ -5,12 +5,34 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
+use super::cursor::GRAPH;
+use super::sections;
+use crate::formats::plain::Plain;
+use crate::formats::{Document, Lossless, lines};
+use crate::select::{Draft, Focus};
+
+/// Lines that are cut as any text would be, and that may share who wrote them and when.
+pub struct History<'a>(pub Plain<'a>);
+
+impl Document for History<'_> {
+    fn lossless(&self) -> Option<Lossless> {
+        lines::write(&lines::read(self.0.0))
+    }
+
+    fn allowance(&self, focus: &Focus) -> Option<usize> {
+        self.0.allowance(focus)
+    }
+
+    fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
+        self.0.draft(focus, lines_before)
+    }
+}
+
 pub fn shows(lines: &[Cow<str>]) -> bool {
-    if lines.len() >= 3 && lines.iter().all(|line| is_blamed(line)) {
+    if lines.len() >= 3 && lines.iter().filter(|line| is_blamed(line)).count() * 10 >= lines.len() * 9 {
         return true;
     }
-    let is_drawn = |c: char| "*|/\\_ ".contains(c);
-    let mut lines = lines.iter().map(|line| line.trim_start_matches(is_drawn)).peekable();
+    let mut lines = lines.iter().map(|line| line.trim_start_matches(GRAPH)).peekable();
     let Some(first) = lines.peek().and_then(|line| hash(line)) else {
         return false;
     };
@@ -26,14 +48,14 @@ fn is_blamed(line: &str) -> bool {
     let Some((hash, rest)) = line.trim_start_matches('^').split_once(' ') else { return false };
     let credit = rest.split_once('(').and_then(|(_, rest)| rest.split_once(')'));
     let number = credit.and_then(|(credit, _)| credit.rsplit_once(' '));
-    super::parts::is_hash(hash) && number.is_some_and(|(_, number)| number.parse::<u32>().is_ok())
+    sections::is_hash(hash) && number.is_some_and(|(_, number)| number.parse::<u32>().is_ok())
 }
 
 /// The hash in `commit 1a2b3c4` or `1a2b3c4 Subject`.
 fn hash(line: &str) -> Option<&str> {
-    super::parts::hash(line).or_else(|| {
+    sections::hash(line).or_else(|| {
         let (hash, subject) = line.split_once(' ')?;
         let is_subject = !subject.starts_with(|c: char| c == ' ' || c.is_ascii_digit());
-        (super::parts::is_hash(hash) && is_subject).then_some(hash)
+        (sections::is_hash(hash) && is_subject).then_some(hash)
     })
 }

@@ -2,14 +2,21 @@
 //! the user asks for less.
 
 mod bulk;
+mod cursor;
 mod draft;
 mod history;
+mod hunk;
 mod parts;
+mod sections;
+mod summary;
 
 use super::plain::{Plain, QUERY_ALLOWANCE};
 use super::{Document, Parsed, Refusal, Sample};
-use crate::select::{Draft, Focus};
+use crate::select::{Draft, Focus, Gaps};
+use cursor::Cursor;
+use history::History;
 use parts::Patch;
+use sections::Sections;
 
 /// Room for everything that is not bulk.
 const UNLIMITED: usize = usize::MAX / 4;
@@ -17,16 +24,22 @@ const UNLIMITED: usize = usize::MAX / 4;
 const OPENING_LINES: usize = 40;
 
 pub fn recognises(sample: &Sample) -> bool {
-    let opens = |at: usize| {
-        parts::opens_commit(&sample.lines[at..]) || parts::opens_file(&sample.lines[at..])
-    };
-    (0..sample.lines.len().min(OPENING_LINES)).any(opens) || history::shows(&sample.lines)
+    let places = std::iter::successors(Some(Cursor::new(sample.text)), Cursor::after_line);
+    places.take(OPENING_LINES).any(|at| sections::opens(&at)) || history::shows(&sample.lines)
+}
+
+/// The length in bytes of the patch or log that opens this text, if one does. Only its own lines
+/// and a few more are read.
+pub fn length(text: &str) -> Option<usize> {
+    let mut sections = Sections::new(text);
+    let own = std::iter::from_fn(|| sections.next_own());
+    sections::opens(&Cursor::new(text)).then(|| own.map(|section| section.lines.raw.len()).sum())
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {
     match Patch::read(text) {
         Some(patch) => Ok(Box::new(patch)),
-        None if history::shows(&Sample::new(text).lines) => Ok(Box::new(Plain(text))),
+        None if history::shows(&Sample::new(text).lines) => Ok(Box::new(History(Plain(text)))),
         None => Err(Refusal::Mismatch),
     }
 }
@@ -39,7 +52,40 @@ impl Document for Patch<'_> {
         }
     }
 
-    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
-        Box::new(draft::Outline::new(self, focus))
+    fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
+        Box::new(draft::Outline::new(self, focus, Gaps { lines_before }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::length;
+
+    const PATCH: &str = "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1,2 +1,2 @@\n same\n-old\n+new\n";
+    const COMMIT: &str = "commit 1a2b3c4d\nAuthor: Ana\nDate:   Sun Mar 9\n\n    Mend it\n\n";
+
+    #[test]
+    fn a_patch_ends_where_its_counts_say() {
+        let words = PATCH.replace(" same\n-old\n+new\n", "same\n[-old-]{+new+}\n");
+        let log = [COMMIT, PATCH, "\n", COMMIT, PATCH].concat();
+        for own in [PATCH, COMMIT, &log] {
+            for after in ["", "error: no such file\n", "src/a.ts(3,1): error TS2322\n"] {
+                assert_eq!(length(&[own, after].concat()), Some(own.len()), "{own}{after}");
+            }
+        }
+        assert_eq!(length(&[PATCH, " M src/a.rs\n+ make\n"].concat()), Some(PATCH.len()));
+        assert_eq!(length(&[&words, PATCH].concat()), Some(words.len() + PATCH.len()));
+    }
+
+    #[test]
+    fn a_patch_goes_on_after_a_stretch_that_was_cut_out() {
+        let cut = PATCH.replace("+new\n", "... 812 characters elided ...\nlf of a line\n+b\n") + PATCH;
+        assert_eq!(length(&cut), Some(cut.len()));
+    }
+
+    #[test]
+    fn only_a_patch_at_the_very_head_counts() {
+        assert_eq!(length(&["On branch main\n", PATCH].concat()), None);
+        assert_eq!(length("--- FAIL: TestCart\n"), None);
     }
 }
