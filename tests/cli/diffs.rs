@@ -164,7 +164,8 @@ fn blame_says_each_author_and_time_once() {
 
 #[test]
 fn a_graph_and_a_word_diff_are_diffs() {
-    let drawn = |commit: String| format!("* {}", commit.trim_end().replace('\n', "\n| ")) + "\n| \n";
+    let drawn =
+        |commit: String| format!("* {}", commit.trim_end().replace('\n', "\n| ")) + "\n| \n";
     let graph: String = (0..8).map(commit).map(drawn).collect();
     let words = |n| format!("@@ -{n},3 +{n},3 @@\nfn step_{n}() {{\nwait([-1-]{{+2+}});\n}}\n");
     let word_diff = patch("a.rs", (1..150).map(words)) + &patch("z.rs", (1..150).map(words));

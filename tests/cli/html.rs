@@ -82,3 +82,34 @@ fn files_as_people_save_them_read_alike() {
     let shouted = page(ARTICLE).replace("html", "HTML").replace("style>", "STYLE>");
     assert_shows(&sandbox.text(&[], shouted), ["# Rate limits"]);
 }
+
+#[test]
+fn a_page_with_a_sliver_of_text_keeps_its_forms_and_data() {
+    let body = r#"<h1>Order</h1><form action="/buy"><input type="hidden" name="sku" value="a>7">
+        <button disabled>Buy</button></form><script>const STOCK = [{sku: "a7", left: 3}];</script>"#;
+    let output = Sandbox::new().text(&[], page(body));
+    assert_shows(&output, [r#"<form action="/buy">"#, r#"value="a>7">"#, "left: 3"]);
+    assert!(!output.contains("track(") && !output.contains("margin"), "{output}");
+}
+
+#[test]
+fn a_large_table_keeps_every_row_in_one_table() {
+    let rows: String = (0..40_000).map(|n| format!("<tr><td>{n}</td><td>ab</td></tr>\n")).collect();
+    let output = Sandbox::new().text(&[], page(&format!("<table>{rows}</table><p>The end</p>")));
+    let table: String = (0..40_000).map(|n| format!("| {n} | ab |\n")).collect();
+    assert!(output.ends_with(&(table + "\nThe end\n")));
+}
+
+#[test]
+fn a_tag_with_very_many_attributes_keeps_its_text() {
+    let attributes: String = (0..5000).map(|n| format!(" a{n}='<{n}>'")).collect();
+    let output = Sandbox::new().text(&[], page(&format!("<p{attributes}>Hello</p>")));
+    assert!(output.ends_with("\n\nHello\n"), "{output}");
+}
+
+#[test]
+fn nesting_at_the_limit_is_read() {
+    // `html` and `body` are two of the levels.
+    let input = page(&("<div>".repeat(510) + "deep"));
+    assert!(Sandbox::new().text(&[], input).ends_with("\n\ndeep\n"));
+}

@@ -121,3 +121,24 @@ fn retrieve_answers_another_question() {
     let answer = sandbox.text(&["retrieve", hashes(&output)[0], "--query", "team quota"], "");
     assert_shows(&answer, ["| team | 500 |"]);
 }
+
+#[test]
+fn near_identical_chinese_sentences_stay_whole() {
+    let sentence = |n| format!("第{n}号包裹在早上离开了仓库，并且在晚上顺利地回到了原来的地方。");
+    for each_line in [1, 8] {
+        let end = |n| if n % each_line == 0 { "\n" } else { "" };
+        let input: String = (1..=400).map(|n| sentence(n) + end(n)).collect();
+        let output = Sandbox::new().text(&["-b", "300"], input);
+        let kept: Vec<_> = output.lines().filter(|line| !line.starts_with('[')).collect();
+        let is_whole = |line: &&str| line.starts_with('第') && line.ends_with('。');
+        assert!(!kept.is_empty() && kept.iter().all(is_whole), "{output}");
+    }
+}
+
+#[test]
+fn a_row_of_a_long_table_comes_with_its_header() {
+    let rows: String = (0..400).map(|n| format!("| depot{n} | {} |\n", 7 * n)).collect();
+    let input = format!("# Depots\n\nThese hold our stock.\n\n| Depot | Crates |\n|-|-|\n{rows}");
+    let output = Sandbox::new().text(&["--format", "prose", "-b", "150", "-q", "depot311"], input);
+    assert_shows(&output, ["| Depot | Crates |", "| depot311 | 2177 |"]);
+}

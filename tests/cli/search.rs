@@ -223,7 +223,10 @@ fn any_recursive_listing_comes_back() {
         if rng.usize(..4) == 0 {
             names.sort_by_key(|name| name.trim_start_matches('_').to_lowercase());
         }
-        listing.push(format!("{path}:\n{}", joined(&names.iter().map(|&it| it.to_owned()).collect::<Vec<_>>())));
+        listing.push(format!(
+            "{path}:\n{}",
+            joined(&names.iter().map(|&it| it.to_owned()).collect::<Vec<_>>())
+        ));
         for name in names.iter().filter(|name| depth < 3 && !name.contains('.')) {
             if depth == 0 || rng.bool() {
                 list(&format!("{}/{name}", path.trim_end_matches('/')), depth + 1, rng, listing);

@@ -42,7 +42,7 @@ impl Document for Code<'_> {
         focus.query.as_ref().map(|_| plain::QUERY_ALLOWANCE)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
         let lines: Vec<&str> = self.0.split_inclusive('\n').collect();
         let definitions = match trace::is_lone(&Sample::new(self.0)) {
             true => Vec::new(),
@@ -51,8 +51,8 @@ impl Document for Code<'_> {
             }
         };
         if definitions.iter().all(|definition| definition.kind == Kind::Data) {
-            return Box::new(plain::Plain(self.0).lines(focus));
+            return Box::new(plain::Plain(self.0).lines(focus).after(lines_before));
         }
-        Box::new(outline::draft(self.0, &lines, &definitions, focus))
+        Box::new(outline::draft(self.0, &lines, &definitions, focus).after(lines_before))
     }
 }

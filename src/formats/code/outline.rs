@@ -1,8 +1,9 @@
 //! Offers a file as signatures, imports, first lines of documentation, and bodies.
 
 use super::{Definition, Kind};
-use crate::select::{Excerpt, Focus, Need, Unit};
+use crate::select::{Excerpt, Focus, Merit, Need, Unit};
 use crate::signals::source;
+use crate::text::Slice;
 
 /// Bodies are offered in pieces of this many lines, and other stretches in shorter ones.
 const BODY_PIECE: usize = 80;
@@ -59,7 +60,7 @@ pub fn draft<'a>(
         let span = offset..offset + lines[at..end].iter().map(|line| line.len()).sum::<usize>();
         let (first, length) = (lines[at], end - at);
         (at, offset) = (end, span.end);
-        if role == Role::Loose && text[span.clone()].trim().is_empty() {
+        if role == Role::Loose && text.span(span.clone()).trim().is_empty() {
             continue;
         }
         let is_named = owner.is_some_and(|owner| named[owner] > 0.5);
@@ -102,15 +103,16 @@ fn unit(role: Role, owner: Option<&Definition>, first: &str, length: usize) -> U
     let is_private =
         ["def _", "private ", "static "].iter().any(|it| first.trim_start().starts_with(it))
             && !first.contains("__init__");
-    let rank = 1.0 - 0.5 * f32::from(is_member) - 0.7 * f32::from(is_private);
+    // What other files can use goes first, and what stands at the top before its members.
+    let distance = 1 + u8::from(is_member) + 2 * u8::from(is_private);
+    let wanted = |merit| Unit::new(Need::Wanted, merit).ranked(1.0 / f32::from(distance));
     match (role, owner.map(|owner| owner.kind)) {
-        (Role::Signature, Some(Kind::Data)) => Unit::scored(Need::Wanted, 4.0),
-        (Role::Signature, _) => Unit::scored(Need::Wanted, 7.0 + rank),
-        (Role::Import, _) => Unit::scored(Need::Wanted, 5.0),
-        (Role::Summary, _) => Unit::scored(Need::Wanted, 4.0 + rank / 2.0),
-        (Role::Loose, _) if !source::is_comment(first) => Unit::scored(Need::Spare, 3.0),
+        (Role::Signature, Some(Kind::Data)) | (Role::Summary, _) => wanted(Merit::Context),
+        (Role::Signature, _) => wanted(Merit::Outline),
+        (Role::Import, _) => wanted(Merit::Sample),
+        (Role::Loose, _) if !source::is_comment(first) => Unit::new(Need::Spare, Merit::Context),
         // Short bodies first, so that the room left shows as many as it can.
-        _ => Unit::scored(Need::Spare, 1.0 + 1.0 / length as f32),
+        _ => Unit::new(Need::Spare, Merit::Routine).ranked(1.0 / length as f32),
     }
 }
 

@@ -6,9 +6,10 @@ use std::ops::ControlFlow;
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::{Definition, Kind};
+use crate::text::Slice;
 
 /// A syntax tree takes about forty times the room of its source.
-const LARGEST: usize = 4 << 20;
+const LARGEST: usize = 1 << 20;
 /// Grammars are tried in order of their signs, up to this many.
 const TRIES: usize = 3;
 /// A grammar may fail on one byte in this many, as C's does on macros.
@@ -41,7 +42,7 @@ pub fn definitions(text: &str) -> Option<Vec<Definition>> {
     if text.len() > LARGEST {
         return None;
     }
-    let head = &text[..text.floor_char_boundary(32 << 10)];
+    let head = text.span(..32 << 10);
     let mut likely = grammars().map(|(language, signs)| {
         (signs.iter().map(|sign| head.matches(sign).count()).sum::<usize>(), language)
     });

@@ -61,7 +61,8 @@ fn is_signed(hunks: &Stretch) -> bool {
     };
     // A change that takes the comment out hands the file over to people.
     hunks.lines().next().is_some_and(|first| first.contains(" +1,"))
-        && hunks.lines()
+        && hunks
+            .lines()
             .take(SIGNATURE_LINES)
             .filter(|line| !line.starts_with('-'))
             .any(is_signature)

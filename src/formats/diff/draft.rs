@@ -28,15 +28,21 @@ impl<'a> Outline<'a> {
             turn = if part.kind == Kind::Hunk { turn + 1 } else { 0 };
             let unit = match part.kind {
                 Kind::Commit(_) => Unit::new(Need::Wanted, Merit::Summary),
-                Kind::File(_) if part.parent.is_none() => Unit::new(Need::Essential, Merit::Outline),
+                Kind::File(_) if part.parent.is_none() => {
+                    Unit::new(Need::Essential, Merit::Outline)
+                }
                 Kind::File(_) => Unit::new(Need::Wanted, Merit::Outline),
                 // A header comes with the first of its hunks.
-                Kind::Header if has_hunks() => Unit::new(Need::Spare, Merit::Noise).ranked(f32::MIN),
+                Kind::Header if has_hunks() => {
+                    Unit::new(Need::Spare, Merit::Noise).ranked(f32::MIN)
+                }
                 Kind::Header => Unit::new(Need::Wanted, Merit::Noise),
                 Kind::Text => Unit::new(Need::Wanted, Merit::Sample),
                 Kind::Hunk if part.is_bulk => Unit::new(Need::Spare, Merit::Noise),
                 // Something of every file first, and short hunks before long, to show the most.
-                Kind::Hunk => Unit::new(Need::Wanted, Merit::Routine).ranked(1.0 / (turn * length) as f32),
+                Kind::Hunk => {
+                    Unit::new(Need::Wanted, Merit::Routine).ranked(1.0 / (turn * length) as f32)
+                }
             };
             units.extend(run.iter().map(|part| unit.under(part.parent)));
         }
@@ -54,9 +60,7 @@ impl<'a> Outline<'a> {
         focus.mark(&mut units, |at| match parts[at].kind {
             Kind::Commit(_) | Kind::Header => String::new(),
             Kind::File(_) => paths[at].to_owned(),
-            Kind::Text | Kind::Hunk => {
-                [&text::uncoloured(parts[at].raw), paths[at]].concat()
-            }
+            Kind::Text | Kind::Hunk => [&text::uncoloured(parts[at].raw), paths[at]].concat(),
         });
         let mut rest = &mut units[..];
         for run in parts.chunk_by(|_, next| next.continues) {

@@ -29,7 +29,9 @@ impl Document for History<'_> {
 }
 
 pub fn shows(lines: &[Cow<str>]) -> bool {
-    if lines.len() >= 3 && lines.iter().filter(|line| is_blamed(line)).count() * 10 >= lines.len() * 9 {
+    if lines.len() >= 3
+        && lines.iter().filter(|line| is_blamed(line)).count() * 10 >= lines.len() * 9
+    {
         return true;
     }
     let mut lines = lines.iter().map(|line| line.trim_start_matches(GRAPH)).peekable();

@@ -61,7 +61,8 @@ impl Document for Patch<'_> {
 mod tests {
     use super::length;
 
-    const PATCH: &str = "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1,2 +1,2 @@\n same\n-old\n+new\n";
+    const PATCH: &str =
+        "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1,2 +1,2 @@\n same\n-old\n+new\n";
     const COMMIT: &str = "commit 1a2b3c4d\nAuthor: Ana\nDate:   Sun Mar 9\n\n    Mend it\n\n";
 
     #[test]
@@ -79,7 +80,8 @@ mod tests {
 
     #[test]
     fn a_patch_goes_on_after_a_stretch_that_was_cut_out() {
-        let cut = PATCH.replace("+new\n", "... 812 characters elided ...\nlf of a line\n+b\n") + PATCH;
+        let cut =
+            PATCH.replace("+new\n", "... 812 characters elided ...\nlf of a line\n+b\n") + PATCH;
         assert_eq!(length(&cut), Some(cut.len()));
     }
 

@@ -6,7 +6,9 @@ use htmd::options::{BulletListMarker, HrStyle, Options};
 use htmd::{Element, HtmlToMarkdown};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
+use super::pieces;
 use crate::formats::lines;
+use crate::text::Slice;
 
 /// htmd recurses through the tree, and the caller's thread may have little stack.
 const STACK: usize = 32 << 20;
@@ -37,19 +39,30 @@ pub enum Failure {
 pub fn convert(html: &str, deepest: usize) -> Result<String, Failure> {
     let work = || {
         let converter = converter();
-        let tree = converter.html_to_tree(html).map_err(|_| Failure::NoText)?;
-        let root = tree.root();
-        if is_deeper(&root, deepest) {
-            return Err(Failure::TooDeep);
+        let (mut title, mut body) = (None, String::new());
+        for piece in pieces::of(html) {
+            let tree = converter.html_to_tree(&piece).map_err(|_| Failure::NoText)?;
+            let root = tree.root();
+            if is_deeper(&root, deepest) {
+                return Err(Failure::TooDeep);
+            }
+            let text_of = |name: &str| {
+                let node = root.find(|node| node.tag_name() == Some(name))?;
+                let text = tidied(&unescaped(&converter.convert(&node).ok()?));
+                Some(text).filter(|text| !text.trim().is_empty())
+            };
+            title = title.or_else(|| text_of("title"));
+            if let Some(text) = text_of("body") {
+                let is_one_table = body.ends_with("|\n") && text.starts_with('|');
+                let gap = if body.is_empty() || is_one_table { "" } else { "\n" };
+                body.extend([gap, text.trim_end(), "\n"]);
+            }
         }
-        let text_of = |name: &str| {
-            let node = root.find(|node| node.tag_name() == Some(name))?;
-            Some(tidied(&unescaped(&converter.convert(&node).ok()?)))
-        };
-        let body = text_of("body").filter(|body| !body.trim().is_empty()).ok_or(Failure::NoText)?;
-        let title = text_of("title").map(|title| title.trim().to_owned() + "\n\n");
-        let title = title.filter(|title| !title.trim().is_empty()).unwrap_or_default();
-        Ok(title + body.trim_end() + "\n")
+        if body.is_empty() {
+            return Err(Failure::NoText);
+        }
+        let title = title.map_or(String::new(), |title| title.trim().to_owned() + "\n\n");
+        Ok(title + &body)
     };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
@@ -221,10 +234,10 @@ fn unescaped(markdown: &str) -> String {
             // The parser starts a new text after each escaping backslash, and leaves that out.
             Event::Text(text) if !is_code => {
                 if range.start > read
-                    && markdown[..range.start].ends_with('\\')
+                    && markdown.span(..range.start).ends_with('\\')
                     && !text.starts_with(['|', '`', '#'])
                 {
-                    plain += &markdown[copied..range.start - 1];
+                    plain += markdown.span(copied..range.start - 1);
                     copied = range.start;
                 }
                 read = range.end;
@@ -232,5 +245,5 @@ fn unescaped(markdown: &str) -> String {
             _ => {}
         }
     }
-    plain + &markdown[copied..]
+    plain + markdown.span(copied..)
 }

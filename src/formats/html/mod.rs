@@ -1,14 +1,17 @@
 //! Web pages, shown as their text in Markdown. Templates and components are source code instead.
 
+mod data;
 mod markdown;
+mod pieces;
 mod scan;
+mod tags;
 
 use std::ops::Range;
 
 use super::plain::QUERY_ALLOWANCE;
 use super::{Document, Parsed, Refusal, Sample, prose};
 use crate::select::{Digest, Draft, Excerpt, Focus, Need, Unit};
-use crate::text::{self, LineIndex};
+use crate::text::{self, Slice};
 
 const DEEPEST: usize = 512;
 const LARGEST: usize = 256 << 20;
@@ -16,16 +19,21 @@ const LARGEST: usize = 256 << 20;
 const UNLIMITED: usize = usize::MAX / 4;
 /// The part of a page that is searched for the marks of a template.
 const OPENING: usize = 64 * 1024;
+/// Text of fewer bytes is a sliver of its page, if the page is this many times as large.
+const SLIVER: usize = 2000;
+const SLIVER_TIMES: usize = 10;
 
 struct Page {
     markdown: String,
+    /// Whether forms or inline data follow the text.
+    has_data: bool,
     /// The number of lines of HTML.
     lines: usize,
 }
 
 pub fn recognises(sample: &Sample) -> bool {
     let html = split_response(sample.text).1;
-    scan::is_page(&html[..html.floor_char_boundary(OPENING)])
+    scan::is_page(html.span(..OPENING))
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {
@@ -38,12 +46,15 @@ pub fn parse(text: &str) -> Parsed<'_> {
     if scan::is_deeper(html, DEEPEST) {
         return Err(too_deep());
     }
-    let markdown = match markdown::convert(html, DEEPEST) {
-        Ok(markdown) => headers.replace('\r', "") + &markdown,
+    let words = match markdown::convert(html, DEEPEST) {
+        Ok(words) => words,
         Err(markdown::Failure::TooDeep) => return Err(too_deep()),
-        Err(markdown::Failure::NoText) => return Err(Refusal::Mismatch),
+        Err(markdown::Failure::NoText) => return Err(Refusal::Whole),
     };
-    Ok(Box::new(Page { markdown, lines: LineIndex::new(text).count() }))
+    let is_sliver = words.len() < SLIVER.min(html.len() / SLIVER_TIMES);
+    let data = if is_sliver { data::forms_and_data(html) } else { String::new() };
+    let markdown = headers.replace('\r', "") + &words + &data;
+    Ok(Box::new(Page { markdown, has_data: !data.is_empty(), lines: text::lines(text).count() }))
 }
 
 /// The headers that `curl -i` prints, if any, and the page.
@@ -64,8 +75,7 @@ impl Document for Page {
         if focus.query.is_none() {
             // All of the text is wanted, in the order that prose would give it up.
             for unit in prose.units_mut() {
-                unit.score += 10.0 * f32::from(unit.need as u8);
-                unit.need = if unit.need == Need::Pinned { unit.need } else { Need::Wanted };
+                unit.need = unit.need.max(Need::Wanted);
             }
         }
         Box::new(PageText { page: self, prose })
@@ -88,9 +98,10 @@ impl Draft for PageText<'_> {
     }
 
     fn render(&self, kept: &[bool]) -> Digest {
-        let Page { markdown, lines } = self.page;
+        let Page { markdown, has_data, lines } = self.page;
+        let scripts = if *has_data { "other scripts" } else { "scripts" };
         let mut omitted = format!(
-            "text of {} of HTML; markup, scripts and navigation omitted",
+            "text of {} of HTML; markup, {scripts} and navigation omitted",
             text::counted(*lines, "line")
         );
         let body = if kept.contains(&false) {

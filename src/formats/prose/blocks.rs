@@ -5,14 +5,19 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 use crate::signals::shape::is_wordy;
+use crate::text::Slice;
+
+/// The parser's tree can take twenty times its text, so it is given this many bytes at a time.
+const WINDOW: usize = 256 << 10;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
     Heading(usize),
     /// A paragraph or a list item.
     Text,
-    /// A code block or a table, of which a part would mislead.
+    /// A code block, of which a part would mislead.
     Whole,
+    Table,
 }
 
 pub struct Block {
@@ -21,7 +26,31 @@ pub struct Block {
     pub span: Range<usize>,
 }
 
-pub fn of(text: &str) -> Vec<Block> {
+/// A block of fewer bytes than `shortest` takes in the next.
+pub fn of(text: &str, shortest: usize) -> Vec<Block> {
+    let (mut blocks, mut start) = (Vec::<Block>::new(), 0);
+    while start < text.len() {
+        let rest = text.span(start..);
+        let reach = rest.floor_char_boundary(WINDOW);
+        let length = rest.span(reach..).find('\n').map_or(rest.len(), |end| reach + end + 1);
+        let mut found = parse(rest.span(..length));
+        // The last block may go on past the window, so the next window starts with it.
+        found.pop_if(|last| length < rest.len() && last.span.start > length / 2);
+        let offset = start;
+        for Block { kind, span } in found {
+            start = offset + span.end;
+            match blocks.last_mut() {
+                Some(last) if last.span.len() < shortest => {
+                    (last.kind, last.span.end) = (Kind::Text, start);
+                }
+                _ => blocks.push(Block { kind, span: offset + span.start..start }),
+            }
+        }
+    }
+    blocks
+}
+
+fn parse(text: &str) -> Vec<Block> {
     let mut blocks = vec![Block { kind: Kind::Text, span: 0..text.len() }];
     let (mut searched, mut line_start) = (0, 0);
     let mut open = |at: usize, kind: Kind| {
@@ -39,7 +68,7 @@ pub fn of(text: &str) -> Vec<Block> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
     for (event, span) in Parser::new_ext(text, options).into_offset_iter() {
         let Event::Start(tag) = event else { continue };
-        let lines = text[span.clone()].split_inclusive('\n');
+        let lines = text.span(span.clone()).split_inclusive('\n');
         match tag {
             // A rule under a paragraph makes all of it a heading, which no writer means.
             Tag::Heading { .. } if lines.clone().nth(2).is_some() => open(span.start, Kind::Text),
@@ -59,9 +88,8 @@ pub fn of(text: &str) -> Vec<Block> {
                     (at, after_blank) = (at + line.len(), is_blank);
                 }
             }
-            Tag::CodeBlock(_) | Tag::Table(_) | Tag::MetadataBlock(_) => {
-                open(span.start, Kind::Whole)
-            }
+            Tag::CodeBlock(_) | Tag::MetadataBlock(_) => open(span.start, Kind::Whole),
+            Tag::Table(_) => open(span.start, Kind::Table),
             _ => {}
         }
     }

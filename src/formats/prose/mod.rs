@@ -8,8 +8,9 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::{Document, Parsed, Sample, plain};
-use crate::select::{Draft, Excerpt, Focus, Need, Unit};
+use crate::select::{Draft, Excerpt, Focus, Merit, Need, Unit};
 use crate::signals::shape::{self, is_wordy};
+use crate::text::{self, Slice};
 use blocks::{Block, Kind};
 
 /// An answer often stands beside the sentence that matches, under a pronoun. These are the
@@ -17,6 +18,13 @@ use blocks::{Block, Kind};
 const FROM_PARAGRAPH: f32 = 0.6;
 const FROM_PREVIOUS: f32 = 0.2;
 const FROM_NEXT: f32 = 0.1;
+
+/// In a longer text, short neighbours are offered together, so that memory stays in proportion.
+const MOST_UNITS: usize = 100_000;
+/// A table of more bytes is offered row by row, under its header.
+const LARGEST_WHOLE_TABLE: usize = 2000;
+/// Headings down to this level go before any section's text.
+const MAIN_LEVEL: usize = 2;
 
 pub fn recognises(sample: &Sample) -> bool {
     if is_markdown(sample) {
@@ -30,7 +38,12 @@ pub fn recognises(sample: &Sample) -> bool {
     }
     // A tool's messages can be wordy too, but they are short and repeat.
     let shapes: HashSet<u64> = sample.lines.iter().map(|line| shape::of(line)).collect();
-    shapes.len() * 2 > sample.lines.len() || sample.share(|line| line.contains(". ")) > 0.5
+    shapes.len() * 2 > sample.lines.len() || sample.share(has_full_stop) > 0.5
+}
+
+/// Whether a sentence ends inside the line or, in a script whose stop no tool prints, anywhere.
+fn has_full_stop(line: &str) -> bool {
+    line.contains(". ") || line.contains(['。', '！', '？', '।'])
 }
 
 /// Whether the text has headings and other Markdown around running words.
@@ -60,52 +73,87 @@ impl Document for Prose<'_> {
         focus.query.as_ref().map(|_| plain::QUERY_ALLOWANCE)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
-        Box::new(draft(self.0, focus))
+    fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
+        Box::new(draft(self.0, focus).after(lines_before))
     }
+}
+
+/// A heading whose section has not ended.
+struct Heading {
+    level: usize,
+    unit: usize,
 }
 
 /// Offers Markdown or plain text as headings, sentences, and whole code blocks and tables.
 pub fn draft<'a>(text: &'a str, focus: &Focus) -> Excerpt<'a> {
-    let blocks = blocks::of(text);
+    let shortest = text.len() / MOST_UNITS;
+    let blocks = blocks::of(text, shortest);
     let mut excerpt = Excerpt::new(text);
-    // The open headings by level, and the units of each block.
-    let mut headings: Vec<(usize, usize)> = Vec::new();
+    let mut headings: Vec<Heading> = Vec::new();
+    // The units of each block.
     let mut members: Vec<Range<usize>> = Vec::new();
-    let mut into_section = 0.0;
-    for Block { kind, span } in &blocks {
-        if let Kind::Heading(level) = kind {
-            headings.retain(|heading| heading.0 < *level);
-            into_section = 0.0;
+    let (mut into_section, mut has_opened) = (0, false);
+    for block in &blocks {
+        if let Kind::Heading(level) = block.kind {
+            headings.retain(|heading| heading.level < level);
+            into_section = 0;
         }
-        let spans = match kind {
-            Kind::Text => sentences::of(text, span.clone()),
-            Kind::Heading(_) | Kind::Whole => vec![span.clone()],
-        };
+        let spans = spans(text, block, shortest);
         let first = members.last().map_or(0, |units| units.end);
         members.push(first..first + spans.len());
-        // With nothing to look for, openings say the most: of the text, a section, a paragraph.
-        let early = 2.0 / (1.0 + span.start as f32 / 400.0);
         for (nth, span) in spans.into_iter().enumerate() {
-            let score = match kind {
-                Kind::Heading(level) => 3.5 - *level as f32 / 4.0,
-                Kind::Text => (1.0 + 2.0 / (1.0 + into_section)) / (1.0 + nth as f32),
-                Kind::Whole => 0.6,
+            // With nothing to look for, openings say the most: of the text, a section, a paragraph.
+            let merit = match block.kind {
+                Kind::Heading(level) if level <= MAIN_LEVEL => Merit::Outline,
+                Kind::Heading(_) => Merit::Sample,
+                Kind::Text if !has_opened && nth == 0 => Merit::Summary,
+                Kind::Text if into_section == 0 && nth == 0 => Merit::Sample,
+                Kind::Text if nth == 0 => Merit::Context,
+                Kind::Text | Kind::Whole | Kind::Table => Merit::Routine,
             };
-            let parent = headings.last().map(|heading| heading.1);
-            excerpt.push(span, Unit::scored(Need::Spare, (score + early) / 4.0).under(parent));
+            let parent = match block.kind {
+                Kind::Table if nth > 0 => Some(first),
+                _ => headings.last().map(|heading| heading.unit),
+            };
+            let nearness = 1.0 / (1 + into_section + nth) as f32;
+            excerpt.push(span, Unit::new(Need::Spare, merit).ranked(nearness).under(parent));
         }
-        match kind {
-            Kind::Heading(level) => headings.push((*level, first)),
-            Kind::Text | Kind::Whole => into_section += 1.0,
+        match block.kind {
+            Kind::Heading(level) => headings.push(Heading { level, unit: first }),
+            Kind::Text => (into_section, has_opened) = (into_section + 1, true),
+            Kind::Whole | Kind::Table => into_section += 1,
         }
     }
     excerpt.focus(focus);
     if let Some(query) = &focus.query {
-        let scores = query.scores(blocks.iter().map(|block| &text[block.span.clone()]));
+        let scores = query.scores(blocks.iter().map(|block| text.span(block.span.clone())));
         spread(excerpt.units_mut(), &members, &scores);
     }
     excerpt
+}
+
+/// The parts in which a block is offered. One of fewer bytes than `shortest` takes in the next.
+fn spans(text: &str, block: &Block, shortest: usize) -> Vec<Range<usize>> {
+    let Range { start, end } = block.span;
+    let mut spans = match block.kind {
+        Kind::Text => sentences::of(text, start..end),
+        Kind::Table if end - start > LARGEST_WHOLE_TABLE => {
+            // The first part is the header with its rule.
+            let ends = text::lines(text.span(start..end)).skip(1).map(|(_, next)| next);
+            let mut from = start;
+            let row = |next: usize| std::mem::replace(&mut from, end.min(start + next))..from;
+            ends.map(row).collect()
+        }
+        Kind::Heading(_) | Kind::Whole | Kind::Table => vec![block.span.clone()],
+    };
+    spans.dedup_by(|next, last| {
+        let is_short = last.len() < shortest;
+        if is_short {
+            last.end = next.end;
+        }
+        is_short
+    });
+    spans
 }
 
 /// Lets each unit share in the matches around it. With no match at all, the openings are wanted.
@@ -123,6 +171,8 @@ fn spread(units: &mut [Unit], members: &[Range<usize>], block_scores: &[f32]) {
             let next = own.get(at + 1).unwrap_or(&0.0);
             let heading = units[at].parent.map_or(0.0, |heading| own[heading]);
             let around = FROM_PREVIOUS * (previous + heading) + FROM_NEXT * next;
+            // The question decides now, and not the place in the text.
+            units[at].merit = Merit::Routine;
             units[at].relevance = (own[at] + around) / best + FROM_PARAGRAPH * block / best_block;
         }
     }

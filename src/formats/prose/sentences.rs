@@ -4,10 +4,15 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::text::Slice;
+
 /// A longer stretch with no full stop is a list of lines, not a wrapped sentence.
 const LONGEST_WRAPPED: usize = 1200;
 /// Thai marks both clauses and sentences with a space, so a space ends a piece of this many bytes.
 const THAI_SENTENCE: usize = 270;
+/// After a full stop, the segmenter looks from each space or bracket ahead to the next letter.
+/// It is shown a letter after this many, so that its time stays linear.
+const LONGEST_LOOK: usize = 32;
 
 /// Abbreviations that a capital letter often follows.
 const ABBREVIATIONS: [&str; 14] =
@@ -15,18 +20,33 @@ const ABBREVIATIONS: [&str; 14] =
 
 /// The sentences of a paragraph, each with the white space after it.
 pub fn of(text: &str, paragraph: Range<usize>) -> Vec<Range<usize>> {
-    // Unicode ends a sentence at every line end, but most text is wrapped.
-    let unwrapped = text[paragraph.clone()].replace(['\r', '\n'], " ");
+    let unwrapped = for_segmenter(text.span(paragraph.clone()));
     let mut sentences = Vec::new();
     let mut start = paragraph.start;
     for (at, piece) in unwrapped.split_sentence_bound_indices() {
         let end = paragraph.start + at + piece.len();
-        if end == paragraph.end || is_complete(piece, &text[end..]) {
+        if end == paragraph.end || is_complete(piece, text.span(end..)) {
             divide(text, start..end, &mut sentences);
             start = end;
         }
     }
     sentences
+}
+
+/// The paragraph with every character at its own offset, but no line ends: Unicode ends a sentence
+/// at each, and most text is wrapped.
+fn for_segmenter(paragraph: &str) -> String {
+    let (mut unwrapped, mut marks) = (String::with_capacity(paragraph.len()), 0);
+    for c in paragraph.chars() {
+        marks = if c.is_alphanumeric() { 0 } else { marks + usize::from(c != '\r') };
+        if marks > LONGEST_LOOK {
+            unwrapped.extend(std::iter::repeat_n('A', c.len_utf8()));
+            marks = 0;
+        } else {
+            unwrapped.push(if matches!(c, '\r' | '\n') { ' ' } else { c });
+        }
+    }
+    unwrapped
 }
 
 fn is_complete(piece: &str, rest: &str) -> bool {
@@ -50,14 +70,14 @@ fn is_complete(piece: &str, rest: &str) -> bool {
 fn divide(text: &str, sentence: Range<usize>, sentences: &mut Vec<Range<usize>>) {
     let is_thai = |c: char| ('\u{e01}'..='\u{eff}').contains(&c);
     let mut start = sentence.start;
-    for (at, space) in text[sentence.clone()].match_indices([' ', '\n']) {
+    for (at, space) in text.span(sentence.clone()).match_indices([' ', '\n']) {
         let (before, end) = (sentence.start + at, sentence.start + at + 1);
         let ends = match space {
-            "\n" => sentence.len() > LONGEST_WRAPPED && !text[end..].starts_with(['\r', '\n']),
+            "\n" => sentence.len() > LONGEST_WRAPPED && !text.span(end..).starts_with(['\r', '\n']),
             _ => {
                 end - start >= THAI_SENTENCE
-                    && text[..before].ends_with(is_thai)
-                    && text[end..].starts_with(is_thai)
+                    && text.span(..before).ends_with(is_thai)
+                    && text.span(end..).starts_with(is_thai)
             }
         };
         if ends && end < sentence.end {

@@ -198,7 +198,8 @@ impl<'a> Groups<'a> {
             long_line::likely_pattern(hits.flat_map(|part| self.own_lines(part)))
         });
         let shorten = |(at, line): (usize, &str)| {
-            let short = long_line::around_matches(line, focus.query.as_ref().or_else(|| guess.as_ref()));
+            let short =
+                long_line::around_matches(line, focus.query.as_ref().or_else(|| guess.as_ref()));
             (short != line).then_some((at, short))
         };
         long.filter_map(shorten).collect()
@@ -222,7 +223,9 @@ impl<'a> Groups<'a> {
         for (at, line) in self.span(part).zip(self.own_lines(part)) {
             let line = self.shortened.get(&at).map_or(line, String::as_str);
             match self.layout {
-                Layout::Paths | Layout::Names if is_member => body.extend([" ", &paths::word(line)]),
+                Layout::Paths | Layout::Names if is_member => {
+                    body.extend([" ", &paths::word(line)])
+                }
                 Layout::Listing if is_member => body.extend([&lines::unpadded(line), "\n"]),
                 _ => body.extend([line, "\n"]),
             }
@@ -309,8 +312,6 @@ impl Draft for Groups<'_> {
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
         let lost = (0..kept.len()).filter(|&at| !kept[at] || self.is_cut(at));
-        text::merged(
-            lost.map(|at| self.span(at)).chain(self.left_out.iter().map(|&at| at..at + 1)),
-        )
+        text::merged(lost.map(|at| self.span(at)).chain(self.left_out.iter().map(|&at| at..at + 1)))
     }
 }

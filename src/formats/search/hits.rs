@@ -131,7 +131,8 @@ impl Style {
         let drive = path::drive(line);
         let end = drive + line.span(drive..).find(':')?;
         // `grep: a.bin: binary file matches` is no hit in a file named grep.
-        let is_remark = || line.span(end..).starts_with(": ") && !path::is_evident(line.span(..end));
+        let is_remark =
+            || line.span(end..).starts_with(": ") && !path::is_evident(line.span(..end));
         self.after_path(line, end).filter(|found| path::is_possible(found.path) && !is_remark())
     }
 

@@ -107,7 +107,8 @@ fn lengthen(line: &str, usual: &[Details; 2]) -> Option<String> {
     let (user, group) = owner.unwrap_or((usual.user, usual.group));
     let size = take_word(rest, is_number).or(usual.size)?;
     let date = take_date(rest).unwrap_or(Cow::Borrowed(&usual.date));
-    let name = if rest.len() + 1 == line.len() && is_directory { rest } else { rest.strip_prefix(' ')? };
+    let name =
+        if rest.len() + 1 == line.len() && is_directory { rest } else { rest.strip_prefix(' ')? };
     Some(format!("{mode} {links} {user} {group} {size} {date} {name}"))
 }
 

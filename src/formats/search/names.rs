@@ -35,8 +35,7 @@ pub fn read<'a>(lines: &'a [Cow<str>]) -> impl Iterator<Item = Line<'a>> {
 
 fn heading(line: &str) -> Option<&str> {
     let is_path = |path: &&str| {
-        path::is_possible(path)
-            || path.contains('/') && path::is_possible(&path.replace(' ', "_"))
+        path::is_possible(path) || path.contains('/') && path::is_possible(&path.replace(' ', "_"))
     };
     line.strip_suffix(':').filter(|path| !path.starts_with(' ')).filter(is_path)
 }
