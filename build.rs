@@ -11,24 +11,12 @@ mod layout;
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-changed=src/tokens/layout.rs");
-    link_at_fixed_address();
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let tokens = vocabulary();
     let (bytes, slots) = tables(&tokens);
     fs::write(out.join("token_bytes"), bytes)?;
     fs::write(out.join("token_slots"), little_endian(&slots))?;
     fs::write(out.join("char_classes"), char_classes())
-}
-
-/// Relocating a position-independent binary takes a tenth of a 40 KB call. The price of avoiding
-/// that is a binary whose own address is not randomised, so `HEADROOM_BUILD_PIE` opts out.
-fn link_at_fixed_address() {
-    println!("cargo::rerun-if-env-changed=HEADROOM_BUILD_PIE");
-    let is_measured = env::var("TARGET").is_ok_and(|target| target == "x86_64-unknown-linux-gnu");
-    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|it| it.contains("crt-static"));
-    if is_measured && !is_static && env::var_os("HEADROOM_BUILD_PIE").is_none() {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-    }
 }
 
 /// Every ordinary token, by rank. An unused rank parts them from the special tokens.

@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 
 use anyhow::{Context, Result};
 
-use crate::store::Call;
+use crate::store::{Call, Sent, Usage};
 use crate::{Compressed, Format, Options, Report, Store, engine, text};
 
 pub struct Session {
@@ -45,30 +45,79 @@ impl Session {
     /// Prints a report's warnings, each once in a session, and enters it in the ledger.
     /// `command` is a program's name, never its arguments.
     pub fn settle(&mut self, report: &Report, command: Option<&str>) {
+        self.warn_of(report);
+        // The output did not depend on the ledger, so a failure here is not worth the reader's tokens.
+        if let Some(store) = self.active_store().filter(|_| !report.store_failed) {
+            let _ = store.record_call(&call(report, command));
+        }
+    }
+
+    /// What was sent to a model under each of these keys.
+    pub fn recall(&mut self, keys: &[[u8; 32]]) -> Vec<Option<Sent>> {
+        self.active_store().map_or_else(|| vec![None; keys.len()], |store| store.recall(keys))
+    }
+
+    /// Takes the place of [`Self::settle`] for a result that will be sent again in later turns.
+    /// It gives what to send: `sent`, unless another process has recorded something first. Only
+    /// the first enters its report in the ledger.
+    pub fn remember(
+        &mut self,
+        key: &[u8; 32],
+        sent: Sent,
+        report: Option<&Report>,
+        command: Option<&str>,
+    ) -> Sent {
+        report.inspect(|report| self.warn_of(report));
+        let Some(store) = self.active_store() else { return sent };
+        store.remember(key, sent, report.map(|report| call(report, command)).as_ref())
+    }
+
+    /// Enters a provider's own counts in the ledger, if that can be done.
+    pub fn record_usage(&mut self, usage: &Usage) {
+        let _ = self.active_store().map(|store| store.record_usage(usage));
+    }
+
+    fn active_store(&mut self) -> Option<&mut Store> {
+        self.store.as_mut().filter(|_| !self.disabled)
+    }
+
+    fn warn_of(&mut self, report: &Report) {
+        self.give_notice();
         for warning in &report.warnings {
             if !self.warned.contains(warning) {
                 warn(warning);
                 self.warned.push(warning.clone());
             }
         }
-        // The output did not depend on the ledger, so a failure here is not worth the reader's tokens.
-        if let Some(store) = self.store.as_mut().filter(|_| !self.disabled && !report.store_failed)
-        {
-            let _ = store.record_call(&Call {
-                format: report.format,
-                command,
-                original: report.hash.as_deref(),
-                tokens_in: report.tokens_in,
-                tokens_out: report.tokens_out,
-                minify_saved: report.minify_saved,
-                estimated: report.estimated,
-            });
+    }
+
+    fn give_notice(&mut self) {
+        if let Some(notice) = self.store.as_mut().and_then(Store::take_notice) {
+            warn(&notice);
         }
     }
 
     /// The store, for a command that has no meaning without one.
     pub fn require_store(&mut self) -> Result<&mut Store> {
         self.store.as_mut().context("there is no store: drop --no-store, or name one with --store")
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.give_notice();
+    }
+}
+
+fn call<'a>(report: &'a Report, command: Option<&'a str>) -> Call<'a> {
+    Call {
+        format: report.format,
+        command,
+        original: report.hash.as_deref(),
+        tokens_in: report.tokens_in,
+        tokens_out: report.tokens_out,
+        minify_saved: report.minify_saved,
+        estimated: report.estimated,
     }
 }
 

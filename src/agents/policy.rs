@@ -30,13 +30,11 @@ const GUARDED_COMMANDS: [&str; 8] = [
 const ANSWERING: [&str; 8] =
     ["diff", "egrep", "fgrep", "find", "grep", "rg", "git diff", "git grep"];
 
-#[derive(clap::Args)]
+#[derive(Clone, Default)]
 pub struct Policy {
-    /// Shorten only these commands, even if they read files: 'cargo,kubectl logs' (repeatable)
-    #[arg(long, value_name = "COMMANDS", value_delimiter = ',')]
+    /// If there are any, only these commands are shortened, even if they read files.
     pub include: Vec<String>,
-    /// Leave these commands alone: 'terraform,git show' (repeatable)
-    #[arg(long, value_name = "COMMANDS", value_delimiter = ',')]
+    /// These commands are left alone.
     pub exclude: Vec<String>,
 }
 

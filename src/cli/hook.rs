@@ -8,7 +8,7 @@ use clap::Args;
 use super::Status;
 use super::args::{CompressArgs, StoreArgs};
 use crate::Options;
-use crate::agents::hook::Hook;
+use crate::agents::hook::{Hook, parse_json};
 use crate::agents::{Agent, Policy};
 use crate::os::Stdout;
 
@@ -31,12 +31,28 @@ impl StandingArgs {
 }
 
 #[derive(Args)]
+pub struct PolicyArgs {
+    /// Shorten only these commands, even if they read files: 'cargo,kubectl logs' (repeatable)
+    #[arg(long, value_name = "COMMANDS", value_delimiter = ',')]
+    include: Vec<String>,
+    /// Leave these commands alone: 'terraform,git show' (repeatable)
+    #[arg(long, value_name = "COMMANDS", value_delimiter = ',')]
+    exclude: Vec<String>,
+}
+
+impl PolicyArgs {
+    pub fn policy(&self) -> Policy {
+        Policy { include: self.include.clone(), exclude: self.exclude.clone() }
+    }
+}
+
+#[derive(Args)]
 pub struct HookArgs {
     /// The agent whose protocol the request follows
     #[arg(ignore_case = true)]
     agent: Agent,
     #[command(flatten)]
-    policy: Policy,
+    policy: PolicyArgs,
     #[command(flatten)]
     compress: StandingArgs,
 }
@@ -50,8 +66,11 @@ pub fn run(args: &HookArgs, store: &StoreArgs) -> Result<Status> {
     if session.disabled {
         return Ok(Status::Success);
     }
-    let request = serde_json::from_str(&encoding_rs::UTF_8.decode(&request).0)
-        .context("the hook's request is not JSON")?;
+    if let Some(store) = &session.store {
+        let _ = store.record_hook(agent.name());
+    }
+    let request = parse_json(&request).context("the hook's request is not JSON")?;
+    let policy = &policy.policy();
     if let Some(reply) = (Hook { agent: *agent, policy, session, options }).answer(&request) {
         Stdout.write_all(format!("{reply}\n").as_bytes())?;
     }

@@ -10,12 +10,12 @@ use similar::TextDiff;
 use tempfile::NamedTempFile;
 
 use super::args::StoreArgs;
-use super::hook::StandingArgs;
+use super::hook::{PolicyArgs, StandingArgs};
 use super::{Status, report};
-use crate::Store;
 use crate::agents::settings::{self, Install};
-use crate::agents::{self, Agent, Policy};
+use crate::agents::{self, Agent};
 use crate::session::warn;
+use crate::{Store, os};
 
 #[derive(Args)]
 pub struct InitArgs {
@@ -35,7 +35,7 @@ pub struct InitArgs {
     #[arg(short = 'n', long)]
     dry_run: bool,
     #[command(flatten)]
-    policy: Policy,
+    policy: PolicyArgs,
     #[command(flatten)]
     compress: StandingArgs,
 }
@@ -49,7 +49,7 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
     let own = agents::own_path()?;
     let (session, options) = (store.session(), compress.options()?);
     let hook = vec![own.clone(), "hook".into(), agent.name().into()];
-    let words = [hook, policy.flags(), agents::flags(&session, &options)].concat();
+    let words = [hook, policy.policy().flags(), agents::flags(&session, &options)].concat();
     let install = (!undo).then_some(Install { words, rewrite });
     let path = settings::path(agent, project)?;
     let refusal = || format!("{} is left as it is", path.display());
@@ -141,6 +141,7 @@ fn save(path: &Path, text: Option<&str>) -> Result<()> {
     // A link stays, so its target is emptied instead. This is both JSON and JavaScript.
     file.write_all(text.unwrap_or("{}\n").as_bytes())?;
     if let Some(old) = old {
+        os::copy_owner(&old, file.as_file()).context("its owner cannot be kept")?;
         file.as_file().set_permissions(old.permissions())?;
     }
     file.as_file().sync_all()?;

@@ -9,7 +9,7 @@ use clap::Args;
 
 use super::Status;
 use super::args::{CompressArgs, StoreArgs};
-use crate::agents::Policy;
+use super::hook::PolicyArgs;
 use crate::agents::messages::{Role, shorten};
 use crate::os::Stdout;
 use crate::session::warn;
@@ -23,7 +23,7 @@ pub struct MessagesArgs {
     #[arg(long, value_name = "ROLES", value_delimiter = ',', ignore_case = true)]
     role: Vec<Role>,
     #[command(flatten)]
-    policy: Policy,
+    policy: PolicyArgs,
     #[command(flatten)]
     compress: CompressArgs,
 }
@@ -38,8 +38,9 @@ pub fn run(args: &MessagesArgs, store: &StoreArgs) -> Result<Status> {
         io::stdin().read_to_end(&mut body).context("cannot read stdin")?;
     }
     if !session.disabled {
-        let work =
-            AssertUnwindSafe(|| shorten(&body, &args.role, &args.policy, &options, &mut session));
+        let work = AssertUnwindSafe(|| {
+            shorten(&body, &args.role, &args.policy.policy(), &options, &mut session)
+        });
         match catch_unwind(work).unwrap_or_else(|_| Err(anyhow!("internal error"))) {
             Ok(short) => body = short.into_bytes(),
             Err(error) => warn(&format!("{error:#}; it passes unchanged")),

@@ -113,6 +113,7 @@ pub fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
         warn(&format!("bug: {}", panic.to_string().replace('\n', " ")))
     }));
+    crate::os::survive_size_limit();
     // An agent takes any other status from a hook as a reason to block the user's command.
     if std::env::args_os().nth(1).is_some_and(|first| first == "hook") {
         let _ = std::panic::catch_unwind(status);

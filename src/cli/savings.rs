@@ -3,12 +3,14 @@
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Context, Result};
-use clap::Args;
+use clap::builder::PossibleValue;
+use clap::{Args, ValueEnum};
+use serde_json::Value;
 
 use super::Status;
 use super::args::{StoreArgs, quantity};
 use super::report::{self, grouped, percent};
-use crate::store::{Grouping, Totals};
+use crate::store::{Grouping, ProviderTotals, Totals};
 use crate::text;
 
 const BAR_WIDTH: i64 = 20;
@@ -26,6 +28,20 @@ pub struct SavingsArgs {
     json: bool,
 }
 
+impl ValueEnum for Grouping {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Day, Self::Format, Self::Command]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(match self {
+            Self::Day => "day",
+            Self::Format => "format",
+            Self::Command => "command",
+        }))
+    }
+}
+
 fn seconds(text: &str) -> Result<u64> {
     quantity(text, &[("s", 1), ("m", 60), ("h", 3600), ("d", 86_400), ("w", 604_800)])
         .context("give a number and a unit, such as 90m, 12h, 7d or 4w")
@@ -35,9 +51,15 @@ pub fn run(args: &SavingsArgs, store: &StoreArgs) -> Result<Status> {
     let mut session = store.session();
     let store = session.require_store()?;
     let (totals, groups) = (store.totals(args.since)?, store.totals_by(args.since, args.by)?);
+    let providers = store.provider_totals(args.since)?;
     let mut out = report::stdout();
     if args.json {
         let mut object = serde_json::to_value(&totals)?;
+        if let (Value::Object(object), Value::Object(providers)) =
+            (&mut object, serde_json::to_value(&providers)?)
+        {
+            object.extend(providers);
+        }
         let named = |(name, totals): &(String, Totals)| {
             let mut group = serde_json::to_value(totals)?;
             group["name"] = name.as_str().into();
@@ -53,6 +75,9 @@ pub fn run(args: &SavingsArgs, store: &StoreArgs) -> Result<Status> {
         )?;
     } else {
         print(&totals, &groups, &mut out)?;
+    }
+    if !args.json && providers.provider_replies > 0 {
+        print_providers(&providers, &mut out)?;
     }
     out.flush()?;
     Ok(Status::Success)
@@ -105,4 +130,17 @@ fn print(totals: &Totals, groups: &[(String, Totals)], out: &mut dyn Write) -> i
         writeln!(out, "Counts for inputs over 8 MB are estimated.")?;
     }
     Ok(())
+}
+
+fn print_providers(totals: &ProviderTotals, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\nThrough the proxy, as the providers counted it:")?;
+    let counts = [
+        totals.provider_replies,
+        totals.provider_input_tokens,
+        totals.provider_cached_tokens,
+        totals.provider_cache_write_tokens,
+        totals.provider_output_tokens,
+    ];
+    let header = ["replies", "all input", "read from cache", "written to cache", "output"];
+    report::table(&[header.map(String::from).to_vec(), counts.map(grouped).to_vec()], 0..5, out)
 }

@@ -17,7 +17,7 @@ use crate::text;
 pub struct ForgetArgs {
     /// The hash of the original to erase
     hash: Option<String>,
-    /// Erase every original and the savings ledger
+    /// Erase every original, what was sent to models, and the savings ledger
     #[arg(long)]
     all: bool,
 }
@@ -55,23 +55,28 @@ pub fn list(store: &StoreArgs) -> Result<Status> {
 pub fn forget(args: &ForgetArgs, store: &StoreArgs) -> Result<Status> {
     let mut session = store.session();
     let store = session.require_store()?;
-    match &args.hash {
+    let damaged_store = match &args.hash {
         Some(hash) => {
-            let original = store.find(hash)?;
-            store.forget(&original)?;
-            writeln!(Stdout, "Erased {}.", original.name)?;
+            let forgotten = store.forget(hash)?;
+            writeln!(Stdout, "Erased {}.", forgotten.what)?;
+            forgotten.damaged_store
         }
-        None => writeln!(
-            Stdout,
-            "Erased {} and the savings ledger.",
-            text::counted(store.forget_all()?, "original")
-        )?,
+        None => {
+            let forgotten = store.forget_all()?;
+            let originals = text::counted(forgotten.what, "original");
+            writeln!(Stdout, "Erased {originals} and the savings ledger.")?;
+            forgotten.damaged_store
+        }
+    };
+    if damaged_store {
+        store.take_notice();
+        writeln!(Stdout, "Deleted the damaged store too, as it could hold a copy.")?;
     }
     Ok(Status::Success)
 }
 
 pub fn gc(store: &StoreArgs) -> Result<Status> {
-    let swept = store.session().require_store()?.sweep()?;
+    let swept = store.session().require_store()?.collect_garbage()?;
     let (pruned, unfinished) = (
         text::counted(swept.pruned, "original"),
         text::counted(swept.unfinished, "unfinished stream"),

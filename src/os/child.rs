@@ -1,7 +1,7 @@
 //! A child that gets our stdin and our signals, with its stdout and stderr in one pipe.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, PipeReader, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
@@ -10,10 +10,12 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{ioctl_fionread, retry_on_intr};
-use rustix::process::{Pid, Signal, kill_process};
-use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-use signal_hook::low_level::siginfo::Cause;
-use signal_hook::low_level::{emulate_default_handler, signal_name};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, getpgrp, kill_process, waitid};
+use signal_hook::consts::{
+    SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGSTOP, SIGTERM, SIGUSR1, SIGUSR2,
+};
+use signal_hook::low_level::siginfo::{Cause, Origin};
+use signal_hook::low_level::{emulate_default_handler, raise, signal_name};
 
 use super::signals::Signals;
 
@@ -69,21 +71,13 @@ pub struct Child {
 
 impl Child {
     pub fn spawn(program: &OsStr, args: &[OsString]) -> io::Result<Self> {
-        let ((output, writer), (news, herald)) = (io::pipe()?, io::pipe()?);
-        let mut signals = Signals::new()?;
-        // If SIGCHLD were ignored, as our parent may have left it, the status would be lost.
-        signals.catch(&[SIGCHLD, SIGTERM])?;
+        let ((output, writer), (news, announcer)) = (io::pipe()?, io::pipe()?);
         let mut command = Command::new(program);
         command.args(args).stdout(writer.try_clone()?).stderr(writer);
-        #[cfg(target_os = "linux")]
-        die_with_us(&mut command);
-        let child = command.spawn()?;
-        // Caught only now, so that the child ignores those that `nohup` or `&` had us ignore.
-        signals.catch(&[SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2])?;
-        signals.wake_on_exit(Pid::from_child(&child))?;
+        let (child, mut signals) = spawn_watched(command)?;
         let (sender, status) = mpsc::channel();
         thread::spawn(move || {
-            let _ = sender.send(supervise(child, &mut signals, herald));
+            let _ = sender.send(supervise(child, &mut signals, announcer));
             while let Ok(mut caught) = signals.wait() {
                 if let Some(origin) = caught.find(|origin| origin.signal != SIGCHLD) {
                     thread::sleep(LAST_WORDS);
@@ -151,20 +145,67 @@ pub fn become_command(program: &OsStr, args: &[OsString]) -> io::Error {
     Command::new(program).args(args).exec()
 }
 
+/// Runs a command on our own terminal, and passes our signals on to it.
+pub fn run_attached(command: Command) -> io::Result<Ending> {
+    let (child, mut signals) = spawn_watched(command)?;
+    let pid = Pid::from_child(&child);
+    // A full-screen program takes Ctrl-Z as a key and stops only itself. The shell waits for us.
+    thread::spawn(move || {
+        let changed = WaitIdOptions::STOPPED | WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+        while let Ok(Some(status)) = retry_on_intr(|| waitid(WaitId::Pid(pid), changed))
+            && status.stopped()
+        {
+            let _ = waitid(WaitId::Pid(pid), WaitIdOptions::STOPPED | WaitIdOptions::NOHANG);
+            let _ = raise(SIGSTOP);
+            let _ = kill_process(pid, Signal::CONT);
+        }
+    });
+    supervise(child, &mut signals, io::sink()).map(Ending)
+}
+
+/// Starts the command, and catches the signals that are to be passed on to it.
+fn spawn_watched(mut command: Command) -> io::Result<(process::Child, Signals)> {
+    let signals = Signals::new()?;
+    // If SIGCHLD were ignored, as our parent may have left it, the status would be lost.
+    signals.catch(&[SIGCHLD, SIGTERM])?;
+    #[cfg(target_os = "linux")]
+    die_with_us(&mut command);
+    let child = command.spawn()?;
+    // Caught only now, so that the child ignores those that `nohup` or `&` had us ignore.
+    signals.catch(&[SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2])?;
+    signals.wake_on_exit(Pid::from_child(&child))?;
+    Ok((child, signals))
+}
+
+/// Whether a key such as Ctrl-C sent the signal, so that the whole process group has it already.
+fn is_typed(origin: &Origin) -> bool {
+    let is_in_foreground = || {
+        let terminal = std::fs::File::open("/dev/tty");
+        terminal.is_ok_and(|terminal| rustix::termios::tcgetpgrp(terminal) == Ok(getpgrp()))
+    };
+    // Only Linux says that the kernel sent a signal.
+    [SIGINT, SIGQUIT].contains(&origin.signal)
+        && if cfg!(target_os = "linux") {
+            origin.cause == Cause::Kernel
+        } else {
+            is_in_foreground()
+        }
+}
+
 /// Passes signals on until the child exits. One thread does both, so a reused id is never hit.
 fn supervise(
     mut child: process::Child,
     signals: &mut Signals,
-    mut herald: PipeWriter,
+    mut announcer: impl Write,
 ) -> io::Result<ExitStatus> {
     loop {
         for origin in signals.wait()?.filter(|origin| origin.signal != SIGCHLD) {
-            // A terminal's Ctrl-C has reached the whole process group already.
-            let typed = origin.cause == Cause::Kernel && origin.signal != SIGHUP;
-            if let Some(signal) = Signal::from_named_raw(origin.signal).filter(|_| !typed) {
+            if let Some(signal) =
+                Signal::from_named_raw(origin.signal).filter(|_| !is_typed(&origin))
+            {
                 let _ = kill_process(Pid::from_child(&child), signal);
             }
-            let _ = herald.write(&[0]);
+            let _ = announcer.write(&[0]);
         }
         if let Some(status) = child.try_wait()? {
             return Ok(status);

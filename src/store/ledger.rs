@@ -1,7 +1,7 @@
-//! The savings ledger: one row for each call and each retrieval.
+//! The savings ledger: one row for each call, each retrieval and each reply from a provider.
 
 use anyhow::Result;
-use rusqlite::params;
+use rusqlite::{Connection, params};
 use serde::Serialize;
 
 use super::{Original, Store, now};
@@ -21,7 +21,7 @@ pub struct Call<'a> {
     pub estimated: bool,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug)]
 pub enum Grouping {
     Day,
     Format,
@@ -46,34 +46,73 @@ pub struct Totals {
     pub estimated: bool,
 }
 
+/// The tokens of one request and its reply, as the provider counted them.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Usage {
+    /// All of the input, with the next two included.
+    pub input: u64,
+    /// Read from the provider's cache.
+    pub cached: u64,
+    pub cache_write: u64,
+    pub output: u64,
+}
+
+/// Sums of [`Usage`].
+#[derive(Debug, Serialize)]
+pub struct ProviderTotals {
+    pub provider_replies: i64,
+    pub provider_input_tokens: i64,
+    pub provider_cached_tokens: i64,
+    pub provider_cache_write_tokens: i64,
+    pub provider_output_tokens: i64,
+}
+
 impl Store {
     pub(crate) fn record_call(&mut self, call: &Call) -> Result<()> {
-        self.with(|connection| {
-            let &Call { format, command, original, tokens_in, tokens_out, minify_saved, estimated } = call;
-            let insert = "INSERT INTO ledger VALUES (?, ?, ?, ?, ?, ?, NULL, ?)";
-            connection.execute(insert, params![now(), format.name(), command, tokens_in, tokens_out, minify_saved, estimated])?;
-            if let (Some(name), Some(command)) = (original, command) {
-                let update = "UPDATE originals SET command = ?2 WHERE hash BETWEEN ?1 AND ?1 || 'g' AND name = ?1";
-                connection.execute(update, [name, command])?;
-            }
-            Ok(())
-        })
+        self.write(|connection| book(connection, call))
     }
 
-    /// Charges a retrieval to the format and the command that the original came from.
+    /// Charges a retrieval to the original, and to the format and the command that it came from.
     pub(crate) fn record_retrieval(
         &mut self,
         original: &Original,
         tokens: usize,
         estimated: bool,
     ) -> Result<()> {
-        self.with(|connection| {
-            let insert = "INSERT INTO ledger VALUES (?, ?, ?, 0, 0, 0, ?, ?)";
-            connection.execute(
-                insert,
-                params![now(), original.format, original.command, tokens, estimated],
-            )?;
+        let Original { format, command, name, .. } = original;
+        self.note(|connection| {
+            let insert = "INSERT INTO ledger VALUES (?, ?, ?, 0, 0, 0, ?, ?, ?)";
+            connection.execute(insert, params![now(), format, command, tokens, estimated, name])?;
             Ok(())
+        })
+    }
+
+    pub(crate) fn record_usage(&mut self, usage: &Usage) -> Result<()> {
+        // A count that no model could reach is a server's fault, and could overflow the sums.
+        let [input, cached, cache_write, output] =
+            [usage.input, usage.cached, usage.cache_write, usage.output].map(u32::try_from);
+        let row = (now(), input?, cached?, cache_write?, output?);
+        self.write(|connection| {
+            connection.prepare_cached("INSERT INTO usage VALUES (?, ?, ?, ?, ?)")?.execute(row)?;
+            Ok(())
+        })
+    }
+
+    /// What providers reported over the last `seconds`, or over all time.
+    pub(crate) fn provider_totals(&mut self, seconds: Option<u64>) -> Result<ProviderTotals> {
+        let select = "SELECT count(*), sum(input), sum(cached), sum(cache_write), sum(output)
+            FROM usage WHERE at >= ?";
+        self.read(|connection| {
+            Ok(connection.query_row(select, [since(seconds)], |row| {
+                let sum = |column| row.get::<_, Option<i64>>(column).map(Option::unwrap_or_default);
+                Ok(ProviderTotals {
+                    provider_replies: sum(0)?,
+                    provider_input_tokens: sum(1)?,
+                    provider_cached_tokens: sum(2)?,
+                    provider_cache_write_tokens: sum(3)?,
+                    provider_output_tokens: sum(4)?,
+                })
+            })?)
         })
     }
 
@@ -102,7 +141,6 @@ impl Store {
         key: &str,
         grouping: &str,
     ) -> Result<Vec<(String, Totals)>> {
-        let since = seconds.map_or(i64::MIN, |seconds| now().saturating_sub_unsigned(seconds));
         let select = format!(
             "SELECT {key} AS name, count(*) - count(tokens_retrieved), count(tokens_retrieved),
                 coalesce(sum(tokens_in), 0), coalesce(sum(tokens_out), 0), coalesce(sum(tokens_retrieved), 0),
@@ -110,9 +148,9 @@ impl Store {
                 coalesce(sum(minify_saved), 0), coalesce(max(tokens_in - tokens_out), 0), coalesce(max(estimated), 0)
             FROM ledger WHERE at >= ? {grouping}"
         );
-        self.with(|connection| {
+        self.read(|connection| {
             let mut statement = connection.prepare(&select)?;
-            let rows = statement.query_map([since], |row| {
+            let rows = statement.query_map([since(seconds)], |row| {
                 let totals = Totals {
                     calls: row.get(1)?,
                     retrievals: row.get(2)?,
@@ -129,4 +167,23 @@ impl Store {
             Ok(rows.collect::<Result<_, _>>()?)
         })
     }
+}
+
+pub fn book(connection: &Connection, call: &Call) -> Result<()> {
+    let &Call { format, command, original, tokens_in, tokens_out, minify_saved, estimated } = call;
+    let insert = "INSERT INTO ledger VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?)";
+    let row =
+        (now(), format.name(), command, tokens_in, tokens_out, minify_saved, estimated, original);
+    connection.prepare_cached(insert)?.execute(row)?;
+    if let (Some(name), Some(command)) = (original, command) {
+        let update =
+            "UPDATE originals SET command = ?2 WHERE hash BETWEEN ?1 AND ?1 || 'g' AND name = ?1";
+        connection.prepare_cached(update)?.execute([name, command])?;
+    }
+    Ok(())
+}
+
+/// The time that was `seconds` ago, or the earliest time.
+fn since(seconds: Option<u64>) -> i64 {
+    seconds.map_or(i64::MIN, |seconds| now().saturating_sub_unsigned(seconds))
 }

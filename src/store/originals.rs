@@ -1,37 +1,31 @@
-//! Writes and reads originals: content-addressed, in zstd chunks.
+//! Finds originals by their names, and reads them.
 
-use std::fs::File;
-use std::io::{self, BufRead, Read};
+use std::io::{BufRead, Read};
 use std::ops::Range;
 
 use anyhow::{Result, bail, ensure};
-use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior::Immediate, params};
+use rusqlite::{Connection, Row};
 
-use super::{Store, now, retention};
-use crate::{Format, marker};
+use super::chunks::{self, Reader};
+use super::damage::Damaged;
+use super::{Store, now};
+use crate::marker;
 
-/// The most that a chunk holds, and so the most that `--lines` unpacks in vain.
-pub const CHUNK: usize = 1 << 20;
-/// The first of the fast levels: at level 1, zstd took an eighth of the time for a long log.
-const ZSTD_LEVEL: i32 = -1;
-/// The hex digits in a marker, unless another original has the same ones.
-const NAME_LENGTH: usize = 12;
-
-/// What is recorded about an original whose marker is about to be printed.
-pub struct Entry<'a> {
-    pub sha: [u8; 32],
-    pub name: &'a str,
-    pub format: Format,
-    pub tokens_in: usize,
-    pub tokens_out: usize,
-    pub output: &'a str,
-    pub dropped: &'a [Range<usize>],
-}
+/// A use within this many seconds of the last is not recorded, so that most reads write nothing.
+pub const RENEWAL: i64 = 10 * 60;
 
 /// A stored original.
 pub struct Original {
     pub(super) id: i64,
-    pruned: bool,
+    /// All of its SHA-256, in hex.
+    pub(super) hash: String,
+    /// `None` if it is from version 1.
+    pub(super) chunks: Option<usize>,
+    pub(super) is_pruned: bool,
+    /// Whether it is in the file that was set aside as damaged.
+    pub(super) is_set_aside: bool,
+    /// Its last use, in seconds since the epoch.
+    used_at: i64,
     pub name: String,
     /// The local time of its last use.
     pub used: String,
@@ -42,68 +36,51 @@ pub struct Original {
     pub tokens_out: u64,
 }
 
-const ORIGINAL: &str =
-    "SELECT id, pruned, name, strftime('%Y-%m-%d %H:%M', used, 'unixepoch', 'localtime'),
-    bytes, format, command, tokens_in, tokens_out FROM originals";
+const COLUMNS: &str =
+    "id, hash, chunks, pruned, used, name, bytes, format, command, tokens_in, tokens_out";
+const LOCAL_TIME: &str = "strftime('%Y-%m-%d %H:%M', used, 'unixepoch', 'localtime')";
 
 impl Original {
     fn from_row(row: &Row) -> rusqlite::Result<Self> {
-        let (id, pruned, name, used, bytes, format, command, tokens_in, tokens_out) =
-            row.try_into()?;
-        Ok(Self { id, pruned, name, used, bytes, format, command, tokens_in, tokens_out })
+        Ok(Self {
+            id: row.get(0)?,
+            hash: row.get(1)?,
+            chunks: row.get(2)?,
+            is_pruned: row.get(3)?,
+            is_set_aside: false,
+            used_at: row.get(4)?,
+            name: row.get(5)?,
+            bytes: row.get(6)?,
+            format: row.get(7)?,
+            command: row.get(8)?,
+            tokens_in: row.get(9)?,
+            tokens_out: row.get(10)?,
+            used: row.get::<_, Option<String>>(11)?.unwrap_or_default(),
+        })
     }
 }
 
-/// An original that is still being written.
-pub struct Pending {
-    id: i64,
-    chunks: usize,
-    lines: usize,
-    bytes: usize,
-    stored: usize,
-    /// Tells `gc` that a writer is alive.
-    _lease: Option<File>,
-}
-
-impl Pending {
-    fn start(connection: &Connection, lease: Option<File>) -> Result<Self> {
-        connection.execute("INSERT INTO originals (used) VALUES (?)", [now()])?;
-        let id = connection.last_insert_rowid();
-        Ok(Self { id, chunks: 0, lines: 0, bytes: 0, stored: 0, _lease: lease })
-    }
-
-    fn append(&mut self, connection: &Connection, chunk: &[u8]) -> Result<()> {
-        let data = zstd::bulk::compress(chunk, ZSTD_LEVEL)?;
-        let insert = "INSERT INTO chunks VALUES (?, ?, ?, ?)";
-        connection.execute(insert, params![self.id, self.chunks, self.lines, data])?;
-        self.chunks += 1;
-        self.lines += memchr::memchr_iter(b'\n', chunk).count();
-        self.bytes += chunk.len();
-        self.stored += data.len();
-        Ok(())
-    }
-
-    /// Makes these chunks the original's, unless the store has it already.
-    fn settle(&self, connection: &Connection, entry: &Entry) -> Result<()> {
-        let hash = hex(&entry.sha);
-        if let Some(id) = held(connection, &hash)? {
-            retention::erase(connection, self.id)?;
-            return describe(connection, id, entry);
-        }
-        connection.execute("DELETE FROM originals WHERE hash = ?", [&hash])?;
-        let update = "UPDATE originals SET hash = ?, name = ?, bytes = ?, stored = ? WHERE id = ?";
-        let updated = connection
-            .execute(update, params![hash, entry.name, self.bytes, self.stored, self.id])?;
-        ensure!(updated == 1, "the original was removed while it was written");
-        describe(connection, self.id, entry)
-    }
+/// The original with this name, or else up to two whose hashes start so. The time of their use
+/// is left out unless `with_time`, as it makes the C library read the time zone's file.
+pub fn starting(connection: &Connection, prefix: &str, with_time: bool) -> Result<Vec<Original>> {
+    let time = if with_time { LOCAL_TIME } else { "NULL" };
+    let select = format!(
+        "SELECT {COLUMNS}, {time} FROM originals WHERE hash BETWEEN ?1 AND ?1 || 'g'
+        ORDER BY name = ?1 DESC LIMIT 2"
+    );
+    let mut statement = connection.prepare_cached(&select)?;
+    let found: Vec<_> =
+        statement.query_map([prefix], Original::from_row)?.collect::<Result<_, _>>()?;
+    // The hash is read from an index and the name from the row, which a damaged index would part.
+    ensure!(found.iter().all(|original| original.hash.starts_with(&original.name)), Damaged);
+    Ok(found)
 }
 
 impl Store {
     /// The whole original that a marker stands for. `hash` may be a unique prefix, or the marker.
     ///
     /// # Errors
-    /// If the hash is unknown or pruned, or the store cannot be read.
+    /// If the hash is unknown or pruned, or the store cannot be read, or its copy is damaged.
     pub fn retrieve(&mut self, hash: &str) -> Result<Vec<u8>> {
         let original = self.find(hash)?;
         let mut bytes = Vec::new();
@@ -111,111 +88,46 @@ impl Store {
         Ok(bytes)
     }
 
-    /// The name for a marker: the shortest prefix of the hash that no other original has.
-    pub(crate) fn name_for(&mut self, sha: &[u8; 32]) -> Result<String> {
-        let hash = hex(sha);
-        self.with(|connection| {
-            let mut statement = connection
-                .prepare("SELECT hash, name FROM originals WHERE hash BETWEEN ?1 AND ?1 || 'g'")?;
-            let mut length = NAME_LENGTH;
-            for row in statement
-                .query_map([&hash[..NAME_LENGTH]], |row| <(String, String)>::try_from(row))?
-            {
-                let (other, name) = row?;
-                if other == hash {
-                    return Ok(name);
-                }
-                length = length
-                    .max(1 + other.bytes().zip(hash.bytes()).take_while(|(a, b)| a == b).count());
-            }
-            Ok(hash[..length].to_owned())
-        })
-    }
-
-    /// Stores an original that is in memory.
-    pub(crate) fn put(&mut self, bytes: &[u8], entry: &Entry) -> Result<()> {
-        // A long original goes in chunk by chunk, so as not to hold the write lock.
-        if bytes.len() > CHUNK {
-            let mut pending = self.begin()?;
-            bytes.chunks(CHUNK).try_for_each(|chunk| self.append(&mut pending, chunk))?;
-            return self.commit(&pending, entry);
-        }
-        self.with(|connection| {
-            let transaction = connection.transaction_with_behavior(Immediate)?;
-            if let Some(id) = held(&transaction, &hex(&entry.sha))? {
-                describe(&transaction, id, entry)?;
-            } else {
-                let mut pending = Pending::start(&transaction, None)?;
-                pending.append(&transaction, bytes)?;
-                pending.settle(&transaction, entry)?;
-            }
-            Ok(transaction.commit()?)
-        })?;
-        self.sweep_if_due();
-        Ok(())
-    }
-
-    /// Starts an original that arrives in chunks.
-    pub(crate) fn begin(&mut self) -> Result<Pending> {
-        self.open()?;
-        let lease = self.writer_lease()?;
-        self.with(|connection| Pending::start(connection, Some(lease)))
-    }
-
-    pub(crate) fn append(&mut self, pending: &mut Pending, chunk: &[u8]) -> Result<()> {
-        self.with(|connection| pending.append(connection, chunk))
-    }
-
-    pub(crate) fn commit(&mut self, pending: &Pending, entry: &Entry) -> Result<()> {
-        self.with(|connection| {
-            let transaction = connection.transaction_with_behavior(Immediate)?;
-            pending.settle(&transaction, entry)?;
-            Ok(transaction.commit()?)
-        })?;
-        self.sweep_if_due();
-        Ok(())
-    }
-
-    /// Reads back the chunks of an original that could not be finished.
-    pub(crate) fn salvage(&mut self, pending: &Pending) -> impl BufRead {
-        Chunks::new(self, pending.id, 0..pending.chunks)
-    }
-
-    /// Gives back the room that an unfinished original took, or else leaves that to `gc`.
-    pub(crate) fn abandon(&mut self, pending: Pending) {
-        let _ = self.with(|connection| Ok(retention::erase(connection, pending.id)?));
-    }
-
     /// The original with this name or unique prefix, in any case or inside a pasted marker.
+    /// Finding it counts as a use.
     pub(crate) fn find(&mut self, text: &str) -> Result<Original> {
+        let original = self.look_up(text)?;
+        let Original { name, used, .. } = &original;
+        ensure!(
+            !original.is_pruned,
+            "{name} was pruned from the store (last used {used}): run the command again"
+        );
+        if !original.is_set_aside && now().saturating_sub(original.used_at) > RENEWAL {
+            // A store that can only be read still gives its originals.
+            let _ = self.note(|connection| renew(connection, name));
+        }
+        Ok(original)
+    }
+
+    /// Like [`Self::find`], but a pruned original is found too.
+    pub(super) fn look_up(&mut self, text: &str) -> Result<Original> {
         let prefix = marker::hash_in(text).to_ascii_lowercase();
         ensure!(
             !prefix.is_empty() && prefix.bytes().all(|b| b.is_ascii_hexdigit()),
             "{text:?} is not a hash: give the hex digits after `headroom retrieve` in the marker"
         );
-        let mut found = self.with(|connection| {
-            let select = format!(
-                "{ORIGINAL} WHERE hash BETWEEN ?1 AND ?1 || 'g' ORDER BY name = ?1 DESC LIMIT 2"
-            );
-            let found =
-                connection.prepare(&select)?.query_map([&prefix], Original::from_row)?.collect();
-            Ok::<rusqlite::Result<Vec<_>>, _>(found)
-        })??;
+        self.refresh();
+        let mut found = self.read(|connection| starting(connection, &prefix, true))?;
         match found.as_slice() {
-            [] => bail!("unknown hash {prefix}: it is not in the store {}", self.path.display()),
-            [first, second] if first.name != prefix => {
-                bail!(
-                    "{prefix} is the start of both {} and {}: give more digits",
-                    first.name,
-                    second.name
-                )
+            [] => {
+                let path = self.path.display().to_string();
+                match self.damaged_store().map(|damaged| damaged.look_up(&prefix)) {
+                    Some(Ok(original)) => Ok(Original { is_set_aside: true, ..original }),
+                    Some(Err(_)) => bail!(
+                        "unknown hash {prefix}: it is not in the store {path}, which was started \
+                        anew after damage: run the command again"
+                    ),
+                    None => bail!("unknown hash {prefix}: it is not in the store {path}"),
+                }
             }
-            [first, ..] if first.pruned => {
-                bail!(
-                    "{} was pruned from the store (last used {}): run the command again",
-                    first.name,
-                    first.used
-                )
+            [first, second] if first.name != prefix => {
+                let (first, second) = (&first.name, &second.name);
+                bail!("{prefix} is the start of both {first} and {second}: give more digits")
             }
             _ => Ok(found.swap_remove(0)),
         }
@@ -223,44 +135,35 @@ impl Store {
 
     /// Every original, the most recently used first.
     pub(crate) fn list(&mut self) -> Result<Vec<Original>> {
-        self.with(|connection| {
-            let select = format!(
-                "{ORIGINAL} WHERE hash NOT NULL AND NOT pruned ORDER BY used DESC, id DESC"
-            );
-            Ok(connection
-                .prepare(&select)?
-                .query_map([], Original::from_row)?
-                .collect::<Result<_, _>>()?)
+        let select = format!(
+            "SELECT {COLUMNS}, {LOCAL_TIME} FROM originals WHERE hash NOT NULL AND NOT pruned
+            ORDER BY used DESC, id DESC"
+        );
+        self.read(|connection| {
+            let mut statement = connection.prepare(&select)?;
+            Ok(statement.query_map([], Original::from_row)?.collect::<Result<_, _>>()?)
         })
     }
 
+    /// Fails unless all of the original can be read back.
+    pub(crate) fn verify(&mut self, original: &Original) -> Result<()> {
+        let store = self.holder(original);
+        store.read(|connection| chunks::verify(connection, original, usize::MAX).map(drop))
+    }
+
     /// Reads an original from somewhere before the start of line `line` (counted from 0), and
-    /// gives the number of line feeds skipped. Reading counts as a use.
+    /// gives the number of line feeds skipped.
     pub(crate) fn reader(
         &mut self,
         original: &Original,
         line: usize,
     ) -> Result<(impl BufRead, usize)> {
-        let (chunks, skipped) = self.with(|connection| {
-            // A store that can only be read still gives its originals.
-            let _ = connection.execute(
-                "UPDATE originals SET used = ?1 WHERE id = ?2 AND used < ?1",
-                [now(), original.id],
-            );
-            let select =
-                "SELECT max(seq), lines_before, (SELECT count(*) FROM chunks WHERE original = ?1)
-                FROM chunks WHERE original = ?1 AND (lines_before < ?2 OR seq = 0)";
-            let line = i64::try_from(line).unwrap_or(i64::MAX);
-            let (first, skipped, count) =
-                connection.query_row(select, [original.id, line], |row| row.try_into())?;
-            Ok((first..count, skipped))
-        })?;
-        Ok((Chunks::new(self, original.id, chunks), skipped))
+        Reader::from_line(self.holder(original), original, line)
     }
 
     /// What was last printed for an original, and the lines which that left out.
     pub(crate) fn output(&mut self, original: &Original) -> Result<(String, Vec<Range<usize>>)> {
-        self.with(|connection| {
+        self.holder(original).read(|connection| {
             let select = "SELECT text, dropped FROM outputs WHERE original = ?";
             let (text, dropped): (String, String) =
                 connection.query_row(select, [original.id], |row| row.try_into())?;
@@ -268,70 +171,19 @@ impl Store {
             Ok((text, dropped.into_iter().map(|[start, end]| start..end).collect()))
         })
     }
-}
 
-fn held(connection: &Connection, hash: &str) -> rusqlite::Result<Option<i64>> {
-    let select = "SELECT id FROM originals WHERE hash = ? AND NOT pruned";
-    connection.query_row(select, [hash], |row| row.get(0)).optional()
-}
-
-fn describe(connection: &Connection, id: i64, entry: &Entry) -> Result<()> {
-    let update =
-        "UPDATE originals SET used = ?, format = ?, tokens_in = ?, tokens_out = ? WHERE id = ?";
-    connection.execute(
-        update,
-        params![now(), entry.format.name(), entry.tokens_in, entry.tokens_out, id],
-    )?;
-    let dropped: Vec<_> = entry.dropped.iter().map(|lines| [lines.start, lines.end]).collect();
-    let insert = "INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)";
-    connection.execute(insert, params![id, entry.output, serde_json::to_string(&dropped)?])?;
-    Ok(())
-}
-
-fn hex(sha: &[u8; 32]) -> String {
-    sha.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// Unpacks an original one chunk at a time.
-struct Chunks<'a> {
-    store: &'a mut Store,
-    id: i64,
-    unread: Range<usize>,
-    chunk: io::Cursor<Vec<u8>>,
-}
-
-impl<'a> Chunks<'a> {
-    fn new(store: &'a mut Store, id: i64, unread: Range<usize>) -> Self {
-        Self { store, id, unread, chunk: io::Cursor::default() }
-    }
-}
-
-impl BufRead for Chunks<'_> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.chunk.fill_buf()?.is_empty()
-            && let Some(seq) = self.unread.next()
-        {
-            let chunk = self.store.with(|connection| {
-                let select = "SELECT data FROM chunks WHERE original = ? AND seq = ?";
-                let data: Vec<u8> =
-                    connection.query_row(select, params![self.id, seq], |row| row.get(0))?;
-                Ok(zstd::bulk::decompress(&data, CHUNK)?)
-            });
-            self.chunk =
-                io::Cursor::new(chunk.map_err(|error| io::Error::other(format!("{error:#}")))?);
+    /// The store that has this original: this one, or the one that was set aside.
+    fn holder(&mut self, original: &Original) -> &mut Self {
+        if original.is_set_aside && self.damaged.is_some() {
+            return self.damaged.as_deref_mut().expect("it was just seen");
         }
-        self.chunk.fill_buf()
-    }
-
-    fn consume(&mut self, amount: usize) {
-        self.chunk.consume(amount);
+        self
     }
 }
 
-impl Read for Chunks<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.fill_buf()?.read(buffer)?;
-        self.consume(length);
-        Ok(length)
-    }
+/// Records a use of the original with this name.
+pub fn renew(connection: &Connection, name: &str) -> Result<()> {
+    let update = "UPDATE originals SET used = ?2 WHERE hash BETWEEN ?1 AND ?1 || 'g' AND name = ?1";
+    connection.prepare_cached(update)?.execute((name, now()))?;
+    Ok(())
 }

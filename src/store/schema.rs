@@ -1,21 +1,14 @@
-//! Opens the database, and creates its tables on first use.
-
-use std::path::Path;
-use std::thread::sleep;
-use std::time::{Duration, Instant};
+//! The tables, and how an empty file or an earlier version gets them.
 
 use anyhow::{Result, bail};
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+use rusqlite::Connection;
 
-use crate::os;
-
-const VERSION: i32 = 1;
 /// Tells our file from another program's database: "hdrm".
 const APPLICATION_ID: i32 = 0x6864_726d;
-/// How long to wait for another process's lock before giving up on the store.
-const PATIENCE: Duration = Duration::from_secs(3);
 
-const TABLES: &str = "
+/// Step N makes version N + 1 from version N, so a new store and an upgraded one are alike.
+const STEPS: [&str; 2] = [
+    "
 CREATE TABLE originals (
     id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused, so a reader cannot cross originals
     hash TEXT UNIQUE,             -- SHA-256 in hex; NULL while a stream is still arriving
@@ -53,56 +46,93 @@ CREATE TABLE ledger (
 );
 CREATE TABLE upkeep (swept INTEGER NOT NULL);
 INSERT INTO upkeep VALUES (0);
+",
+    "
+-- Both are NULL for an original from version 1, which is checked against its hash instead.
+ALTER TABLE originals ADD COLUMN chunks INTEGER;
+ALTER TABLE chunks ADD COLUMN checksum INTEGER;
+-- The name of the original that was stored or retrieved.
+ALTER TABLE ledger ADD COLUMN original TEXT;
+-- Whether something was forgotten, and its bytes may still be in the file.
+ALTER TABLE upkeep ADD COLUMN must_shred INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE memos (
+    key TEXT PRIMARY KEY,
+    used INTEGER NOT NULL,
+    original TEXT,
+    checksum INTEGER NOT NULL,
+    sent BLOB NOT NULL            -- JSON
+);
+CREATE TABLE usage (
+    at INTEGER NOT NULL,
+    input INTEGER NOT NULL,       -- the next two are part of it
+    cached INTEGER NOT NULL,
+    cache_write INTEGER NOT NULL,
+    output INTEGER NOT NULL
+);
+",
+];
+pub const VERSION: usize = STEPS.len();
+
+/// Shows version 1 as the present one without writing, so that it can be read where it cannot
+/// be upgraded. Temporary views hide the tables of the same names.
+const VERSION_1_VIEWS: &str = "
+CREATE TEMP VIEW originals AS SELECT *, NULL AS chunks FROM main.originals;
+CREATE TEMP VIEW chunks AS SELECT *, NULL AS checksum FROM main.chunks;
+CREATE TEMP VIEW ledger AS SELECT *, NULL AS original FROM main.ledger;
+CREATE TEMP VIEW usage (at, input, cached, cache_write, output) AS SELECT 0, 0, 0, 0, 0 WHERE 0;
 ";
 
-pub fn open(path: &Path) -> Result<Connection> {
-    // SQLite gives names such as `:memory:` and `file:x` a meaning, but not absolute paths.
-    let path = std::path::absolute(path)?;
-    // SQLite gives the log and its index the mode of the database.
-    if !path.exists() {
-        os::create_private(&path)?;
+/// The error for a database whose header does not say that it is ours.
+#[derive(Debug)]
+pub struct Foreign;
+
+impl std::fmt::Display for Foreign {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("it is another program's database")
     }
-    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let mut connection = Connection::open_with_flags(&path, flags)?;
-    connection.busy_timeout(PATIENCE)?;
-    if !is_ready(&connection)? {
-        create(&mut connection)?;
-    }
-    connection.pragma_update(None, "synchronous", "NORMAL")?;
-    Ok(connection)
 }
 
-/// True for a store of this version, false for an empty file, and an error for anything else.
-fn is_ready(connection: &Connection) -> Result<bool> {
-    // One statement, so that another process cannot create the store between the three reads.
-    let identity = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-        FROM pragma_application_id, pragma_user_version";
-    match connection.query_row(identity, [], |row| <(i32, i32, i32)>::try_from(row))? {
-        (APPLICATION_ID, VERSION, _) => Ok(true),
-        (APPLICATION_ID, version, _) => {
+/// The store's version, which is 0 for an empty file. Call it inside a transaction, so that
+/// another process cannot create the store between the reads.
+pub fn version(connection: &Connection) -> Result<usize> {
+    let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+    match (pragma("application_id")?, pragma("user_version")?) {
+        (APPLICATION_ID, version) if version > VERSION as i32 => {
             bail!("it is from a newer headroom (store version {version})")
         }
-        (0, 0, 0) => Ok(false),
-        _ => bail!("it is another program's database"),
+        (APPLICATION_ID, version @ 1..) => Ok(version as usize),
+        (0, 0) if columns(connection)?.is_empty() => Ok(0),
+        _ => bail!(Foreign),
     }
 }
 
-fn create(connection: &mut Connection) -> Result<()> {
-    // When processes race to create the file, the switch to WAL can fail without waiting.
-    let deadline = Instant::now() + PATIENCE;
-    while let Err(error) =
-        connection.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
-    {
-        if error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) || Instant::now() > deadline {
-            return Err(error.into());
-        }
-        sleep(Duration::from_millis(2));
+pub fn show_version_1(connection: &Connection) -> Result<()> {
+    Ok(connection.execute_batch(VERSION_1_VIEWS)?)
+}
+
+/// Brings the store to the present version. Call it inside a transaction that can write.
+pub fn upgrade(connection: &Connection) -> Result<()> {
+    for view in ["originals", "chunks", "ledger", "usage"] {
+        connection.execute_batch(&format!("DROP VIEW IF EXISTS temp.{view}"))?;
     }
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    if !is_ready(&transaction)? {
-        transaction.execute_batch(TABLES)?;
-        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-        transaction.pragma_update(None, "user_version", VERSION)?;
+    for step in STEPS.iter().skip(version(connection)?) {
+        connection.execute_batch(step)?;
     }
-    Ok(transaction.commit()?)
+    connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+    Ok(connection.pragma_update(None, "user_version", VERSION)?)
+}
+
+/// Whether the store has every column of its version.
+pub fn is_whole(connection: &Connection, version: usize) -> Result<bool> {
+    let model = Connection::open_in_memory()?;
+    STEPS.iter().take(version).try_for_each(|step| model.execute_batch(step))?;
+    let found = columns(connection)?;
+    Ok(columns(&model)?.iter().all(|column| found.contains(column)))
+}
+
+/// Every column, as `table.column`.
+fn columns(connection: &Connection) -> rusqlite::Result<Vec<String>> {
+    let select = "SELECT tables.name || '.' || columns.name
+        FROM main.sqlite_schema AS tables, pragma_table_info(tables.name, 'main') AS columns";
+    connection.prepare(select)?.query_map([], |row| row.get(0))?.collect()
 }

@@ -2,6 +2,7 @@
 //! one, it may replace the output. No reply ever grants a permission.
 
 mod after;
+mod json;
 
 use serde_json::{Value, json};
 
@@ -9,6 +10,7 @@ use super::Agent;
 use super::policy::{Policy, Verdict};
 use crate::Options;
 use crate::session::Session;
+pub use json::parse_json;
 
 pub struct Hook<'a> {
     pub agent: Agent,
@@ -85,6 +87,7 @@ fn field<'a>(object: &'a Value, names: &[&str]) -> Option<&'a Value> {
 
 /// An object, which some agents send as JSON in a string.
 fn decoded(value: &Value) -> Option<Value> {
-    let value = value.as_str().map_or_else(|| Ok(value.clone()), serde_json::from_str);
+    let value =
+        value.as_str().map_or_else(|| Ok(value.clone()), |json| parse_json(json.as_bytes()));
     value.ok().filter(Value::is_object)
 }

@@ -1,0 +1,170 @@
+//! Tells a damaged store from other trouble, and sets it aside so that a new one can start.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Error, Result};
+use rusqlite::ErrorCode;
+
+use super::{Store, schema, sibling, sqlite_code};
+use crate::os::{self, FileId};
+
+const SET_ASIDE: &str = "-damaged";
+/// The type and the two names in the schema's row for one of our tables...
+const SIGNATURE: &[u8] = b"tableupkeepupkeep";
+/// ...which lies within this many bytes of the start of the file.
+const SIGNATURE_REACH: u64 = 64 * 1024;
+
+/// The error for a store that is ours and cannot be trusted.
+#[derive(Debug)]
+pub struct Damaged;
+
+impl std::fmt::Display for Damaged {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("it is damaged (`headroom gc` starts a new one)")
+    }
+}
+
+impl Store {
+    /// Reads the whole file, and fails if its structure is damaged.
+    pub(crate) fn check(&mut self) -> Result<()> {
+        self.read(|_| Ok(()))?;
+        if !self.has_shown_damage && self.is_sound() {
+            Ok(())
+        } else {
+            Err(self.explain(Error::msg(Damaged)))
+        }
+    }
+
+    /// Starts a new store if this one is damaged.
+    pub(crate) fn mend(&mut self) -> Result<()> {
+        self.mending(Self::check)
+    }
+
+    /// Runs `work`, and if the store proves damaged, runs it again on a new one.
+    pub(super) fn mending<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        self.refresh();
+        let file = FileId::of(&self.path);
+        match work(self) {
+            Err(error) if error.is::<Damaged>() && !self.is_streaming() => {
+                let refusal = format!("cannot move the damaged store {}", self.path.display());
+                self.set_aside(file).context(refusal)?;
+                work(self)
+            }
+            done => done,
+        }
+    }
+
+    /// The error with the file's name, and as [`Damaged`] if damage is its cause.
+    pub(super) fn explain(&mut self, error: Error) -> Error {
+        let is_damage = !error.is::<Damaged>() && self.is_damage(&error);
+        let error = if is_damage { Error::msg(Damaged) } else { error };
+        self.has_shown_damage |= error.is::<Damaged>();
+        error.context(format!("cannot use the store {}", self.path.display()))
+    }
+
+    fn is_damage(&self, error: &Error) -> bool {
+        use ErrorCode::{ConstraintViolation, DatabaseCorrupt, NotADatabase, Unknown};
+        let code = sqlite_code(error);
+        if error.is::<schema::Foreign>() {
+            return has_signature(&self.path);
+        }
+        match (&self.database, code) {
+            (Some(_), Some(DatabaseCorrupt | NotADatabase)) => true,
+            // A changed byte in a name or an index shows as one of these, but so would a bug.
+            (Some(_), Some(ConstraintViolation | Unknown) | None) => {
+                error.is::<rusqlite::Error>() && !self.is_sound()
+            }
+            (None, Some(DatabaseCorrupt | NotADatabase | Unknown)) => {
+                is_claimed(&self.path) || has_signature(&self.path)
+            }
+            _ => false,
+        }
+    }
+
+    fn is_sound(&self) -> bool {
+        let Some(database) = &self.database else { return true };
+        let check = || {
+            let pragma = "PRAGMA main.integrity_check(1)";
+            let verdict: String = database.connection.query_row(pragma, [], |row| row.get(0))?;
+            Ok(verdict == "ok" && schema::is_whole(&database.connection, database.version)?)
+        };
+        // A check that a lock or a failing disk stopped has shown nothing.
+        check().unwrap_or_else(|error: Error| {
+            use ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
+            !matches!(sqlite_code(&error), Some(DatabaseCorrupt | NotADatabase | Unknown) | None)
+        })
+    }
+
+    /// Moves the damaged `file` away, unless another process has already done so.
+    fn set_aside(&mut self, file: Option<FileId>) -> Result<()> {
+        (self.database, self.damaged, self.has_shown_damage) = (None, None, false);
+        // SQLite keeps the log beside the target of a link.
+        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let turn = os::create_private(&self.sibling("-mend")?)?;
+        turn.lock()?;
+        if file.is_some() && FileId::of(&path) == file {
+            let aside = self.sibling(SET_ASIDE)?;
+            remove_database(&aside)?;
+            if_present(fs::rename(sibling(&path, "-wal"), sibling(&aside, "-wal")))?;
+            if_present(fs::remove_file(sibling(&path, "-shm")))?;
+            fs::rename(&path, &aside)?;
+            self.notice = Some(format!(
+                "the store was damaged, so a new one is started; the old file is {}",
+                aside.display()
+            ));
+        }
+        Ok(())
+    }
+
+    /// The store that was set aside, whose sound originals can still be retrieved.
+    pub(super) fn damaged_store(&mut self) -> Option<&mut Self> {
+        let path = self.sibling(SET_ASIDE).ok().filter(|path| path.exists())?;
+        Some(self.damaged.get_or_insert_with(|| Box::new(Self::at(path))))
+    }
+
+    /// Deletes the store that was set aside, and says whether there was one.
+    pub(super) fn remove_damaged_store(&mut self) -> Result<bool> {
+        let Some(path) = self.damaged_store().map(|store| store.path.clone()) else {
+            return Ok(false);
+        };
+        self.damaged = None;
+        remove_database(&path).with_context(|| format!("cannot delete {}", path.display()))?;
+        Ok(true)
+    }
+}
+
+/// Records beside the file that it is ours, which a damaged header could no longer show.
+pub fn claim(path: &Path) {
+    let _ = os::create_private(&sibling(path, "-lock")).and_then(|mut lock| {
+        lock.set_len(0)?;
+        lock.write_all(claim_on(path).unwrap_or_default().as_bytes())
+    });
+}
+
+fn claim_on(path: &Path) -> Option<String> {
+    Some(format!("headroom store {}\n", FileId::of(path)?))
+}
+
+fn is_claimed(path: &Path) -> bool {
+    fs::read_to_string(sibling(path, "-lock")).is_ok_and(|claim| Some(claim) == claim_on(path))
+}
+
+/// Whether the file has our tables, as a store from version 1 or a copy does, which have no claim.
+fn has_signature(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(SIGNATURE_REACH).read_to_end(&mut start));
+    read.is_ok() && start.contains(&0) && memchr::memmem::find(&start, SIGNATURE).is_some()
+}
+
+fn remove_database(path: &Path) -> io::Result<()> {
+    ["-wal", "-shm", "-lock", ""]
+        .into_iter()
+        .try_for_each(|suffix| if_present(fs::remove_file(sibling(path, suffix))))
+}
+
+/// The outcome of moving or deleting a file that need not exist.
+pub fn if_present(done: io::Result<()>) -> io::Result<()> {
+    done.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,148 @@
+//! What was sent to a model for each tool result, so that later turns send the same bytes.
+//!
+//! A memo that cannot be written, as when the store is locked, waits in a file of its own beside
+//! the database until the next sweep.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use rusqlite::{Connection, OptionalExtension, params};
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+use super::damage::if_present;
+use super::hash::{checksum, hex};
+use super::originals::{self, RENEWAL};
+use super::{Call, Store, ledger, now};
+use crate::os;
+
+const WAITING: &str = "-memos";
+
+/// What was sent for one tool result.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sent {
+    /// `None` if the result went unchanged.
+    pub text: Option<String>,
+    /// The name in the text's marker. Each lasts as long as the other.
+    pub original: Option<String>,
+    /// Whatever else the sender must know about it.
+    pub note: String,
+}
+
+struct Memo {
+    sent: Sent,
+    used: i64,
+}
+
+impl Store {
+    /// What was sent under each key, as far as the store can tell. It counts as a use.
+    pub(crate) fn recall(&mut self, keys: &[[u8; 32]]) -> Vec<Option<Sent>> {
+        self.refresh();
+        let read = self.read(|connection| {
+            let snapshot = connection.unchecked_transaction()?;
+            Ok(keys.iter().map(|key| load(&snapshot, &hex(key)).ok().flatten()).collect())
+        });
+        let memos: Vec<_> = read.unwrap_or_else(|_| keys.iter().map(|_| None).collect());
+        let found = keys.iter().zip(&memos).filter_map(|(key, memo)| Some((key, memo.as_ref()?)));
+        let due: Vec<_> =
+            found.filter(|(_, memo)| now().saturating_sub(memo.used) > RENEWAL).collect();
+        if !due.is_empty() {
+            let _ = self.note(|connection| {
+                due.iter().try_for_each(|(key, memo)| renew(connection, &hex(key), &memo.sent))
+            });
+        }
+        let recalled = keys.iter().zip(memos);
+        recalled
+            .map(|(key, memo)| memo.map(|memo| memo.sent).or_else(|| self.waiting(key)))
+            .collect()
+    }
+
+    /// Records what is sent under `key` and books its `call`, unless that was done before. Gives
+    /// what to send, which is what the first writer sent.
+    pub(crate) fn remember(&mut self, key: &[u8; 32], sent: Sent, call: Option<&Call>) -> Sent {
+        if let Some(earlier) = self.waiting(key) {
+            return earlier;
+        }
+        let remember = |connection: &Connection| {
+            let earlier = load(connection, &hex(key))?;
+            if earlier.is_none() {
+                insert(connection, &hex(key), &sent)?;
+                call.map_or(Ok(()), |call| ledger::book(connection, call))?;
+            }
+            Ok(earlier)
+        };
+        match self.mending(|store| store.write(remember)) {
+            Ok(earlier) => {
+                self.sweep_if_due();
+                earlier.map_or(sent, |memo| memo.sent)
+            }
+            Err(_) => {
+                let _ = self.leave_waiting(key, &sent);
+                self.waiting(key).unwrap_or(sent)
+            }
+        }
+    }
+
+    fn waiting(&self, key: &[u8; 32]) -> Option<Sent> {
+        serde_json::from_slice(&fs::read(self.sibling(WAITING).ok()?.join(hex(key))).ok()?).ok()
+    }
+
+    fn leave_waiting(&self, key: &[u8; 32], sent: &Sent) -> Result<()> {
+        // Nothing is left beside a file that is not our store, as no sweep would collect it.
+        anyhow::ensure!(self.database.is_some(), "there is no store");
+        let folder = self.sibling(WAITING)?;
+        os::create_private_folder(&folder)?;
+        let mut file = NamedTempFile::new_in(&folder)?;
+        file.write_all(&serde_json::to_vec(sent)?)?;
+        file.persist_noclobber(folder.join(hex(key)))?;
+        Ok(())
+    }
+
+    /// Moves the memos that wait in files into the database.
+    pub(super) fn collect_memos(&mut self) -> Result<()> {
+        let Some(folder) = self.sibling(WAITING).ok().and_then(|path| path.read_dir().ok()) else {
+            return Ok(());
+        };
+        let files: Vec<PathBuf> = folder.flatten().map(|file| file.path()).collect();
+        self.write(|connection| {
+            for file in &files {
+                let key = file.file_name().unwrap_or_default().to_string_lossy();
+                let sent = fs::read(file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+                if let (Some(sent), None) = (sent, load(connection, &key)?) {
+                    insert(connection, &key, &sent)?;
+                    renew(connection, &key, &sent)?;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(files.iter().try_for_each(|file| if_present(fs::remove_file(file)))?)
+    }
+}
+
+/// The memo with this key, unless it is damaged.
+fn load(connection: &Connection, key: &str) -> Result<Option<Memo>> {
+    let select = "SELECT used, checksum, sent FROM memos WHERE key = ?";
+    let memo = connection.prepare_cached(select)?.query_row([key], |row| {
+        let json = row.get_ref(2)?.as_blob().unwrap_or_default();
+        let is_sound = row.get(1) == Ok(checksum(key.as_bytes(), json));
+        let sent = serde_json::from_slice(json).ok().filter(|_| is_sound);
+        Ok(sent.map(|sent| Memo { sent, used: row.get(0).unwrap_or(0) }))
+    });
+    Ok(memo.optional()?.flatten())
+}
+
+fn insert(connection: &Connection, key: &str, sent: &Sent) -> Result<()> {
+    let json = serde_json::to_vec(sent)?;
+    let row = params![key, now(), sent.original, checksum(key.as_bytes(), &json), json];
+    connection
+        .prepare_cached("INSERT OR REPLACE INTO memos VALUES (?, ?, ?, ?, ?)")?
+        .execute(row)?;
+    Ok(())
+}
+
+fn renew(connection: &Connection, key: &str, sent: &Sent) -> Result<()> {
+    connection.prepare_cached("UPDATE memos SET used = ? WHERE key = ?")?.execute((now(), key))?;
+    sent.original.as_deref().map_or(Ok(()), |name| originals::renew(connection, name))
+}

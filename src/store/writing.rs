@@ -1,0 +1,201 @@
+//! Names and stores originals. A copy that is already there is trusted only once it is verified.
+
+use std::fs::File;
+use std::io::BufRead;
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use rusqlite::{Connection, OptionalExtension, params};
+
+use super::chunks::{self, CHUNK, Packed, Place, Reader};
+use super::damage::Damaged;
+use super::database::{Database, PATIENCE};
+use super::hash::hex;
+use super::{Store, now, originals, retention};
+use crate::Format;
+
+/// The hex digits in a marker, unless another original has the same ones.
+const NAME_LENGTH: usize = 12;
+
+/// What is recorded about an original whose marker is about to be printed.
+pub struct Entry<'a> {
+    pub sha: [u8; 32],
+    pub name: &'a str,
+    pub format: Format,
+    pub tokens_in: usize,
+    pub tokens_out: usize,
+    pub output: &'a str,
+    pub dropped: &'a [Range<usize>],
+}
+
+/// An original that is still being written.
+pub struct Pending {
+    written: Written,
+    /// Tells `gc` that a writer is alive.
+    _lease: Option<File>,
+    /// Tells the store to keep its database open.
+    _stream: Arc<()>,
+}
+
+/// The chunks that an original has so far.
+#[derive(Clone, Copy)]
+struct Written {
+    next: Place,
+    bytes: usize,
+    stored: usize,
+}
+
+impl Written {
+    fn start(connection: &Connection) -> Result<Self> {
+        connection.prepare_cached("INSERT INTO originals (used) VALUES (?)")?.execute([now()])?;
+        let next = Place { original: connection.last_insert_rowid(), seq: 0, lines_before: 0 };
+        Ok(Self { next, bytes: 0, stored: 0 })
+    }
+
+    /// With one more chunk, which is `bytes` packed.
+    fn append(self, connection: &Connection, bytes: &[u8], packed: &Packed) -> Result<Self> {
+        packed.insert(connection, self.next)?;
+        let lines_before = self.next.lines_before + memchr::memchr_iter(b'\n', bytes).count();
+        Ok(Self {
+            next: Place { seq: self.next.seq + 1, lines_before, ..self.next },
+            bytes: self.bytes + bytes.len(),
+            stored: self.stored + packed.size(),
+        })
+    }
+
+    /// Makes these chunks the original's, in place of any pruned or damaged copy.
+    fn finish(self, connection: &Connection, entry: &Entry) -> Result<()> {
+        let (hash, Place { original: id, seq: chunks, .. }) = (hex(&entry.sha), self.next);
+        let mut select = connection.prepare_cached("SELECT id FROM originals WHERE hash = ?")?;
+        if let Some(old) = select.query_row([&hash], |row| row.get(0)).optional()? {
+            retention::erase(connection, old)?;
+        }
+        let update = "UPDATE originals SET hash = ?, name = ?, bytes = ?, stored = ?, chunks = ? WHERE id = ?";
+        let row = params![hash, entry.name, self.bytes, self.stored, chunks, id];
+        let updated = connection.prepare_cached(update)?.execute(row)?;
+        ensure!(updated == 1, "the original was removed while it was written");
+        describe(connection, id, entry)?;
+        // Damage elsewhere in the file can hide a row that was written without an error.
+        ensure!(sound_copy(connection, entry, 1) == Some(id), Damaged);
+        Ok(())
+    }
+}
+
+impl Store {
+    /// The name for a marker: the shortest prefix of the hash that no other original has.
+    pub(crate) fn name_for(&mut self, sha: &[u8; 32]) -> Result<String> {
+        let hash = hex(sha);
+        let prefix = |length| hash.chars().take(length).collect::<String>();
+        let name = |connection: &mut Connection| {
+            let select = "SELECT hash, name FROM originals WHERE hash BETWEEN ?1 AND ?1 || 'g'";
+            let mut statement = connection.prepare_cached(select)?;
+            let (mut rows, mut length) = (statement.query([prefix(NAME_LENGTH)])?, NAME_LENGTH);
+            while let Some(row) = rows.next()? {
+                let text = |column| row.get::<_, String>(column).unwrap_or_default();
+                let (other, name) = (text(0), text(1));
+                ensure!(name.len() >= NAME_LENGTH && other.starts_with(&name), Damaged);
+                if other == hash {
+                    return Ok(name);
+                }
+                let shared = other.bytes().zip(hash.bytes()).take_while(|(a, b)| a == b).count();
+                length = length.max(shared + 1);
+            }
+            Ok(prefix(length))
+        };
+        self.mending(|store| store.writable(PATIENCE, name))
+    }
+
+    /// Stores an original that is in memory.
+    pub(crate) fn put(&mut self, bytes: &[u8], entry: &Entry) -> Result<()> {
+        // A long original goes in chunk by chunk, so as not to hold the write lock.
+        if bytes.len() > CHUNK {
+            return self.mending(|store| {
+                let mut pending = store.begin()?;
+                bytes.chunks(CHUNK).try_for_each(|chunk| store.append(&mut pending, chunk))?;
+                store.commit(&pending, entry)
+            });
+        }
+        let packed = Packed::new(bytes)?;
+        let put = |connection: &Connection| match sound_copy(connection, entry, usize::MAX) {
+            Some(id) => describe(connection, id, entry),
+            None => {
+                let written = Written::start(connection)?.append(connection, bytes, &packed)?;
+                written.finish(connection, entry)
+            }
+        };
+        self.mending(|store| store.write(put))?;
+        self.sweep_if_due();
+        Ok(())
+    }
+
+    /// Starts an original that arrives in chunks.
+    pub(crate) fn begin(&mut self) -> Result<Pending> {
+        self.open()?;
+        let lease = self.writer_lease()?;
+        let written = self.mending(|store| store.write(Written::start))?;
+        Ok(Pending { written, _lease: lease, _stream: Arc::clone(&self.streams) })
+    }
+
+    /// Adds at most [`CHUNK`] bytes.
+    pub(crate) fn append(&mut self, pending: &mut Pending, chunk: &[u8]) -> Result<()> {
+        let packed = Packed::new(chunk)?;
+        pending.written =
+            self.write(|connection| pending.written.append(connection, chunk, &packed))?;
+        Ok(())
+    }
+
+    /// Makes the chunks an original, unless the store has a sound copy already.
+    pub(crate) fn commit(&mut self, pending: &Pending, entry: &Entry) -> Result<()> {
+        let is_current = self.database.as_ref().is_some_and(Database::is_current);
+        ensure!(is_current, "the store {} was moved while it was written", self.path.display());
+        // A long copy is verified before the write lock is taken.
+        let damaged = self.read(|connection| {
+            let copy = sound_copy(connection, entry, 0);
+            Ok(copy.filter(|_| sound_copy(connection, entry, usize::MAX).is_none()))
+        })?;
+        self.write(|connection| match sound_copy(connection, entry, 0) {
+            Some(id) if damaged != Some(id) => {
+                retention::erase(connection, pending.written.next.original)?;
+                describe(connection, id, entry)
+            }
+            _ => pending.written.finish(connection, entry),
+        })?;
+        self.sweep_if_due();
+        Ok(())
+    }
+
+    /// Reads back the chunks of an original that could not be finished.
+    pub(crate) fn salvage(&mut self, pending: &Pending) -> impl BufRead {
+        Reader::unfinished(self, pending.written.next.original, pending.written.next.seq)
+    }
+
+    /// Gives back the room that an unfinished original took, or else leaves that to `gc`.
+    pub(crate) fn abandon(&mut self, pending: Pending) {
+        let id = pending.written.next.original;
+        let _ = self.write(|connection| Ok(retention::erase(connection, id)?));
+        drop(pending);
+        // Damage that stopped the stream could not be mended while its chunks were needed.
+        if self.has_shown_damage {
+            let _ = self.mend();
+        }
+    }
+}
+
+/// The copy that the entry's name leads to, if its first `chunks` can be read back.
+fn sound_copy(connection: &Connection, entry: &Entry, chunks: usize) -> Option<i64> {
+    let copy = originals::starting(connection, entry.name, false).ok()?.into_iter().next()?;
+    let is_same = copy.name == entry.name && copy.hash == hex(&entry.sha) && !copy.is_pruned;
+    (is_same && chunks::verify(connection, &copy, chunks).is_ok()).then_some(copy.id)
+}
+
+fn describe(connection: &Connection, id: i64, entry: &Entry) -> Result<()> {
+    let update =
+        "UPDATE originals SET used = ?, format = ?, tokens_in = ?, tokens_out = ? WHERE id = ?";
+    let row = params![now(), entry.format.name(), entry.tokens_in, entry.tokens_out, id];
+    connection.prepare_cached(update)?.execute(row)?;
+    let dropped: Vec<_> = entry.dropped.iter().map(|lines| [lines.start, lines.end]).collect();
+    let row = params![id, entry.output, serde_json::to_string(&dropped)?];
+    connection.prepare_cached("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)")?.execute(row)?;
+    Ok(())
+}
