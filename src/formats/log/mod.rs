@@ -1,32 +1,19 @@
 //! Service logs. A [`Miner`] sorts the lines into kinds in one pass; a long log becomes a digest
 //! of those kinds, and a short one a lossless table.
 
-mod block;
-mod clock;
 mod digest;
-mod kind;
-mod kinds;
-mod layout;
-mod line;
-mod miner;
-mod oddities;
-mod partition;
-mod rows;
-mod scan;
 mod signs;
-mod sought;
+mod table;
 mod template;
-mod timeline;
-mod trace;
 mod watch;
 
 use std::sync::OnceLock;
 
 use super::{Document, Lossless, Parsed};
+pub use crate::mine::miner::{Mined, Miner};
 use crate::select::{Draft, Focus};
-pub use miner::{Mined, Miner};
-pub use rows::expand;
 pub use signs::{is_json_lines, is_stamped, recognises};
+pub use table::expand;
 pub use watch::Watch;
 
 struct Log<'a> {
@@ -46,7 +33,7 @@ impl Log<'_> {
 
 impl Document for Log<'_> {
     fn lossless(&self) -> Option<Lossless> {
-        rows::write(self.text)
+        table::write(self.text)
     }
 
     fn allowance(&self, focus: &Focus) -> Option<usize> {

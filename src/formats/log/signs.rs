@@ -1,15 +1,13 @@
 //! Tells a log from other text.
 
-use std::cell::LazyCell;
-
-use super::clock::Clock;
-use super::layout::{Layout, is_indented};
-use super::trace;
 use crate::formats::Sample;
-use crate::signals::severity;
+use crate::mine::json::{self, Member, Members};
+use crate::mine::layout::{Layout, is_indented};
+use crate::mine::{alarm, trace};
+use crate::signals::level;
+use crate::signals::time;
+use crate::text::Slice;
 
-const LEVEL_KEYS: [&str; 7] =
-    ["level", "lvl", "severity", "levelname", "loglevel", "severitytext", "@l"];
 /// Beside a time, one of these keys makes a JSON line an event and not a record.
 const EVENT_KEYS: [&str; 12] = [
     "msg",
@@ -26,58 +24,41 @@ const EVENT_KEYS: [&str; 12] = [
     "logger",
 ];
 
+/// This many of a sample's JSON lines are read.
+const JUDGED: usize = 24;
+
 /// Whether most lines are JSON objects with a level, or with a time and a message.
 pub fn is_json_lines(sample: &Sample) -> bool {
-    let objects =
-        || sample.lines.iter().filter(|line| line.starts_with("{\"") || line.starts_with("{ \""));
-    let is_event = |line: &str| {
-        let has_time = || {
-            [Clock::Colons, Clock::Epoch].iter().any(|clock| clock.find(line, usize::MAX).is_some())
-        };
-        let has_level = keys(line).any(|(key, value)| {
-            is_among(key, &LEVEL_KEYS) && (severity::level(value).is_some() || has_time())
-        });
-        has_level || keys(line).any(|(key, _)| is_among(key, &EVENT_KEYS)) && has_time()
-    };
-    let (count, judged) = (objects().count(), objects().take(24).count());
+    let objects = || sample.lines.iter().filter(|line| json::opens_object(line));
+    let (count, judged) = (objects().count(), objects().take(JUDGED).count());
     count >= 2
         && count * 4 >= sample.lines.len()
-        && objects().take(judged).filter(|line| is_event(line)).count() * 3 >= judged * 2
+        && objects().take(judged).filter(|line| is_json_event(line)).count() * 3 >= judged * 2
 }
 
-/// Each key of a JSON line, at any depth, with the first word of its value.
-fn keys(line: &str) -> impl Iterator<Item = (&str, &str)> {
-    memchr::memmem::find_iter(line.as_bytes(), "\":").map(|end| {
-        let key = line[..end].rsplit(['"', '.']).next().unwrap_or_default();
-        let value = line[end + 2..].trim_start_matches([' ', '"']);
-        (key, value.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default())
-    })
-}
-
-fn is_among(key: &str, names: &[&str]) -> bool {
-    names.iter().any(|name| name.eq_ignore_ascii_case(key))
+fn is_json_event(line: &str) -> bool {
+    let (mut has_time, mut has_event_key) = (false, false);
+    for Member { key, value, .. } in Members::new(line, 0) {
+        let value = value.trim_matches('"');
+        if level::is_key(key) && level::named(value).is_some() {
+            return true;
+        }
+        let last = key.rsplit('.').next().unwrap_or(key);
+        has_event_key |=
+            level::is_key(key) || EVENT_KEYS.iter().any(|name| name.eq_ignore_ascii_case(last));
+        has_time = has_time
+            || time::epoch(value).is_some()
+            || value.contains(':') && time::stamps(value.span(..60)).next().is_some();
+    }
+    has_time && has_event_key
 }
 
 /// Whether most lines open with a time or a level, leaving aside those that continue an event.
 pub fn recognises(sample: &Sample) -> bool {
-    let lines: Vec<&str> = sample.lines.iter().map(|line| &**line).collect();
-    let layout = Layout::timed(&lines);
-    let is_always_stamped =
-        LazyCell::new(|| sample.share(|line| layout.stamp(line).is_some()) >= 0.9);
+    let layout = Layout::timed(&sample.lines);
     let (mut events, mut certain, mut others) = (0, 0, 0);
-    for line in lines {
-        let stamp = layout.stamp(line);
-        // A bare long number is an epoch only at the start of a line, as a field's value, or among
-        // words in every line.
-        let stamp = stamp.filter(|stamp| {
-            layout.clock != Some(Clock::Epoch)
-                || stamp.span.start <= 2
-                || line[..stamp.span.start].ends_with('=')
-                || *is_always_stamped
-                    && line[..stamp.span.start].ends_with(' ')
-                    && line[stamp.span.end..].split(' ').count() > 3
-        });
-        let levelled = has_level(line);
+    for line in sample.lines.iter().map(|line| layout.body(line)) {
+        let (stamp, levelled) = (layout.stamp(line), has_level(line));
         if stamp.is_some() || levelled || has_uptime(line) || is_logfmt(line) {
             events += 1;
             certain += usize::from(levelled && stamp.is_some_and(|stamp| stamp.span.start <= 1));
@@ -95,25 +76,17 @@ pub fn recognises(sample: &Sample) -> bool {
 /// Whether the line opens as a log's does, with a time of day near its start.
 pub fn is_stamped(line: &str) -> bool {
     line.starts_with(|c: char| c.is_alphanumeric() || c == '[')
-        && Clock::Colons.find(line, 50).is_some_and(|stamp| stamp.clock.len() == 8)
+        && time::stamps(line.span(..line.floor_char_boundary(80)))
+            .any(|stamp| stamp.clock.len() == "00:00:00".len() && stamp.clock.start < 50)
 }
 
-/// Whether a level in capitals, or in brackets, is among the line's first words.
+/// Whether the line states a level in capitals, in brackets or under a key.
 fn has_level(line: &str) -> bool {
-    let head = &line[..line.floor_char_boundary(100)];
-    !is_indented(line)
-        && head.split_whitespace().take(6).any(|word| {
-            let name = word
-                .trim_matches(['[', ']', ':', '<', '>', '|'])
-                .rsplit(['.', '='])
-                .next()
-                .unwrap_or(word);
-            let name = name.split(':').next().unwrap_or(name);
-            let marked = !name.contains(char::is_lowercase)
-                || word.starts_with('[')
-                || word.starts_with("level=");
-            marked && severity::level(name).is_some()
-        })
+    let stated = alarm::stated(line, false).filter(|_| !is_indented(line));
+    stated.is_some_and(|stated| {
+        let before = line.span(..line.find(stated.spelling).unwrap_or(0));
+        !stated.spelling.contains(char::is_lowercase) || before.ends_with(['[', '='])
+    })
 }
 
 /// The kernel's stamp: `[   12.345678]`.

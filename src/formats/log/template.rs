@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::kind::{Kind, Slot};
-use super::scan::Role;
+use crate::mine::kind::{Kind, Slot};
+use crate::mine::scan::Role;
 use crate::signals::shape;
-use crate::text;
+use crate::text::{self, Slice};
 
 /// Stands for a value that is not shown.
 pub const ANY: &str = "*";
@@ -41,7 +41,8 @@ pub fn pieces<'a>(kind: &'a Kind, skipped: &[Range<usize>]) -> [Vec<Piece<'a>>; 
     let start = match kind.slots.first() {
         Some(first) if first.cell.role == Role::Time && first.cell.span().end <= header_end => {
             header_end
-                - line[first.cell.span().end..header_end]
+                - line
+                    .span(first.cell.span().end..header_end)
                     .trim_start_matches([']', ')', ' ', '\t', ',', '|', ':'])
                     .len()
         }
@@ -57,12 +58,14 @@ pub fn pieces<'a>(kind: &'a Kind, skipped: &[Range<usize>]) -> [Vec<Piece<'a>>; 
             while let Some(slot) = slots.next_if(|slot| slot.cell.span().start < skip.start) {
                 let span = slot.cell.span();
                 if let Some(brief) = stand_in(kind, slot).filter(|_| span.start >= at) {
-                    pieces
-                        .extend([Piece::Text(&line[at..span.start]), Piece::Value { slot, brief }]);
+                    pieces.extend([
+                        Piece::Text(line.span(at..span.start)),
+                        Piece::Value { slot, brief },
+                    ]);
                     at = span.end;
                 }
             }
-            pieces.push(Piece::Text(&line[at.min(skip.start)..skip.start]));
+            pieces.push(Piece::Text(line.span(at.min(skip.start)..skip.start)));
             at = skip.end;
         }
         pieces
@@ -90,7 +93,7 @@ pub fn tidy_header(header: &str) -> String {
 /// The cell's briefest form, unless that is its text.
 fn stand_in(kind: &Kind, slot: &Slot) -> Option<String> {
     let (span, line) = (slot.cell.span(), &*kind.first.text);
-    let (first, in_header) = (&line[span.clone()], span.start < kind.header_end);
+    let (first, in_header) = (line.span(span.clone()), span.start < kind.header_end);
     if slot.cell.role == Role::Time {
         return Some(ANY.to_owned());
     }

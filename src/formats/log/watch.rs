@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::kind::Kind;
-use super::line::Row;
-use super::miner::Miner;
-use super::scan::{Cell, Role};
 use super::template;
+use crate::mine::kind::Kind;
+use crate::mine::line::Row;
+use crate::mine::miner::Miner;
+use crate::mine::scan::{Cell, Role};
 use crate::select::Focus;
 use crate::signals::severity::Severity;
-use crate::text;
+use crate::text::{self, Slice};
 
 /// This many errors of one kind are shown in each period; more are repeats.
 const ERRORS_SHOWN: usize = 5;
@@ -110,7 +110,7 @@ impl Period {
 
 fn has_odd_value(row: &Row, cells: &[Cell], kind: &Kind) -> bool {
     kind.slots.iter().zip(cells).filter(|(_, cell)| cell.role != Role::Time).any(|(slot, cell)| {
-        let value = &row.text[cell.span()];
+        let value = row.text.span(cell.span());
         slot.column.as_ref().map_or_else(
             || *value != kind.first.text[slot.cell.span()],
             |column| column.is_surprised_by(value),

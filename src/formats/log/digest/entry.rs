@@ -6,15 +6,15 @@ use foldhash::fast::FixedState;
 
 use super::page::{Entry, Frames, Part};
 use super::values::Context;
-use super::{Builder, LINE_BYTES, detail, overview, verbatim};
-use crate::formats::log::kind::Kind;
+use super::{Builder, LINE_BYTES, detail, verbatim};
 use crate::formats::log::template::{self, Piece};
-use crate::formats::log::trace::Trace;
+use crate::mine::kind::Kind;
+use crate::mine::trace::Trace;
 use crate::select::{Need, Unit};
 use crate::signals::frame::is_library;
 use crate::signals::severity::Severity;
 use crate::signals::shape;
-use crate::text;
+use crate::text::{self, Slice};
 
 /// A template is offered in stretches that end near these many bytes, so that its start fits any
 /// budget and its tail need not.
@@ -137,8 +137,8 @@ impl<'a> Builder<'a> {
     /// When a kind was first and last seen.
     fn when(&mut self, kind: &Kind, unit: usize, weight: f32) -> Option<Part> {
         let (first, last, timeline) = (kind.first.number, kind.last_number, &self.log.timeline);
-        let text = match &kind.span.0 {
-            Some((from, to)) => format!(" @{}", overview::span(timeline, from, to)),
+        let text = match kind.times.span() {
+            Some(span) => format!(" @{}", timeline.spell_span(span.first, span.last)),
             None if kind.count > 1 && kind.parent.is_none() => format!(" (lines {first}-{last})"),
             None => return None,
         };
@@ -198,11 +198,11 @@ fn stretches(pieces: Vec<Piece>) -> Vec<Vec<Piece>> {
     for mut piece in pieces {
         while let Some(end) = ends.next_if(|&end| length + piece.brief().len() > end) {
             if let Piece::Text(text) = &mut piece {
-                let head = &text[..text.floor_char_boundary(end.saturating_sub(length))];
+                let head = text.span(..text.floor_char_boundary(end.saturating_sub(length)));
                 let gap = head.rfind([' ', ',']).filter(|gap| head.len() - gap < LONGEST_WORD);
                 let head = gap.map_or(head, |gap| &head[..=gap]);
                 stretch.push(Piece::Text(head));
-                (*text, length) = (&text[head.len()..], length + head.len());
+                (*text, length) = (text.span(head.len()..), length + head.len());
             }
             stretches.push(std::mem::take(&mut stretch));
         }

@@ -12,10 +12,11 @@ use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 
-use super::line::Line;
-use super::miner::Mined;
 use crate::formats::Document;
+use crate::mine::line::Line;
+use crate::mine::miner::Mined;
 use crate::select::{Draft, Focus, Need, Unit};
+use crate::text::Slice;
 use crate::tokens;
 use page::{Page, Part};
 use shared::Shared;
@@ -139,7 +140,7 @@ impl<'a> Builder<'a> {
             let crumb = format!(
                 "{}: {}…\n",
                 first.number,
-                &first.text[..first.text.floor_char_boundary(16)]
+                first.text.span(..first.text.floor_char_boundary(16))
             );
             self.page.crumb = self.gated(Unit::scored(Need::Spare, -100.0), crumb);
             for (line, score) in [(first, 5.5), (last, 4.0)] {
@@ -152,7 +153,7 @@ impl<'a> Builder<'a> {
         let all = &self.log.kinds.all;
         let mut order: Vec<usize> = (0..all.len()).collect();
         order.sort_by_key(|&at| {
-            (all[at].parent.is_some(), Reverse(all[at].alarm.believed()), all[at].first.number)
+            (all[at].parent.is_some(), Reverse(all[at].alarm.severity), all[at].first.number)
         });
         let mut places = HashMap::default();
         for at in order {

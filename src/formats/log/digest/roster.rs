@@ -4,12 +4,12 @@ use std::fmt::Write;
 
 use super::page::{Entry, Part};
 use super::{Builder, detail};
-use crate::formats::log::kind::{Kind, Slot};
-use crate::formats::log::line::Row;
-use crate::formats::log::rows::HOLE;
-use crate::formats::log::scan::Role;
+use crate::formats::log::table::HOLE;
+use crate::mine::kind::{Kind, Slot};
+use crate::mine::line::Row;
+use crate::mine::scan::Role;
 use crate::select::Need;
-use crate::text;
+use crate::text::{self, Slice};
 
 /// The lists of a kind with fewer lines are as easy to pair up.
 const FEWEST: usize = 3;
@@ -28,18 +28,20 @@ impl Builder<'_> {
         if !is_whole || kind.count < FEWEST || !kind.slots.iter().any(|slot| is_told(kind, slot)) {
             return;
         }
-        let time = if kind.span.0.is_some() { ", time" } else { "" };
+        let time = if kind.times.span().is_some() { ", time" } else { "" };
         let (mut rows, mut cells) = (format!("line{time}: each {HOLE}\n"), Vec::new());
         for line in &kind.lines {
             cells.clear();
-            let row = Row::new(line.number, line.text.as_ref().into(), self.log.layout, &mut cells);
-            let time = row.stamp.as_ref().map(|stamp| {
-                let from = if self.log.timeline.many_days { &stamp.span } else { &stamp.clock };
-                format!(", {}", &line.text[from.start..stamp.clock.end])
-            });
+            let row =
+                Row::new(line.number, line.text.as_ref().into(), &self.log.layout, &mut cells);
+            let time = row
+                .stamp
+                .as_ref()
+                .map(|stamp| format!(", {}", self.log.timeline.spell(stamp.time, None)));
             let told = kind.slots.iter().zip(&cells).filter(|(slot, _)| is_told(kind, slot));
-            let values: Vec<_> =
-                told.map(|(_, cell)| text::clip(&line.text[cell.span()], VALUE_BYTES)).collect();
+            let values: Vec<_> = told
+                .map(|(_, cell)| text::clip(line.text.span(cell.span()), VALUE_BYTES))
+                .collect();
             let _ = writeln!(
                 rows,
                 "{}{}: {}",

@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::formats::log::kind::Kind;
-use crate::formats::log::miner::Mined;
-use crate::formats::log::scan::Role;
+use crate::mine::json::{Member, Members};
+use crate::mine::kind::Kind;
+use crate::mine::miner::Mined;
+use crate::mine::scan::Role;
 use crate::signals::severity::{self, Severity};
+use crate::text::Slice;
 
 /// A field that only some lines have is left out if more than half of the kinds, and this many,
 /// have it.
@@ -30,7 +32,7 @@ struct Field<'a> {
 impl<'a> Shared<'a> {
     pub fn of(log: &'a Mined) -> Self {
         let objects: Vec<&Kind> =
-            log.kinds.all.iter().filter(|kind| kind.first.text.starts_with('{')).collect();
+            log.kinds.all.iter().filter(|kind| kind.first.body().starts_with('{')).collect();
         if objects.len() < 2 || log.kinds.forgotten > 0 {
             return Self::default();
         }
@@ -39,7 +41,7 @@ impl<'a> Shared<'a> {
         let mut order = Vec::new();
         for (at, kind) in objects.iter().enumerate() {
             for field in fields(kind) {
-                let text = field.is_constant.then(|| &kind.first.text[field.span]);
+                let text = field.is_constant.then(|| kind.first.text.span(field.span));
                 let seen = keys.entry(field.key).or_insert_with(|| {
                     order.push(field.key);
                     (text, 1, at)
@@ -70,18 +72,19 @@ impl<'a> Shared<'a> {
     /// The bytes of a kind's first line that its template leaves out: these fields, and times.
     pub fn skipped(&self, kind: &Kind) -> Vec<Range<usize>> {
         let line = &*kind.first.text;
-        let is_shared =
-            |field: &Field| self.fields.iter().any(|shared| shared.0 == &line[field.span.clone()]);
+        let is_shared = |field: &Field| {
+            self.fields.iter().any(|shared| shared.0 == line.span(field.span.clone()))
+        };
         let mut skipped: Vec<Range<usize>> = Vec::new();
         for Field { mut span, .. } in fields(kind).filter(|field| field.is_time || is_shared(field))
         {
-            span.end = line.len() - line[span.end..].trim_start_matches([',', ' ']).len();
+            span.end = line.len() - line.span(span.end..).trim_start_matches([',', ' ']).len();
             if let Some(before) = skipped.pop_if(|before| before.end == span.start) {
                 span.start = before.start;
             }
             // The last field of an object takes the comma before it.
-            if line[span.end..].starts_with('}') {
-                span.start = line[..span.start].trim_end_matches([',', ' ']).len();
+            if line.span(span.end..).starts_with('}') {
+                span.start = line.span(..span.start).trim_end_matches([',', ' ']).len();
             }
             skipped.push(span);
         }
@@ -90,34 +93,14 @@ impl<'a> Shared<'a> {
 }
 
 fn fields(kind: &Kind) -> impl Iterator<Item = Field<'_>> {
-    let line = &*kind.first.text;
-    let mut at = if line.starts_with('{') { 0 } else { line.len() };
-    std::iter::from_fn(move || {
-        loop {
-            let start = at + line[at..].find('"')?;
-            at = string_end(line, start)?;
-            let key = &line[start..at];
-            let Some(value) = line[at..].strip_prefix(':').map(str::trim_start) else { continue };
-            let from = line.len() - value.len();
-            at = match value.as_bytes().first()? {
-                b'{' | b'[' => continue,
-                b'"' => string_end(line, from)?,
-                _ => from + value.find([',', '}'])?,
-            };
-            let first = kind.slots.partition_point(|slot| slot.cell.span().start < start);
-            let mut slots =
-                kind.slots[first..].iter().take_while(|slot| slot.cell.span().start < at);
-            let is_time = slots.clone().any(|slot| {
-                slot.cell.role == Role::Time && slot.cell.span().len() + 2 >= at - from
-            });
-            let is_constant =
-                slots.all(|slot| slot.column.is_none() && slot.cell.role != Role::Time);
-            return Some(Field { key, span: start..at, is_constant, is_time });
-        }
+    Members::new(&kind.first.text, kind.first.body_start).map(|Member { key, value, span }| {
+        let first = kind.slots.partition_point(|slot| slot.cell.span().start < span.start);
+        let mut slots =
+            kind.slots[first..].iter().take_while(|slot| slot.cell.span().start < span.end);
+        let is_time = slots
+            .clone()
+            .any(|slot| slot.cell.role == Role::Time && slot.cell.span().len() + 2 >= value.len());
+        let is_constant = slots.all(|slot| slot.column.is_none() && slot.cell.role != Role::Time);
+        Field { key, span, is_constant, is_time }
     })
-}
-
-/// The end of the JSON string that opens at `start`.
-fn string_end(line: &str, start: usize) -> Option<usize> {
-    Some(start + 2 + crate::formats::log::scan::quoted_length(&line.as_bytes()[start + 1..])?)
 }

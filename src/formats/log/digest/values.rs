@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::page::Part;
 use super::{Builder, LINE_BYTES, Odd, detail, roster};
-use crate::formats::log::kind::{Kind, Slot, Witness};
-use crate::formats::log::scan::Role;
 use crate::formats::log::template::{ANY, Piece};
 use crate::mine::column::Column;
+use crate::mine::kind::{Kind, Slot, Witness};
+use crate::mine::scan::Role;
 use crate::signals::severity::Severity;
-use crate::text;
+use crate::text::{self, Slice};
 
 /// A summary lists this many values...
 const LISTED: usize = 6;
@@ -59,7 +59,7 @@ impl<'a> Builder<'a> {
         // processes' ids.
         let (header, loss) = match in_header {
             true => (
-                &kind.first.text[..kind.header_end],
+                kind.first.text.span(..kind.header_end),
                 if slot.holds_numbers(kind) { 9.0 } else { 1.5 },
             ),
             false => ("", 0.0),
@@ -81,7 +81,7 @@ impl<'a> Builder<'a> {
             None if in_header
                 && (kind.count == 1 || slot.cell.skeleton != 0 && !slot.cell.has_digit) => {}
             None => {
-                let value = text::clip(&kind.first.text[span], LINE_BYTES).into_owned();
+                let value = text::clip(kind.first.text.span(span), LINE_BYTES).into_owned();
                 if let Some(unit) = context.constants {
                     self.page.costs[unit].0 += &value;
                     self.page.costs[unit].1 += &part.text;
@@ -181,7 +181,7 @@ fn worth_listing(kind: &Kind, slot: &Slot, column: &Column<Witness>) -> Option<f
     let distinct =
         column.distinct().filter(|&distinct| distinct > listed(column) && !column.holds_times())?;
     let before =
-        kind.first.text[..slot.cell.span().start].trim_end_matches(['=', ':', '"', ' ', '#']);
+        kind.first.text.span(..slot.cell.span().start).trim_end_matches(['=', ':', '"', ' ', '#']);
     let key = before
         .rsplit(|c: char| !c.is_alphanumeric())
         .next()
@@ -197,7 +197,7 @@ fn worth_listing(kind: &Kind, slot: &Slot, column: &Column<Witness>) -> Option<f
     let holds_names =
         column.values().iter().filter(|value| is_name(&value.text)).count() * 5 >= distinct * 4;
     let dearness = bytes(column) as f32 / 1500.0;
-    match kind.alarm.believed() {
+    match kind.alarm.severity {
         _ if is_incidental => None,
         Severity::Routine if holds_names => Some(0.9 - dearness / 5.0),
         Severity::Routine => (distinct <= 40).then_some(1.0 - 4.0 * dearness),

@@ -2,9 +2,9 @@
 
 use super::page::Part;
 use super::{Builder, LINE_BYTES, Odd};
-use crate::formats::log::line::Line;
+use crate::mine::line::Line;
 use crate::select::{Focus, Need, Unit};
-use crate::text;
+use crate::text::{self, Slice};
 
 /// This many of the oddest lines are shown even past the aim.
 const ESSENTIAL_ODDITIES: usize = 4;
@@ -125,8 +125,8 @@ fn around(line: &str, place: usize) -> String {
     let from = from.max(head);
     format!(
         "{}…[+{} chars]…{}",
-        &line[..head],
-        line[head..from].chars().count(),
-        text::clip(&line[from..], 2 * LINE_BYTES / 3)
+        line.span(..head),
+        line.span(head..from).chars().count(),
+        text::clip(line.span(from..), 2 * LINE_BYTES / 3)
     )
 }

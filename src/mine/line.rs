@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::clock::Stamp;
-use super::layout::Layout;
+use super::layout::{Layout, Prefix};
 use super::scan::{self, Cell, Shape};
-use crate::text;
+use crate::signals::time::Stamp;
+use crate::text::{self, Slice};
 
 /// What follows this many bytes of a line is counted and not read.
-const READ_LIMIT: usize = 16 * 1024;
+pub const READ_LIMIT: usize = 16 * 1024;
 
 /// A line that has been cut into cells.
 pub struct Row<'a> {
@@ -18,6 +18,9 @@ pub struct Row<'a> {
     pub number: usize,
     pub text: Cow<'a, str>,
     pub stamp: Option<Stamp>,
+    pub prefix: Prefix,
+    pub opens_event: bool,
+    /// Where the message starts.
     pub header_end: usize,
     pub shape: Shape,
     /// Its cells' place in the list that the block's rows share.
@@ -35,22 +38,33 @@ impl<'a> Row<'a> {
         }
     }
 
-    pub fn new(number: usize, text: Cow<'a, str>, layout: Layout, cells: &mut Vec<Cell>) -> Self {
-        let stamp = layout.stamp(&text);
-        let header_end = if layout.starts_event(&text, stamp.as_ref()) {
-            layout.header_end(&text, stamp.as_ref())
-        } else {
-            0
-        };
-        let first = cells.len();
-        let shape = scan::scan(&text, stamp.as_ref(), header_end, cells);
-        Self { number, text, stamp, header_end, shape, cells: first..cells.len(), head: None }
+    pub fn new(number: usize, text: Cow<'a, str>, layout: &Layout, cells: &mut Vec<Cell>) -> Self {
+        let prefix = layout.prefix(&text);
+        let body = text.span(prefix.end..);
+        let mut stamp = layout.stamp(body);
+        let opens_event = layout.opens_event(body, stamp.as_ref());
+        let header = if opens_event { layout.header_end(body, stamp.as_ref()) } else { 0 };
+        if let Some(Stamp { span, clock, .. }) = &mut stamp {
+            for bytes in [span, clock] {
+                *bytes = bytes.start + prefix.end..bytes.end + prefix.end;
+            }
+        }
+        let (header_end, first) = (prefix.end + header, cells.len());
+        let shape = scan::scan(&text, &prefix, stamp.as_ref(), header_end, cells);
+        let cells = first..cells.len();
+        Self { number, text, stamp, prefix, opens_event, header_end, shape, cells, head: None }
+    }
+
+    /// The line without its source prefix.
+    pub fn body(&self) -> &str {
+        self.text.span(self.prefix.end..)
     }
 
     pub fn remember(&self) -> Arc<Line> {
         Arc::new(Line {
             number: self.number,
             text: self.text.as_ref().into(),
+            body_start: self.prefix.end,
             head: self.head.clone(),
         })
     }
@@ -60,11 +74,17 @@ impl<'a> Row<'a> {
 pub struct Line {
     pub number: usize,
     pub text: Box<str>,
+    pub body_start: usize,
     /// The line that opened the event which this one continues.
     pub head: Option<Arc<Line>>,
 }
 
 impl Line {
+    /// The line without its source prefix.
+    pub fn body(&self) -> &str {
+        self.text.span(self.body_start..)
+    }
+
     /// The bytes of text that it keeps in memory.
     pub fn size(&self) -> usize {
         self.text.len() + self.head.as_ref().map_or(0, |head| head.text.len())

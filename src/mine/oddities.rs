@@ -6,10 +6,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use super::clock::is_calendar_name;
 use super::line::{Line, Row};
 use super::scan::mix;
 use crate::signals::shape;
+use crate::signals::time::is_calendar_name;
 
 /// Past this many shapes, or this many bytes of their lines, the odd ones are picked out and the
 /// rare ones forgotten.
@@ -121,9 +121,9 @@ struct Word {
 }
 
 fn words(line: &Line) -> impl Iterator<Item = Word> {
-    let words = shape::words(&line.text).filter(|(_, word)| !is_calendar_name(word));
+    let words = shape::words(line.body()).filter(|(_, word)| !is_calendar_name(word));
     words.zip(1..).map(|((offset, word), position)| {
         let (hash, place) = (FixedState::default().hash_one(word), mix(0, position));
-        Word { offset, hash, place, placed: mix(hash, place) }
+        Word { offset: line.body_start + offset, hash, place, placed: mix(hash, place) }
     })
 }

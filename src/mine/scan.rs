@@ -5,14 +5,18 @@ use std::ops::Range;
 
 use foldhash::fast::FixedState;
 
-use super::clock::{self, Stamp};
-use crate::signals::shape;
-use crate::text;
+use super::json::quoted_length;
+use super::layout::Prefix;
+use crate::signals::time::{self, Stamp};
+use crate::signals::{level, shape};
+use crate::text::{self, Slice};
 
 /// What follows this many cells is one cell.
 const CELL_LIMIT: usize = 2000;
 /// This many like ids in a row are a list, which is one cell whatever its length.
 const LIST: usize = 4;
+/// The value of one of these keys names the event, even if it is one word.
+const MESSAGE_KEYS: [&str; 3] = ["msg", "message", "event"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -23,6 +27,8 @@ pub enum Role {
     /// A value that says how the event went, such as an HTTP error status.
     Outcome,
     Time,
+    /// The name in a source prefix.
+    Source,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +44,11 @@ pub struct Cell {
 impl Cell {
     pub fn span(self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    /// The cell as a word, in which every character counts.
+    pub fn as_word(self, line: &str) -> Self {
+        Self { role: Role::Word, skeleton: hash(line.span(self.span())), ..self }
     }
 }
 
@@ -82,7 +93,13 @@ static CLASSES: [u8; 256] = {
 };
 
 /// Appends the line's cells. Its message starts at `header_end`.
-pub fn scan(line: &str, stamp: Option<&Stamp>, header_end: usize, cells: &mut Vec<Cell>) -> Shape {
+pub fn scan(
+    line: &str,
+    prefix: &Prefix,
+    stamp: Option<&Stamp>,
+    header_end: usize,
+    cells: &mut Vec<Cell>,
+) -> Shape {
     let time = stamp.map_or(usize::MAX..usize::MAX, |stamp| stamp.span.clone());
     let first = cells.len();
     let mut scanner = Scanner {
@@ -94,8 +111,12 @@ pub fn scan(line: &str, stamp: Option<&Stamp>, header_end: usize, cells: &mut Ve
         first,
         shape: Shape::default(),
         quote_end: 0,
+        follows_request: false,
     };
-    scanner.run();
+    if prefix.end > 0 {
+        scanner.push(prefix.name.clone(), Role::Source, 0, true);
+    }
+    scanner.run(prefix.end);
     Shape { words: mix(scanner.shape.words, scanner.shape.frame), ..scanner.shape }
 }
 
@@ -110,11 +131,12 @@ struct Scanner<'a> {
     shape: Shape,
     /// The end of the quoted text that is being read word by word.
     quote_end: usize,
+    /// Whether an HTTP request has been quoted: a referrer and a user agent come next.
+    follows_request: bool,
 }
 
 impl Scanner<'_> {
-    fn run(&mut self) {
-        let mut at = 0;
+    fn run(&mut self, mut at: usize) {
         while let Some(&byte) = self.bytes.get(at) {
             let class = CLASSES[usize::from(byte)];
             at = if at == self.time.start {
@@ -187,13 +209,25 @@ impl Scanner<'_> {
         let Some(length) = quoted_length(&self.bytes[start..]) else {
             return start;
         };
-        let (end, text) = (start + length, &self.line[start..start + length]);
+        let (end, text) = (start + length, self.line.span(start..start + length));
         self.quote_end = end + 1;
         let is_key = self.bytes.get(end + 1) == Some(&b':');
+        let is_request = matches!(
+            text.as_bytes(),
+            [.., b'T', b'P', b'/', _, b'.', _] | [.., b'T', b'P', b'/', _]
+        );
+        let follows_request = self.follows_request;
+        self.follows_request |= is_request && self.bytes[..start - 1].ends_with(b"] ");
+        let is_message = || self.key_is(start, &MESSAGE_KEYS);
         match text.split_once(' ') {
             _ if text.is_empty() || end > self.limit(start - 1) => start,
-            None if is_key || self.key_is(start, &["msg", "message", "event"]) => {
-                self.hashed(start..end, Role::Word)
+            None if is_key || is_message() => self.hashed(start..end, Role::Word),
+            // The punctuation in these says nothing about the event.
+            _ if follows_request
+                || self.key_is(start, &["agent"])
+                || text.starts_with("{\\\"") && !is_message() && !self.key_is(start, &["log"]) =>
+            {
+                self.field(start..end)
             }
             // A user agent opens with a product and its version, and is one value for all its words.
             Some((first, _))
@@ -227,6 +261,9 @@ impl Scanner<'_> {
                 {
                     (end, seen) = (end + 1, seen | DIGIT)
                 }
+                [b',', b'0'..=b'9', ..] if seen == DIGIT && is_thousands(bytes, start, end) => {
+                    end += 1
+                }
                 [b':', b'\\', ..] if end == start + 1 => return self.path(start),
                 _ if bytes[start] == b'/' && end > start + 1 => return self.path(start),
                 _ => break,
@@ -246,6 +283,9 @@ impl Scanner<'_> {
         let ends =
             |byte: &u8| b" \t\"'<>".contains(byte) || *byte == b'|' && start >= self.quote_end;
         let length = rest.iter().position(ends).unwrap_or(rest.len());
+        if rest[length..].starts_with(b" HTTP/") {
+            return self.field(start..start + length);
+        }
         let kept =
             rest[..length].iter().rposition(|byte| !b".,;:)]}\\".contains(byte)).unwrap_or(0);
         self.field(start..start + kept + 1)
@@ -265,24 +305,26 @@ impl Scanner<'_> {
         } else {
             Role::Word
         };
-        let text = &self.line[span.clone()];
+        let text = self.line.span(span.clone());
         if seen & DIGIT == 0 {
             let is_value = text.len() >= 6 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
-                || text.starts_with(char::is_uppercase) && clock::is_calendar_name(text);
+                || text.starts_with(char::is_uppercase) && time::is_calendar_name(text);
             return self.push(span, role, if is_value { 0 } else { hash(text) }, is_value);
         }
         match text.as_bytes() {
             [b'4' | b'5', _, _] if seen == DIGIT && self.is_status(span.start) => {
                 self.push(span, Role::Outcome, hash(text), true)
             }
-            [_, b'0'] if self.key_is(span.start, &["level"]) => {
+            [_, b'0'] | [_, _, b'0']
+                if self.key_is(span.start, &["level"]) && level::of_field(text).is_some() =>
+            {
                 self.push(span, Role::Outcome, hash(text), true)
             }
             // The level and the date, as glog and klog write them.
             [b'I' | b'W' | b'E' | b'F', b'0' | b'1', _, _, _]
                 if self.bytes.get(span.end + 3) == Some(&b':') =>
             {
-                self.push(span, Role::Outcome, hash(&text[..1]), true)
+                self.push(span, Role::Outcome, hash(text.span(..1)), true)
             }
             _ => self.push(span, role, if seen & LETTER == 0 { 0 } else { skeleton(text) }, true),
         }
@@ -312,7 +354,7 @@ impl Scanner<'_> {
     }
 
     fn hashed(&mut self, span: Range<usize>, role: Role) -> usize {
-        let text = &self.line[span.clone()];
+        let text = self.line.span(span.clone());
         let has_digit = text.bytes().any(|byte| byte.is_ascii_digit());
         self.push(span, role, if has_digit { skeleton(text) } else { hash(text) }, has_digit)
     }
@@ -346,7 +388,7 @@ impl Scanner<'_> {
                 .iter()
                 .take_while(|&&byte| CLASSES[usize::from(byte)] & IN_WORD != 0)
                 .count();
-            if skeleton(&self.line[last + gap..last + gap + length]) != cell.skeleton {
+            if skeleton(self.line.span(last + gap..last + gap + length)) != cell.skeleton {
                 break;
             }
             (last, members) = (last + gap + length, members + 1);
@@ -355,11 +397,17 @@ impl Scanner<'_> {
     }
 }
 
-/// The length of the text up to the quote that closes it.
-pub fn quoted_length(text: &[u8]) -> Option<usize> {
-    let escaped =
-        |at: usize| text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
-    memchr::memchr_iter(b'"', text).find(|&at| !escaped(at))
+/// Whether the comma at `at` separates the thousands of a number that stands alone from `start`.
+fn is_thousands(bytes: &[u8], start: usize, at: usize) -> bool {
+    let lead = bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let mut rest = &bytes[at..];
+    while let [b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', after @ ..] = rest {
+        rest = after;
+    }
+    lead <= 3
+        && bytes[start] != b'0'
+        && matches!(bytes[..start], [] | [.., b' ' | b'=' | b'$' | b'(' | b'"'])
+        && !matches!(rest, [b'0'..=b'9', ..] | [b',', b'0'..=b'9', ..])
 }
 
 /// Whether the colon at `at` stands between two groups of a MAC or IPv6 address.

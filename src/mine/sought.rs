@@ -1,10 +1,12 @@
 //! The lines that `--query` and `--keep` ask for, gathered in bounded memory.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::line::{Line, Row};
 use crate::select::{Collection, Focus, Hits};
+use crate::text::Slice;
 
 /// Lines with the same terms of the query rank alike, so only the first of them are kept...
 const ALIKE_LIMIT: usize = 60;
@@ -23,6 +25,17 @@ pub struct Sought {
     matches: BTreeMap<Vec<usize>, Vec<(Arc<Line>, Hits)>>,
 }
 
+/// A row's text without its stamp, whose numbers would match those in a name such as `app-52`.
+fn without_time<'a>(row: &'a Row) -> Cow<'a, str> {
+    match &row.stamp {
+        Some(stamp) if stamp.span.start == 0 => row.text.span(stamp.span.end..).into(),
+        Some(stamp) => {
+            [row.text.span(..stamp.span.start), row.text.span(stamp.span.end..)].join(" ").into()
+        }
+        None => Cow::Borrowed(&row.text),
+    }
+}
+
 impl Sought {
     /// `whole` is the row's line before it was cut to length.
     pub fn add(&mut self, row: &Row, whole: &str, focus: &Focus) {
@@ -33,13 +46,14 @@ impl Sought {
             } else {
                 self.pinned.push(Arc::new(Line {
                     head: None,
+                    body_start: row.prefix.end,
                     number: row.number,
                     text: crate::text::visible(whole).into(),
                 }));
             }
         }
         let Some(query) = &focus.query else { return };
-        let hits = query.hits(&row.text);
+        let hits = query.hits(&without_time(row));
         self.collection.add(&hits);
         let terms: Vec<usize> = hits.counts.iter().map(|&(term, _)| term).collect();
         if !terms.is_empty()

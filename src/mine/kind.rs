@@ -4,13 +4,14 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::alarm::Alarm;
+use super::column::Column;
 use super::line::{Line, Row};
 use super::scan::{Cell, Role};
-use super::timeline::Span;
+use super::times::Times;
 use super::trace::Trace;
-use crate::mine::column::Column;
-use crate::signals::severity::{self, Severity};
-use crate::text;
+use crate::signals::severity::Severity;
+use crate::text::Slice;
 
 /// The bytes that remembered values may take over all kinds, and likewise remembered lines.
 const MEMORY: usize = 24 << 20;
@@ -20,6 +21,8 @@ const VALUE_OVERHEAD: usize = 80;
 const LEAN_COLUMN: usize = 8;
 /// Warnings and errors are all remembered until a kind has more than this many.
 const FEW_LINES: usize = 24;
+/// The times of a kind's events are counted in this many periods.
+const PERIODS: usize = 256;
 
 pub struct Kind {
     /// The kind of event that these lines follow and belong to.
@@ -35,7 +38,7 @@ pub struct Kind {
     /// False if earlier lines of this kind may have been forgotten.
     pub exact: bool,
     pub last_number: usize,
-    pub span: Span,
+    pub times: Times<PERIODS>,
     pub traces: Vec<Trace>,
     /// Its lines, while they are few and tell of trouble.
     pub lines: Vec<Witness>,
@@ -51,16 +54,6 @@ pub struct Slot {
     pub uniform: bool,
     /// The values, once there has been more than one.
     pub column: Option<Box<Column<Witness>>>,
-}
-
-/// What a line says about its own gravity.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Alarm {
-    pub severity: Severity,
-    /// The severity of the level alone.
-    pub stated: Severity,
-    /// The level as the log spells it.
-    pub level: Option<Box<str>>,
 }
 
 /// What the kinds have spent on remembering.
@@ -128,7 +121,7 @@ impl Kind {
             count: 0,
             exact: true,
             last_number: row.number,
-            span: Span::default(),
+            times: Times::default(),
             traces: Vec::new(),
             lines: Vec::new(),
         }
@@ -159,7 +152,8 @@ impl Kind {
             if slot.column.is_none() && same_words && !cell.has_digit || cell.role == Role::Time {
                 continue;
             }
-            let (value, first) = (&row.text[cell.span()], &self.first.text[slot.cell.span()]);
+            let (value, first) =
+                (row.text.span(cell.span()), self.first.text.span(slot.cell.span()));
             if slot.column.is_none() && value == first {
                 continue;
             }
@@ -179,7 +173,7 @@ impl Kind {
             grown += (column.values().len().cast_signed() - known.cast_signed())
                 * (VALUE_OVERHEAD + value.len().min(160)).cast_signed();
         }
-        if self.count < FEW_LINES && self.alarm.believed() > Severity::Routine {
+        if self.count < FEW_LINES && self.alarm.severity > Severity::Routine {
             self.lines.extend(witness());
         } else {
             self.lines.clear();
@@ -197,80 +191,7 @@ pub fn splits(cell: Cell) -> bool {
 
 impl Slot {
     pub fn holds_numbers(&self, kind: &Kind) -> bool {
-        self.uniform && kind.first.text[self.cell.span()].bytes().all(|byte| byte.is_ascii_digit())
+        self.uniform
+            && kind.first.text.span(self.cell.span()).bytes().all(|byte| byte.is_ascii_digit())
     }
-}
-
-impl Alarm {
-    /// The severity, unless the line calls itself routine: then it is believed.
-    pub fn believed(&self) -> Severity {
-        match self.stated {
-            Severity::Routine if self.level.is_some() => Severity::Routine,
-            _ => self.severity,
-        }
-    }
-
-    /// A stated level outranks the words of the message, which can only raise it to a warning.
-    pub fn of(row: &Row, cells: &[Cell]) -> Self {
-        let (mut stated, mut status) = (None, Severity::Routine);
-        for (at, cell) in cells.iter().enumerate() {
-            let (text, in_header) = (&row.text[cell.span()], cell.span().start < row.header_end);
-            let before = at.checked_sub(1).map_or("", |before| &row.text[cells[before].span()]);
-            let keyed =
-                text::ends_in(before.as_bytes(), &["level", "severity", "lvl", "levelname"]);
-            let shouted = at < 8 && !text.contains(char::is_lowercase);
-            let level = match (cell.role, text.as_bytes()) {
-                (Role::Outcome, [class, _, _]) => {
-                    status = status.max(if *class == b'5' {
-                        Severity::Error
-                    } else {
-                        Severity::Warning
-                    });
-                    None
-                }
-                // The numeric levels of pino and bunyan.
-                (Role::Outcome, [tens, _]) => Some((by_rank(b"456", *tens), text)),
-                (Role::Outcome, [letter, ..]) => Some((by_rank(b"WEF", *letter), &text[..1])),
-                (_, [letter]) if in_header && b"VDIWEF".contains(letter) => {
-                    Some((by_rank(b"WEF", *letter), text))
-                }
-                _ if in_header || keyed || shouted || at == 0 => {
-                    severity::level(text.rsplit(['.', ':']).next().unwrap_or(text).trim())
-                        .map(|severity| (severity, text))
-                }
-                _ => None,
-            };
-            // A collector's wrapper may say `info` around a line that says `ERROR`.
-            if level.is_some_and(|(severity, _)| stated.is_none_or(|(worst, _)| severity > worst)) {
-                stated = level;
-            }
-        }
-        // The keys of a JSON line, such as `errors`, say nothing about this event.
-        let said = |cell: &&Cell| {
-            cell.span().start >= row.header_end && !row.text[cell.span().end..].starts_with("\":")
-        };
-        let worded = match row.text.starts_with('{') {
-            true => cells
-                .iter()
-                .filter(said)
-                .map(|cell| severity::of(&row.text[cell.span()]))
-                .max()
-                .unwrap_or_default(),
-            false => severity::of(&row.text[row.header_end..]),
-        };
-        let severity =
-            stated.map_or(worded, |(severity, _)| severity.max(worded.min(Severity::Warning)));
-        Self {
-            severity: severity.max(status),
-            stated: stated.map(|(severity, _)| severity).unwrap_or_default(),
-            level: stated.map(|(_, level)| level.trim().into()),
-        }
-    }
-}
-
-fn by_rank(warning_error_fatal: &[u8; 3], symbol: u8) -> Severity {
-    let rank = warning_error_fatal.iter().position(|&known| known == symbol);
-    rank.map_or(Severity::Routine, |rank| {
-        [Severity::Warning, Severity::Error, Severity::Fatal][rank]
-    })
 }

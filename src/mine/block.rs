@@ -1,15 +1,17 @@
 //! Cuts a log into blocks of scanned lines. Blocks depend on the lines alone, so the result is the
 //! same however the log arrives.
 
+use std::sync::Arc;
+
 use super::layout::Layout;
 use super::line::Row;
 use super::scan::Cell;
-use crate::text;
+use crate::text::{self, Slice};
 
 /// Kinds are learnt from this many lines at once: more tell a word from a value better.
-const BLOCK_LINES: usize = 4096;
+pub const BLOCK_LINES: usize = 4096;
 /// A block of long lines ends at this many bytes.
-const BLOCK_BYTES: usize = 2 << 20;
+pub const BLOCK_BYTES: usize = 2 << 20;
 /// Few logs have more cells in a line.
 const USUAL_CELLS: usize = 24;
 /// About as many blocks as are cut at once.
@@ -18,7 +20,7 @@ const SPARES: usize = 8;
 pub struct Block<'a> {
     /// As they came, blank ones included.
     pub lines: Vec<&'a str>,
-    pub layout: Layout,
+    pub layout: Arc<Layout>,
     /// The lines that are not blank.
     pub rows: Vec<Row<'a>>,
     pub cells: Vec<Cell>,
@@ -27,7 +29,7 @@ pub struct Block<'a> {
 /// A block's lines, with all that it takes to scan them apart from other blocks.
 pub struct Unscanned<'a> {
     lines: Vec<&'a str>,
-    layout: Layout,
+    layout: Arc<Layout>,
     first_number: usize,
     /// Empty, with room that an earlier block used.
     cells: Vec<Cell>,
@@ -36,7 +38,7 @@ pub struct Unscanned<'a> {
 #[derive(Default)]
 pub struct Cutter {
     /// Learnt from the first block that is not blank.
-    layout: Option<Layout>,
+    layout: Option<Arc<Layout>>,
     lines: usize,
     spare_cells: Vec<Vec<Cell>>,
 }
@@ -46,12 +48,12 @@ impl Cutter {
         if self.layout.is_none() {
             let texts = lines.iter().map(|line| Row::clean(line));
             let texts: Vec<_> = texts.filter(|text| !text.is_empty()).collect();
-            self.layout = (!texts.is_empty()).then(|| Layout::learn(&texts));
+            self.layout = (!texts.is_empty()).then(|| Arc::new(Layout::learn(&texts)));
         }
         let first_number = self.lines + 1;
         self.lines += lines.len();
         let cells = self.spare_cells.pop().unwrap_or_default();
-        Unscanned { lines, layout: self.layout.unwrap_or_default(), first_number, cells }
+        Unscanned { lines, layout: self.layout.clone().unwrap_or_default(), first_number, cells }
     }
 
     /// Keeps a counted block's memory for a later one, which spares the kernel clearing more.
@@ -70,8 +72,8 @@ impl<'a> Unscanned<'a> {
         cells.reserve_exact(lines.len() * USUAL_CELLS);
         for (line, number) in lines.iter().zip(first_number..) {
             let text = Row::clean(line);
-            if !text.is_empty() {
-                rows.push(Row::new(number, text, layout, &mut cells));
+            if !layout.body(&text).is_empty() {
+                rows.push(Row::new(number, text, &layout, &mut cells));
             }
         }
         Block { lines, layout, rows, cells }
@@ -80,7 +82,7 @@ impl<'a> Unscanned<'a> {
 
 /// The lines of each whole block at the start of the text, and the bytes that they take in all.
 pub fn whole_blocks(text: &str) -> (Vec<Vec<&str>>, usize) {
-    let ended = &text[..text.rfind('\n').map_or(0, |end| end + 1)];
+    let ended = text.span(..text.rfind('\n').map_or(0, |end| end + 1));
     let (mut blocks, mut block, mut bytes, mut read) = (Vec::new(), Vec::new(), 0, 0);
     for (line, end) in text::lines(ended) {
         block.push(line);

@@ -14,6 +14,15 @@ const STANDS_OUT: usize = 20;
 /// Past this many splits in a row, what still varies is taken for values.
 const DEPTH: usize = 40;
 
+/// How many fixed words make a phrase, in which the words that vary are values.
+#[derive(Clone, Copy)]
+pub enum Phrase {
+    /// A log's messages are sentences, and many of them open with the same word.
+    Wordy = 2,
+    /// A command may print no more than a state and a name.
+    Terse = 1,
+}
+
 /// Lines with the same words.
 pub struct Member<'a> {
     pub cells: &'a [Cell],
@@ -28,13 +37,19 @@ pub struct Group {
 
 /// The members, all of one length, as groups. A group comes before any that would also take
 /// its members.
-pub fn partition(members: &[Member]) -> Vec<Group> {
+pub fn partition(members: &[Member], phrase: Phrase) -> Vec<Group> {
     let mut groups = Vec::new();
-    split(members, (0..members.len()).collect(), 0, &mut groups);
+    split(members, (0..members.len()).collect(), phrase, 0, &mut groups);
     groups
 }
 
-fn split(all: &[Member], members: Vec<usize>, depth: usize, groups: &mut Vec<Group>) {
+fn split(
+    all: &[Member],
+    members: Vec<usize>,
+    phrase: Phrase,
+    depth: usize,
+    groups: &mut Vec<Group>,
+) {
     let cells = all[members[0]].cells;
     let varies = |at: usize| {
         splits(cells[at])
@@ -57,7 +72,10 @@ fn split(all: &[Member], members: Vec<usize>, depth: usize, groups: &mut Vec<Gro
         .count();
     let varying = varying().count();
     let mut values = Vec::new();
-    if plain && (parts.len() > NOISE || parts.len() > FAN_OUT && fixed_words >= varying.max(2)) {
+    if plain
+        && (parts.len() > NOISE
+            || parts.len() > FAN_OUT && fixed_words >= varying.max(phrase as usize))
+    {
         let lines = |part: &[usize]| part.iter().map(|&member| all[member].lines).sum::<usize>();
         let least = STANDS_OUT.max(lines(&members) / 20);
         let is_value =
@@ -66,7 +84,7 @@ fn split(all: &[Member], members: Vec<usize>, depth: usize, groups: &mut Vec<Gro
         values.sort_unstable();
     }
     for part in parts {
-        split(all, part, depth + 1, groups);
+        split(all, part, phrase, depth + 1, groups);
     }
     if !values.is_empty() {
         groups.push(Group { members: values, free });

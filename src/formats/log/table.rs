@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::kinds::Kinds;
-use super::layout::Layout;
-use super::line::Row;
-use super::scan::{Cell, Role};
 use crate::formats::lines::{self, Restored};
 use crate::formats::{Format, Lossless};
+use crate::mine::kinds::Kinds;
+use crate::mine::layout::Layout;
+use crate::mine::line::Row;
+use crate::mine::scan::{Cell, Role};
+use crate::text::Slice;
 
 pub const HOLE: &str = "<*>";
 const LEGEND: &str =
@@ -30,10 +31,13 @@ pub fn write(text: &str) -> Option<Lossless> {
         !line.trim().is_empty() && line.len() <= LINE_LIMIT && !line.contains(HOLE)
     });
     let rows: Vec<Row> = readable
-        .map(|(line, number)| Row::new(number, Cow::Borrowed(line.trim_end()), layout, &mut cells))
+        .map(|(line, number)| Row::new(number, Cow::Borrowed(line.trim_end()), &layout, &mut cells))
         .collect();
-    let kinds =
-        Kinds::default().assign(&rows.iter().map(|row| (row, None)).collect::<Vec<_>>(), &cells);
+    let kinds = Kinds::default().assign(
+        &rows.iter().map(|row| (row, None)).collect::<Vec<_>>(),
+        &cells,
+        &layout,
+    );
     let mut sorted: Vec<(usize, &Row)> = kinds.into_iter().zip(&rows).collect();
     sorted.sort_by_key(|&(kind, _)| kind);
     let mut groups: Vec<Vec<&Row>> = sorted
@@ -69,16 +73,19 @@ fn table(group: &[&Row], cells: &[Cell]) -> (String, Vec<usize>) {
     // Each hole is a cell, less a start that all its values share.
     let mut holes: Vec<(usize, usize)> = Vec::new();
     for at in 0..first.cells.len() {
-        let own = &first.text[value(first, at)];
+        let own = first.text.span(value(first, at));
         if group.iter().any(|row| row.text[value(row, at)] != *own) {
             let date = first
                 .stamp
                 .as_ref()
                 .filter(|_| cells[first.cells.start + at].role == Role::Time)
-                .map(|stamp| &first.text[stamp.span.start..stamp.clock.start]);
+                .map(|stamp| first.text.span(stamp.span.start..stamp.clock.start));
             let shared = date.filter(|date| {
                 group.iter().all(|row| {
-                    row.text[value(row, at)].strip_prefix(date).is_some_and(|rest| !rest.is_empty())
+                    row.text
+                        .span(value(row, at))
+                        .strip_prefix(date)
+                        .is_some_and(|rest| !rest.is_empty())
                 })
             });
             holes.push((at, shared.map_or(0, str::len)));
@@ -92,14 +99,14 @@ fn table(group: &[&Row], cells: &[Cell]) -> (String, Vec<usize>) {
     };
     let (mut texts, mut at) = (Vec::new(), 0);
     for span in spans(first) {
-        texts.push(&first.text[std::mem::replace(&mut at, span.end)..span.start]);
+        texts.push(first.text.span(std::mem::replace(&mut at, span.end)..span.start));
     }
-    texts.push(&first.text[at..]);
+    texts.push(first.text.span(at..));
     let template = texts.join(HOLE);
     let texts: Vec<&str> = template.split(HOLE).collect();
     let (mut table, mut members) = (format!("= {template}\n"), Vec::new());
     for row in group {
-        let values: Vec<&str> = spans(row).into_iter().map(|span| &row.text[span]).collect();
+        let values: Vec<&str> = spans(row).into_iter().map(|span| row.text.span(span)).collect();
         let has_spaces = values.iter().rev().skip(1).any(|value| value.contains(' '));
         let values = values.join(if has_spaces { "\t" } else { " " });
         if fill(&texts, &values).is_some_and(|line| lines::same_words(&line, &row.text)) {

@@ -6,10 +6,13 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use super::kind::{Alarm, Kind};
+use super::alarm::Alarm;
+use super::kind::Kind;
+use super::layout::Layout;
 use super::line::Row;
-use super::partition::{Member, partition};
+use super::partition::{Member, Phrase, partition};
 use super::scan::{Cell, mix};
+use crate::signals::severity::Severity;
 
 /// Past this many kinds, or this many cells in their templates, the least telling are forgotten.
 const KIND_LIMIT: usize = 4000;
@@ -43,15 +46,18 @@ impl Kinds {
         &mut self,
         rows: &[(&'a Row<'a>, Option<usize>)],
         cells: &[Cell],
+        layout: &Layout,
     ) -> Vec<usize> {
         let under = |hash: u64, parent: Option<usize>| {
             mix(hash, parent.map_or(0, |parent| parent as u64 + 1))
         };
         let mut strangers: Vec<Stranger> = Vec::new();
         let mut places: HashMap<u64, usize> = HashMap::default();
+        let mut known = Vec::with_capacity(rows.len());
         for &(row, parent) in rows {
             let key = under(row.shape.words, parent);
-            if self.cache.contains_key(&key) {
+            known.push(self.cache.get(&key).copied());
+            if known[known.len() - 1].is_some() {
                 continue;
             }
             if let Some(&place) = places.get(&key) {
@@ -59,7 +65,7 @@ impl Kinds {
                 continue;
             }
             let cells = &cells[row.cells.clone()];
-            let alarm = Alarm::of(row, cells);
+            let alarm = Alarm::of(row, cells, layout);
             let family = FixedState::default().hash_one((
                 under(row.shape.frame, parent),
                 &alarm,
@@ -77,7 +83,10 @@ impl Kinds {
         for family in strangers.chunk_by(|a, b| a.family == b.family) {
             self.learn(family, cells);
         }
-        rows.iter().map(|&(row, parent)| self.cache[&under(row.shape.words, parent)]).collect()
+        let kind = |(&(row, parent), known): (&(&Row, _), Option<usize>)| {
+            known.unwrap_or_else(|| self.cache[&under(row.shape.words, parent)])
+        };
+        rows.iter().zip(known).map(kind).collect()
     }
 
     fn learn(&mut self, strangers: &[Stranger], cells: &[Cell]) {
@@ -86,7 +95,7 @@ impl Kinds {
             lines: stranger.lines,
         };
         let members: Vec<Member> = strangers.iter().map(member).collect();
-        for group in partition(&members) {
+        for group in partition(&members, Phrase::Wordy) {
             let Stranger { row, parent, family, alarm, .. } = &strangers[group.members[0]];
             let kind = Kind::new(
                 row,
@@ -118,6 +127,7 @@ impl Kinds {
         ranked.sort_by_key(|&at| {
             let kind = &self.all[at];
             (
+                Reverse(kind.alarm.severity >= Severity::Error),
                 Reverse(kind.count.min(3)),
                 Reverse(kind.alarm.severity),
                 Reverse(kind.count),

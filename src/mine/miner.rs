@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 
+use foldhash::HashMap;
+
 use super::block::{Block, Cutter, Unscanned, whole_blocks};
 use super::kind::{Kind, Spent};
 use super::kinds::Kinds;
@@ -15,33 +17,43 @@ use super::timeline::Timeline;
 use super::trace::{self, Trace};
 use crate::select::Focus;
 use crate::signals::severity::Severity;
-use crate::text;
+use crate::text::{self, Slice};
 
 /// Scanning a block takes twice as long as counting it.
 const SCANNERS: usize = 2;
+/// Sources past this many are followed as one.
+const SOURCE_LIMIT: usize = 2000;
 
 /// All that is remembered of a log.
 #[derive(Default)]
 pub struct Mined {
-    pub(super) lines: usize,
+    pub lines: usize,
     /// The bytes in the lines, whatever their line ends and colours.
-    pub(super) bytes: usize,
-    pub(super) layout: Layout,
-    pub(super) kinds: Kinds,
-    pub(super) oddities: Vec<Oddity>,
-    pub(super) timeline: Timeline,
-    pub(super) sought: Sought,
+    pub bytes: usize,
+    pub layout: Arc<Layout>,
+    pub kinds: Kinds,
+    pub oddities: Vec<Oddity>,
+    pub timeline: Timeline,
+    pub sought: Sought,
     /// The first line, and the last.
-    pub(super) ends: Option<(Arc<Line>, Arc<Line>)>,
+    pub ends: Option<(Arc<Line>, Arc<Line>)>,
 }
 
 #[derive(Default)]
 pub struct Miner {
-    pub(super) log: Mined,
+    pub log: Mined,
     focus: Focus,
     cutter: Cutter,
     oddities: Oddities,
     spent: Spent,
+    /// The index of each source's stream. Lines without a source are stream 0.
+    sources: HashMap<Box<str>, usize>,
+    streams: Vec<Stream>,
+}
+
+/// Where one source stands. Its events may be interleaved with those of others.
+#[derive(Default)]
+struct Stream {
     /// The kind of the last line that opened an event.
     head: Option<usize>,
     /// The kind of the last line that was not a frame, and the frames since.
@@ -90,13 +102,13 @@ impl Miner {
     /// Reads the rest of the log.
     pub fn finish(mut self, text: &str) -> Mined {
         let read = self.feed(text);
-        self.block(text::lines(&text[read..]).map(|(line, _)| line).collect(), |_, _, _, _| {});
-        self.close_trace();
+        self.block(text::lines(text.span(read..)).map(|(line, _)| line).collect(), |_, _, _, _| {});
+        self.streams.iter_mut().for_each(|stream| stream.close_trace(&mut self.log.kinds));
         Mined { oddities: self.oddities.finish(), ..self.log }
     }
 
     /// Reads these lines. `see` is shown each with its cells and its kind, before it is counted.
-    pub(super) fn block(
+    pub fn block(
         &mut self,
         lines: Vec<&str>,
         see: impl FnMut(&Row, &[Cell], Option<usize>, &[Kind]),
@@ -111,16 +123,17 @@ impl Miner {
         mut see: impl FnMut(&Row, &[Cell], Option<usize>, &[Kind]),
     ) {
         if self.log.kinds.trim() {
-            (self.head, self.above, self.trace) = (None, None, Trace::default());
+            self.streams.fill_with(Stream::default);
         }
         let first_number = self.log.lines + 1;
         self.log.lines += lines.len();
         self.log.layout = layout;
-        let kinds = self.classify(&rows, &cells, layout);
-        self.link_to_heads(&mut rows, &kinds);
-        for (row, kind) in rows.iter().zip(kinds) {
+        let streams: Vec<usize> = rows.iter().map(|row| self.stream_of(row)).collect();
+        let kinds = self.classify(&rows, &streams, &cells);
+        self.link_to_heads(&mut rows, &streams, &kinds);
+        for ((row, kind), stream) in rows.iter().zip(kinds).zip(streams) {
             see(row, &cells[row.cells.clone()], kind, &self.log.kinds.all);
-            self.count(row, kind, &cells[row.cells.clone()]);
+            self.count(row, kind, stream, &cells[row.cells.clone()]);
             self.log.sought.add(row, lines[row.number - first_number], &self.focus);
         }
         if let Some((first, last)) = rows.first().zip(rows.last()) {
@@ -130,55 +143,86 @@ impl Miner {
         self.cutter.recycle(cells);
     }
 
-    /// The kind of each row. A frame has none.
-    fn classify(&mut self, rows: &[Row], cells: &[Cell], layout: Layout) -> Vec<Option<usize>> {
-        let mut above = self.trace.frames.last().map(|frame| &*frame.text);
-        let mut parts = Vec::with_capacity(rows.len());
-        for row in rows {
-            let may_be_frame = row.stamp.is_none() && (self.above.is_some() || !parts.is_empty());
-            let part = match layout.starts_event(&row.text, row.stamp.as_ref()) {
-                _ if may_be_frame && trace::is_part(&row.text, above) => Part::Frame,
-                true => Part::Head,
-                false => Part::Follower,
-            };
-            above = (part == Part::Frame).then_some(&*row.text);
-            parts.push(part);
+    fn stream_of(&mut self, row: &Row) -> usize {
+        let (name, next) = (row.text.span(row.prefix.name.clone()), self.sources.len() + 1);
+        let stream = match name {
+            "" => 0,
+            _ => self.sources.get(name).copied().unwrap_or(next),
+        };
+        if stream == next && next < SOURCE_LIMIT {
+            self.sources.insert(name.into(), stream);
         }
+        if stream >= self.streams.len() {
+            self.streams.resize_with(stream + 1, Stream::default);
+        }
+        stream
+    }
+
+    /// The kind of each row. A frame has none.
+    fn classify(&mut self, rows: &[Row], streams: &[usize], cells: &[Cell]) -> Vec<Option<usize>> {
+        let parts = self.parts(rows, streams);
         let playing = |part: Part| {
             parts.iter().zip(0..).filter(move |&(&other, _)| other == part).map(|(_, at)| at)
         };
+        let Mined { kinds: known, layout, .. } = &mut self.log;
         let mut kinds = vec![None; rows.len()];
         let heads: Vec<_> = playing(Part::Head).map(|at| (&rows[at], None)).collect();
         playing(Part::Head)
-            .zip(self.log.kinds.assign(&heads, cells))
+            .zip(known.assign(&heads, cells, layout))
             .for_each(|(at, kind)| kinds[at] = Some(kind));
         // A stray print between routine events is an event of its own.
         let mut followers = Vec::new();
-        for ((row, &part), &kind) in rows.iter().zip(&parts).zip(&kinds) {
-            self.head = kind.or(self.head);
-            if part == Part::Follower {
+        for (at, row) in rows.iter().enumerate() {
+            let head = &mut self.streams[streams[at]].head;
+            *head = kinds[at].or(*head);
+            if parts[at] == Part::Follower {
                 let belongs = |&head: &usize| {
-                    is_indented(&row.text)
-                        || self.log.kinds.all[head].alarm.severity > Severity::Routine
+                    let alarm = &known.all[head].alarm;
+                    is_indented(row.body())
+                        || alarm.severity > Severity::Routine
+                        || alarm.sounds_bad
                 };
-                followers.push((row, self.head.filter(belongs)));
+                followers.push((row, head.filter(belongs)));
             }
         }
         playing(Part::Follower)
-            .zip(self.log.kinds.assign(&followers, cells))
+            .zip(known.assign(&followers, cells, layout))
             .for_each(|(at, kind)| kinds[at] = Some(kind));
         kinds
     }
 
+    fn parts(&self, rows: &[Row], streams: &[usize]) -> Vec<Part> {
+        let mut has_begun: Vec<bool> = self.streams.iter().map(|it| it.above.is_some()).collect();
+        let mut last_frames: Vec<Option<&str>> = self
+            .streams
+            .iter()
+            .map(|it| it.trace.frames.last().map(|frame| frame.body()))
+            .collect();
+        let mut parts = Vec::with_capacity(rows.len());
+        for (row, &stream) in rows.iter().zip(streams) {
+            let may_be_frame =
+                std::mem::replace(&mut has_begun[stream], true) && row.stamp.is_none();
+            let is_frame = may_be_frame && trace::is_part(row.body(), last_frames[stream]);
+            last_frames[stream] = is_frame.then(|| row.body());
+            parts.push(match row.opens_event {
+                _ if is_frame => Part::Frame,
+                true => Part::Head,
+                false => Part::Follower,
+            });
+        }
+        parts
+    }
+
     /// Tells each line that continues an event which line opened it, if that is in the block.
-    fn link_to_heads(&self, rows: &mut [Row], kinds: &[Option<usize>]) {
-        let (mut opening, mut head) = (None, None);
-        for (at, kind) in kinds.iter().enumerate() {
+    fn link_to_heads(&self, rows: &mut [Row], streams: &[usize], kinds: &[Option<usize>]) {
+        let mut openings = vec![None; self.streams.len()];
+        let mut heads: Vec<Option<Arc<Line>>> = vec![None; self.streams.len()];
+        for (at, (kind, &stream)) in kinds.iter().zip(streams).enumerate() {
             match kind.map(|kind| self.log.kinds.all[kind].parent) {
-                Some(None) => (opening, head) = (Some(at), None),
+                Some(None) => (openings[stream], heads[stream]) = (Some(at), None),
                 Some(parent) => {
-                    if let Some(opening) = opening.filter(|&opening| kinds[opening] == parent) {
-                        let head = head.get_or_insert_with(|| rows[opening].remember());
+                    if let Some(opening) = openings[stream].filter(|&at| kinds[at] == parent) {
+                        let head = heads[stream].get_or_insert_with(|| rows[opening].remember());
                         rows[at].head = Some(Arc::clone(head));
                     }
                 }
@@ -187,23 +231,27 @@ impl Miner {
         }
     }
 
-    fn count(&mut self, row: &Row, kind: Option<usize>, cells: &[Cell]) {
+    fn count(&mut self, row: &Row, kind: Option<usize>, stream: usize, cells: &[Cell]) {
         self.log.bytes += row.text.len() + 1;
         self.oddities.add(row);
+        let stream = &mut self.streams[stream];
         let Some(kind) = kind else {
-            return self.trace.push(row);
+            return stream.trace.push(row);
         };
-        self.close_trace();
-        self.above = Some(kind);
-        self.log.kinds.all[kind].add(row, cells, &mut self.spent);
+        stream.close_trace(&mut self.log.kinds);
+        stream.above = Some(kind);
+        let kind = &mut self.log.kinds.all[kind];
+        kind.add(row, cells, &mut self.spent);
         if let Some(stamp) = &row.stamp {
-            self.log.kinds.all[kind].span.cover(self.log.timeline.add(row, stamp));
+            kind.times.add(self.log.timeline.add(row, stamp));
         }
     }
+}
 
-    fn close_trace(&mut self) {
+impl Stream {
+    fn close_trace(&mut self, kinds: &mut Kinds) {
         if let Some(above) = self.above.filter(|_| !self.trace.frames.is_empty()) {
-            std::mem::take(&mut self.trace).file_under(&mut self.log.kinds.all[above].traces);
+            std::mem::take(&mut self.trace).file_under(&mut kinds.all[above].traces);
         }
     }
 }

@@ -41,7 +41,7 @@ impl Trace {
 
     /// Python prints each frame as a place and its source line.
     pub fn lines_in_frame(&self) -> f32 {
-        let places = self.frames.iter().filter(|frame| is_python(&frame.text)).count();
+        let places = self.frames.iter().filter(|frame| is_python(frame.body())).count();
         if places == 0 { 1.0 } else { self.frames.len() as f32 / places as f32 }
     }
 
@@ -51,14 +51,14 @@ impl Trace {
             .iter()
             .rev()
             .take(3)
-            .find(|frame| is_python(&frame.text))
+            .find(|frame| is_python(frame.body()))
             .unwrap_or(&self.frames[at])
     }
 
     /// The frames' indexes, from where the error was raised outwards.
     pub fn innermost_first(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.frames.len()).collect();
-        if self.frames.first().is_some_and(|frame| is_python(&frame.text)) {
+        if self.frames.first().is_some_and(|frame| is_python(frame.body())) {
             order.reverse();
         }
         order

@@ -1,0 +1,290 @@
+//! A log as rows: one for each event, with its time, level, kind and named fields. Text is pushed
+//! in pieces, and a column costs nothing until it is asked for.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::block::{BLOCK_BYTES, BLOCK_LINES};
+use super::kind::Kind;
+use super::kinds::Kinds;
+use super::layout::{Layout, is_indented};
+use super::line::Row;
+use super::scan::Role;
+use super::{alarm, fields, trace};
+use crate::signals::severity::Severity;
+use crate::signals::time::{Calendar, Time};
+use crate::text::{self, Slice};
+
+const FIELD_LIMIT: usize = 500;
+const SOURCE: &str = "source";
+/// The columns that every log has.
+const BUILT_IN: [&str; 5] = ["line", "text", "time", "level", "kind"];
+
+/// The named fields in this text, in order of first sight, and unique in any letter case.
+pub fn field_names(text: &str) -> Vec<String> {
+    let lines = || text::lines(text).map(|(line, _)| text::visible(line));
+    let layout = Layout::learn(&lines().take(BLOCK_LINES).collect::<Vec<_>>());
+    let mut seen: HashSet<String> = BUILT_IN.map(str::to_owned).into_iter().collect();
+    let names = lines().flat_map(|line| {
+        let prefix = layout.prefix(&line);
+        let source = (!prefix.name.is_empty()).then(|| SOURCE.to_owned());
+        source.into_iter().chain(fields::names(line.span(prefix.end..)))
+    });
+    names.filter(|name| seen.insert(name.to_ascii_lowercase())).take(FIELD_LIMIT).collect()
+}
+
+#[derive(Default)]
+pub struct Reader {
+    text: String,
+    /// Where the text that is not yet cut into events starts, and the lines before it.
+    cut: usize,
+    lines: usize,
+    /// The line ends in the text that is not yet cut.
+    waiting: usize,
+    has_ended: bool,
+    layout: Option<Layout>,
+    calendar: Calendar,
+    kinds: Option<NamedKinds>,
+    /// One block's events, and how many of them have been given.
+    events: Vec<Entry>,
+    given: usize,
+}
+
+#[derive(Default)]
+struct NamedKinds {
+    kinds: Kinds,
+    names: Vec<Arc<str>>,
+}
+
+struct Entry {
+    line: usize,
+    bytes: Range<usize>,
+    first_line_end: usize,
+    time: Option<Time>,
+    kind: Option<Arc<str>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Event<'a> {
+    reader: &'a Reader,
+    entry: &'a Entry,
+}
+
+impl Reader {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Also sorts the events into kinds, which takes about as long as all the rest.
+    #[must_use]
+    pub fn with_kinds(self) -> Self {
+        Self { kinds: Some(NamedKinds::default()), ..self }
+    }
+
+    /// Adds the next piece of the log, which may end anywhere.
+    pub fn push(&mut self, piece: &str) {
+        if self.given == self.events.len() {
+            self.text.drain(..std::mem::take(&mut self.cut));
+            (self.events, self.given) = (Vec::new(), 0);
+        }
+        self.waiting += memchr::memchr_iter(b'\n', piece.as_bytes()).count();
+        self.text += piece;
+    }
+
+    /// Says that there is no more text.
+    pub fn end(&mut self) {
+        self.has_ended = true;
+    }
+
+    /// Moves to the next event. False means that more text is needed, or that the log is over.
+    pub fn advance(&mut self) -> bool {
+        while self.given == self.events.len() {
+            if !self.read_block() {
+                return false;
+            }
+        }
+        self.given += 1;
+        true
+    }
+
+    /// The event that [`Self::advance`] moved to.
+    pub fn event(&self) -> Event<'_> {
+        Event { reader: self, entry: &self.events[self.given - 1] }
+    }
+
+    /// Cuts the next block into events, if all of it has come.
+    fn read_block(&mut self) -> bool {
+        let rest = self.text.span(self.cut..);
+        let may_be_whole =
+            self.waiting >= BLOCK_LINES || self.waiting > 0 && rest.len() >= BLOCK_BYTES;
+        if rest.is_empty() || !self.has_ended && !may_be_whole {
+            return false;
+        }
+        let (mut lines, mut start, mut is_whole) = (Vec::new(), 0, false);
+        for (line, next) in text::lines(rest).take_while(|(_, next)| *next <= rest.len()) {
+            lines.push(self.cut + start..self.cut + start + line.len());
+            start = next;
+            is_whole = lines.len() == BLOCK_LINES || start >= BLOCK_BYTES;
+            if is_whole {
+                break;
+            }
+        }
+        let mut ended_lines = lines.len();
+        if !is_whole && !self.has_ended {
+            return false;
+        } else if !is_whole && start < rest.len() {
+            lines.push(self.cut + start..self.text.len());
+            start = rest.len();
+        }
+        let mut end = self.cut + start;
+        self.cut_events(&lines);
+        // The last event may go on in the next block, so it is read again with that.
+        let mut taken = lines.len();
+        if is_whole
+            && self.events.len() > 1
+            && let Some(last) = self.events.pop()
+        {
+            (taken, end) = (last.line - self.lines - 1, last.bytes.start);
+            ended_lines = taken;
+        }
+        (self.cut, self.lines, self.waiting) =
+            (end, self.lines + taken, self.waiting - ended_lines);
+        self.name_kinds();
+        true
+    }
+
+    fn cut_events(&mut self, lines: &[Range<usize>]) {
+        let visible = |bytes: &Range<usize>| text::visible(self.text.span(bytes.clone()));
+        let layout = self
+            .layout
+            .get_or_insert_with(|| Layout::learn(&lines.iter().map(visible).collect::<Vec<_>>()));
+        self.events.clear();
+        self.given = 0;
+        let (mut head, mut above) = (Cow::Borrowed(""), None::<Cow<str>>);
+        for (bytes, number) in lines.iter().zip(self.lines + 1..) {
+            let line = visible(bytes);
+            let prefix = layout.prefix(&line);
+            let body = line.span(prefix.end..);
+            if body.trim_ascii().is_empty() {
+                continue;
+            }
+            let stamp = layout.stamp(body);
+            if let Some(event) = self.events.last_mut().filter(|_| stamp.is_none()) {
+                let own = layout.prefix(&head);
+                let above_body = above.as_ref().map(|above| above.span(layout.prefix(above).end..));
+                let is_frame = trace::is_part(body, above_body);
+                let is_grave = || {
+                    alarm::stated(head.span(own.end..), layout.states_levels)
+                        .is_some_and(|stated| stated.level.severity > Severity::Routine)
+                };
+                let continues = is_frame
+                    || !layout.opens_event(body, None) && (is_indented(body) || is_grave());
+                if continues && head.span(own.name.clone()) == line.span(prefix.name) {
+                    event.bytes.end = bytes.end;
+                    above = is_frame.then_some(line);
+                    continue;
+                }
+            }
+            self.events.push(Entry {
+                line: number,
+                bytes: bytes.clone(),
+                first_line_end: bytes.end,
+                time: stamp.map(|stamp| self.calendar.place(&stamp)),
+                kind: None,
+            });
+            (head, above) = (line, None);
+        }
+    }
+
+    fn name_kinds(&mut self) {
+        let (Some(NamedKinds { kinds, names }), Some(layout)) = (&mut self.kinds, &self.layout)
+        else {
+            return;
+        };
+        if kinds.trim() {
+            names.clear();
+        }
+        let mut cells = Vec::new();
+        let row = |event: &Entry| {
+            let line = Row::clean(self.text.span(event.bytes.start..event.first_line_end));
+            Row::new(event.line, line, layout, &mut cells)
+        };
+        let rows: Vec<Row> = self.events.iter().map(row).collect();
+        let rows: Vec<_> = rows.iter().map(|row| (row, None)).collect();
+        let found = kinds.assign(&rows, &cells, layout);
+        names.extend(kinds.all[names.len()..].iter().map(|kind| Arc::from(name(kind))));
+        for (event, kind) in self.events.iter_mut().zip(found) {
+            event.kind = Some(Arc::clone(&names[kind]));
+        }
+    }
+}
+
+/// A kind's message, with `*` wherever its lines may differ.
+fn name(kind: &Kind) -> String {
+    let (line, mut at, mut name) = (&*kind.first.text, kind.header_end, String::new());
+    for slot in kind.slots.iter().filter(|slot| slot.cell.span().start >= kind.header_end) {
+        if !slot.fixed || slot.cell.has_digit && slot.cell.role != Role::Outcome {
+            name += line.span(at..slot.cell.span().start);
+            name += "*";
+            at = slot.cell.span().end;
+        }
+    }
+    name + line.span(at..)
+}
+
+impl<'a> Event<'a> {
+    /// The number of its first line, from 1.
+    pub fn line(self) -> usize {
+        self.entry.line
+    }
+
+    /// All its lines, without the last line end.
+    pub fn text(self) -> &'a str {
+        self.reader.text.span(self.entry.bytes.clone())
+    }
+
+    pub fn instant(self) -> Option<Time> {
+        self.entry.time
+    }
+
+    /// In ISO 8601.
+    pub fn time(self) -> Option<String> {
+        self.instant().map(|time| time.to_string())
+    }
+
+    pub fn level(self) -> Option<&'static str> {
+        let (line, layout) = (self.first_line(), self.reader.layout.as_ref()?);
+        let body = line.span(layout.prefix(&line).end..);
+        let is_expected =
+            layout.states_levels && (self.instant().is_some() || layout.clock.is_none());
+        alarm::stated(body, is_expected).map(|stated| stated.level.name)
+    }
+
+    /// The message with `*` for its values, if the reader was made [`Reader::with_kinds`].
+    pub fn kind(self) -> Option<&'a str> {
+        self.entry.kind.as_deref()
+    }
+
+    /// The value of a field in its first line, without quotes or escapes.
+    pub fn field(self, name: &str) -> Option<Cow<'a, str>> {
+        fn field<'a>(line: &'a str, layout: &Layout, name: &str) -> Option<Cow<'a, str>> {
+            let prefix = layout.prefix(line);
+            if !prefix.name.is_empty() && name.eq_ignore_ascii_case(SOURCE) {
+                return Some(Cow::Borrowed(line.span(prefix.name)));
+            }
+            fields::value(line.span(prefix.end..), name)
+        }
+        let layout = self.reader.layout.as_ref()?;
+        match self.first_line() {
+            Cow::Borrowed(line) => field(line, layout, name),
+            Cow::Owned(line) => field(&line, layout, name).map(|value| value.into_owned().into()),
+        }
+    }
+
+    fn first_line(self) -> Cow<'a, str> {
+        text::visible(self.reader.text.span(self.entry.bytes.start..self.entry.first_line_end))
+    }
+}
