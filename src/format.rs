@@ -64,6 +64,11 @@ impl Format {
         }
     }
 
+    /// What a reader must be told of a text in this format once lines are gone from it.
+    pub(crate) fn once_cut(self) -> &'static str {
+        if self == Self::Diff { ", no longer a patch" } else { "" }
+    }
+
     pub(crate) fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|format| format.name() == name)
     }

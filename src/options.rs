@@ -6,8 +6,7 @@ use regex::Regex;
 use crate::Format;
 use crate::select::{Focus, Query};
 
-/// The smallest budget that holds a marker and something to read.
-pub(crate) const MIN_BUDGET: usize = 60;
+pub(crate) use crate::select::MIN_BUDGET;
 
 /// How to compress. The default is what the command does with no flags.
 #[derive(Clone, Debug, Default)]

@@ -34,6 +34,26 @@ fn snapped(text: &str, bytes: Range<usize>) -> &str {
     text.get(start..end).unwrap_or_default()
 }
 
+/// Bytes as text.
+pub struct Decoded<'a> {
+    pub text: Cow<'a, str>,
+    pub is_utf16: bool,
+    /// Whether some bytes were no characters, and have been replaced.
+    pub is_malformed: bool,
+}
+
+pub fn decode(bytes: &[u8]) -> Decoded<'_> {
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let text = if ends_lines_with_cr(&text) { text.replace('\r', "\n").into() } else { text };
+    Decoded { text, is_utf16: encoding != encoding_rs::UTF_8, is_malformed }
+}
+
+/// Whether the lines of a text that starts like this all end in a lone CR, as on old Macs. Where
+/// there are line feeds, a lone CR is a terminal's redraw.
+pub fn ends_lines_with_cr(head: &str) -> bool {
+    memchr::memchr(b'\n', head.as_bytes()).is_none() && head.trim_end().contains('\r')
+}
+
 /// Text without its colour codes, unless it has other sequences: links and a runner's timestamps
 /// hold content.
 pub fn uncoloured(text: &str) -> Cow<'_, str> {
@@ -145,7 +165,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
     let unended = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
     let mut start = 0;
     memchr::memchr_iter(b'\n', text.as_bytes()).chain(unended).map(move |end| {
-        let line = &text[std::mem::replace(&mut start, end + 1)..end];
+        let line = text.span(std::mem::replace(&mut start, end + 1)..end);
         (line.strip_suffix('\r').unwrap_or(line), start)
     })
 }

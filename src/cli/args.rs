@@ -6,9 +6,11 @@ use anyhow::{Context, Result};
 use clap::builder::{FalseyValueParser, PossibleValue};
 use clap::{Args, ValueEnum};
 
+use crate::select::Baseline;
 use crate::session::Session;
 use crate::store::Retention;
-use crate::{Format, Options, Store};
+use crate::text::Slice;
+use crate::{Format, Options, Store, marker, text};
 
 impl ValueEnum for Format {
     fn value_variants<'a>() -> &'a [Self] {
@@ -80,6 +82,36 @@ impl CompressArgs {
 }
 
 #[derive(Args)]
+pub struct AgainstArgs {
+    /// Show what differs from this earlier output: a marker's hash, or a file
+    #[arg(long, value_name = "HASH|FILE")]
+    against: Option<PathBuf>,
+}
+
+impl AgainstArgs {
+    /// The options with the baseline, if there is one.
+    pub fn apply(&self, mut options: Options, session: &mut Session) -> Result<Options> {
+        let Some(path) = self.against.as_ref().filter(|_| !session.disabled) else {
+            return Ok(options);
+        };
+        let typed = path.to_string_lossy();
+        let hash = marker::hash_in(&typed);
+        let is_hash = !hash.is_empty() && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let (name, bytes) = if is_hash && !path.exists() {
+            (hash.into(), session.require_store().and_then(|store| store.retrieve(hash)))
+        } else {
+            let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+            (name, std::fs::read(path).map_err(Into::into))
+        };
+        let bytes = bytes.with_context(|| format!("cannot read the baseline {typed}"))?;
+        let mut baseline = Baseline::default();
+        baseline.add(&text::inert(&name), &text::decode(&bytes).text);
+        options.focus.baseline = Some(baseline.into());
+        Ok(options)
+    }
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Store")]
 pub struct StoreArgs {
     /// The SQLite file for originals [default: headroom-filter/store.db in the state directory]
@@ -138,7 +170,7 @@ pub fn quantity(text: &str, units: &[(&str, u64)]) -> Option<u64> {
     let text = text.trim().replace([',', '_'], "");
     let number = text.trim_end_matches(char::is_alphabetic);
     let (_, scale) =
-        units.iter().find(|(unit, _)| unit.eq_ignore_ascii_case(&text[number.len()..]))?;
+        units.iter().find(|(unit, _)| unit.eq_ignore_ascii_case(text.span(number.len()..)))?;
     let number: f64 = number.trim().parse().ok().filter(|number| *number >= 0.0)?;
     Some((number * *scale as f64) as u64)
 }

@@ -8,12 +8,12 @@ use anyhow::Result;
 use clap::Args;
 
 use super::Status;
-use super::args::{CompressArgs, StoreArgs};
+use super::args::{AgainstArgs, CompressArgs, StoreArgs};
 use super::report::ReportArgs;
 use crate::Options;
 use crate::agents::{Agent, Pieces, cut};
-use crate::options::MIN_BUDGET;
 use crate::os::{self, Child, Ending, Stdout};
+use crate::select::Purse;
 use crate::session::{Session, warn};
 
 /// A piece is read this far before it is sized. The rest of a longer one streams.
@@ -22,13 +22,13 @@ const LOOKAHEAD: u64 = 8_000_000;
 const BYTES_PER_TOKEN: usize = 6;
 /// A piece shown early gets one part in so many of what is left, as the end matters most.
 const EARLY_SHARE: usize = 3;
-/// Text on the two sides of a seam can be split into tokens differently once it is joined.
-const SEAM: usize = 3;
 
 #[derive(Args)]
 pub struct RunArgs {
     #[command(flatten)]
     compress: CompressArgs,
+    #[command(flatten)]
+    against: AgainstArgs,
     /// Keep the output within what this agent shows of a command
     #[arg(long, value_name = "AGENT", ignore_case = true)]
     fit: Option<Agent>,
@@ -40,7 +40,8 @@ pub struct RunArgs {
 }
 
 pub fn run(args: &RunArgs, store: &StoreArgs) -> Result<Status> {
-    let (session, options) = (store.session(), args.compress.options()?);
+    let mut session = store.session();
+    let options = args.against.apply(args.compress.options()?, &mut session)?;
     let (program, rest) = (&args.command[0], &args.command[1..]);
     if session.disabled {
         return Ok(cannot_start(program, &os::become_command(program, rest)));
@@ -50,9 +51,9 @@ pub fn run(args: &RunArgs, store: &StoreArgs) -> Result<Status> {
         Err(error) => return Ok(cannot_start(program, &error)),
     };
     let name = Path::new(program).file_name().unwrap_or(program).to_string_lossy();
-    let tokens_left = options.budget;
+    let purse = options.budget.map(Purse::new);
     let screen = Screen { agent: args.fit, ..Screen::default() };
-    let mut job = Job { args, name: &name, session, options, tokens_left, screen };
+    let mut job = Job { args, name: &name, session, options, purse, screen };
     let ending = job.show_all(Pieces::new(child))?;
     if let Some(signal) = ending.signal() {
         warn(&format!("{name} was ended by {signal}"));
@@ -60,8 +61,18 @@ pub fn run(args: &RunArgs, store: &StoreArgs) -> Result<Status> {
     Ok(Status::Child(ending.code()))
 }
 
-fn cannot_start(program: &OsStr, error: &io::Error) -> Status {
+pub(super) fn cannot_start(program: &OsStr, error: &io::Error) -> Status {
     let (reason, code) = match error.kind() {
+        ErrorKind::NotFound if program.to_string_lossy().contains([' ', '|', ';', '&']) => {
+            let line = program.to_string_lossy();
+            let line = shlex::try_quote(&line).unwrap_or_default();
+            (
+                format!(
+                    "command not found; `run` starts no shell, so write: headroom run -- sh -c {line}"
+                ),
+                127,
+            )
+        }
         ErrorKind::NotFound => ("command not found".to_owned(), 127),
         _ => (error.to_string(), 126),
     };
@@ -75,7 +86,7 @@ struct Job<'a> {
     session: Session,
     options: Options,
     /// What the pieces shown so far have left of the budget.
-    tokens_left: Option<usize>,
+    purse: Option<Purse>,
     screen: Screen,
 }
 
@@ -83,7 +94,7 @@ impl Job<'_> {
     fn show_all(&mut self, mut pieces: Pieces) -> Result<Ending> {
         let (ending, shown) = loop {
             // An early piece must leave the last one room for its marker.
-            let has_room = self.tokens_left.is_none_or(|left| left >= 2 * MIN_BUDGET + SEAM);
+            let has_room = self.purse.is_none_or(|purse| purse.serves(2));
             pieces.start(has_room && !self.args.report.json);
             let mut head = Vec::new();
             pieces.by_ref().take(LOOKAHEAD).read_to_end(&mut head)?;
@@ -99,7 +110,7 @@ impl Job<'_> {
                 self.size(Some(&head), EARLY_SHARE, true)
             } else {
                 // This piece may spend all of a budget, so it has to be the last.
-                pieces.may_cut &= self.tokens_left.is_none();
+                pieces.may_cut &= self.purse.is_none();
                 self.size(None, 1, true)
             };
             let shown = self.show(&mut head.chain(&mut pieces), &options);
@@ -115,7 +126,7 @@ impl Job<'_> {
 
     /// Gives the next piece one part in `parts` of what is left of the budget and the agent's cut.
     fn size(&mut self, piece: Option<&[u8]>, parts: usize, may_fail: bool) -> Options {
-        let mut budget = self.tokens_left.map(|left| MIN_BUDGET.max(left / parts));
+        let mut budget = self.purse.map(|purse| purse.share(parts));
         let options = self.options.capped(budget);
         let Some(agent) = self.args.fit else { return options };
         let whole = agent.shell_cut(may_fail);
@@ -134,8 +145,7 @@ impl Job<'_> {
         let (session, name) = (&mut self.session, Some(self.name));
         let report =
             self.args.report.filter(session, options, piece, None, name, &mut self.screen)?;
-        let spent = report.tokens_out + SEAM;
-        self.tokens_left = self.tokens_left.map(|left| left.saturating_sub(spent));
+        self.purse.iter_mut().for_each(|purse| purse.spend(report.tokens_out));
         Ok(())
     }
 }

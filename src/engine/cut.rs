@@ -1,51 +1,116 @@
-//! When a digest is printed in place of the whole content.
+//! Decides what may go from one document: noise first, then content, and last whatever a budget
+//! has no room for.
 
-use anyhow::Result;
+use std::ops::Range;
 
-use crate::formats::Document;
-use crate::select::{self, Draft, Fitted, Focus, Room};
-use crate::{Options, Store};
+use crate::Format;
+use crate::formats::{Document, build, plain};
+use crate::select::{self, Draft, Focus, Heading, MayOmit, Room};
 
-/// A retrieval costs a whole model turn, so an omission has to save this many tokens.
+/// A retrieval costs a whole model turn, so cutting content has to save this many tokens.
 pub const OMISSION_PAYS: usize = 1000;
+/// Nobody retrieves noise, so folding it has only to save this many, net of its marker and gaps.
+pub const FOLDING_PAYS: usize = 40;
 
-/// All of a digest that can be made before the size of the whole content is known.
-pub struct Offer<'a> {
-    pub sha: [u8; 32],
-    /// The original's name in the marker.
-    pub name: String,
-    pub draft: Box<dyn Draft + 'a>,
-    /// The digest that the format would make of its own accord.
-    own: Option<Fitted>,
+/// A digest, and the document's lines that it does not show.
+pub struct Cut {
+    pub text: String,
+    pub tokens: usize,
+    pub dropped: Vec<Range<usize>>,
 }
 
-impl<'a> Offer<'a> {
-    pub fn new(
-        document: &'a dyn Document,
-        allowance: Option<usize>,
-        sha: [u8; 32],
-        focus: &Focus,
-        store: &mut Store,
-    ) -> Result<Self> {
-        let (name, draft) = (store.name_for(&sha)?, document.draft(focus, 0));
-        let own =
-            allowance.and_then(|aim| select::fit(&*draft, focus, Room::Allowance(aim), &name));
-        Ok(Self { sha, name, draft, own })
-    }
+/// How large a document is, and how large it may be.
+#[derive(Clone, Copy)]
+pub struct Size {
+    /// The tokens of its shortest form that omits nothing.
+    pub whole: usize,
+    pub budget: Option<usize>,
+    /// Whether that form is over the budget.
+    pub is_over: bool,
+}
 
-    /// The format's own digest if it pays and fits, or else one that fills a budget which the
-    /// content, at `whole` tokens, is over.
-    pub fn choose(
-        &mut self,
-        whole: usize,
-        over_budget: Option<usize>,
-        options: &Options,
-    ) -> Option<Fitted> {
-        (self.own.take())
-            .filter(|fitted| fitted.tokens + OMISSION_PAYS <= whole)
-            .filter(|fitted| options.budget.is_none_or(|budget| fitted.tokens <= budget))
-            .or_else(|| {
-                select::fit(&*self.draft, &options.focus, Room::Budget(over_budget?), &self.name)
-            })
+impl Size {
+    pub fn forcing_budget(self) -> Option<usize> {
+        self.budget.filter(|_| self.is_over)
     }
 }
+
+pub struct Cutter<'a> {
+    pub document: &'a dyn Document,
+    pub format: Format,
+    /// The document's text, if it is held.
+    pub text: Option<&'a str>,
+    pub lines_before: usize,
+    pub focus: &'a Focus,
+    /// Called only once a digest is made, as the original's name takes a hash and the store.
+    pub heading: &'a dyn Fn() -> Heading<'a>,
+}
+
+/// The digest that a format makes of its own accord, and the draft behind it.
+pub struct Own<'a> {
+    draft: Box<dyn Draft + 'a>,
+    cut: Option<Cut>,
+}
+
+impl<'a> Cutter<'a> {
+    /// All of the work that can be done before the document's size is known.
+    pub fn own(&self) -> Option<Own<'a>> {
+        let allowance = self.document.allowance(self.focus)?;
+        let draft = self.document.draft(self.focus, self.lines_before);
+        Some(Own { cut: self.fit(&*draft, Room::Allowance(allowance)), draft })
+    }
+
+    /// The least drastic digest that pays, or that the budget forces.
+    pub fn choose(&self, own: Option<Own<'a>>, size: Size) -> Option<Cut> {
+        let fits = |cut: &Cut| size.budget.is_none_or(|budget| cut.tokens <= budget);
+        let (draft, own) = own.map_or((None, None), |own| (Some(own.draft), own.cut));
+        let pays = |cut: &Cut, before: usize, margin: usize| {
+            fits(cut) && (cut.tokens + margin <= before || size.is_over && before == size.whole)
+        };
+        let folded = self.folded().filter(|cut| pays(cut, size.whole, FOLDING_PAYS));
+        let before = folded.as_ref().map_or(size.whole, |cut| cut.tokens);
+        let own = own.filter(|cut| pays(cut, before, OMISSION_PAYS));
+        own.or(folded).or_else(|| {
+            let budget = size.forcing_budget()?;
+            let draft = draft.unwrap_or_else(|| self.document.draft(self.focus, self.lines_before));
+            self.forced(&*draft, budget)
+        })
+    }
+
+    /// The document less its noise, and less what the baseline has.
+    fn folded(&self) -> Option<Cut> {
+        let Self { focus, lines_before, .. } = *self;
+        if let Some(unseen) =
+            self.text.and_then(|text| build::Unseen::new(text, self.format, focus))
+        {
+            return self.fit(&unseen.draft(focus, lines_before)?, Room::Unlimited);
+        }
+        let denoised =
+            (focus.may_omit >= MayOmit::Noise).then(|| self.document.denoised(focus, lines_before));
+        self.fit(&*denoised??, Room::Unlimited)
+    }
+
+    /// Units too large for a budget leave most of it unused, and plain lines or words do better.
+    fn forced(&self, draft: &dyn Draft, budget: usize) -> Option<Cut> {
+        let mut best = self.fit(draft, Room::Budget(budget));
+        // A patch's lines mean nothing without their file.
+        let is_better = best.is_some() && self.format == Format::Diff;
+        let Some(text) = self.text.filter(|_| !is_better) else { return best };
+        for part in [plain::LINE, plain::FEW_WORDS] {
+            let used = best.as_ref().map_or(0, |cut| cut.tokens);
+            if used * 5 >= budget * 2 {
+                break;
+            }
+            let finer = plain::in_parts(text, part, self.focus).after(self.lines_before);
+            let finer = finer.noting(self.format.once_cut());
+            best = self.fit(&finer, Room::Budget(budget)).filter(|cut| cut.tokens > used).or(best);
+        }
+        best
+    }
+
+    fn fit(&self, draft: &dyn Draft, room: Room) -> Option<Cut> {
+        let fitted = select::fit_under(draft, self.focus, room, (self.heading)())?;
+        Some(Cut { dropped: draft.dropped(&fitted.kept), text: fitted.text, tokens: fitted.tokens })
+    }
+}
+pub use super::offer::Offer;

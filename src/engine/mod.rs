@@ -2,17 +2,26 @@
 
 mod cut;
 mod follow;
+mod form;
 mod long_log;
+mod offer;
+mod parts;
 mod stream;
 mod whole;
 
 use std::borrow::Cow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::{Format, Options, Store, tokens};
 pub(crate) use follow::Follower;
 pub(crate) use stream::{PARSE_LIMIT, filter, pass};
 
 const INTERNAL_ERROR: &str = "internal error";
+
+/// The one panic boundary: a bug costs the savings, and never the output.
+pub(crate) fn guard<T>(work: impl FnOnce() -> T) -> anyhow::Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|_| anyhow::anyhow!(INTERNAL_ERROR))
+}
 
 /// What was done to one input.
 #[derive(Clone, Debug)]

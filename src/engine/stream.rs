@@ -2,53 +2,82 @@
 
 use std::io::{self, Read, Write};
 
-use super::{Report, long_log, whole};
-use crate::formats::Sample;
-use crate::{Format, Options, Store, marker, tokens};
+use super::{Report, guard, long_log, whole};
+use crate::{Format, Options, Store, marker, sniff, text, tokens};
 
 /// Formats that are parsed whole are held up to this many bytes.
 pub const PARSE_LIMIT: usize = 256_000_000;
 /// Room for most tool output, so that it takes one read.
 const FIRST_READ: usize = 1 << 16;
 
+/// What becomes of an input, once enough of it has been read to tell.
+enum Plan {
+    /// No output means the input as it came.
+    Print(Option<Vec<u8>>, Report),
+    /// Digest it as it streams.
+    Mine,
+    Pass(Format),
+}
+
 /// Reads `input` to its end and writes the shorter form. `warn` is told at once of a limit that
 /// the input passes.
 pub fn filter(
     input: &mut dyn Read,
     options: &Options,
-    store: Option<&mut Store>,
+    mut store: Option<&mut Store>,
     out: &mut dyn Write,
     warn: &mut dyn FnMut(&str),
 ) -> io::Result<Report> {
     let mut held = Vec::with_capacity(FIRST_READ);
-    if read_past(input, tokens::EXACT_LIMIT, &mut held)? {
-        let format = sniff(&held, options);
-        let is_asked = options.budget.is_some() || options.focus.query.is_some();
-        let passes = format == Format::Binary || !is_asked && format == Format::Text;
-        let streams = passes || format == Format::Log;
-        let past_limit = !streams && read_past(input, PARSE_LIMIT, &mut held)?;
-        if streams || past_limit {
-            // Mining by lines is the one way to keep to a budget in bounded memory.
-            let mines = !passes && !options.lossless && (format == Format::Log || is_asked);
-            let store = store.filter(|_| mines);
-            if past_limit {
-                let path = if store.is_some() { "is read by lines" } else { "passes unchanged" };
-                warn(&format!(
-                    "{} is parsed only up to {} MB; this input {path}",
-                    format.name(),
-                    PARSE_LIMIT / 1_000_000
-                ));
-            }
-            let mut input = io::Cursor::new(held).chain(input);
-            return match store {
-                Some(store) => long_log::digest(&mut input, options, store, out),
-                None => pass(&mut input, format, out).map(|report| report.over_budget(options)),
-            };
+    let plan = guard(|| plan(input, &mut held, options, store.as_deref_mut(), warn));
+    let rest = io::Cursor::new;
+    match (plan, store) {
+        (Ok(Err(error)), _) => Err(error),
+        (Ok(Ok(Plan::Print(output, report))), _) => {
+            out.write_all(&output.unwrap_or(held)).map(|()| report)
+        }
+        (Ok(Ok(Plan::Mine)), Some(store)) => {
+            long_log::digest(&mut rest(held).chain(input), options, store, out)
+        }
+        (Ok(Ok(plan)), _) => {
+            let format = if let Plan::Pass(format) = plan { format } else { Format::Log };
+            Ok(pass(&mut rest(held).chain(input), format, out)?.over_budget(options))
+        }
+        (Err(error), _) => {
+            let warnings = vec![format!("{error}; the input passes unchanged")];
+            Ok(Report { warnings, ..pass(&mut rest(held).chain(input), Format::Text, out)? })
         }
     }
-    let (output, report) = whole::shorten(&held, options, store);
-    out.write_all(&output)?;
-    Ok(report)
+}
+
+/// Reads into `held` as much of the input as is needed. Nothing is printed here, so that all of
+/// the input can still be printed if this fails.
+fn plan(
+    input: &mut dyn Read,
+    held: &mut Vec<u8>,
+    options: &Options,
+    store: Option<&mut Store>,
+    warn: &mut dyn FnMut(&str),
+) -> io::Result<Plan> {
+    if read_past(input, tokens::EXACT_LIMIT, held)? {
+        let format = likeliest(held, options);
+        let is_asked = options.budget.is_some() || options.focus.query.is_some();
+        // Mining by lines is the one way to keep to a budget in bounded memory.
+        let may_mine = store.is_some() && !options.lossless && format != Format::Binary;
+        let mines = may_mine && (format == Format::Log || is_asked);
+        let streaming = if mines { Plan::Mine } else { Plan::Pass(format) };
+        if matches!(format, Format::Binary | Format::Text | Format::Log) {
+            return Ok(streaming);
+        }
+        if read_past(input, PARSE_LIMIT, held)? {
+            let path = if mines { "is read by lines" } else { "passes unchanged" };
+            let (name, limit) = (format.name(), PARSE_LIMIT / 1_000_000);
+            warn(&format!("{name} is parsed only up to {limit} MB; this input {path}"));
+            return Ok(streaming);
+        }
+    }
+    let (output, report) = whole::shorten(held, options, store);
+    Ok(Plan::Print(output, report))
 }
 
 /// Reads on until more than `limit` bytes are held, and says whether there were so many.
@@ -58,15 +87,12 @@ fn read_past(input: &mut dyn Read, limit: usize, held: &mut Vec<u8>) -> io::Resu
 }
 
 /// The likeliest format of an input that starts with these bytes.
-fn sniff(head: &[u8], options: &Options) -> Format {
-    let text = encoding_rs::UTF_8.decode(head).0;
-    if marker::is_ours(&text) {
-        return Format::Text;
+fn likeliest(head: &[u8], options: &Options) -> Format {
+    let text = text::decode(head).text;
+    match marker::is_ours(&text) {
+        true => Format::Text,
+        false => options.format.unwrap_or_else(|| sniff::likeliest(&text)),
     }
-    options
-        .format
-        .or_else(|| crate::sniff::candidates(&Sample::new(&text)).next())
-        .unwrap_or(Format::Text)
 }
 
 /// Copies `input` as it arrives.

@@ -1,59 +1,51 @@
-//! Chooses the form of an input that is held in memory.
+//! Shortens an input that is held in memory.
 
 use std::borrow::Cow;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{LazyLock, OnceLock};
+use std::cell::LazyCell;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use anyhow::Result;
-use sha2::{Digest, Sha256};
 
-use super::cut::{OMISSION_PAYS, Offer};
-use super::{INTERNAL_ERROR, Report};
-use crate::formats::{Document, Lossless, plain};
-use crate::select::{self, Draft, Fitted, Room};
-use crate::store::Entry;
-use crate::{Format, Options, Store, marker, sniff, tokens};
+use super::Report;
+use super::cut::{Cut, Cutter, FOLDING_PAYS};
+use super::form::{self, Form, Forms};
+use super::parts::Parts;
+use crate::select::{Heading, MayOmit};
+use crate::sniff::{self, Part};
+use crate::store::{Entry, sha256};
+use crate::{Format, Options, Store, marker, text, tokens};
 
-/// A lossless form is less familiar than the input, so it has to save this many tokens...
-const FORM_PAYS: usize = 25;
-/// ...and this share of them.
-const FORM_PAYS_SHARE: f64 = 0.04;
-
+/// Without a budget, an input of fewer tokens loses only noise.
+const SMALL: usize = 3000;
 /// For an input of fewer bytes, a second thread costs more than it saves.
 const THREAD_PAYS: usize = 8 * 1024;
 
-/// A candidate for the output. No text means the input as it came.
-struct Form {
-    text: Option<String>,
-    tokens: usize,
-}
-
-/// The output for this input, and the report on it.
-pub fn shorten<'a>(
-    input: &'a [u8],
+/// The output for this input, unless that is the input itself, and the report on it.
+pub fn shorten(
+    input: &[u8],
     options: &Options,
     store: Option<&mut Store>,
-) -> (Cow<'a, [u8]>, Report) {
-    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(input);
-    // A byte-order mark is no part of the text, but it is printed with an input that passes.
-    let marked = (input.len() != text.len()).then(|| str::from_utf8(input).ok()).flatten();
-    let printed = marked.unwrap_or(&text);
-    let untouched =
-        |tokens| Report::unchanged(Format::Text, tokens, text.len() > tokens::EXACT_LIMIT);
-    let mut job = Job { input, text: &text, printed, malformed, options, report: untouched(0) };
-    let Ok(form) = catch_unwind(AssertUnwindSafe(|| job.run(store))) else {
-        let warnings = vec![format!("{INTERNAL_ERROR}; the input passes unchanged")];
-        return (Cow::Borrowed(input), Report { warnings, ..untouched(tokens::measure(printed)) });
+) -> (Option<Vec<u8>>, Report) {
+    let text::Decoded { text, is_utf16, is_malformed } = text::decode(input);
+    // An input that passes is printed with its byte-order mark and its own line ends.
+    let is_as_read = matches!(text, Cow::Borrowed(text) if text.len() == input.len());
+    let printed = (!is_as_read).then(|| str::from_utf8(input).ok()).flatten().unwrap_or(&text);
+    let mut job = Job {
+        input,
+        text: &text,
+        printed,
+        may_re_encode: !is_malformed && options.focus.may_omit > MayOmit::Copies,
+        options,
+        report: Report::unchanged(Format::Text, 0, text.len() > tokens::EXACT_LIMIT),
     };
+    let form = job.run(store.filter(|_| !options.lossless));
     let report = Report { tokens_out: form.tokens, ..job.report };
     let report = if report.store_failed { report } else { report.over_budget(options) };
     // A model cannot read UTF-16, so that is the one thing not passed as it came.
-    let recoded = encoding != encoding_rs::UTF_8 && !malformed && report.format != Format::Binary;
-    match form.text.or_else(|| recoded.then(|| text.into_owned())) {
-        Some(text) => (Cow::Owned(text.into_bytes()), report),
-        None => (Cow::Borrowed(input), report),
-    }
+    let recoded = is_utf16 && !is_malformed && report.format != Format::Binary;
+    (form.text.or_else(|| recoded.then(|| text.into_owned())).map(String::into_bytes), report)
 }
 
 struct Job<'a> {
@@ -61,60 +53,57 @@ struct Job<'a> {
     text: &'a str,
     /// The text as it is printed if it passes.
     printed: &'a str,
-    /// Whether decoding replaced some bytes, so that the text is not the whole content.
-    malformed: bool,
+    /// False if the text is not the whole content, as decoding replaced some bytes.
+    may_re_encode: bool,
     options: &'a Options,
     report: Report,
 }
 
-impl<'a> Job<'a> {
-    /// A second thread counts and re-encodes while this one looks for a digest. Whichever thread
-    /// needs a result first makes it, so the output is the same with one.
-    fn run(&mut self, store: Option<&mut Store>) -> Form {
-        let (text, printed, malformed, options) =
-            (self.text, self.printed, self.malformed, self.options);
-        let ours = marker::is_ours(text);
-        let tokens_in = LazyLock::new(|| tokens::measure(printed));
-        let parsed = LazyLock::new(|| {
-            let mut warnings = Vec::new();
-            let asked = if ours { Some(Format::Text) } else { options.format };
-            (sniff::read(text, asked, &mut warnings), warnings)
+/// Gives the original's name in the store. Where there is none to give, nothing is omitted.
+type Name<'f, 'n> = &'f dyn Fn() -> &'n str;
+
+/// What an input can become.
+struct Outcome {
+    whole: Form,
+    cut: Option<Cut>,
+}
+
+/// The original's hash, and its name in the store.
+struct Identity {
+    sha: [u8; 32],
+    name: Result<String>,
+}
+
+impl Job<'_> {
+    fn run(&mut self, mut store: Option<&mut Store>) -> Form {
+        let (input, may_omit) = (self.input, store.is_some());
+        let identity = LazyCell::new(|| {
+            let sha = sha256(input);
+            Identity { sha, name: store.as_mut().map_or(Ok(String::new()), |it| it.name_for(&sha)) }
         });
-        let forms = OnceLock::new();
-        let re_encode = || {
-            forms.get_or_init(
-                || if malformed { [None, None] } else { lossless_forms(&*parsed.0.1) },
-            );
-        };
-        let (store, offer) = thread::scope(|scope| {
-            if text.len() >= THREAD_PAYS {
-                let _ = thread::Builder::new().spawn_scoped(scope, || (*tokens_in, re_encode()));
+        let name = || identity.name.as_deref().unwrap_or_default();
+        let Outcome { whole, cut } = self.outcome(may_omit.then_some(&name));
+        let Some(Cut { text, tokens, dropped }) = cut else { return whole };
+        let sha = identity.sha;
+        let name = identity.name.as_ref().cloned().map_err(|error| anyhow::anyhow!("{error:#}"));
+        drop(identity);
+        let stored = name.and_then(|name| {
+            let entry = Entry {
+                sha,
+                name: &name,
+                format: self.report.format,
+                tokens_in: self.report.tokens_in,
+                tokens_out: tokens,
+                output: &text,
+                dropped: &dropped,
+            };
+            store.map_or(Ok(()), |store| store.put(input, &entry)).map(|()| name)
+        });
+        match stored {
+            Ok(name) => {
+                self.report.hash = Some(name);
+                Form { text: Some(text), tokens, has_notice: true }
             }
-            let (format, document) = &parsed.0;
-            let mut store = store.filter(|_| !options.lossless && *format != Format::Binary);
-            let offer =
-                store.as_mut().filter(|_| !ours && text.len() > OMISSION_PAYS).and_then(|store| {
-                    let allowance = document.allowance(&options.focus)?;
-                    Some(self.offer(&**document, Some(allowance), store))
-                });
-            re_encode();
-            (store, offer)
-        });
-        let ((format, document), warnings) = &*parsed;
-        (self.report.format, self.report.tokens_in) = (*format, *tokens_in);
-        self.report.warnings.clone_from(warnings);
-        let whole = self.least(forms.into_inner().unwrap_or_default());
-        let Some(store) = store else {
-            return whole;
-        };
-        let over_budget = options.budget.filter(|&budget| !fits(&whole, text, budget));
-        let offer = match offer.filter(|_| whole.tokens > OMISSION_PAYS) {
-            Some(offer) => offer,
-            None if over_budget.is_some() => self.offer(&**document, None, store),
-            None => return whole,
-        };
-        match offer.and_then(|offer| self.digest(offer, &whole, over_budget, store)) {
-            Ok(digest) => digest.unwrap_or(whole),
             Err(error) => {
                 self.report = self.report.clone().after_store_failure(&error);
                 whole
@@ -122,107 +111,74 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn offer<'d>(
+    /// A second thread counts and re-encodes while this one looks for a digest. Whichever thread
+    /// is free first re-encodes, so the output is the same with one.
+    fn outcome(&mut self, name: Option<Name>) -> Outcome {
+        let (text, printed, options) = (self.text, self.printed, self.options);
+        let (is_ours, may_re_encode) = (marker::is_ours(text), self.may_re_encode);
+        let tokens_in = LazyLock::new(|| tokens::measure(printed));
+        let sniffed = LazyLock::new(|| match is_ours {
+            true => sniff::unread(text),
+            false => sniff::sniff(text, options.format),
+        });
+        let is_taken = AtomicBool::new(!may_re_encode || is_ours);
+        let re_encode = || {
+            let is_mine = sniffed.parts.is_empty() && !is_taken.swap(true, Ordering::Relaxed);
+            is_mine.then(|| Forms::of(&sniffed.whole, marker::notice))
+        };
+        thread::scope(|scope| {
+            let spawn = || thread::Builder::new().spawn_scoped(scope, || (*tokens_in, re_encode()));
+            let second = (text.len() >= THREAD_PAYS).then(spawn).and_then(Result::ok);
+            let Part { format, document, .. } = &sniffed.whole;
+            let name = name.filter(|_| *format != Format::Binary);
+            self.report.format = sniffed.main_format();
+            self.report.warnings.clone_from(&sniffed.warnings);
+            let may_cut_content = options.focus.may_omit == MayOmit::Content && !is_ours;
+            let is_large = || *tokens_in >= SMALL;
+            if !sniffed.parts.is_empty() && may_re_encode {
+                self.report.tokens_in = *tokens_in;
+                let outcome = self.in_parts(&sniffed.parts, may_cut_content && is_large(), name);
+                if let Some(outcome) = outcome {
+                    return outcome;
+                }
+            }
+            let cutter = Cutter {
+                document: &**document,
+                format: *format,
+                text: Some(text),
+                lines_before: 0,
+                focus: &options.focus,
+                heading: &|| Heading::Marker(name.map_or("", |name| name())),
+            };
+            // A long text is seldom small, so its digest is begun before its tokens are counted.
+            let is_begun = may_cut_content && (text.len() >= 2 * THREAD_PAYS || is_large());
+            let own = name.filter(|_| is_begun).and_then(|_| cutter.own());
+            let forms = re_encode().or_else(|| second?.join().ok()?.1).unwrap_or_default();
+            self.report.tokens_in = *tokens_in;
+            self.report.minify_saved = forms.minify_saved(*tokens_in);
+            let whole = forms.least(*tokens_in, options.budget);
+            let size = whole.size(text, options.budget);
+            let name = name.filter(|_| !is_ours || size.is_over);
+            let cut = name.and_then(|_| cutter.choose(own.filter(|_| is_large()), size));
+            Outcome { whole, cut }
+        })
+    }
+
+    /// Gives `None` for a budget that is too small to share, and is better spent on one text.
+    fn in_parts(
         &self,
-        document: &'d dyn Document,
-        allowance: Option<usize>,
-        store: &mut Store,
-    ) -> Result<Offer<'d>> {
-        Offer::new(
-            document,
-            allowance,
-            Sha256::digest(self.input).into(),
-            &self.options.focus,
-            store,
-        )
+        parts: &[Part],
+        may_cut_content: bool,
+        name: Option<Name>,
+    ) -> Option<Outcome> {
+        let (parts, tokens_in, budget) =
+            (Parts::new(parts), self.report.tokens_in, self.options.budget);
+        let whole = parts.whole().filter(|form| form::pays(form.tokens, tokens_in, budget));
+        let whole = whole.unwrap_or(Form::unchanged(tokens_in));
+        let Some(name) = name else { return Some(Outcome { whole, cut: None }) };
+        let size = whole.size(self.text, budget);
+        let cut = parts.cut(&self.options.focus, may_cut_content, size.forcing_budget(), name);
+        let cut = cut.filter(|cut| size.is_over || cut.tokens + FOLDING_PAYS <= size.whole);
+        (cut.is_some() || !size.is_over).then_some(Outcome { whole, cut })
     }
-
-    /// The shortest of the input, its minified form and its lossless form, where each pays.
-    fn least(&mut self, [minified, lossless]: [Option<Form>; 2]) -> Form {
-        let mut best = Form { text: None, tokens: self.report.tokens_in };
-        let pays = |best: &Form, form: &Form| {
-            let margin = FORM_PAYS.max((best.tokens as f64 * FORM_PAYS_SHARE) as usize);
-            // Any saving is worth having if it spares a cut.
-            let spares_cut = self
-                .options
-                .budget
-                .is_some_and(|budget| (form.tokens..best.tokens).contains(&budget));
-            form.tokens + margin <= best.tokens || spares_cut
-        };
-        if let Some(minified) = minified {
-            self.report.minify_saved = best.tokens.saturating_sub(minified.tokens);
-            if pays(&best, &minified) {
-                best = minified;
-            }
-        }
-        lossless.filter(|form| pays(&best, form)).unwrap_or(best)
-    }
-
-    /// A digest that pays or that the budget forces, with its original safely stored.
-    fn digest<'d>(
-        &mut self,
-        mut offer: Offer<'d>,
-        whole: &Form,
-        over_budget: Option<usize>,
-        store: &mut Store,
-    ) -> Result<Option<Form>>
-    where
-        'a: 'd,
-    {
-        let focus = &self.options.focus;
-        let mut fitted = offer.choose(whole.tokens, over_budget, self.options);
-        let Offer { sha, name, mut draft, .. } = offer;
-        if let Some(budget) =
-            over_budget.filter(|_| fitted.as_ref().is_none_or(|fitted| fitted.is_cut))
-        {
-            let cut = |draft: &dyn Draft| select::fit(draft, focus, Room::Budget(budget), &name);
-            // Units too large for the budget leave it unused, and smaller ones do better.
-            let fallback = plain::Plain(self.text);
-            for finer in 0..2 {
-                if fitted.as_ref().is_some_and(|fitted| fitted.tokens * 5 >= budget * 2) {
-                    break;
-                }
-                let other: Box<dyn Draft + 'd> = match finer {
-                    0 => Box::new(fallback.lines(focus)),
-                    _ => Box::new(fallback.crumbs(focus)),
-                };
-                if let Some(better) = cut(&*other)
-                    .filter(|new| fitted.as_ref().is_none_or(|old| new.tokens > old.tokens))
-                {
-                    (draft, fitted) = (other, Some(better));
-                }
-            }
-        }
-        let Some(Fitted { text, tokens, kept, .. }) = fitted else {
-            return Ok(None);
-        };
-        let entry = Entry {
-            sha,
-            name: &name,
-            format: self.report.format,
-            tokens_in: self.report.tokens_in,
-            tokens_out: tokens,
-            output: &text,
-            dropped: &draft.dropped(&kept),
-        };
-        store.put(self.input, &entry)?;
-        self.report.hash = Some(name);
-        Ok(Some(Form { text: Some(text), tokens }))
-    }
-}
-
-/// The document minified, and in its lossless form.
-fn lossless_forms(document: &dyn Document) -> [Option<Form>; 2] {
-    let noticed = |form: Lossless| marker::notice(form.form.name(), &form.legend) + &form.body;
-    let counted = |text: String| Form { tokens: tokens::measure(&text), text: Some(text) };
-    [document.minified(), document.lossless().map(noticed)].map(|text| text.map(counted))
-}
-
-/// A budget is counted exactly, even where the form's size was only sampled.
-fn fits(form: &Form, input: &str, budget: usize) -> bool {
-    let text = form.text.as_deref().unwrap_or(input);
-    if text.len() <= tokens::EXACT_LIMIT {
-        return form.tokens <= budget;
-    }
-    form.tokens / 2 <= budget && tokens::count(text) <= budget
 }

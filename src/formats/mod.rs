@@ -33,6 +33,11 @@ pub trait Document: Send + Sync {
         None
     }
 
+    /// A draft whose only spare units are noise and what the baseline has, if there are any.
+    fn denoised<'a>(&'a self, _focus: &Focus, _lines_before: usize) -> Option<Box<dyn Draft + 'a>> {
+        None
+    }
+
     /// The size in tokens to aim a digest at when there is no budget, or `None` if nothing
     /// should then be omitted. It must not depend on line ends or encoding.
     fn allowance(&self, focus: &Focus) -> Option<usize>;
@@ -69,14 +74,33 @@ pub type Parsed<'a> = Result<Box<dyn Document + 'a>, Refusal>;
 pub fn expand(text: &str) -> Option<String> {
     let (first, body) = text.split_once('\n')?;
     let (form, legend) = marker::read_notice(first)?;
+    if form == marker::PARTS { expand_parts(body) } else { expand_form(form, legend, body) }
+}
+
+fn expand_form(form: &str, legend: &str, body: &str) -> Option<String> {
     match Format::named(form)? {
         Format::Log => log::expand(legend, body),
         Format::Json => json::expand(legend, body),
         Format::Search => search::expand(legend, body),
         Format::Table => table::expand(legend, body),
         Format::Yaml => yaml::expand(legend, body),
+        Format::Text => lines::expand(legend, body),
         _ => None,
     }
+}
+
+/// Undoes each part whose title names a form. The others are text as it came.
+fn expand_parts(body: &str) -> Option<String> {
+    let lines: Vec<&str> = body.split_inclusive('\n').collect();
+    let parts = lines.chunk_by(|_, next| marker::read_part(next).is_none());
+    let expanded = parts.map(|part| match marker::read_part(part[0]) {
+        None => Some(part.concat()),
+        Some(_) if part[0].trim_end() == marker::plain_part().trim_end() => {
+            Some(part[1..].concat())
+        }
+        Some((form, legend)) => expand_form(form, legend, &part[1..].concat()),
+    });
+    expanded.collect()
 }
 
 /// The text of the value at a JSON Pointer in JSON or YAML; `None` if there is no such value.

@@ -1,17 +1,23 @@
-//! Text of no known format, and the last resort of every other: odd lines, head and tail.
+//! Text that is shown only as it came, and the last resort of every format under a budget:
+//! failures, odd lines, head and tail.
 
 use foldhash::HashMap;
 
 use super::{Document, Sample};
-use crate::select::{Draft, Excerpt, Focus, Need, Unit};
-use crate::signals::{severity, shape};
+use crate::select::{Draft, Excerpt, Focus, Merit, Need, Unit};
+use crate::signals::severity::{self, Severity};
+use crate::signals::shape;
+use crate::text::Slice;
 
 /// The size of the answer to a query when there is no budget.
 pub const QUERY_ALLOWANCE: usize = 2000;
 
-/// A longer line is offered in parts, so that a budget can be filled from it.
-const PART: usize = 400;
-const CRUMB: usize = 12;
+/// A line of more bytes is offered in parts, so that a budget can be filled from it.
+pub const LINE: usize = 400;
+/// Parts so small that one fits any budget.
+pub const FEW_WORDS: usize = 12;
+/// However short the lines are, a text is offered in no more parts than this, which bounds memory.
+const MOST_PARTS: usize = 100_000;
 
 pub struct Plain<'a>(pub &'a str);
 
@@ -20,47 +26,55 @@ impl Document for Plain<'_> {
         focus.query.as_ref().map(|_| QUERY_ALLOWANCE)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
-        Box::new(self.lines(focus))
+    fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
+        Box::new(self.lines(focus).after(lines_before))
     }
 }
 
 impl<'a> Plain<'a> {
     pub fn lines(&self, focus: &Focus) -> Excerpt<'a> {
-        excerpt(self.0, focus, PART)
-    }
-
-    /// A draft in parts so small that one fits any budget.
-    pub fn crumbs(&self, focus: &Focus) -> Excerpt<'a> {
-        excerpt(self.0, focus, CRUMB)
+        in_parts(self.0, LINE, focus)
     }
 }
 
-fn excerpt<'a>(text: &'a str, focus: &Focus, part: usize) -> Excerpt<'a> {
-    let shapes: Vec<u64> = text.split_inclusive('\n').map(shape::of).collect();
+/// Offers the text's lines, in parts of up to `part` bytes.
+pub fn in_parts<'a>(text: &'a str, part: usize, focus: &Focus) -> Excerpt<'a> {
+    let least = text.len() / MOST_PARTS;
+    let lines = || joined_up_to(least.min(part), text);
     let mut counts: HashMap<u64, usize> = HashMap::default();
-    for &shape in &shapes {
-        *counts.entry(shape).or_default() += 1;
-    }
+    lines().for_each(|line| *counts.entry(shape::of(line)).or_default() += 1);
     // Where most lines are one of a kind, being so tells nothing.
-    let repetition = 1.0 - counts.len() as f32 / shapes.len().max(1) as f32;
-    let mut excerpt = Excerpt::new(text);
-    let mut start = 0;
-    for (line, shape) in text.split_inclusive('\n').zip(&shapes) {
-        let oddness = 4.0 * repetition * repetition / counts[shape] as f32;
-        let signal = oddness + f32::from(severity::of(line) as u8);
-        let (mut rest, pinned) = (line, focus.pins(line));
-        while !rest.is_empty() {
-            let length = first_part(rest, part);
-            let from_an_end = start.min(2 * (text.len() - start - length));
-            let nearness = 5.0 / (1.0 + from_an_end as f32 / 200.0);
-            let need = if pinned { Need::Pinned } else { Need::Spare };
-            excerpt.push(start..start + length, Unit::scored(need, signal + nearness));
-            (start, rest) = (start + length, &rest[length..]);
+    let is_repetitive = counts.len() * 2 < counts.values().sum();
+    let (mut excerpt, mut start) = (Excerpt::new(text), 0);
+    for line in lines() {
+        let merit = match severity::of(line) {
+            Severity::Error | Severity::Fatal => Merit::Failure,
+            Severity::Warning => Merit::Warning,
+            _ if is_repetitive && counts[&shape::of(line)] == 1 => Merit::Odd,
+            _ => Merit::Routine,
+        };
+        let need = if focus.pins(line) { Need::Pinned } else { Need::Spare };
+        let end = start + line.len();
+        while start < end {
+            let stop = start + first_part(text.span(start..end), part.max(least));
+            // The head gets twice the room of the tail.
+            let from_an_end = start.min(2 * (text.len() - stop));
+            excerpt.push(start..stop, Unit::new(need, merit).ranked(-(from_an_end as f32)));
+            start = stop;
         }
     }
     excerpt.focus(focus);
     excerpt
+}
+
+/// The text's lines, with those shorter than `least` bytes joined to the next.
+fn joined_up_to(least: usize, mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let after = text.as_bytes().get(least..).and_then(|rest| memchr::memchr(b'\n', rest));
+        let line;
+        (line, text) = text.split_at(after.map_or(text.len(), |after| least + after + 1));
+        (!line.is_empty()).then_some(line)
+    })
 }
 
 /// The length of a line's first part: up to `limit` bytes, ending after a space if it has one.
@@ -68,13 +82,13 @@ fn first_part(line: &str, limit: usize) -> usize {
     if line.len() <= limit {
         return line.len();
     }
-    let head = &line[..line.floor_char_boundary(limit)];
+    let head = line.span(..limit);
     head.rfind(' ').filter(|&space| space > limit / 2).map_or(head.len(), |space| space + 1)
 }
 
 /// Whether the input is not text. A stray bad byte or NUL, as a crash leaves in a log, is text.
 pub fn is_binary(sample: &Sample) -> bool {
-    let head = &sample.text[..sample.text.floor_char_boundary(8192)];
+    let head = sample.text.span(..8192);
     let weight = |c: char| match c {
         '\0' => 10,
         '\t' | '\n' | '\r' | '\x07' | '\x08' | '\x0c' | '\x1b' => 0,

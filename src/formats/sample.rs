@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::text;
+use crate::text::{self, Slice};
 
 /// Lines are taken in this many runs, spread from the start to the end.
 const RUNS: usize = 8;
@@ -25,7 +25,7 @@ impl<'a> Sample<'a> {
         let wanted = |at: usize| at % stride < RUN_LINES || at + RUN_LINES >= total;
         let lines = (text::lines(text).enumerate())
             .filter(|&(at, _)| wanted(at))
-            .map(|(_, (line, _))| text::visible(&line[..line.floor_char_boundary(LINE_LIMIT)]))
+            .map(|(_, (line, _))| text::visible(line.span(..LINE_LIMIT)))
             .filter(|line| !line.trim().is_empty())
             .collect();
         Self { text, lines }

@@ -30,6 +30,7 @@ const FILLER: &str = "a about an and any are as at be been by can did do does fo
 /// A question, as terms to look for.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
+    question: String,
     /// The term that each key stands for.
     terms: HashMap<u64, usize>,
     weights: Vec<f32>,
@@ -59,13 +60,19 @@ pub struct Collection {
 }
 
 impl Query {
+    /// The question as it was typed.
+    pub fn question(&self) -> &str {
+        &self.question
+    }
+
     pub fn new(question: &str) -> Self {
         let mut all = Vec::new();
         words::each(question, |word| all.push(word));
         let is_filler =
             |word: &Word| FILLER.split(' ').any(|filler| filler.eq_ignore_ascii_case(word.text));
         let only_filler = all.iter().all(is_filler);
-        let (mut query, mut before) = (Self::default(), None);
+        let (mut query, mut before) =
+            (Self { question: question.to_owned(), ..Self::default() }, None);
         for compound in all.chunk_by(|_, next| next.tie != Tie::Free) {
             let is_name = |word: &Word| word.tie == Tie::Identifier || word.has_digit();
             let parts = compound.iter().filter(|word| word.tie != Tie::Restated);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{BY_LINES, Digest, Draft, Focus, Gaps, Unit};
-use crate::text::LineIndex;
+use crate::text::{LineIndex, Slice};
 use crate::tokens;
 
 /// About what a gap line costs, shared between the pieces on its two sides.
@@ -15,6 +15,8 @@ pub struct Excerpt<'a> {
     text: &'a str,
     index: LineIndex,
     gaps: Gaps,
+    /// What the marker adds to its count.
+    note: &'static str,
     spans: Vec<Range<usize>>,
     units: Vec<Unit>,
 }
@@ -25,6 +27,7 @@ impl<'a> Excerpt<'a> {
             text,
             index: LineIndex::new(text),
             gaps: Gaps::default(),
+            note: "",
             spans: Vec::new(),
             units: Vec::new(),
         }
@@ -36,6 +39,11 @@ impl<'a> Excerpt<'a> {
         Self { gaps: Gaps { lines_before }, ..self }
     }
 
+    #[must_use]
+    pub fn noting(self, note: &'static str) -> Self {
+        Self { note, ..self }
+    }
+
     /// Offers these bytes, which lie after all earlier ones, and gives the unit's index.
     pub fn push(&mut self, span: Range<usize>, unit: Unit) -> usize {
         self.spans.push(span);
@@ -45,7 +53,7 @@ impl<'a> Excerpt<'a> {
 
     /// Applies the query and `--keep` to the pieces offered so far.
     pub fn focus(&mut self, focus: &Focus) {
-        focus.mark(&mut self.units, |at| &self.text[self.spans[at].clone()]);
+        focus.mark(&mut self.units, |at| self.text.span(self.spans[at].clone()));
     }
 
     /// Changes the units after [`Self::focus`], as when a match lifts its neighbours.
@@ -60,7 +68,7 @@ impl<'a> Excerpt<'a> {
         let mut end = 0;
         shown.chain(std::iter::once(self.text.len()..self.text.len())).map(move |span| {
             let gap = std::mem::replace(&mut end, span.end)..span.start;
-            if gap.len() <= BLANK_GAP && self.text[gap.clone()].trim().is_empty() {
+            if gap.len() <= BLANK_GAP && self.text.span(gap.clone()).trim().is_empty() {
                 return (gap.start..gap.start, gap.start..span.end);
             }
             (gap, span)
@@ -74,7 +82,7 @@ impl Draft for Excerpt<'_> {
     }
 
     fn cost(&self, unit: usize) -> usize {
-        tokens::measure(&self.text[self.spans[unit].clone()]) + GAP_COST
+        tokens::measure(self.text.span(self.spans[unit].clone())) + GAP_COST
     }
 
     fn render(&self, kept: &[bool]) -> Digest {
@@ -86,10 +94,11 @@ impl Draft for Excerpt<'_> {
                 }
                 self.gaps.write(&mut body, self.index.lines(gap), "");
             }
-            body += &self.text[span];
+            body += self.text.span(span);
         }
         let hidden: usize = self.dropped(kept).iter().map(Range::len).sum();
-        let omitted = format!("{hidden} of {} lines omitted or cut", self.index.count());
+        let omitted =
+            format!("{hidden} of {} lines omitted or cut{}", self.index.count(), self.note);
         Digest { body, omitted, hint: BY_LINES }
     }
 

@@ -8,6 +8,7 @@ mod bm25;
 mod excerpt;
 mod fit;
 mod gap;
+mod purse;
 mod weights;
 
 use std::ops::Range;
@@ -15,11 +16,12 @@ use std::sync::Arc;
 
 use regex::Regex;
 
-pub use baseline::Baseline;
+pub use baseline::{Baseline, Shared, shared};
 pub use bm25::{Collection, Hits, Query};
 pub use excerpt::Excerpt;
-pub use fit::{Fitted, Room, fit};
+pub use fit::{Fitted, Heading, Room, fit, fit_under};
 pub use gap::Gaps;
+pub use purse::{MIN_BUDGET, Purse};
 pub use weights::Merit;
 
 /// What the user is looking for.

@@ -26,3 +26,12 @@ pub enum Merit {
     /// What the rest cannot be read without: a table's header, the tool's own verdict.
     Key,
 }
+
+/// Without a budget, essential units may take a digest up to this many tokens.
+pub const CEILING: usize = 8000;
+/// A match with the query is strong at this share of the best one, and counts for nothing but
+/// ties below the weak share.
+pub const STRONG_MATCH: f32 = 0.5;
+pub const WEAK_MATCH: f32 = 0.2;
+/// The share of the room that strong matches are sure of. Failures and oddities are sure of the rest.
+pub const MATCH_SHARE: f32 = 0.5;

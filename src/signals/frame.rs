@@ -1,7 +1,7 @@
 //! Stack frames, as the common runtimes print them.
 
 /// Paths and packages that mark a frame as a runtime's or a dependency's.
-const LIBRARIES: [&str; 25] = [
+const LIBRARIES: [&str; 32] = [
     "node_modules",
     "node:",
     "(<anonymous>)",
@@ -13,7 +13,14 @@ const LIBRARIES: [&str; 25] = [
     "/.cargo/",
     "/gems/",
     "/vendor/",
-    "/go/src/",
+    "/usr/share/go",
+    "/usr/include/",
+    "/sysdeps/",
+    "/lib/x86_64",
+    "/lib/aarch64",
+    "/libsanitizer/",
+    "java.base",
+    "<internal:",
     "/src/runtime/",
     "/src/testing/",
     "/pkg/mod/",
@@ -29,8 +36,14 @@ const LIBRARIES: [&str; 25] = [
     "/usr/lib/",
 ];
 
+/// Whether the frame is a runtime's or a dependency's. A test never is, wherever it is installed.
 pub fn is_library(frame: &str) -> bool {
-    LIBRARIES.iter().any(|library| frame.contains(library))
+    // Go's own packages have no host name in their path.
+    let package = frame.split_once("/go/src/").and_then(|(_, rest)| rest.split_once('/'));
+    let is_test = ["/test_", "/tests/", "_test.", ".test.", "_spec.", ".spec."];
+    (LIBRARIES.iter().any(|library| frame.contains(library))
+        || package.is_some_and(|(first, _)| !first.contains('.')))
+        && !is_test.iter().any(|sign| frame.contains(sign))
 }
 
 /// Python prints its frames outermost first, each above its line of source.
@@ -51,11 +64,13 @@ pub fn is_frame(line: &str) -> bool {
     let is_indented = line.starts_with([' ', '\t']);
     let after_number =
         body.trim_start_matches('#').trim_start_matches(|c: char| c.is_ascii_digit());
-    if let Some(place) = body.strip_prefix("at ").or_else(|| body.strip_prefix("from ")) {
-        return is_indented && (place.ends_with([')', ']']) || has_line_number(place));
+    if let Some(place) = ["at ", "from ", "❯ "].iter().find_map(|word| body.strip_prefix(word)) {
+        let is_named = !body.starts_with('❯') && place.ends_with([')', ']']);
+        return is_indented && (is_named || has_line_number(place));
     }
     match body.as_bytes() {
-        [b'F', ..] => is_python(body),
+        [b'F', b'i', b'l', b'e', b' ', ..] => is_python(body),
+        [b'a' | b'b', b't' | b'y', b' ', b'0', b'x', ..] => true,
         [b'#', b'0'..=b'9', ..] => ["0x", "): ", "{main}", "[internal function]"]
             .iter()
             .any(|sign| after_number.contains(sign)),
@@ -64,8 +79,15 @@ pub fn is_frame(line: &str) -> bool {
             is_indented && !symbol.is_empty() && (symbol.contains("::") || !symbol.contains(' '))
         }
         _ => {
-            line.starts_with('\t') && body.contains(".go:")
-                || body.contains(".rb:") && body.contains(":in ")
+            // A place and the function that it is in, or in Go a place and an offset.
+            let mut words = body.trim_start_matches("# ").split(' ');
+            words.next().is_some_and(|place| {
+                let next = words.next().unwrap_or_default();
+                has_line_number(place)
+                    && (place.ends_with(":in")
+                        || place.ends_with(':') && next == "in" && words.count() <= 2
+                        || is_indented && place.contains(".go:") && !place.ends_with(':'))
+            })
         }
     }
 }

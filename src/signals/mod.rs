@@ -5,6 +5,7 @@ pub mod id;
 pub mod level;
 pub mod number;
 pub mod outlier;
+pub mod place;
 pub mod severity;
 pub mod shape;
 pub mod source;

@@ -1,5 +1,8 @@
 //! A line's shape: what is left when the parts that vary by nature are masked.
 
+use super::time;
+use crate::text::Slice;
+
 /// A hash that is equal for lines that differ only in numbers, ids and spacing.
 pub fn of(line: &str) -> u64 {
     let words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -8,6 +11,29 @@ pub fn of(line: &str) -> u64 {
         word.bytes()
             .fold(hash ^ 1, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
     })
+}
+
+/// Whether the line opens as a log's does, with a time of day near its start.
+pub fn is_stamped(line: &str) -> bool {
+    line.starts_with(|c: char| c.is_alphanumeric() || c == '[')
+        && time::stamps(line.span(..60)).any(|stamp| !stamp.clock.is_empty())
+}
+
+/// Whether the word is a memory address or a long hash, which differs from run to run.
+pub fn is_address(word: &str) -> bool {
+    let (digits, least) = word.strip_prefix("0x").map_or((word, 12), |digits| (digits, 3));
+    digits.len() >= least
+        && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
+        && (least < 12 || digits.bytes().any(|byte| byte.is_ascii_alphabetic()))
+}
+
+/// Whether the word, less the punctuation around it, is made of letters as words in a sentence are.
+pub fn is_plain(word: &str) -> bool {
+    let word = word.trim_matches(|c: char| "[](),.:;!?".contains(c));
+    let mut after_first = word.chars().skip(1);
+    word.chars().all(char::is_alphabetic)
+        && !word.is_empty()
+        && (after_first.clone().all(char::is_uppercase) || !after_first.any(char::is_uppercase))
 }
 
 /// Whether the line is running words, in any script.
@@ -40,14 +66,14 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
             let digits = run(bytes, letters, u8::is_ascii_digit);
             at = run(bytes, digits, u8::is_ascii_alphanumeric);
             if letters == start && is_capitalised(&bytes[digits..at]) {
-                return Some((digits, &text[digits..at]));
+                return Some((digits, text.span(digits..at)));
             }
             let least = if digits == letters { 3 } else { 4 };
             if at == digits
                 && letters - start >= least
                 && !bytes[start..letters].iter().all(u8::is_ascii_hexdigit)
             {
-                return Some((start, &text[start..letters]));
+                return Some((start, text.span(start..letters)));
             }
         }
     })

@@ -9,6 +9,17 @@ const KEYWORDS: &str = "import from package use using require include module nam
     done fi esac end then echo set raise async await defmodule defp SELECT INSERT CREATE ALTER \
     UPDATE WHERE VALUES FROM COPY ENV ARG WORKDIR";
 
+/// How a source file may open, and no log or tool output does.
+const OPENINGS: [&str; 17] = [
+    "#!", "//", "/*", "\"\"\"", "r\"\"\"", "'''", "<?", "#include", "#pragma", "#if", "#[",
+    "import ", "package ", "use ", "using ", "'use ", "\"use ",
+];
+
+pub fn opens_file(line: &str) -> bool {
+    OPENINGS.iter().any(|opening| line.starts_with(opening))
+        || line.starts_with("from ") && line.contains(" import ")
+}
+
 pub fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
     ["//", "/*", "* ", "*/", "# ", "-- ", ";;"].iter().any(|opening| line.starts_with(opening))
@@ -35,7 +46,7 @@ pub fn is_statement(line: &str) -> bool {
     let operator = rest.trim_start();
     let assigns = !name.is_empty()
         && ["=", ":=", "+=", "?=", "<-"].iter().any(|sign| operator.starts_with(sign))
-        && (rest.starts_with(' ') || !rest[1..].contains('='));
+        && (rest.starts_with(' ') || rest.matches('=').count() == 1);
     let is_keyword = !rest.starts_with(": ")
         && KEYWORDS.split(' ').any(|keyword| keyword == name)
         && !shape::is_wordy(line);

@@ -1,37 +1,93 @@
-//! Names the format of a text, in one order.
+//! Names the format of a text, and cuts a text of several formats into its parts. The whole order
+//! of recognition is in [`SIGNS`].
 
 mod nested;
+mod segments;
 mod source;
 
+use std::cell::LazyCell;
+
 use crate::Format;
+use crate::formats::plain::{self, Plain};
 use crate::formats::{
-    Document, Parsed, Refusal, Sample, build, code, diff, html, json, log, plain, prose, search,
-    table, yaml,
+    Document, Parsed, Refusal, Sample, build, code, diff, html, json, log, prose, search, table,
+    yaml,
 };
 
-/// A quick look at a sample that says whether a format is worth parsing.
-type Sign = fn(&Sample) -> bool;
+/// A stretch of whole lines in one format.
+pub struct Part<'a> {
+    pub format: Format,
+    pub document: Box<dyn Document + 'a>,
+    pub text: &'a str,
+    pub lines_before: usize,
+}
 
-/// The sniffer. The first format whose sign shows and whose parser agrees is the input's.
-const SIGNS: [(Format, Sign); 13] = [
-    (Format::Binary, plain::is_binary),
-    (Format::Log, log::is_json_lines),
-    (Format::Json, json::recognises),
-    (Format::Diff, diff::recognises),
-    (Format::Html, html::recognises),
-    (Format::Yaml, yaml::recognises),
-    (Format::Search, search::recognises),
-    (Format::Table, table::recognises),
-    (Format::Code, |sample| source::is_source(sample) || code::is_lone_trace(sample)),
-    (Format::Build, build::recognises),
-    (Format::Log, log::recognises),
-    (Format::Prose, prose::recognises),
-    (Format::Build, build::resembles),
+pub struct Sniffed<'a> {
+    /// The input as one document.
+    pub whole: Part<'a>,
+    /// Its parts in order, if it has several.
+    pub parts: Vec<Part<'a>>,
+    pub warnings: Vec<String>,
+}
+
+impl Sniffed<'_> {
+    /// The format of most of the input.
+    pub fn main_format(&self) -> Format {
+        self.parts.iter().max_by_key(|part| part.text.len()).unwrap_or(&self.whole).format
+    }
+}
+
+/// A sample, and the signs that more than one row of [`SIGNS`] asks about.
+struct Look<'a> {
+    sample: &'a Sample<'a>,
+    is_markdown: &'a dyn Fn() -> bool,
+    is_run: &'a dyn Fn() -> bool,
+}
+
+type Sign = fn(&Look) -> bool;
+
+/// The first format whose sign shows and whose parser agrees is the text's. Formats that really
+/// parse come first, then those that are told by the look of their lines.
+const SIGNS: [(Format, Sign); 17] = [
+    (Format::Binary, |look| plain::is_binary(look.sample)),
+    (Format::Log, |look| log::is_json_lines(look.sample)),
+    (Format::Json, |look| json::recognises(look.sample)),
+    (Format::Diff, |look| diff::recognises(look.sample)),
+    (Format::Html, |look| html::recognises(look.sample)),
+    // A log whose first field is a dash would parse as a list.
+    (Format::Yaml, |look| yaml::recognises(look.sample) && !is_flat_log(look.sample)),
+    (Format::Search, |look| search::recognises(look.sample)),
+    (Format::Table, |look| table::recognises(look.sample)),
+    // A manual quotes code and runs, and source code quotes runs too.
+    (Format::Prose, |look| (look.is_markdown)() && !log::recognises(look.sample)),
+    (Format::Code, |look| source::opens_as_source(look.sample)),
+    (Format::Code, |look| {
+        code::is_lone_trace(look.sample) && !build::has_library_frames(look.sample)
+    }),
+    (Format::Build, |look| (look.is_run)()),
+    (Format::Code, |look| source::is_mostly_source(look.sample)),
+    (Format::Log, |look| log::recognises(look.sample)),
+    (Format::Prose, |look| prose::recognises(look.sample)),
+    (Format::Build, |look| build::resembles(look.sample)),
+    (Format::Text, |_| true),
 ];
 
-/// The formats that the sample may be, likeliest first.
-pub fn candidates<'a>(sample: &'a Sample) -> impl Iterator<Item = Format> + 'a {
-    SIGNS.iter().filter(|(_, shows)| shows(sample)).map(|&(format, _)| format)
+fn is_flat_log(sample: &Sample) -> bool {
+    sample.share(|line| line.starts_with(' ')) == 0.0 && log::recognises(sample)
+}
+
+/// Gives each format that the text may be, likeliest first, until `take` has a result.
+fn first<T>(text: &str, take: impl FnMut(Format) -> Option<T>) -> Option<T> {
+    let sample = &Sample::new(text);
+    let is_markdown = LazyCell::new(|| prose::is_markdown(sample));
+    let look =
+        Look { sample, is_markdown: &|| *is_markdown, is_run: &|| build::recognises(sample) };
+    SIGNS.iter().filter(|(_, shows)| shows(&look)).map(|&(format, _)| format).find_map(take)
+}
+
+/// The likeliest format of a text that starts like this.
+pub fn likeliest(head: &str) -> Format {
+    first(head, Some).unwrap_or(Format::Text)
 }
 
 fn parse(format: Format, text: &str) -> Parsed<'_> {
@@ -46,7 +102,8 @@ fn parse(format: Format, text: &str) -> Parsed<'_> {
         Format::Code => code::parse(text),
         Format::Prose => prose::parse(text),
         Format::Html => html::parse(text),
-        Format::Text | Format::Binary => Ok(Box::new(plain::Plain(text))),
+        Format::Text => build::parse_unknown(text),
+        Format::Binary => Ok(Box::new(Plain(text))),
     }
 }
 
@@ -56,22 +113,38 @@ pub fn read<'a>(
     asked: Option<Format>,
     warnings: &mut Vec<String>,
 ) -> (Format, Box<dyn Document + 'a>) {
-    let sample = Sample::new(text);
-    let sniffed = asked.is_none().then(|| candidates(&sample));
-    for format in asked.into_iter().chain(sniffed.into_iter().flatten()) {
-        match parse(format, text) {
-            Ok(document) => return (format, document),
-            Err(Refusal::Limit(limit)) => {
-                warnings.push(format!("{limit}; it is read as plain text"));
-                break;
-            }
-            Err(Refusal::Mismatch) if asked.is_some() => {
-                warnings
-                    .push(format!("the input is not {}; it is read as plain text", format.name()));
-            }
-            Err(Refusal::Mismatch) => {}
-            Err(Refusal::Whole) => break,
+    let plain = || (Format::Text, Box::new(Plain(text)) as Box<dyn Document>);
+    let mut attempt = |format: Format| match parse(format, text) {
+        Ok(document) => Some((format, document)),
+        Err(Refusal::Mismatch) if asked.is_none() => None,
+        Err(Refusal::Mismatch) => {
+            warnings.push(format!("the input is not {}; it is read as plain text", format.name()));
+            None
         }
-    }
-    (Format::Text, Box::new(plain::Plain(text)))
+        Err(Refusal::Whole) => Some(plain()),
+        Err(Refusal::Limit(limit)) => {
+            warnings.push(format!("{limit}; it is read as plain text"));
+            Some(plain())
+        }
+    };
+    let read = match asked {
+        Some(Format::Text) => None,
+        Some(format) => attempt(format),
+        None => first(text, attempt),
+    };
+    read.unwrap_or_else(plain)
+}
+
+/// The text as it is, with no format read into it.
+pub fn unread(text: &str) -> Sniffed<'_> {
+    sniff(text, Some(Format::Text))
+}
+
+/// Reads the text as one document and, unless a format was asked for, as parts.
+pub fn sniff(text: &str, asked: Option<Format>) -> Sniffed<'_> {
+    let mut warnings = Vec::new();
+    let (format, document) = read(text, asked, &mut warnings);
+    let is_free = asked.is_none() && warnings.is_empty();
+    let parts = if is_free { segments::of(text, format) } else { Vec::new() };
+    Sniffed { whole: Part { format, document, text, lines_before: 0 }, parts, warnings }
 }

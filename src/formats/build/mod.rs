@@ -1,96 +1,119 @@
-//! Build, test and CI output: what went wrong and the tool's summary stay, and the rest folds.
+//! The output of commands: builds, tests, linters, CI runs, and tools that we know nothing of.
 //!
-//! Lines are cleaned and told apart by [`line`] and [`kind`], grouped by [`family`] and
-//! [`diagnostic`], scored by [`rank`] and printed by [`fold`]. Nothing here knows a command.
+//! A line stays unless there is a reason to drop it. [`read`] finds each line's role and the tree
+//! that the lines form, [`fold`] the reasons, and [`rank`] the order in which the rest gives way
+//! if there is no room for it. Nothing here knows a command.
 
-mod diagnostic;
-mod family;
+mod draft;
 mod fold;
-mod kind;
-mod line;
+mod gap;
 mod rank;
-mod repeat;
-mod versions;
+mod read;
+mod signs;
 
-use super::{Document, Parsed, Sample, log, prose};
-use crate::select::{Draft, Focus};
-use kind::Kind;
+use std::sync::OnceLock;
+
+use super::{Document, Lossless, Parsed, lines, plain};
+use crate::Format;
+use crate::select::{Draft, Focus, MayOmit};
+use draft::{Run, Style};
+use fold::{Folds, Reach};
+use read::{Output, line, runner};
+pub use signs::{has_library_frames, recognises, resembles};
 
 /// A CI log has more lines that may matter than anyone reads, so it usually fills its allowance.
 /// On the LogDx logs, what a diagnosis needs ranks within about half of this.
 const RUNNER_ALLOWANCE: usize = 3400;
 /// In a local run, only failures fill the allowance, and the reader is there to fix them all.
 const LOCAL_ALLOWANCE: usize = 5000;
-
-/// Fewer lines than this are no sign of repetition.
-const FEWEST_ALIKE: usize = 30;
-
-/// The strong sign: a runner's markup, a tool's verdict, or many tests or diagnostics.
-pub fn recognises(sample: &Sample) -> bool {
-    let lines: Vec<_> = sample.lines.iter().map(|line| line::clean(line)).collect();
-    // Buildkite stamps each line with a code that a terminal does not show.
-    if sample.text.starts_with("\x1b_bk;t=")
-        || lines.iter().filter(|line| line::is_markup(line)).count() >= 2
-    {
-        return true;
-    }
-    let (mut verdicts, mut results, mut progress, mut stamped) = (0, 0, 0, 0);
-    let (mut ends_in_verdict, mut in_event) = (false, false);
-    for (at, (line, raw)) in lines.iter().zip(&sample.lines).enumerate() {
-        // What is indented under a log's line is part of its event.
-        in_event = log::is_stamped(line) || in_event && line.starts_with([' ', '\t']);
-        stamped += usize::from(in_event || log::is_stamped(raw));
-        if in_event {
-            continue;
-        }
-        let body = line::body(line);
-        if kind::is_verdict(body) {
-            verdicts += 1;
-            ends_in_verdict |= at + 24 >= lines.len();
-        }
-        let is_result = matches!(kind::of_test(body), Some(Kind::Pass | Kind::Skip));
-        results += usize::from(is_result || diagnostic::is_diagnostic(body));
-        progress += usize::from(!line.starts_with("[INFO") && kind::is_progress(body));
-    }
-    // A test run may print more of its service's log than anything else.
-    let shows = ends_in_verdict
-        || results * 5 > lines.len()
-        || stamped * 3 < lines.len()
-            && (verdicts > 0 || results * 12 > lines.len() || progress * 2 > lines.len());
-    shows && !prose::is_markdown(sample)
-}
-
-/// The weak sign: most lines repeat a few phrases, tell of progress or echo a command, as a tool's
-/// do while it works.
-pub fn resembles(sample: &Sample) -> bool {
-    let families = family::of(sample.lines.iter().map(AsRef::as_ref));
-    let is_work = |line: &str| kind::is_progress(line.trim()) || is_command(line);
-    let lines = families.iter().zip(&sample.lines);
-    let working = lines.filter(|(member, line)| member.is_phrased || is_work(line)).count();
-    families.len() >= FEWEST_ALIKE && working * 3 >= families.len() * 2
-}
-
-/// A program's name and two options or more, as `make` prints before it runs them.
-fn is_command(line: &str) -> bool {
-    let is_option = |word: &str| word.starts_with('-') && word.contains(char::is_alphabetic);
-    let mut words = line.split(' ');
-    words.next().is_some_and(|name| name.starts_with(|c: char| c.is_ascii_lowercase() || c == '/'))
-        && words.take(2).filter(|word| is_option(word)).count() == 2
-}
+/// Text that shows no sign of a run may be unique records, which all stay.
+const UNLIMITED: usize = usize::MAX / 4;
+/// Each line is held with its role and its place in the tree, so past this many only plain lines are offered.
+const MOST_LINES: usize = 250_000;
 
 pub fn parse(text: &str) -> Parsed<'_> {
-    Ok(Box::new(Build(text)))
+    let by_runner = text.lines().take(200).any(|raw| runner::is_markup(&line::clean(raw)));
+    Ok(Build::boxed(text, if by_runner { RUNNER_ALLOWANCE } else { LOCAL_ALLOWANCE }))
 }
 
-struct Build<'a>(&'a str);
+/// Reads text of no known format, which loses noise and majorities but never other content.
+pub fn parse_unknown(text: &str) -> Parsed<'_> {
+    Ok(Build::boxed(text, UNLIMITED))
+}
 
-impl Document for Build<'_> {
-    fn allowance(&self, _: &Focus) -> Option<usize> {
-        let by_runner = self.0.lines().take(200).any(|raw| line::is_markup(&line::clean(raw)));
-        Some(if by_runner { RUNNER_ALLOWANCE } else { LOCAL_ALLOWANCE })
+struct Build<'a> {
+    text: &'a str,
+    allowance: usize,
+    output: OnceLock<Option<Output<'a>>>,
+}
+
+impl<'a> Build<'a> {
+    fn boxed(text: &'a str, allowance: usize) -> Box<Self> {
+        Box::new(Self { text, allowance, output: OnceLock::new() })
     }
 
-    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
-        Box::new(fold::Fold::new(self.0, focus))
+    fn output(&self) -> Option<&Output<'a>> {
+        let is_held = || {
+            memchr::memchr_iter(b'\n', self.text.as_bytes())
+                .nth(MOST_LINES.max(self.text.len() / 40))
+                .is_none()
+        };
+        self.output.get_or_init(|| is_held().then(|| Output::read(self.text))).as_ref()
+    }
+
+    fn folds(&self, output: &Output, reach: Reach, focus: &Focus) -> Folds {
+        Folds::of(output, reach, focus.baseline.as_deref().map(|baseline| (baseline, self.text)))
+    }
+}
+
+impl Document for Build<'_> {
+    fn lossless(&self) -> Option<Lossless> {
+        self.output().and_then(|_| lines::write(&lines::read(self.text)))
+    }
+
+    fn denoised<'a>(&'a self, focus: &Focus, lines_before: usize) -> Option<Box<dyn Draft + 'a>> {
+        let output = self.output()?;
+        let folds = self.folds(output, Reach::Noise, focus);
+        let has_folds = folds.of_line.iter().any(Option::is_some);
+        has_folds.then(|| Box::new(Run::new(output, folds, Style::NOISE, focus, lines_before)) as _)
+    }
+
+    fn allowance(&self, focus: &Focus) -> Option<usize> {
+        let is_asked = focus.query.is_some() && self.allowance == UNLIMITED;
+        Some(if is_asked { plain::QUERY_ALLOWANCE } else { self.allowance })
+    }
+
+    fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
+        let Some(output) = self.output() else {
+            return Box::new(plain::Plain(self.text).lines(focus).after(lines_before));
+        };
+        let folds = self.folds(output, Reach::Majorities { allowance: self.allowance }, focus);
+        Box::new(Run::new(output, folds, Style::CONTENT, focus, lines_before))
+    }
+}
+
+/// A text of any format, less the stretches that the baseline has byte for byte.
+pub struct Unseen<'a> {
+    text: &'a str,
+    format: Format,
+    output: Output<'a>,
+}
+
+impl<'a> Unseen<'a> {
+    pub fn new(text: &'a str, format: Format, focus: &Focus) -> Option<Self> {
+        // Command output meets the baseline on its own terms, unless it is a file's content.
+        let has_own =
+            matches!(format, Format::Build | Format::Text) && focus.may_omit > MayOmit::Copies;
+        (focus.baseline.is_some() && !has_own).then(|| Self {
+            text,
+            format,
+            output: Output::verbatim(text),
+        })
+    }
+
+    pub fn draft(&self, focus: &Focus, lines_before: usize) -> Option<impl Draft> {
+        let folds = Folds::of_copies(&self.output, focus.baseline.as_ref()?, self.text);
+        let style = Style::Verbatim { text: self.text, note: self.format.once_cut() };
+        (!folds.seen.is_empty()).then(|| Run::new(&self.output, folds, style, focus, lines_before))
     }
 }

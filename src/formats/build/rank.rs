@@ -1,264 +1,271 @@
-//! Scores lines by general evidence: what they say, how rare they are, and what they stand near.
+//! What each line is worth when not all of them fit. Failures' cores go first, then their context.
+
+use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::family::Member;
-use super::kind::{self, Kind};
-use super::line::{self, Line};
-use super::{diagnostic, repeat, versions};
-use crate::select::{Need, Unit};
+use super::fold::Folds;
+use super::read::{Block, Line, Output, Role, diagnostic, runner};
+use crate::select::Merit;
+use crate::signals::{number, place, shape};
 
-/// A line with a lower score is shown only to fill a budget.
-const WANTED: f32 = 1.0;
-/// The score of the last line before a failed step ends, whatever it says.
-const LAST_WORDS: f32 = 8.0;
-/// The score of a line that gives the version of a package which a failure names.
-const VERSION: f32 = 7.0;
-/// What is left of a score one line further on. An explanation follows its failure and may be
-/// long, as a diff is; what led up to it is short.
-const AFTER: f32 = 0.95;
-const BEFORE: f32 = 0.75;
-const BEFORE_END: f32 = 0.96;
-/// What a line is worth in a CI step that did not fail, and in one after the last that did.
-const OTHER_STEP: f32 = 0.3;
-const LATER_STEP: f32 = 0.2;
-/// A family of this many lines is routine.
-const COMMON: usize = 8;
-/// How many lines may stay only for being unusual: in a failed CI run, and in any other.
-const CURIOSITIES: (usize, usize) = (30, 80);
+/// A failure's core has up to this many lines of each sort: message, values compared, and frames.
+const CORE_LINES: usize = 6;
+/// A longer paragraph in a report is a dump, and one of over ten times as many a run of its own.
+const DUMP_LINES: usize = 6;
+/// The last lines before a run ends in failure say why, whatever their words.
+const LAST_WORDS: usize = 10;
+/// The last few summaries are the run's verdict, and the first few lines of a shape stand for the rest.
+const FEW: usize = 3;
+/// A column of numbers keeps this many of its greatest, and a third as many of its least.
+const EXTREMES: usize = 9;
+/// How a line opens that gives one side of a comparison.
+const SIDES: [&str; 9] =
+    ["expected", "actual", "received", "got", "want", "left", "right", "but", "which"];
 
-pub struct Ranking {
-    pub units: Vec<Unit>,
-    /// For each line that repeats an earlier one, that line.
-    pub origins: Vec<Option<usize>>,
+#[derive(Clone, Copy, Default)]
+pub struct Worth {
+    pub merit: Merit,
+    pub score: f32,
+    /// Whether the line is shown only together with the one before it.
+    pub is_joined: bool,
 }
 
-pub fn of(lines: &[Line], families: &[Member], files: &[Option<usize>]) -> Ranking {
-    let steps = Steps::of(lines);
-    let mut scores = own_scores(lines, families, &steps);
-    limit_curiosities(lines, &steps, &mut scores);
-    add_context(lines, families, &steps, &mut scores);
-    let is_failure = |at: usize| lines[at].kind == Kind::Failure && steps.weights[at] >= 1.0;
-    for at in versions::lines(lines, is_failure) {
-        scores[at] = scores[at].max(VERSION);
-    }
-    let origins = repeat::merge(lines, &mut scores);
-    let mut units: Vec<Unit> = (scores.iter())
-        .map(|&score| Unit::scored(if score >= WANTED { Need::Wanted } else { Need::Spare }, score))
-        .collect();
-    for &end in &steps.ends {
-        units[end] = Unit::scored(Need::Essential, 10.0);
-    }
-    let (mut step, mut stages, mut running) = (None, HashMap::default(), None);
-    for (at, line) in lines.iter().enumerate() {
-        let stage = line::stage(&line.text).map(|(number, rest)| {
-            let first = stages.entry(number).or_insert(at);
-            *first = if rest.starts_with('[') { at } else { *first };
-            *first
-        });
-        if line.kind == Kind::Step {
-            step = Some(at);
-        }
-        // Under a tight budget, the failure matters more than the name of its step.
-        let step = step.filter(|_| steps.weights[at] < 1.0 && line.kind != Kind::Other);
-        // A test's own output is indented under the line which says that it has started.
-        if line.indent() == 0 {
-            let is_start = || kind::of_test(line.body()) == Some(Kind::Progress);
-            running = (line.kind == Kind::Progress && is_start()).then_some(at);
-        }
-        let test = running.filter(|_| !line.kind.is_noise());
-        units[at].parent = files[at].or(test).or(stage).or(step).filter(|&parent| parent < at);
-    }
-    Ranking { units, origins }
-}
+/// Counts the lines or reports of each kind so far. The first of every kind goes before any second.
+#[derive(Default)]
+struct Kinds(HashMap<u64, usize>);
 
-/// Where a run failed, as far as its runner tells.
-struct Steps {
-    /// How much each line's step matters.
-    weights: Vec<f32>,
-    /// The last error of each failed step, or else the last line of all.
-    ends: Vec<usize>,
-    has_failed: bool,
-    /// Whether a runner marked the steps that failed.
-    is_marked: bool,
-}
-
-impl Steps {
-    fn of(lines: &[Line]) -> Self {
-        let (mut weights, mut ends) = (Vec::new(), Vec::new());
-        for step in lines.chunk_by(|_, next| next.kind != Kind::Step) {
-            let end = step.iter().rposition(|line| line.text.starts_with("##[error]"));
-            ends.extend(end.map(|end| weights.len() + end));
-            // A step may be allowed to fail so that a later one can report it.
-            let weight = match end {
-                Some(_) => 1.0,
-                None if step.iter().any(|line| line.kind == Kind::FailedTally) => 0.6,
-                None => OTHER_STEP,
-            };
-            weights.resize(weights.len() + step.len(), weight);
-        }
-        let Some(&last) = ends.last() else {
-            let has_failed =
-                lines.iter().any(|line| matches!(line.kind, Kind::Failure | Kind::FailedTally));
-            return Self {
-                weights: vec![1.0; lines.len()],
-                ends: lines.len().checked_sub(1).into_iter().collect(),
-                has_failed,
-                is_marked: false,
-            };
-        };
-        weights[last + 1..].iter_mut().for_each(|weight| *weight = LATER_STEP);
-        Self { weights, ends, has_failed: true, is_marked: true }
+impl Kinds {
+    fn nth(&mut self, text: &str) -> usize {
+        let seen = self.0.entry(shape::of(text)).or_default();
+        std::mem::replace(seen, *seen + 1)
     }
 }
 
-/// What is left of a line's worth after others of its family: the first and last say the most.
-fn novelty(member: &Member) -> f32 {
-    let from_an_end = member.nth.min(2 + 3 * (member.size - 1 - member.nth));
-    1.0 / (1.0 + from_an_end as f32 / 10.0)
+pub fn of(output: &Output, folds: &Folds) -> Vec<Worth> {
+    let mut worths = loose_lines(output, folds);
+    extremes(&output.lines, folds, &mut worths);
+    let mut kinds = Kinds::default();
+    for block in output
+        .outline
+        .blocks
+        .iter()
+        .filter(|block| block.is_report && folds.stays(block.lines.start))
+    {
+        report(&output.lines, block, &mut kinds, &mut worths);
+    }
+    verdicts(&output.lines, folds, &mut worths);
+    for (at, line) in output.lines.iter().enumerate().skip(1) {
+        let before = &output.lines[at - 1];
+        let is_marked = |line: &Line| line.depth == 0 && line.body().starts_with(">   ");
+        let is_source = line.role == Role::Quote
+            && before.role == Role::Quote
+            && !is_marked(line)
+            && !is_marked(before);
+        let is_frame = before.role.is_frame()
+            && line.depth > before.depth
+            && !line.follows_blank
+            && !diagnostic::is_quotation(line.body());
+        worths[at].is_joined |= is_source || is_frame;
+        worths[at].is_joined &= folds.stays(at) && folds.stays(at - 1);
+    }
+    worths
 }
 
-fn own_scores(lines: &[Line], families: &[Member], steps: &Steps) -> Vec<f32> {
-    let is_routine = |at: usize| {
-        lines.get(at).is_some_and(|line| line.kind.is_noise() || families[at].size >= COMMON)
+/// The worth of each line by itself. In a failed run the lines nearest before a failure go first,
+/// and in any other the shallowest, so that a tree is cut by depth and a list by its tail.
+fn loose_lines(output: &Output, folds: &Folds) -> Vec<Worth> {
+    let lines = &output.lines;
+    let fails = |at: usize| {
+        folds.stays(at) && (lines[at].role.is_failure() || lines[at].role == Role::FailedTally)
     };
-    let (mut into_script, mut intruders) = (0.0, 0.0);
-    let mut files: HashMap<&str, usize> = HashMap::default();
-    let mut scores = Vec::with_capacity(lines.len());
-    for (at, (line, member)) in lines.iter().zip(families).enumerate() {
-        let weight = steps.weights[at];
-        // Failures never fade from view, however many are alike.
-        let fading = 0.35 + 0.65 * novelty(member);
-        let late = 0.85 + 0.15 * at as f32 / lines.len() as f32;
-        let is_located = || diagnostic::place(line.body()).is_some();
-        into_script = if line.kind == Kind::Script { into_script + 1.0 } else { 0.0 };
-        let score = match line.kind {
-            Kind::Step if weight >= 1.0 && steps.has_failed => 9.0,
-            // The first line of a script is in the step's title.
-            Kind::Script if weight >= 1.0 && into_script > 1.0 => 7.0 / (1.0 + into_script / 8.0),
-            Kind::Other if line.text.starts_with("Complete job name") => 7.0 / weight,
-            Kind::FailedTally => 9.0 * fading * late,
-            Kind::Failure => {
-                let file = diagnostic::place(line.body()).map(|place| place.file);
-                let opens_file = file.is_some_and(|file| *files.entry(file).or_insert(at) == at);
-                7.5 * late * if opens_file { fading.max(0.85) } else { fading }
-            }
-            Kind::Tally => 3.5 * fading,
-            // Deep in a listing, the word is more likely source code than a report.
-            Kind::Mention if line.indent() >= 4 => 2.4 * novelty(member),
-            Kind::Mention => 4.5 * late * novelty(member).max(0.1),
-            Kind::Warning | Kind::Other if diagnostic::is_diagnostic(line.body()) => 3.5 * fading,
-            Kind::Warning if is_located() || line.body().starts_with("warning") => 3.0 * fading,
-            Kind::Warning => 2.5 * novelty(member).powi(2),
-            Kind::Progress | Kind::Other if member.is_odd && member.nth < 3 => 2.5,
-            Kind::Other
-                if member.size <= 2
-                    && is_routine(at.wrapping_sub(1))
-                    && (1..4).any(|n| is_routine(at + n)) =>
+    let failures: Vec<usize> = (0..lines.len()).filter(|&at| fails(at)).collect();
+    let mut kinds = Kinds::default();
+    let mut worth = |(at, line): (usize, &Line)| {
+        if !folds.stays(at) {
+            return Worth {
+                merit: Merit::Noise,
+                score: -(kinds.nth(line.body()) as f32),
+                is_joined: false,
+            };
+        }
+        let nth = kinds.nth(line.body());
+        let next = failures.get(failures.partition_point(|&failure| failure < at));
+        let distance = next.map_or(lines.len(), |next| next - at);
+        let is_folded = |at: usize| at < lines.len() && !folds.stays(at);
+        let is_alone = (1..=FEW).any(|by| is_folded(at.wrapping_sub(by)))
+            && (1..=FEW).any(|by| is_folded(at + by));
+        let merit = match line.role {
+            _ if line.is_branch => Merit::Sample,
+            Role::Script if nth == 0 => Merit::Outline,
+            Role::Mention | Role::Reason if nth < FEW => Merit::Odd,
+            Role::Banner(_) | Role::Prompt if failures.is_empty() => Merit::Outline,
+            Role::Plain if is_alone && nth == 0 && distance > LAST_WORDS => Merit::Sample,
+            Role::Plain | Role::Frame
+                if nth < FEW && (failures.is_empty() || distance <= LAST_WORDS) =>
             {
-                intruders += weight;
-                1.5 + 1.7 / (1.0 + intruders / 5.0)
+                Merit::Sample
             }
-            Kind::Other if member.nth == 0 || member.size < COMMON => {
-                1.2 + 0.3 * late / member.size as f32
-            }
-            Kind::Other | Kind::Frame => 0.5 * novelty(member),
-            _ => 0.2 * novelty(member),
+            _ => Merit::Routine,
         };
-        scores.push(score * weight);
-    }
-    scores
+        let by_depth = line.is_branch || failures.is_empty();
+        let score =
+            if by_depth { output.outline.ancestors(at).count() } else { distance * (1 + nth) };
+        Worth { merit, score: -(score as f32), is_joined: false }
+    };
+    lines.iter().enumerate().map(&mut worth).collect()
 }
 
-/// A long run has hundreds of unusual lines, and a few dozen are as telling as all of them.
-fn limit_curiosities(lines: &[Line], steps: &Steps, scores: &mut [f32]) {
-    let is_curiosity = |&at: &usize| {
-        (WANTED..=3.5).contains(&scores[at])
-            && match lines[at].kind {
-                Kind::Other | Kind::Progress | Kind::Mention => {
-                    !diagnostic::is_diagnostic(lines[at].body())
+/// Lifts the greatest and the least in each list whose lines open or end with a number.
+fn extremes(lines: &[Line], folds: &Folds, worths: &mut [Worth]) {
+    let sides: [fn(&str) -> Option<&str>; 2] = [
+        |body| body.split_ascii_whitespace().next(),
+        |body| body.split_ascii_whitespace().next_back(),
+    ];
+    for side in sides {
+        let value = |at: usize| {
+            let number = number::parse(side(lines[at].body())?)
+                .filter(|_| folds.stays(at) && lines[at].role == Role::Plain)?;
+            Some(number.to("B").or(number.to("s")).unwrap_or(number.value))
+        };
+        let values: Vec<(usize, f64)> =
+            (0..lines.len()).filter_map(|at| Some((at, value(at)?))).collect();
+        for list in
+            values.chunk_by(|a, b| b.0 - a.0 <= FEW).filter(|list| list.len() > 2 * EXTREMES)
+        {
+            let is_counter = list.windows(2).all(|pair| pair[1].1 == pair[0].1 + 1.0);
+            let mut sorted = if is_counter { continue } else { list.to_vec() };
+            sorted.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let ends = sorted.iter().take(EXTREMES).chain(sorted.iter().rev().take(EXTREMES / 3));
+            for (rank, &(at, _)) in ends.enumerate() {
+                worths[at] = Worth { merit: Merit::Odd, score: -(rank as f32), is_joined: false };
+            }
+        }
+    }
+}
+
+/// Tells a report's core from its context: its name, message, values, place and own frames.
+fn report(lines: &[Line], block: &Block, kinds: &mut Kinds, worths: &mut [Worth]) {
+    let span = block.lines.clone();
+    let message = span
+        .clone()
+        .find(|&at| lines[at].role == Role::Error && !lines[at].body().starts_with("Traceback"));
+    let said = lines[message.unwrap_or((span.start + 1).min(span.end - 1))].body();
+    let opening: Vec<&str> = said
+        .split_ascii_whitespace()
+        .filter(|word| place::of(word).is_none())
+        .take(CORE_LINES)
+        .collect();
+    // A name alone comes after the first failure of each kind, and before the second.
+    let is_name = span.len() == 1 && lines[span.start].role == Role::Failed;
+    let score = if is_name { -1.0 } else { -(kinds.nth(&opening.join(" ")) as f32) };
+    let (core, cause) = if block.is_failure {
+        (Merit::Failure, Merit::Cause)
+    } else {
+        (Merit::Warning, Merit::Context)
+    };
+    let frames: Vec<usize> = span.clone().filter(|&at| lines[at].role == Role::Frame).collect();
+    let (mut errors, mut words, mut sides) = (0, 0, 0);
+    let within = |count: &mut usize| std::mem::replace(count, *count + 1) < CORE_LINES;
+    for paragraph in paragraphs(lines, span.clone()) {
+        let is_dump = paragraph.len() > DUMP_LINES;
+        for at in paragraph.clone() {
+            let line = &lines[at];
+            let follows_message = paragraph.start > span.start
+                && !lines[paragraph.start].follows_blank
+                && !lines[paragraph.start - 1].role.is_frame();
+            let merit = match line.role {
+                _ if at == span.start => core,
+                Role::Frame => {
+                    let nth = frames.partition_point(|&frame| frame < at);
+                    if nth.min(frames.len() - 1 - nth) < CORE_LINES / 2 { core } else { cause }
                 }
-                Kind::Tally | Kind::Warning => steps.is_marked,
-                _ => false,
-            }
-    };
-    let mut curiosities: Vec<usize> = (0..lines.len()).rev().filter(is_curiosity).collect();
-    curiosities.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-    let limit = if steps.is_marked { CURIOSITIES.0 } else { CURIOSITIES.1 };
-    for &at in curiosities.iter().skip(limit) {
-        scores[at] = 0.5 + scores[at] / 10.0;
+                Role::LibraryFrame => cause,
+                Role::Quote if line.depth == 0 && line.body().starts_with(">   ") => cause,
+                Role::Quote | Role::Rule => Merit::Context,
+                Role::Error | Role::Warning if within(&mut errors) || at + 1 == span.end => core,
+                Role::Error | Role::Warning => cause,
+                _ if is_side(line.body()) && !is_dump && within(&mut sides) => core,
+                _ if place::is_in(line.body()) && !is_dump && within(&mut sides) => core,
+                _ if (message.is_none_or(|it| it == span.start) || follows_message)
+                    && (!is_dump || at < paragraph.start + 2)
+                    && within(&mut words) =>
+                {
+                    core
+                }
+                _ if at + 1 == span.end && !is_dump => cause,
+                _ if paragraph.len() > 10 * DUMP_LINES && worths[at].merit != Merit::Odd => {
+                    Merit::Routine
+                }
+                // A dump holds what the failure found, so it goes before the source that it quotes.
+                _ => Merit::Sample.min(cause),
+            };
+            let is_joined = is_dump
+                && merit < cause
+                && at > paragraph.start
+                && worths[at - 1].merit == merit
+                && merit != Merit::Routine;
+            let score = if merit == Merit::Routine { worths[at].score } else { score };
+            worths[at] = Worth { merit, score, is_joined };
+        }
     }
 }
 
-/// Lifts the lines around each failure, and those before the end of a failed step.
-fn add_context(lines: &[Line], families: &[Member], steps: &Steps, scores: &mut [f32]) {
-    let own = scores.to_vec();
-    let is_noise = |at: usize| lines.get(at).is_some_and(|line| line.kind.is_noise());
-    // One such line alone may be a failure's own text, as in `Building failed state`.
-    let in_noise = |at: usize| is_noise(at) && (is_noise(at.wrapping_sub(1)) || is_noise(at + 1));
-    let mut lift = |at: usize, context: f32| {
-        let share = match lines[at].kind {
-            // Where a library threw is worth a line; its way there is not.
-            Kind::LibraryFrame => {
-                let is_frame = |at: usize| {
-                    lines
-                        .get(at)
-                        .is_some_and(|line| matches!(line.kind, Kind::Frame | Kind::LibraryFrame))
-                };
-                let is_innermost =
-                    lines[at].body().starts_with("at ") && !is_frame(at.wrapping_sub(1));
-                if is_innermost { 0.6 } else { 0.1 }
-            }
-            Kind::Step | Kind::Script | Kind::Setup | Kind::Pass | Kind::Skip => 0.0,
-            // The last of them says what was under way.
-            Kind::Progress if is_noise(at + 1) => 0.0,
-            _ => 0.3 + 0.7 * novelty(&families[at]),
-        };
-        scores[at] = scores[at].max(context * share);
-    };
-    let radiance = |at: usize| match lines[at].kind {
-        Kind::Failure | Kind::FailedTally => own[at] * 0.95,
-        Kind::Mention => own[at] * 0.7,
-        _ => 0.0,
-    };
-    let fade = |at: usize, rate: f32| match lines[at].kind {
-        Kind::Step => 0.0,
-        Kind::LibraryFrame => 1.0,
-        Kind::Tally => 0.3,
-        _ if in_noise(at) => 0.4,
-        Kind::Other if families[at].nth >= COMMON && !lines[at].body().starts_with(['+', '-']) => {
-            rate * 0.9
+fn is_side(body: &str) -> bool {
+    let first = body.trim_start_matches(['#', ' ']).split([' ', ':']).next().unwrap_or_default();
+    SIDES.iter().any(|side| side.eq_ignore_ascii_case(first)) || body.starts_with(['+', '-'])
+}
+
+/// The runs of lines with no blank line or change of role among them.
+fn paragraphs<'a>(
+    lines: &'a [Line],
+    span: Range<usize>,
+) -> impl Iterator<Item = Range<usize>> + 'a {
+    let is_words = |line: &Line| matches!(line.role, Role::Plain | Role::Mention);
+    let mut start = span.start;
+    let runs = lines[span]
+        .chunk_by(move |line, next| is_words(line) && is_words(next) && !next.follows_blank);
+    runs.map(move |run| {
+        start += run.len();
+        start - run.len()..start
+    })
+}
+
+/// Lifts the tool's summaries, and the last lines of the run or of each step that failed.
+fn verdicts(lines: &[Line], folds: &Folds, worths: &mut [Worth]) {
+    let mut lift = |at: usize, merit: Merit, score: usize| {
+        if merit > worths[at].merit {
+            worths[at] = Worth { merit, score: -(score as f32), is_joined: false };
         }
-        _ => rate,
     };
-    let (mut context, mut detail) = (0.0, (0.0, 0));
-    for (at, line) in lines.iter().enumerate() {
-        // What is indented under a warning belongs to it.
-        let is_detail = line.indent() > detail.1 || kind::is_quotation(line.body());
-        detail = match line.kind {
-            _ if is_detail && detail.0 >= WANTED => (detail.0 * AFTER, detail.1),
-            Kind::Warning => (own[at], line.indent()),
-            _ => (0.0, 0),
-        };
-        lift(at, f32::max(context, detail.0));
-        context = radiance(at).max(context * fade(at, AFTER));
+    let staying = || (0..lines.len()).rev().filter(|&at| folds.stays(at));
+    for (nth, at) in staying().filter(|&at| lines[at].role == Role::FailedTally).enumerate() {
+        lift(at, if nth < FEW { Merit::Key } else { Merit::Summary }, nth);
     }
-    let (mut context, mut ending) = (0.0, 0.0);
-    for at in (0..lines.len()).rev() {
-        if steps.ends.binary_search(&at).is_ok() {
-            ending = if steps.has_failed { LAST_WORDS } else { 2.0 };
-        }
-        lift(at, f32::max(context, ending));
-        context = radiance(at).max(context * fade(at, BEFORE));
-        ending *= match lines[at].kind {
-            Kind::Step => 0.0,
-            Kind::LibraryFrame => 1.0,
-            _ if !steps.has_failed => BEFORE,
-            // A long list, such as the slowest tests, may stand between a failure and the end.
-            _ if in_noise(at) || families[at].size >= COMMON && lines[at].kind == Kind::Other => {
-                0.98
+    let has_failed =
+        staying().any(|at| lines[at].role.is_failure() || lines[at].role == Role::FailedTally);
+    for (nth, at) in staying().filter(|&at| lines[at].role == Role::Tally).enumerate() {
+        lift(at, if nth < FEW || !has_failed { Merit::Summary } else { Merit::Routine }, nth);
+    }
+    for at in staying().filter(|&at| runner::names_job(&lines[at].text)) {
+        lift(at, Merit::Summary, 0);
+    }
+    let ends_step = |at: usize| {
+        runner::is_error(&lines[at].text)
+            && lines.get(at + 1).is_none_or(|next| !folds.stays(at + 1) || next.role == Role::Step)
+    };
+    let mut ends: Vec<usize> = staying().filter(|&at| ends_step(at)).take(FEW).collect();
+    ends.extend(staying().next().filter(|_| ends.is_empty()));
+    for end in ends {
+        lift(end, if has_failed { Merit::Key } else { Merit::Summary }, 0);
+        let before = (0..end)
+            .rev()
+            .take_while(|&at| lines[at].role != Role::Step)
+            .filter(|&at| folds.stays(at));
+        for (nth, at) in before.take(if has_failed { LAST_WORDS } else { FEW }).enumerate() {
+            if lines[at].role != Role::Quote {
+                lift(at, if has_failed { Merit::Cause } else { Merit::Outline }, nth / FEW);
             }
-            _ => BEFORE_END,
-        };
+        }
     }
 }

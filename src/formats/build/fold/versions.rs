@@ -3,8 +3,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::kind::Kind;
-use super::line::Line;
+use crate::formats::build::read::{Line, Role};
 
 /// The most lines that stay for this reason.
 const MOST: usize = 3;
@@ -19,7 +18,7 @@ pub fn lines(lines: &[Line], is_failure: impl Fn(usize) -> bool) -> Vec<usize> {
         said.filter(|word| word.len() > 3).map(str::to_lowercase).collect();
     let mut found: HashMap<String, usize> = HashMap::default();
     for (at, line) in lines.iter().enumerate().take(failures.first().copied().unwrap_or(0)) {
-        if matches!(line.kind, Kind::Other | Kind::Progress) && line.text.len() <= LINE_BYTES {
+        if matches!(line.role, Role::Plain | Role::Progress) && line.text.len() <= LINE_BYTES {
             let package = package(line.body()).map(str::to_lowercase);
             found.extend(package.filter(|package| named.contains(package)).zip(Some(at)));
         }

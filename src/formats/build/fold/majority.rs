@@ -1,0 +1,159 @@
+//! Hundreds of lines that differ only in a name or a number and share one state, where a few have
+//! another. It needs no keyword, so it works for any tool and language.
+
+use foldhash::HashMap;
+
+use super::{Folds, Reason};
+use crate::formats::build::read::{Line, Output, Role, progress};
+use crate::mine::templates::{self, Template};
+use crate::signals::outlier::Spread;
+use crate::signals::{number, shape};
+
+/// A state is a majority's if this many lines have it.
+const MANY: usize = 100;
+/// A template is a part of it if it has this many, and then too a list of addresses is one.
+const SEVERAL: usize = 20;
+/// A state is that of a few if another is this many times as common.
+const RARITY: usize = 8;
+/// A state is named by up to this many words.
+const STATE_WORDS: usize = 4;
+/// A list of things that have changed is what its command was run for, however long it is.
+const CHANGES: [&str; 9] =
+    ["modified", "deleted", "removed", "destroyed", "changed", "added", "renamed", "new", "delete"];
+
+/// The size of each family's largest template, and whether it has a rare one too.
+fn families(all: &[Template]) -> HashMap<u64, (usize, bool)> {
+    let mut families: HashMap<u64, (usize, bool)> = HashMap::default();
+    for template in all {
+        let largest = &mut families.entry(template.family).or_default().0;
+        *largest = template.count.max(*largest);
+    }
+    for template in all {
+        families.entry(template.family).and_modify(|it| it.1 |= template.count * RARITY <= it.0);
+    }
+    families
+}
+
+/// The lines of progress that break the pattern of many, such as a 404 among 200s.
+pub fn odd_progress(lines: &[Line]) -> Vec<usize> {
+    let steps: Vec<usize> =
+        (0..lines.len()).filter(|&at| lines[at].role == Role::Progress).collect();
+    if steps.len() < MANY {
+        return Vec::new();
+    }
+    let texts: Vec<&str> = steps.iter().map(|&at| lines[at].body()).collect();
+    let found = templates::of(&texts);
+    let codes = |at: usize| {
+        lines[at].body().split(' ').filter(|word| word.len() == 3 && word.parse::<u16>().is_ok())
+    };
+    let mut usual: HashMap<&str, usize> = HashMap::default();
+    steps.iter().flat_map(|&at| codes(at)).for_each(|code| *usual.entry(code).or_default() += 1);
+    let has_usual_code = usual.values().any(|&count| count * 2 > steps.len());
+    let families = families(&found.all);
+    let is_odd = |&(&at, &template): &(&usize, &usize)| {
+        let template = &found.all[template];
+        template.count * MANY <= families[&template.family].0
+            && template.first == steps.partition_point(|&it| it < at)
+            || has_usual_code && codes(at).any(|code| usual[code] * SEVERAL <= steps.len())
+    };
+    steps.iter().zip(&found.of_line).filter(is_odd).map(|(&at, _)| at).take(SEVERAL).collect()
+}
+
+pub fn fold(output: &Output, folds: &mut Folds) {
+    let lines = &output.lines;
+    let mut is_free: Vec<bool> = (lines.iter().enumerate())
+        .map(|(at, line)| {
+            folds.stays(at) && matches!(line.role, Role::Plain | Role::Reason) && !line.is_branch
+        })
+        .collect();
+    // A block stays whole, unless it is so long that it is a run of its own.
+    for block in
+        output.outline.blocks.iter().filter(|block| block.is_report && block.lines.len() < MANY)
+    {
+        is_free[block.lines.clone()].fill(false);
+    }
+    folds.groups.iter().for_each(|group| is_free[group.first.clone()].fill(false));
+    let free: Vec<usize> = (0..lines.len()).filter(|&at| is_free[at]).collect();
+    let texts: Vec<&str> = free.iter().map(|&at| lines[at].body()).collect();
+    let found = templates::of(&texts);
+    let families = families(&found.all);
+    let mut members: Vec<Vec<usize>> = vec![Vec::new(); found.all.len()];
+    free.iter().zip(&found.of_line).for_each(|(&at, &template)| members[template].push(at));
+    let mut states: Vec<(String, Vec<usize>)> = Vec::new();
+    for (index, template) in found.all.iter().enumerate().filter(|(_, it)| it.count >= SEVERAL) {
+        let (members, text) = (&members[index], found.text(index, "*"));
+        let first = lines[members[0]].body();
+        let span = &lines[members[0]..=members[members.len() - 1]];
+        let has_exception =
+            families[&template.family].1 || span.iter().any(|line| line.role.is_failure());
+        let is_work = progress::is_command(first) || first.split(' ').any(is_duration);
+        let Some(state) =
+            state(&text, first).filter(|_| has_exception || is_work || is_addresses(first))
+        else {
+            continue;
+        };
+        let at = states.iter().position(|known| known.0 == state).unwrap_or_else(|| {
+            states.push((state, Vec::new()));
+            states.len() - 1
+        });
+        states[at].1.extend(unremarkable(lines, members));
+    }
+    for (state, mut members) in states {
+        if members.len() >= MANY
+            || members.len() >= SEVERAL && is_addresses(lines[members[0]].body())
+        {
+            // The first is the example.
+            members.sort_unstable();
+            members[1..]
+                .iter()
+                .for_each(|&at| folds.of_line[at] = Some(Reason::Majority(folds.states.len())));
+            folds.states.push(state);
+        }
+    }
+}
+
+/// The words that a template's lines share, in quotes. Lines that share none are a list.
+fn state(template: &str, first: &str) -> Option<String> {
+    if is_addresses(first) {
+        return Some("of addresses".to_owned());
+    }
+    let is_program = |&(nth, _): &(usize, &str)| nth == 0 && progress::is_command(first);
+    let words = template.split_ascii_whitespace().enumerate();
+    let words = words.filter(|word| {
+        is_program(word)
+            || shape::is_plain(word.1) && (word.1.len() > 2 || word.1.eq_ignore_ascii_case("ok"))
+    });
+    let words: Vec<&str> = words.map(|(_, word)| word).take(STATE_WORDS).collect();
+    let is_change =
+        |word: &&str| CHANGES.iter().any(|it| it.eq_ignore_ascii_case(word.trim_end_matches(':')));
+    (!words.is_empty() && !words.iter().any(is_change))
+        .then(|| format!("with \"{}\"", words.join("…")))
+}
+
+fn is_duration(word: &str) -> bool {
+    number::parse(word.trim_matches(['(', ')', '[', ']', ','])).is_some_and(|it| it.is_duration())
+}
+
+fn is_addresses(line: &str) -> bool {
+    line.split([' ', ',']).all(|word| word.is_empty() || word.len() > 12 && word.starts_with("0x"))
+}
+
+/// The lines that hold no number far from the others in its place.
+fn unremarkable(lines: &[Line], members: &[usize]) -> Vec<usize> {
+    let numbers = |at: usize| {
+        let words = lines[at].body().split([' ', '=', '(', ')', '[', ']']);
+        words.filter_map(number::parse).map(|it| it.to("s").or(it.to("B")).unwrap_or(it.value))
+    };
+    let mut columns: Vec<Vec<f64>> = vec![Vec::new(); numbers(members[0]).count()];
+    for &at in members {
+        columns.iter_mut().zip(numbers(at)).for_each(|(column, number)| column.push(number));
+    }
+    let spreads: Vec<_> = columns.iter().map(|column| Spread::of(column)).collect();
+    let is_usual = |&at: &usize| {
+        !spreads
+            .iter()
+            .zip(numbers(at))
+            .any(|(spread, number)| spread.is_some_and(|it| it.is_outlier(number)))
+    };
+    members.iter().copied().filter(is_usual).collect()
+}

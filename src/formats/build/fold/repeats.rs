@@ -1,0 +1,61 @@
+//! Text that a run prints again, as retries, recursion and closing summaries do.
+
+use foldhash::HashMap;
+
+use super::{Folds, Reason};
+use crate::formats::build::read::{Output, Role};
+
+/// A passage that comes again at once is looked for at up to this many lines.
+const LONGEST_PERIOD: usize = 12;
+/// A shorter passage that repeats an earlier one is easier to read than to look up.
+const LEAST_BYTES: usize = 160;
+
+pub fn fold(output: &Output, folds: &mut Folds) {
+    let lines = &output.lines;
+    // Each line's first copy, and the latest one before it.
+    let mut copies: HashMap<&str, (usize, usize)> = HashMap::default();
+    let (firsts, latests): (Vec<usize>, Vec<usize>) = (lines.iter().enumerate())
+        .map(|(at, line)| {
+            let (first, latest) = copies.entry(&line.text).or_insert((at, at));
+            (*first, std::mem::replace(latest, at))
+        })
+        .unzip();
+    let matched = |at: usize, back: usize, may_go: &dyn Fn(usize) -> bool| {
+        (at..lines.len()).take_while(|&at| firsts[at] == firsts[at - back] && may_go(at)).count()
+    };
+    let mut at = 0;
+    while at < lines.len() {
+        let back = at - latests[at];
+        if back == 0 || !folds.stays(at) {
+            at += 1;
+            continue;
+        }
+        let is_shown = |at: usize| folds.stays(at);
+        let again = if back <= LONGEST_PERIOD && (at - back..at).all(is_shown) {
+            matched(at, back, &is_shown) / back * back
+        } else {
+            0
+        };
+        if again > 0 {
+            folds.add(at..at + again, Reason::Again(back));
+            at += again;
+            continue;
+        }
+        // A failure keeps its own message, even if another failure had the same.
+        let is_said = |at: usize| {
+            let is_message = lines[at].role.is_failure()
+                || lines[at - 1].role.is_failure() && !lines[at].role.is_frame();
+            !is_message
+                && !lines[at].role.is_tally()
+                && !matches!(lines[at].role, Role::Step | Role::Banner(_))
+        };
+        let length = matched(at + 1, back, &|next| is_said(next) && next - back < at);
+        let passage = at + 1..at + 1 + length;
+        let bytes: usize =
+            passage.clone().filter(|&at| folds.stays(at)).map(|at| lines[at].body().len()).sum();
+        if bytes >= LEAST_BYTES {
+            folds.add(passage.clone(), Reason::Repeat);
+        }
+        at = passage.end;
+    }
+}

@@ -1,0 +1,106 @@
+//! One line of a run, without what the terminal and the runner added to it.
+
+use std::borrow::Cow;
+
+use super::role::{self, Role};
+use super::runner::{self, Echo};
+use crate::text::{self, Slice};
+
+/// A line that is not blank.
+pub struct Line<'a> {
+    /// Counted from 0.
+    pub number: usize,
+    pub text: Cow<'a, str>,
+    pub role: Role,
+    /// The runner's timestamp to the second, such as `2031-03-09T02:00:00`.
+    pub time: Option<&'a str>,
+    /// Where the text starts after a wrapper's label, and where after its indentation.
+    label_end: u32,
+    body_start: u32,
+    /// Its indentation, in which a tree's branches count.
+    pub depth: u32,
+    pub is_branch: bool,
+    pub follows_blank: bool,
+}
+
+impl<'a> Line<'a> {
+    fn new(number: usize, text: Cow<'a, str>, label_end: usize, before: Option<&Line>) -> Self {
+        let unlabelled = text.span(label_end..);
+        let body = unlabelled.trim_start();
+        let branches = branches(unlabelled);
+        let indent = branches.unwrap_or(unlabelled.span(..unlabelled.len() - body.len()));
+        Self {
+            number,
+            role: Role::Plain,
+            time: None,
+            label_end: label_end as u32,
+            body_start: (text.len() - body.len()) as u32,
+            depth: indent.chars().map(|c| if c == '\t' { 8 } else { 1 }).sum(),
+            is_branch: branches.is_some(),
+            follows_blank: before.is_none_or(|it| it.number + 1 < number || it.body().is_empty()),
+            text,
+        }
+    }
+
+    /// The line without the label that a wrapper puts on all of a tool's output.
+    pub fn unlabelled(&self) -> &str {
+        self.text.span(self.label_end as usize..)
+    }
+
+    /// What the line says, without its label and indentation.
+    pub fn body(&self) -> &str {
+        self.text.span(self.body_start as usize..)
+    }
+}
+
+pub fn read(text: &str) -> Vec<Line<'_>> {
+    let (mut lines, mut echo) = (Vec::<Line>::new(), Echo::default());
+    for (number, raw) in text.lines().enumerate() {
+        let text = clean(raw);
+        if text.is_empty() {
+            continue;
+        }
+        let label_end = text.len() - runner::unlabelled(&text).len();
+        let mut line = Line::new(number, text, label_end, lines.last());
+        line.time = runner::unstamped(raw).0;
+        line.role = echo.role(&line.text).unwrap_or_else(|| role::of(&line));
+        lines.push(line);
+    }
+    lines
+}
+
+/// The lines just as they are. Only what opens a part of a patch is told from the rest.
+pub fn verbatim(text: &str) -> Vec<Line<'_>> {
+    let mut lines = Vec::<Line>::new();
+    for (number, raw) in text.lines().enumerate().filter(|(_, raw)| !raw.trim().is_empty()) {
+        let line = Line::new(number, raw.into(), 0, lines.last());
+        let role = match raw.split(' ').next() {
+            Some("diff") => Role::Prompt,
+            Some("@@") => Role::Banner('@'),
+            _ => Role::Plain,
+        };
+        lines.push(Line { role, ..line });
+    }
+    lines
+}
+
+/// The line without colour codes, earlier redraws and the runner's timestamp.
+pub fn clean(raw: &str) -> Cow<'_, str> {
+    let (time, raw) = runner::unstamped(raw);
+    // Some runners spell the escape character out.
+    if time.is_some() && raw.contains("^[[") {
+        return Cow::Owned(text::visible(&raw.replace("^[[", "\x1b[")).trim_end().to_owned());
+    }
+    match text::visible(raw) {
+        Cow::Borrowed(line) => Cow::Borrowed(line.trim_end()),
+        Cow::Owned(line) => Cow::Owned(runner::unstamped(&line).1.trim_end().to_owned()),
+    }
+}
+
+/// The drawing that a line of a tree opens with, such as `│ ├── ` or `|  +- `.
+fn branches(line: &str) -> Option<&str> {
+    let name = line.trim_start_matches(|c| " \u{a0}│├└┬─|+-\\`".contains(c));
+    let drawing = line.span(..line.len() - name.len());
+    let forks = ["├", "└", "+- ", "\\- ", "|-", "`-", "+--- ", "\\--- "];
+    (!name.is_empty() && forks.iter().any(|fork| drawing.contains(fork))).then_some(drawing)
+}

@@ -1,0 +1,79 @@
+//! What CI runners and container builders add to the output of the commands that they run.
+
+use super::Role;
+use crate::signals::time;
+use crate::text::Slice;
+
+/// Follows a runner's log, which echoes a step's script and settings before it runs them.
+#[derive(Default)]
+pub struct Echo(Option<Role>);
+
+impl Echo {
+    /// The role of the next line, if the runner wrote it.
+    pub fn role(&mut self, line: &str) -> Option<Role> {
+        let opens = |openings: &[&str]| openings.iter().any(|opening| line.starts_with(opening));
+        if line.starts_with("##[") {
+            self.0 = line.starts_with("##[group]Run ").then_some(Role::Script);
+        } else if self.0.is_some() {
+            self.0 = self.0.filter(|_| !opens(&["shell: ", "env:", "with:"])).or(Some(Role::Setup));
+            return self.0;
+        }
+        if opens(&["##[group]Run ", "##[section]Starting", "Post job cleanup"]) {
+            return Some(Role::Step);
+        }
+        opens(&["##[endgroup]", "##[debug]", "[command]", "[Pipeline] ", "##[section]"])
+            .then_some(Role::Setup)
+    }
+}
+
+/// Whether a runner wrote the line to give its log a structure.
+pub fn is_markup(line: &str) -> bool {
+    ["##[", "[Pipeline] ", "section_start:", "travis_fold:", "Running with gitlab-runner"]
+        .iter()
+        .any(|opening| line.starts_with(opening))
+}
+
+pub fn is_error(line: &str) -> bool {
+    line.starts_with("##[error]")
+}
+
+pub fn names_job(line: &str) -> bool {
+    line.starts_with("Complete job name")
+}
+
+/// Splits off a timestamp in UTC, bare or in brackets, and the job and step before it.
+pub fn unstamped(line: &str) -> (Option<&str>, &str) {
+    let after = |line| {
+        let line = str::trim_start_matches(line, '\u{feff}');
+        let stamp = time::leading(line)?;
+        let (written, rest) = (line.span(stamp.span.clone()), line.span(stamp.span.end..));
+        let rest = rest.strip_prefix(']').unwrap_or(rest);
+        (written.ends_with('Z') && written.contains('T') && written.contains('.')).then(|| {
+            (
+                Some(line.span(stamp.span.start..stamp.clock.end)),
+                rest.strip_prefix(' ').unwrap_or(rest),
+            )
+        })
+    };
+    after(line).or_else(|| after(line.splitn(3, '\t').nth(2)?)).unwrap_or((None, line))
+}
+
+/// The number of the container build step that wrote the line, as in `#12 0.35 text`, and the rest.
+pub fn stage(line: &str) -> Option<(u32, &str)> {
+    let (number, rest) = line.strip_prefix('#')?.split_once(' ')?;
+    let is_frame = rest.starts_with([' ', '/']) || rest.starts_with("0x") || rest.contains(") at ");
+    Some((number.parse().ok().filter(|_| !is_frame)?, rest))
+}
+
+/// The line without the label that a wrapper puts on all of a tool's output.
+pub fn unlabelled(line: &str) -> &str {
+    if let Some((_, rest)) = stage(line) {
+        let (seconds, said) = rest.split_once(' ').unwrap_or((rest, ""));
+        return if seconds.bytes().all(|b| b.is_ascii_digit() || b == b'.') { said } else { rest };
+    }
+    // `==4120== `, a process's number
+    let numbered = line.strip_prefix("==").and_then(|rest| rest.split_once("=="));
+    let numbered = numbered.filter(|(number, _)| number.parse::<u32>().is_ok());
+    let said = numbered.map(|(_, said)| said).or_else(|| line.strip_prefix("[INFO]"));
+    said.map_or(line, |said| said.strip_prefix(' ').unwrap_or(said))
+}
