@@ -19,24 +19,32 @@ use crate::session::Session;
 pub use pieces::Pieces;
 pub use policy::Policy;
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Agent {
-    /// Claude Code
-    #[value(alias = "claude-code")]
     Claude,
-    /// OpenAI Codex CLI
     Codex,
-    /// Gemini CLI
     Gemini,
-    /// GitHub Copilot CLI
     Copilot,
-    /// Cursor
     Cursor,
-    /// OpenCode
     Opencode,
 }
 
 impl Agent {
+    pub const ALL: [Self; 6] =
+        [Self::Claude, Self::Codex, Self::Gemini, Self::Copilot, Self::Cursor, Self::Opencode];
+
+    /// The name that its makers give it.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Claude => "Claude Code",
+            Self::Codex => "OpenAI Codex CLI",
+            Self::Gemini => "Gemini CLI",
+            Self::Copilot => "GitHub Copilot CLI",
+            Self::Cursor => "Cursor",
+            Self::Opencode => "OpenCode",
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Claude => "claude",
@@ -71,10 +79,16 @@ impl Agent {
 /// The flags that make another `headroom` shorten as this session does. They name no store, as
 /// the model's own `headroom retrieve` would not look there.
 pub fn flags(session: &Session, options: &Options) -> Vec<String> {
+    let mut flags = option_flags(options);
+    flags.extend(session.store.is_none().then(|| "--no-store".to_owned()));
+    flags
+}
+
+/// The flags for those options that suit every call of an agent.
+fn option_flags(options: &Options) -> Vec<String> {
     let mut flags = Vec::from_iter(options.budget.map(|budget| format!("-b{budget}")));
     flags.extend(options.lossless.then(|| "--lossless".to_owned()));
     flags.extend(options.focus.keep.iter().map(|pattern| format!("--keep={pattern}")));
-    flags.extend(session.store.is_none().then(|| "--no-store".to_owned()));
     flags
 }
 

@@ -7,6 +7,8 @@ use serde::Deserializer;
 use serde::de::{MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use crate::text::Slice;
+
 /// A value, as a slice of its document. A missing one is empty, and has nothing in it.
 #[derive(Clone, Copy, Default)]
 pub struct Node<'a>(pub &'a str);
@@ -29,6 +31,15 @@ impl<'a> Node<'a> {
         self.0.starts_with('[')
     }
 
+    pub fn is_string(self) -> bool {
+        self.0.starts_with('"')
+    }
+
+    /// The members, read once for many look-ups. Anything but an object has none.
+    pub fn object(self) -> Object<'a> {
+        Object(self.members())
+    }
+
     pub fn string(self) -> Option<String> {
         serde_json::from_str(self.0).ok()
     }
@@ -45,10 +56,17 @@ impl<'a> Node<'a> {
     }
 
     pub fn members(self) -> Vec<(String, Self)> {
+        // The parser would describe a wrong value in its error, which copies a long string.
+        if !self.0.trim_start().starts_with('{') {
+            return Vec::new();
+        }
         serde_json::Deserializer::from_str(self.0).deserialize_map(Members).unwrap_or_default()
     }
 
     pub fn items(self) -> Vec<Self> {
+        if !self.is_array() {
+            return Vec::new();
+        }
         let items: Vec<&RawValue> = serde_json::from_str(self.0).unwrap_or_default();
         items.into_iter().map(|item| Self(item.get())).collect()
     }
@@ -62,6 +80,26 @@ impl<'a> Node<'a> {
     pub fn span(self, document: &str) -> Range<usize> {
         let start = self.0.as_ptr().addr() - document.as_ptr().addr();
         start..start + self.0.len()
+    }
+}
+
+/// An object's members. One that is null counts as missing.
+pub struct Object<'a>(Vec<(String, Node<'a>)>);
+
+impl<'a> Object<'a> {
+    pub fn get(&self, name: &str) -> Node<'a> {
+        let found = self.0.iter().rfind(|(key, _)| key == name).map(|&(_, value)| value);
+        found.filter(|value| value.0 != "null").unwrap_or_default()
+    }
+
+    /// The first of these members that is there.
+    pub fn first(&self, names: &[&str]) -> Node<'a> {
+        names.iter().map(|name| self.get(name)).find(|value| value.exists()).unwrap_or_default()
+    }
+
+    /// The string of this name, or an empty one.
+    pub fn text(&self, name: &str) -> String {
+        self.get(name).string().unwrap_or_default()
     }
 }
 
@@ -89,10 +127,10 @@ pub fn replace(document: &str, mut edits: Vec<(Node, String)>) -> String {
     let (mut result, mut copied) = (String::new(), 0);
     for (node, json) in edits {
         let span = node.span(document);
-        result.extend([&document[copied..span.start], &json]);
+        result.extend([document.span(copied..span.start), &json]);
         copied = span.end;
     }
-    result + &document[copied..]
+    result + document.span(copied..)
 }
 
 /// A text as a JSON string.

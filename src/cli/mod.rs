@@ -1,5 +1,6 @@
 //! The command line: its arguments, and one file for each subcommand.
 
+mod agent;
 mod args;
 mod diff;
 mod expand;

@@ -8,15 +8,31 @@ use crate::inputs::request_log;
 use crate::sandbox::{Sandbox, hashes};
 
 /// Checks that each `"CUT"` becomes the filter's own output, and that no other byte changes.
+/// The texts share nothing, so that none is a baseline for another.
 #[track_caller]
 fn check(args: &[&str], body: &str) {
-    let (sandbox, log) = (Sandbox::new(), request_log(1, 200));
-    let long = json!(log).to_string();
-    let filled = |cut: &str| body.replace("\"CUT\"", cut).replace("\"KEPT\"", &long);
-    let output = sandbox.text(&[&["messages", "-b200"], args].concat(), filled(&long));
-    let short = json!(sandbox.text(&["-b200"], log)).to_string();
-    let brief = |text: &str| text.replace(&long, "LONG").replace(&short, "SHORT");
-    assert_eq!(brief(&output), brief(&filled(&short)));
+    let sandbox = Sandbox::new();
+    let (mut long, mut short) = (String::new(), String::new());
+    for (piece, seed) in body.split_inclusive('"').zip(0..) {
+        let log = || request_log(seed, 200).replace("INFO ", &format!("INFO {} ", word(seed)));
+        let inside = |text: String| json!(text).to_string().split_off(1);
+        let (before, after) = match piece {
+            "CUT\"" => (inside(log()), inside(sandbox.text(&["-b200"], log()))),
+            "KEPT\"" => (inside(log()), inside(log())),
+            _ => (piece.to_owned(), piece.to_owned()),
+        };
+        long += &before;
+        short += &after;
+    }
+    let output = sandbox.text(&[&["messages", "-b200"], args].concat(), long);
+    let same = output.bytes().zip(short.bytes()).take_while(|(a, b)| a == b).count();
+    let from_there = |text: &str| text.chars().skip(same.saturating_sub(80)).take(400).collect::<String>();
+    assert_eq!(from_there(&output), from_there(&short));
+}
+
+fn word(seed: u64) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..8).map(|_| random.lowercase()).collect()
 }
 
 #[test]
@@ -68,6 +84,68 @@ fn gemini() {
 }
 
 #[test]
+fn nested_requests_bedrock_and_results_of_mcp_servers() {
+    let contents = r#"{"contents": [{"parts": [{"functionResponse": {"response": {"o": "CUT"}}}]}]}"#;
+    check(&[], &format!(r#"{{"model": "m", "request": {contents}}}"#));
+    check(&[], &format!(r#"{{"generateContentRequest": {contents}}}"#));
+    check(&[], r#"{"input": [{"type": "function_result", "call_id": "a", "result": "CUT"}]}"#);
+    check(
+        &[],
+        r#"{"messages": [{"content": [{"toolUse": {"toolUseId": "a", "name": "headroom_retrieve"}},
+        {"toolResult": {"toolUseId": "a", "content": [{"text": "KEPT"}]}},
+        {"text": "KEPT"}, {"toolResult": {"toolUseId": "b", "content": [{"text": "CUT"}, {"image": {}}]}}]}]}"#,
+    );
+    // A signed thought follows the first.
+    check(
+        &[],
+        r#"{"messages": [{"role": "assistant", "content": [
+        {"type": "mcp_tool_result", "content": "KEPT"}, {"type": "thinking", "signature": "s"},
+        {"type": "mcp_tool_result", "content": [{"type": "text", "text": "CUT"}]}]}]}"#,
+    );
+}
+
+#[test]
+fn what_a_program_or_the_api_reads_stays() {
+    check(
+        &[],
+        r#"{"messages": [{"content": [
+        {"type": "tool_use", "id": "a", "name": "f", "caller": {"type": "code_execution_20260120"}},
+        {"type": "tool_use", "id": "b", "name": "f", "caller": {"type": "direct"}}]},
+        {"content": [{"type": "tool_result", "tool_use_id": "a", "content": "KEPT"},
+        {"type": "tool_result", "tool_use_id": "b", "content": "CUT"}]}]}"#,
+    );
+    check(
+        &[],
+        r#"{"input": [{"type": "function_call_output", "caller": {"type": "program"}, "output": "KEPT"},
+        {"type": "function_call_output", "caller": null, "output": "CUT"}]}"#,
+    );
+    check(
+        &[],
+        r#"{"contents": [{"parts": [{"functionResponse":
+        {"response": {"output": "KEPT", "image": {"$ref": "plot.png"}}}}]}]}"#,
+    );
+}
+
+#[test]
+fn what_an_agent_wrote_around_the_output_stays() {
+    let (sandbox, log) = (Sandbox::new(), request_log(4, 900));
+    let short = sandbox.text(&["-b100"], &log);
+    for frame in [
+        "Exit code 3\n@",
+        "Chunk ID: 4f\nWall time: 0.2 seconds\nProcess exited with code 3\nOutput:\n@",
+        "<untrusted_context>\nOutput: \n@Exit Code: 3\nProcess Group PGID: 7\n</untrusted_context>",
+        "<returncode>3</returncode>\n<output>\n@</output>",
+        "@<shell_metadata>\nIt timed out.\n</shell_metadata>\n<system-reminder>\nStop.\n</system-reminder>",
+    ] {
+        let body = |text: &str| {
+            let frame = if text == log { frame.replace("Output: \n", "Output: ") } else { frame.into() };
+            json!({"messages": [{"role": "tool", "content": frame.replace('@', text)}]}).to_string()
+        };
+        assert_eq!(sandbox.text(&["messages", "-b100"], body(&log)), body(&short));
+    }
+}
+
+#[test]
 fn data_and_json_in_a_string_keep_their_shapes() {
     let (sandbox, log) = (Sandbox::new(), request_log(2, 200));
     let shorten = |body: Value| -> Value {
@@ -81,6 +159,10 @@ fn data_and_json_in_a_string_keep_their_shapes() {
         sandbox.text(&["retrieve", hashes(short.as_str().unwrap())[0]], ""),
         data.to_string()
     );
+
+    let block = json!({"toolResult": {"content": [{"json": data}]}});
+    let body = shorten(json!({"messages": [{"content": [block]}]}));
+    assert_eq!(body["messages"][0]["content"][0]["toolResult"]["content"], json!([{"text": short}]));
 
     let output = json!({"output": log, "metadata": {"exit_code": 3}}).to_string();
     let body = shorten(json!({"input": [{"type": "local_shell_call_output", "output": output}]}));

@@ -1,0 +1,97 @@
+//! A model's call of a tool, in any API's spelling.
+
+use crate::agents::policy::{Policy, Verdict};
+use crate::agents::shell::lists;
+use crate::agents::splice::{Node, Object};
+use crate::text::{self, Slice};
+
+/// How many bytes of a call's command or path a reference to it repeats.
+const LABEL_LENGTH: usize = 36;
+
+#[derive(Clone, Default)]
+pub struct Call<'a> {
+    pub tool: String,
+    /// An object, or an object encoded in a string, or a custom tool's free text.
+    pub arguments: Node<'a>,
+    /// Whether a program that the model wrote made the call, and parses the result.
+    pub is_from_program: bool,
+}
+
+impl<'a> Call<'a> {
+    pub fn read(call: &Object<'a>) -> Self {
+        Self {
+            // OpenAI's built-in shells have a type and no name.
+            tool: call.first(&["name", "type"]).string().unwrap_or_default(),
+            arguments: call.first(&["arguments", "args", "action", "input"]),
+            is_from_program: is_from_program(call),
+        }
+    }
+
+    pub fn verdict(&self, policy: &Policy) -> Verdict {
+        // Any tool that runs code can retrieve, whatever it calls its arguments.
+        if self.arguments.0.contains("headroom retrieve ") {
+            return Verdict::Leave;
+        }
+        policy.on_call(&self.tool, self.with_arguments(command_line).as_deref())
+    }
+
+    /// Whether both ask for the same thing. A shell call's description and timeout do not count.
+    pub fn repeats(&self, other: &Self) -> bool {
+        let line = self.with_arguments(command_line);
+        self.tool == other.tool
+            && (self.arguments.0 == other.arguments.0
+                || line.is_some() && !self.has_path() && line == other.with_arguments(command_line))
+    }
+
+    /// A few words by which the model knows this call: how its command starts, or its tool and file.
+    pub fn label(&self) -> String {
+        let label = self.with_arguments(|arguments| match (path(arguments), command_line(arguments)) {
+            (Some(path), _) => format!("{} {}", self.tool, path.rsplit('/').next().unwrap_or(&path)),
+            (None, Some(line)) => without_cd(&line).to_owned(),
+            (None, None) => self.tool.clone(),
+        });
+        // Brackets and backticks would seem to end the gap or the label.
+        let first_line = label.trim().lines().next().unwrap_or_default().replace(['[', ']', '`'], "");
+        let start = text::inert(first_line.span(..LABEL_LENGTH));
+        let ellipsis = if first_line.len() > LABEL_LENGTH { "…" } else { "" };
+        format!("{}{ellipsis}", start.trim_end())
+    }
+
+    /// An editor's `command` is a verb such as `view`, and it comes with a path.
+    fn has_path(&self) -> bool {
+        self.with_arguments(path).is_some()
+    }
+
+    fn with_arguments<T>(&self, read: impl FnOnce(&Object) -> T) -> T {
+        let encoded = self.arguments.string();
+        read(&encoded.as_deref().map_or(self.arguments, Node).object())
+    }
+}
+
+/// Whether a call or a result names a `caller` other than the model itself.
+pub fn is_from_program(item: &Object) -> bool {
+    let caller = item.get("caller");
+    let kind = caller.string().or_else(|| caller.get("type").string());
+    kind.is_some_and(|kind| kind != "direct")
+}
+
+fn command_line(arguments: &Object) -> Option<String> {
+    let command = arguments.first(&["command", "cmd", "commands"]);
+    let words: Vec<_> = command.items().into_iter().filter_map(Node::string).collect();
+    match words.as_slice() {
+        [] => command.string(),
+        _ if arguments.get("commands").exists() => Some(words.join("\n")),
+        [_, flag, script] if lists("-c -lc", flag) => Some(script.clone()),
+        _ => shlex::try_join(words.iter().map(String::as_str)).ok(),
+    }
+}
+
+fn path(arguments: &Object) -> Option<String> {
+    arguments.first(&["file_path", "filePath", "path", "absolute_path"]).string()
+}
+
+/// Agents start most lines with the same `cd`, which tells no call from another.
+fn without_cd(line: &str) -> &str {
+    let rest = line.strip_prefix("cd ").and_then(|rest| rest.split_once("&&"));
+    rest.map_or(line, |(_, rest)| rest)
+}

@@ -1,0 +1,103 @@
+//! Tells a command's output from what a client wraps it in. The wrapping holds the exit code, so
+//! it is kept out of the filter, and can never be omitted.
+
+use crate::agents::splice::Node;
+
+/// A heading or a JSON wrapping with more bytes than this is content.
+const WRAPPING_LIMIT: usize = 1000;
+/// How deep in a JSON result a text may lie.
+const DEPTH_LIMIT: usize = 3;
+
+/// How the lines start that agents put above a command's output, in lower case.
+const HEAD_LINES: [&str; 12] = [
+    "exit code",
+    "error: exit code",
+    "process exited with code",
+    "process running with session",
+    "chunk id: ",
+    "wall time",
+    "original token count: ",
+    "total output lines: ",
+    "warning: truncated output",
+    "<returncode>",
+    "<output>",
+    "<untrusted_context>",
+];
+/// The same, for lines below it.
+const TAIL_LINES: [&str; 9] = [
+    "exit code",
+    "signal: ",
+    "background pids: ",
+    "process group pgid: ",
+    "shell cwd was reset",
+    "<exited with exit code",
+    "<shellid",
+    "</output>",
+    "</untrusted_context>",
+];
+/// The tags of blocks that agents add at the end.
+const TAIL_BLOCKS: [&str; 3] = ["system-reminder", "shell_metadata", "bash_metadata"];
+
+/// A result's text, cut in three.
+pub struct Framed<'a> {
+    pub head: &'a str,
+    pub body: &'a str,
+    pub tail: &'a str,
+}
+
+impl<'a> Framed<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let (head, rest) = text.split_at(text.len() - without_head(text).len());
+        let (body, tail) = rest.split_at(without_tail(rest).len());
+        Self { head, body, tail }
+    }
+
+    /// The text with another body, whose marker starts a line.
+    pub fn with_body(&self, body: &str) -> String {
+        let above = if self.head.is_empty() || self.head.ends_with('\n') { "" } else { "\n" };
+        let below = if self.tail.is_empty() || body.ends_with('\n') { "" } else { "\n" };
+        [self.head, above, body, below, self.tail].concat()
+    }
+}
+
+fn without_head(text: &str) -> &str {
+    let own = text.split_inclusive('\n').take_while(|line| is_one_of(&HEAD_LINES, line));
+    let (_, rest) = text.split_at(own.map(str::len).sum());
+    ["Output:\n", "Output: "].iter().find_map(|label| rest.strip_prefix(label)).unwrap_or(rest)
+}
+
+fn without_tail(mut text: &str) -> &str {
+    while let Some(start) = TAIL_BLOCKS.iter().find_map(|tag| last_block(text, tag)) {
+        (text, _) = text.split_at(start);
+    }
+    let own = text.split_inclusive('\n').rev().take_while(|line| is_one_of(&TAIL_LINES, line));
+    text.split_at(text.len() - own.map(str::len).sum::<usize>()).0
+}
+
+/// Where the block with this tag starts, if the text ends in one.
+fn last_block(text: &str, tag: &str) -> Option<usize> {
+    let inside = text.trim_end().strip_suffix('>')?.strip_suffix(tag)?.strip_suffix("</")?;
+    inside.rfind(&format!("<{tag}>"))
+}
+
+fn is_one_of(openings: &[&str], line: &str) -> bool {
+    let opens = |opening: &&str| {
+        line.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening))
+    };
+    line.len() < WRAPPING_LIMIT && openings.iter().any(opens)
+}
+
+/// The strings of several lines, if the text is JSON that holds little else, as in
+/// `{"exit_code": 1, "stdout": "…"}`.
+pub fn texts_in_json(text: &str) -> Option<Vec<Node<'_>>> {
+    let root = Node::parse(text).ok().filter(|root| !root.is_string())?;
+    let (mut level, mut texts) = (vec![root], Vec::new());
+    for _ in 0..DEPTH_LIMIT {
+        // An array of several items is data, which is better shortened as a whole.
+        let children = level.iter().map(|node| (node.is_object(), node.children()));
+        level = children.filter(|(is_object, all)| *is_object || all.len() == 1).flat_map(|(_, all)| all).collect();
+        texts.extend(level.iter().filter(|node| node.is_string() && node.0.contains("\\n")));
+    }
+    let inside: usize = texts.iter().map(|text: &Node| text.0.len()).sum();
+    (text.len() - inside <= WRAPPING_LIMIT.min(inside)).then_some(texts)
+}

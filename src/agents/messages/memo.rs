@@ -1,0 +1,90 @@
+//! The keys under which the store remembers what was sent for a text.
+//!
+//! A key is made only of what the client sent and of what the user asked for, never of anything
+//! that we work out, so a newer release finds what an older one sent.
+
+use foldhash::HashMap;
+
+use super::request::ToolResult;
+use super::{Retrieval, Settings};
+use crate::store::Sha256;
+
+pub type Key = [u8; 32];
+
+/// The keys of one text.
+pub struct Keys {
+    /// The text after exactly these earlier results. Only here may what was sent refer to them.
+    /// After a compaction this key is another, so the text is shortened anew.
+    pub in_place: Key,
+    /// The text wherever it stands. It is set when the text is first sent, and booked.
+    pub anywhere: Key,
+    /// The text as it was sent to a server that keeps the conversation. A later replay of the
+    /// whole conversation has its call and earlier results, and must still get the same bytes.
+    pub continued: Key,
+}
+
+/// Makes the keys of a request's texts, which it is given in order.
+pub struct Keyer {
+    settings: Key,
+    /// Stands for the settings and every text so far, with its call and what was sent for it.
+    history: Key,
+    /// How often each text has come with the same id. Without ids, a repeated run looks the same.
+    counts: HashMap<Key, u64>,
+}
+
+impl Keyer {
+    pub fn new(settings: &Settings) -> Self {
+        let flags = flags(settings);
+        let settings = digest(&flags.iter().map(String::as_bytes).collect::<Vec<_>>());
+        Self { settings, history: settings, counts: HashMap::default() }
+    }
+
+    /// Starts on the texts of a result.
+    pub fn enter(&mut self, ToolResult { call, follows_compaction, .. }: &ToolResult) {
+        let (tool, arguments) = (call.tool.as_bytes(), call.arguments.0.as_bytes());
+        self.history = digest(&[&self.history, tool, arguments, &[u8::from(*follows_compaction)]]);
+    }
+
+    /// The keys of the next text. `id` is its call's.
+    pub fn keys(&mut self, id: &str, text: &str) -> Keys {
+        let text = digest(&[&self.settings, id.as_bytes(), text.as_bytes()]);
+        let count = self.counts.entry(text).and_modify(|count| *count += 1).or_default();
+        let anywhere = digest(&[&text, &count.to_le_bytes()]);
+        Keys {
+            in_place: digest(&[&anywhere, &self.history]),
+            continued: digest(&[&anywhere, b"continued"]),
+            anywhere,
+        }
+    }
+
+    /// Takes note of what is sent for a text: `None` if it goes as it came.
+    pub fn advance(&mut self, keys: &Keys, sent: Option<&str>) {
+        self.history = digest(&[&keys.in_place, sent.unwrap_or_default().as_bytes()]);
+    }
+}
+
+/// The settings as the flags that give them. One at its default adds nothing, so a release that
+/// gains a flag keeps its keys.
+fn flags(Settings { options, policy, roles, rereads, retrieval }: &Settings) -> Vec<String> {
+    let mut flags = policy.flags();
+    flags.extend(crate::agents::option_flags(options));
+    flags.extend(options.focus.query.iter().map(|query| format!("--query={}", query.question())));
+    flags.extend(options.format.map(|format| format!("--format={}", format.name())));
+    flags.extend(roles.iter().map(|role| format!("--role={}", role.name())));
+    flags.extend(rereads.then(|| "--rereads".to_owned()));
+    flags.extend(match retrieval {
+        Retrieval::IfToolSeen => Some("proxy".to_owned()),
+        Retrieval::UnlessToolsLackIt => None,
+        Retrieval::Always => Some("--can-retrieve".to_owned()),
+    });
+    flags
+}
+
+fn digest(parts: &[&[u8]]) -> Key {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update(&(part.len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    hasher.finish()
+}
