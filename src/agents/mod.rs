@@ -1,4 +1,4 @@
-//! The ways an agent reaches the filter: a wrapped command, hooks, MCP and chat requests.
+//! The ways an agent reaches the filter: a wrapped command, hooks, MCP, chat requests and a proxy.
 
 pub mod cut;
 pub mod hook;
@@ -6,9 +6,11 @@ pub mod mcp;
 pub mod messages;
 mod pieces;
 mod policy;
+pub mod proxy;
 pub mod settings;
 mod shell;
 mod splice;
+pub mod wrap;
 
 use std::path::PathBuf;
 

@@ -12,11 +12,13 @@ mod input;
 mod manual;
 mod mcp;
 mod messages;
+mod proxy;
 mod report;
 mod retrieve;
 mod run;
 mod savings;
 mod store;
+mod wrap;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
@@ -35,6 +37,7 @@ Examples:
   headroom -q 'why did ORD-42 fail' app.log   favour what bears on a question
   gh api repos/cli/cli/pulls | headroom -b 2000
   headroom retrieve 23769fb19ad8 --grep FATAL -C 3
+  headroom wrap claude                        shorten all that an agent reads, for one run
   headroom init claude                        shorten an agent's command output from now on";
 
 /// Shortens tool output for a language model: the fewest tokens that still hold the answer
@@ -79,6 +82,10 @@ enum Command {
     Mcp(hook::StandingArgs),
     /// Shorten the tool results in a chat request body
     Messages(messages::MessagesArgs),
+    /// Serve an HTTP proxy on loopback that shortens the tool results in every chat request
+    Proxy(proxy::ProxyArgs),
+    /// Run an agent through a proxy of its own, changing none of its settings
+    Wrap(wrap::WrapArgs),
     /// Print the man page
     Man,
     /// Print a shell's completion script
@@ -93,7 +100,7 @@ enum Status {
     NoMatch,
     /// Bad usage, an unreadable file, or an unknown or pruned hash.
     Failure,
-    /// What the child of `run` exited with.
+    /// What the child of `run` or `wrap` exited with.
     Child(u8),
 }
 
@@ -175,6 +182,8 @@ fn dispatch(Cli { command, filter, store }: Cli) -> Result<Status> {
         Some(Command::Init(args)) => init::run(&args, &store),
         Some(Command::Mcp(args)) => mcp::run(&args, &store),
         Some(Command::Messages(args)) => messages::run(&args, &store),
+        Some(Command::Proxy(args)) => proxy::run(&args, &store),
+        Some(Command::Wrap(args)) => wrap::run(&args, &store),
         Some(Command::Man) => manual::man(),
         Some(Command::Completions(args)) => manual::completions(&args),
     }

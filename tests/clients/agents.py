@@ -1,24 +1,25 @@
-"""Runs real agent CLIs through our hooks, against a scripted model.
+"""Runs real agent CLIs through our hooks and through `wrap`, against a scripted model.
 
 Each run has an empty environment, a temporary home and a dummy key, inside a network namespace
 that has only loopback. It needs Linux, `unshare` and `ip`.
 """
 
 import argparse
-import os
+import json
 import re
 import shlex
 import shutil
-import socket
 import subprocess
-import sys
 import tempfile
 import threading
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
+from string import ascii_lowercase
 
-from launch import LAUNCHES, Setting
-from model import MARKER, Model
+from isolation import isolate
+from launch import LAUNCHES, OTHER_LAUNCHES, Setting
+from model import INPUT, MARKER, Model
 
 FATAL = "FATAL shard 7 lost its quorum"
 # Prints as many lines of a log as its first argument says, and exits with its second.
@@ -34,6 +35,11 @@ exit "$2"
 # The long log is past every agent's own cut.
 SHORT, LONG = 420, 3000
 RETRIEVED = 200
+# Lines that are neither noise nor alike.
+FINDINGS = "\n".join(
+    " ".join("".join(Random(line * 9 + word).choices(ascii_lowercase, k=6)) for word in range(6))
+    for line in range(40)
+)
 
 
 @dataclass
@@ -41,27 +47,35 @@ class Trial:
     headroom: Path
     npm_bin: Path
     agent: str
-    rewrites: bool
+    # A key of CHECKS.
+    mode: str
     verbose: bool
 
+    @property
+    def rewrites(self) -> bool:
+        return self.mode == "rewrite"
+
     def converse(self, home: Path, commands: list[str], permits: bool) -> list[str]:
-        """Installs the hook, has the agent run the commands, and gives what the model received."""
+        """Has the agent run the commands through headroom, and gives what the model received."""
         (home / "project").mkdir()
         (home / "tmp").mkdir()
-        (home / "project/service").write_text(SERVICE)
-        (home / "project/service").chmod(0o755)
+        for name, script in ("service", SERVICE), ("inspect", f"#!/bin/sh\necho '{FINDINGS}'\n"):
+            (home / "project" / name).write_text(script)
+            (home / "project" / name).chmod(0o755)
         # Codex runs commands in a login shell, which resets PATH.
         (home / ".profile").write_text(f"PATH={shlex.quote(str(self.headroom.parent))}:$PATH\n")
         with Model(commands) as model:
             threading.Thread(target=model.serve_forever, daemon=True).start()
-            url = f"http://127.0.0.1:{model.server_port}"
-            launch = LAUNCHES[self.agent](Setting(url, self.headroom, permits, self.rewrites))
+            launches = OTHER_LAUNCHES if self.mode == "wrap-other" else LAUNCHES
+            launch = launches[self.agent](Setting(model.url, self.headroom, permits, self.rewrites))
             for name, text in launch.files.items():
                 (home / name).parent.mkdir(parents=True, exist_ok=True)
                 (home / name).write_text(text)
-            flags = ["--rewrite"] if self.rewrites else []
-            self.run(home, ["headroom", "init", self.agent, *flags], {})
-            said = self.run(home, [self.agent, *launch.argv], launch.env)
+            wrapper = ["headroom", "wrap"] if self.mode.startswith("wrap") else []
+            if not wrapper:
+                flags = ["--rewrite"] if self.rewrites else []
+                self.run(home, ["headroom", "init", self.agent, *flags], {})
+            said = self.run(home, [*wrapper, self.agent, *launch.argv], launch.env)
             model.shutdown()
         assert len(model.results) == len(commands), f"got {model.results}; it said:\n{said}"
         if self.verbose:
@@ -112,13 +126,26 @@ def the_hook_approves_nothing(trial: Trial, home: Path) -> None:
     assert FATAL not in result and re.search("(?i)approv|permission|policy", result), result
 
 
-def isolate() -> None:
-    """Starts this script again in a network namespace of its own."""
-    if "AGENTS_TEST_ISOLATED" not in os.environ:
-        argv = ["unshare", "--map-root-user", "--net", sys.executable, *sys.argv]
-        os.execvpe("unshare", argv, os.environ | {"AGENTS_TEST_ISOLATED": "1"})
-    assert [name for _, name in socket.if_nameindex()] == ["lo"], "the network is not isolated"
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+def the_model_gets_shorter_requests(trial: Trial, home: Path) -> None:
+    commands = ["./service 100 3", f"./service {SHORT} 0", "./inspect", "./inspect; echo again"]
+    commands.append(f"headroom retrieve HASH --lines 1-{RETRIEVED // 4}")
+    failed, passed, first, second, retrieved = trial.converse(home, commands, permits=True)
+    assert "[headroom: " in failed and FATAL in failed and failed.count(" served ") < 9, failed
+    assert MARKER.search(passed) and FATAL in passed, passed
+    if trial.agent != "opencode":  # It never tells the model an exit code.
+        assert re.search(r"(?i)code:? 3\b", failed), failed
+    assert FINDINGS in first and "call 3 `./inspect`" in second, (first, second)
+    assert retrieved.count(" served ") + retrieved.count(FATAL) == RETRIEVED // 4, retrieved
+    savings = json.loads(trial.run(home, ["headroom", "savings", "--json"], {}))
+    assert savings["provider_input_tokens"] == savings["provider_replies"] * INPUT > 0, savings
+
+
+CHECKS = {
+    "replace": (the_model_gets_our_output, the_hook_approves_nothing),
+    "rewrite": (the_model_gets_our_output, the_hook_approves_nothing),
+    "wrap": (the_model_gets_shorter_requests,),
+    "wrap-other": (the_model_gets_shorter_requests,),
+}
 
 
 def main() -> None:
@@ -126,16 +153,19 @@ def main() -> None:
     parser.add_argument("headroom", type=Path, help="the binary")
     parser.add_argument("npm_bin", type=Path, help="the folder with the agents' commands")
     parser.add_argument("agents", nargs="*", default=list(LAUNCHES), help=", ".join(LAUNCHES))
+    parser.add_argument("--mode", action="append", choices=CHECKS, help="only this way in")
     parser.add_argument("-v", "--verbose", action="store_true", help="print what the model gets")
     args = parser.parse_intermixed_args()
     isolate()
     paths = args.headroom.absolute(), args.npm_bin.absolute()
     for agent in args.agents:
-        for rewrites in (False, True):
-            for check in (the_model_gets_our_output, the_hook_approves_nothing):
+        for mode in args.mode or CHECKS:
+            if mode.startswith("wrap") and agent not in OTHER_LAUNCHES:
+                continue
+            for check in CHECKS[mode]:
                 with tempfile.TemporaryDirectory() as home:
-                    check(Trial(*paths, agent, rewrites, args.verbose), Path(home))
-                print("ok", agent, "rewrite" if rewrites else "replace", check.__name__, flush=True)
+                    check(Trial(*paths, agent, mode, args.verbose), Path(home))
+                print("ok", agent, mode, check.__name__, flush=True)
 
 
 if __name__ == "__main__":

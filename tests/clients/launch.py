@@ -90,4 +90,34 @@ def opencode(setting: Setting) -> Launch:
     return Launch(["run", "Go"], env, {".config/opencode/opencode.json": json.dumps(config)})
 
 
+def claude_by_settings(setting: Setting) -> Launch:
+    launch = claude(setting)
+    env = {"ANTHROPIC_BASE_URL": launch.env.pop("ANTHROPIC_BASE_URL")}
+    return Launch(launch.argv, launch.env, {".claude/settings.json": json.dumps({"env": env})})
+
+
+def codex_built_in(setting: Setting) -> Launch:
+    """This provider tries a WebSocket first."""
+    config = f'model = "gpt-5.5"\nopenai_base_url = "{setting.url}/v1"\n'
+    return Launch(codex(setting).argv, {"CODEX_API_KEY": KEY}, {".codex/config.toml": config})
+
+
+def gemini_by_env_file(setting: Setting) -> Launch:
+    launch = gemini(setting)
+    line = f"GOOGLE_GEMINI_BASE_URL={launch.env.pop('GOOGLE_GEMINI_BASE_URL')}\n"
+    return Launch(launch.argv, launch.env, launch.files | {".gemini/.env": line})
+
+
+def opencode_built_in(setting: Setting) -> Launch:
+    env = {"ANTHROPIC_BASE_URL": f"{setting.url}/v1", "ANTHROPIC_API_KEY": KEY}
+    return Launch(["run", "Go"], opencode(setting).env | env)
+
+
 LAUNCHES = {launch.__name__: launch for launch in (claude, codex, gemini, copilot, opencode)}
+# The other way in which each agent is told of its server, which `wrap` must follow too.
+OTHER_LAUNCHES = {
+    "claude": claude_by_settings,
+    "codex": codex_built_in,
+    "gemini": gemini_by_env_file,
+    "opencode": opencode_built_in,
+}

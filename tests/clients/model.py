@@ -1,4 +1,4 @@
-"""A scripted model behind the Anthropic, OpenAI and Gemini streaming APIs.
+"""A scripted model behind the Anthropic, OpenAI and Gemini APIs, streamed or not.
 
 It asks for each of its shell commands in turn, and keeps the results that come back. `HASH` in
 a command stands for the hash in the first marker that it has seen.
@@ -7,6 +7,7 @@ a command stands for the hash in the first marker that it has seen.
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
@@ -15,6 +16,14 @@ Call = tuple[str, Json]
 
 MARKER = re.compile(r"\[headroom: .*headroom retrieve ([0-9a-f]{12,})")
 SHELL_TOOLS = ("Bash", "bash", "exec_command", "run_shell_command")
+# What every reply says that it has used. The cached tokens are a part of the input.
+INPUT, CACHED, OUTPUT = 1000, 800, 50
+
+
+@dataclass
+class Reply:
+    whole: Json
+    events: list[Json]
 
 
 def objects(value: object) -> Iterator[Json]:
@@ -41,56 +50,84 @@ def results(body: Json) -> list[str]:
     return [x if isinstance(x, str) else "".join(part["text"] for part in x) for x in found]
 
 
-def anthropic(call: Call | None, call_id: str) -> Iterator[Json]:
-    usage = {"input_tokens": 1, "output_tokens": 1}
-    message = {"id": call_id, "role": "assistant", "model": "m", "content": [], "usage": usage}
-    block: Json = {"type": "text", "text": ""}
+def anthropic(call: Call | None, call_id: str) -> Reply:
+    usage = {"input_tokens": INPUT - CACHED, "cache_read_input_tokens": CACHED, "output_tokens": 1}
+    message = {"type": "message", "id": call_id, "role": "assistant", "model": "m"}
+    block: Json = {"type": "text", "text": "Done."}
+    empty = block | {"text": ""}
     delta = {"type": "text_delta", "text": "Done."}
     if call:
-        block = {"type": "tool_use", "id": call_id, "name": call[0], "input": {}}
+        block = {"type": "tool_use", "id": call_id, "name": call[0], "input": call[1]}
+        empty = block | {"input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
-    yield {"type": "message_start", "message": message | {"type": "message"}}
-    yield {"type": "content_block_start", "index": 0, "content_block": block}
-    yield {"type": "content_block_delta", "index": 0, "delta": delta}
-    yield {"type": "content_block_stop", "index": 0}
     stop = {"stop_reason": "tool_use" if call else "end_turn"}
-    yield {"type": "message_delta", "delta": stop, "usage": usage}
-    yield {"type": "message_stop"}
+    return Reply(
+        {**message, **stop, "content": [block], "usage": usage | {"output_tokens": OUTPUT}},
+        [
+            {"type": "message_start", "message": {**message, "content": [], "usage": usage}},
+            {"type": "content_block_start", "index": 0, "content_block": empty},
+            {"type": "content_block_delta", "index": 0, "delta": delta},
+            {"type": "content_block_stop", "index": 0},
+            {"type": "message_delta", "delta": stop, "usage": {"output_tokens": OUTPUT}},
+            {"type": "message_stop"},
+        ],
+    )
 
 
-def responses(call: Call | None, call_id: str) -> Iterator[Json]:
+def responses(call: Call | None, call_id: str) -> Reply:
     text = [{"type": "output_text", "text": "Done."}]
     item: Json = {"type": "message", "role": "assistant", "content": text}
     if call:
         item = {"type": "function_call", "call_id": call_id, "name": call[0]}
         item["arguments"] = json.dumps(call[1])
-    yield {"type": "response.created", "response": {"id": call_id}}
-    yield {"type": "response.output_item.done", "item": item}
-    yield {"type": "response.completed", "response": {"id": call_id}}
+    usage: Json = {"input_tokens": INPUT, "output_tokens": OUTPUT, "total_tokens": INPUT + OUTPUT}
+    usage["input_tokens_details"] = {"cached_tokens": CACHED}
+    whole = {"id": call_id, "output": [item], "usage": usage}
+    return Reply(
+        whole,
+        [
+            {"type": "response.created", "response": {"id": call_id}},
+            {"type": "response.output_item.done", "item": item},
+            {"type": "response.completed", "response": whole},
+        ],
+    )
 
 
-def chat(call: Call | None, call_id: str) -> Iterator[Json]:
-    delta: Json = {"role": "assistant", "content": None if call else "Done."}
+def chat(call: Call | None, call_id: str) -> Reply:
+    message: Json = {"role": "assistant", "content": None if call else "Done."}
     if call:
         function = {"name": call[0], "arguments": json.dumps(call[1])}
-        delta["tool_calls"] = [
+        message["tool_calls"] = [
             {"index": 0, "id": call_id, "type": "function", "function": function}
         ]
+    usage: Json = {"prompt_tokens": INPUT, "completion_tokens": OUTPUT}
+    usage["prompt_tokens_details"] = {"cached_tokens": CACHED}
     chunk = {"id": call_id, "object": "chat.completion.chunk", "created": 0, "model": "m"}
-    yield chunk | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
-    reason = "tool_calls" if call else "stop"
-    yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]}
+    last = {"index": 0, "finish_reason": "tool_calls" if call else "stop"}
+    return Reply(
+        {"id": call_id, "choices": [{**last, "message": message}], "usage": usage},
+        [
+            chunk | {"choices": [{"index": 0, "delta": message, "finish_reason": None}]},
+            chunk | {"choices": [{**last, "delta": {}}], "usage": usage},
+        ],
+    )
 
 
-def gemini(call: Call | None, _call_id: str) -> Iterator[Json]:
+def gemini(call: Call | None, _call_id: str) -> Reply:
     part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": "Done."}
-    yield {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+    usage = {"promptTokenCount": INPUT, "cachedContentTokenCount": CACHED}
+    whole = {
+        "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+        "usageMetadata": usage | {"candidatesTokenCount": OUTPUT},
+    }
+    return Reply(whole, [whole])
 
 
 APIS = {
     "/messages": anthropic,
     "/responses": responses,
     "/completions": chat,
+    ":generateContent": gemini,
     ":streamGenerateContent": gemini,
 }
 
@@ -100,6 +137,7 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.commands = commands
         self.results: list[str] = []
+        self.url = f"http://127.0.0.1:{self.server_port}"
 
     def next_call(self, body: Json) -> Call | None:
         """The next command, unless this is a side request, such as one for a title."""
@@ -128,11 +166,15 @@ class Handler(BaseHTTPRequestHandler):
         if api is None:
             self.send_error(404)
             return
-        call = self.server.next_call(body)
+        reply = api(self.server.next_call(body), f"call_{len(self.server.results)}")
+        is_streamed = body.get("stream") or ":stream" in path
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Type", "text/event-stream" if is_streamed else "application/json")
         self.end_headers()
-        for event in api(call, f"call_{len(self.server.results)}"):
+        if not is_streamed:
+            self.wfile.write(json.dumps(reply.whole).encode())
+            return
+        for event in reply.events:
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
         if api is chat:

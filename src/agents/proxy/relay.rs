@@ -1,0 +1,116 @@
+//! Takes one request upstream, and brings its reply back.
+
+use anyhow::{Context, Result};
+use http_body_util::{Either, Full};
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{CONNECTION, CONTENT_TYPE, EXPECT, HOST, HeaderValue, UPGRADE};
+use hyper::http::request::Parts;
+use hyper::{HeaderMap, Method, Request, Response, StatusCode, Uri, Version};
+
+use super::client::Client;
+use super::provider::{self, Provider};
+use super::reply::Reply;
+use super::worker::Handle;
+use super::{Upstream, encoding, guard, request};
+
+/// The headers that are about one connection, and not about the message.
+const HOP_BY_HOP: [&str; 8] = [
+    "connection",
+    "keep-alive",
+    "proxy-authenticate",
+    "proxy-authorization",
+    "proxy-connection",
+    "te",
+    "transfer-encoding",
+    "upgrade",
+];
+
+/// The upstream's reply, or one of our own.
+type Answer = Response<Either<Reply, Full<Bytes>>>;
+
+pub struct Relay {
+    upstream: Option<Upstream>,
+    client: Client,
+    worker: Handle,
+}
+
+impl Relay {
+    pub fn new(upstream: Option<Upstream>, worker: Handle) -> Self {
+        Self { upstream, client: Client::new(), worker }
+    }
+
+    pub async fn answer(&self, request: Request<Incoming>) -> Answer {
+        let (mut head, body) = request.into_parts();
+        let asked = head.uri.clone();
+        let provider = Provider::of(asked.path(), &head.headers);
+        let error = |status, message: &str| own_error(provider, status, message);
+        if let Some(objection) = guard::objection(&head) {
+            return error(StatusCode::FORBIDDEN, objection);
+        }
+        // At this status Codex turns to HTTP at once. At any other it tries again first.
+        if head.headers.get(UPGRADE).is_some_and(|to| to.as_bytes().eq_ignore_ascii_case(b"websocket")) {
+            return error(StatusCode::UPGRADE_REQUIRED, "WebSockets are not relayed; use HTTP");
+        }
+        head.uri = match self.destination(&asked, provider) {
+            Ok(destination) => destination,
+            Err(cause) => return error(StatusCode::NOT_FOUND, &cause.to_string()),
+        };
+        // The rest of the URL may hold a key.
+        let server = head.uri.authority().map(ToString::to_string).unwrap_or_default();
+        match self.forward(head, body).await {
+            Ok(reply) => reply.map(Either::Left),
+            Err(cause) => error(StatusCode::BAD_GATEWAY, &format!("no reply from {server}: {cause:#}")),
+        }
+    }
+
+    fn destination(&self, asked: &Uri, provider: Option<Provider>) -> Result<Uri> {
+        let target = asked.path_and_query().map_or("/", |target| target.as_str());
+        if let Some(upstream) = &self.upstream {
+            return upstream.join(target);
+        }
+        let provider = provider.context("cannot tell whose API this is; name the server with --upstream")?;
+        let (base, rest) = provider.address(target);
+        base.parse::<Upstream>()?.join(rest)
+    }
+
+    async fn forward(&self, mut head: Parts, body: Incoming) -> Result<Response<Reply>> {
+        let is_chat = head.method == Method::POST && provider::is_chat(head.uri.path()) && !self.worker.is_disabled;
+        drop_hop_by_hop(&mut head.headers);
+        // The client sets the upstream's own name, and our server has answered any `Expect`.
+        head.headers.remove(HOST);
+        head.headers.remove(EXPECT);
+        head.version = Version::HTTP_11;
+        let body = if is_chat {
+            encoding::accept_only_known(&mut head.headers);
+            request::shorten(&mut head.headers, body, &self.worker).await?
+        } else {
+            body.into()
+        };
+        let (mut head, body) = self.client.send(Request::from_parts(head, body)).await?.into_parts();
+        drop_hop_by_hop(&mut head.headers);
+        head.version = Version::HTTP_11;
+        let body = if is_chat && head.status.is_success() {
+            Reply::metered(body, &head.headers, self.worker.clone())
+        } else {
+            Reply::unread(body)
+        };
+        Ok(Response::from_parts(head, body))
+    }
+}
+
+fn drop_hop_by_hop(headers: &mut HeaderMap) {
+    let lists = headers.get_all(CONNECTION).iter().filter_map(|list| list.to_str().ok());
+    let listed: Vec<_> = lists.flat_map(|list| list.split(',')).map(|name| name.trim().to_owned()).collect();
+    for name in listed.iter().map(String::as_str).chain(HOP_BY_HOP) {
+        headers.remove(name);
+    }
+}
+
+/// Most compatible servers speak OpenAI's API, so an unknown one gets that shape.
+fn own_error(provider: Option<Provider>, status: StatusCode, message: &str) -> Answer {
+    let error = provider.unwrap_or(Provider::OpenAi).error(status, &format!("headroom proxy: {message}"));
+    let mut answer = Response::new(Either::Right(error.to_string().into()));
+    *answer.status_mut() = status;
+    answer.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    answer
+}

@@ -1,0 +1,109 @@
+//! A reply's body on its way back. Each chunk goes on at once and untouched, and a copy is read
+//! for the provider's usage.
+
+use std::io::{self, Write};
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+use hyper::HeaderMap;
+use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
+
+use super::encoding::Encoding;
+use super::usage::Tally;
+use super::worker::Handle;
+
+/// A longer event, or a longer reply that is not streamed, is not searched for usage.
+const COPY_LIMIT: usize = 32 << 20;
+
+pub struct Reply {
+    body: Incoming,
+    copy: Option<Box<dyn Write + Send>>,
+}
+
+impl Reply {
+    pub fn unread(body: Incoming) -> Self {
+        Self { body, copy: None }
+    }
+
+    /// When the reply ends, or is cut short, `worker` gets the usage that it has reported.
+    pub fn metered(body: Incoming, headers: &HeaderMap, worker: Handle) -> Self {
+        let meter = Meter { held: Vec::new(), is_stream: None, tally: Tally::default(), worker };
+        Self { body, copy: Encoding::of(headers).and_then(|encoding| encoding.writer(meter)).ok() }
+    }
+}
+
+impl Body for Reply {
+    type Data = Bytes;
+    type Error = hyper::Error;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+    ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+        let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
+        let chunk = frame.as_ref().and_then(|frame| frame.as_ref().ok()?.data_ref());
+        if let (Some(chunk), Some(copy)) = (chunk, &mut self.copy)
+            && copy.write_all(chunk).and_then(|()| copy.flush()).is_err()
+        {
+            self.copy = None;
+        }
+        Poll::Ready(frame)
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.body.is_end_stream()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.body.size_hint()
+    }
+}
+
+/// Reads a reply that is either one JSON document or server-sent events.
+struct Meter {
+    /// The document so far, or the line that has not ended.
+    held: Vec<u8>,
+    /// Told from the first byte, as some servers name no content type.
+    is_stream: Option<bool>,
+    tally: Tally,
+    worker: Handle,
+}
+
+impl Meter {
+    fn read_held(&mut self) {
+        let held = std::mem::take(&mut self.held);
+        if let Ok(json) = str::from_utf8(held.strip_prefix(b"data:").unwrap_or(&held)) {
+            self.tally.read(json);
+        }
+    }
+}
+
+impl Write for Meter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let first = bytes.trim_ascii_start().first();
+        self.is_stream = self.is_stream.or(first.map(|first| !b"{[".contains(first)));
+        for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+            self.held.extend_from_slice(line);
+            if self.is_stream == Some(true) && line.ends_with(b"\n") {
+                self.read_held();
+            }
+        }
+        if self.held.len() > COPY_LIMIT {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        self.read_held();
+        if let Some(usage) = self.tally.usage() {
+            self.worker.record(usage);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! A request's body on its way upstream: shortened if it can be, and else as it came.
+
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use anyhow::anyhow;
+use http_body_util::BodyExt;
+use hyper::HeaderMap;
+use hyper::body::{Body, Bytes, Frame, Incoming};
+use hyper::header::{AUTHORIZATION, CONTENT_ENCODING, CONTENT_LENGTH};
+use tokio::sync::Semaphore;
+
+use super::encoding::Encoding;
+use super::worker::{BODY_LIMIT, Handle, too_large};
+
+/// How many bytes of bodies may wait to be shortened. Further clients wait before they send.
+const QUEUE_LIMIT: u32 = 16 << 20;
+/// What a body of unknown length counts for. None counts for more than a quarter of the queue, so
+/// that one client which stalls cannot hold up the rest.
+const USUAL_SIZE: u32 = 1 << 20;
+static QUEUE: Semaphore = Semaphore::const_new(QUEUE_LIMIT as usize);
+
+/// The part of a body that has been read, and then the rest as it arrives.
+pub struct Outgoing {
+    start: Option<Bytes>,
+    rest: Option<Incoming>,
+}
+
+impl From<Incoming> for Outgoing {
+    fn from(body: Incoming) -> Self {
+        Self { start: None, rest: Some(body) }
+    }
+}
+
+impl Body for Outgoing {
+    type Data = Bytes;
+    type Error = hyper::Error;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+    ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+        match (self.start.take(), &mut self.rest) {
+            (Some(start), _) => Poll::Ready(Some(Ok(Frame::data(start)))),
+            (None, Some(rest)) => Pin::new(rest).poll_frame(context),
+            (None, None) => Poll::Ready(None),
+        }
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.start.is_none() && self.rest.as_ref().is_none_or(Body::is_end_stream)
+    }
+}
+
+/// Reads a chat request's body and shortens it. `headers` are made to describe the new one.
+pub async fn shorten(
+    headers: &mut HeaderMap,
+    mut body: Incoming,
+    worker: &Handle,
+) -> hyper::Result<Outgoing> {
+    let length = body.size_hint().exact();
+    let encoding = match Encoding::of(headers) {
+        Ok(_) if length.is_some_and(|length| length > BODY_LIMIT as u64) => Err(too_large()),
+        Ok(_) if is_signed(headers) => Err(anyhow!("its body is signed")),
+        encoding => encoding,
+    };
+    let Ok(encoding) = encoding.map_err(|cause| worker.passed(cause)) else {
+        return Ok(body.into());
+    };
+    let share = length.map_or(USUAL_SIZE, |length| length as u32).min(QUEUE_LIMIT / 4);
+    let _place = QUEUE.acquire_many(share).await;
+    let mut read = Vec::with_capacity(length.unwrap_or(0) as usize);
+    while let Some(frame) = body.frame().await {
+        read.extend_from_slice(&frame?.into_data().unwrap_or_default());
+        if read.len() > BODY_LIMIT {
+            worker.passed(too_large());
+            return Ok(Outgoing { start: Some(read.into()), rest: Some(body) });
+        }
+    }
+    let mut whole = Bytes::from(read);
+    if let Some(short) = worker.shorten(whole.clone(), encoding).await {
+        headers.remove(CONTENT_ENCODING);
+        whole = short.into();
+    }
+    headers.insert(CONTENT_LENGTH, whole.len().into());
+    Ok(Outgoing { start: Some(whole), rest: None })
+}
+
+/// Whether a header vouches for the body's bytes, so that the server would refuse others.
+fn is_signed(headers: &HeaderMap) -> bool {
+    headers.get(AUTHORIZATION).is_some_and(|value| value.as_bytes().starts_with(b"AWS4-"))
+        || ["content-digest", "content-md5", "digest"].iter().any(|&name| headers.contains_key(name))
+}

@@ -1,0 +1,132 @@
+//! The thread that shortens bodies and writes to the store, so that no stream waits for either.
+//! It takes one body at a time, so two requests with the same new result get the same bytes.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::io::Read;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+
+use anyhow::{Context, Error, Result, anyhow};
+use hyper::body::Bytes;
+use tokio::sync::oneshot;
+
+use super::encoding::Encoding;
+use crate::agents::messages::{self, Settings};
+use crate::session::{Session, warn};
+use crate::store::Usage;
+
+/// A larger body, as sent or as decoded, is not held in memory. Anthropic takes half as much.
+pub const BODY_LIMIT: usize = 64 << 20;
+
+enum Job {
+    Shorten { body: Bytes, encoding: Encoding, reply: oneshot::Sender<Option<String>> },
+    /// A request is relayed as it came, for this reason.
+    Passed(Error),
+    Record(Usage),
+    Stop,
+}
+
+/// Dropping it waits for the jobs that it has been given.
+pub struct Worker {
+    handle: Handle,
+    thread: Option<JoinHandle<()>>,
+}
+
+#[derive(Clone)]
+pub struct Handle {
+    jobs: mpsc::Sender<Job>,
+    was_used: Arc<AtomicBool>,
+    /// `HEADROOM_DISABLE`: every request is relayed as it came.
+    pub is_disabled: bool,
+}
+
+impl Worker {
+    pub fn start(settings: Settings, session: Session) -> Result<Self> {
+        let (jobs, queue) = mpsc::channel();
+        let handle = Handle { jobs, was_used: Arc::default(), is_disabled: session.disabled };
+        // The parsers' limits on depth are set for a main thread's stack.
+        let thread = thread::Builder::new().stack_size(8 << 20);
+        let thread = thread.spawn(move || work(&queue, &settings, session))?;
+        Ok(Self { handle, thread: Some(thread) })
+    }
+
+    pub fn handle(&self) -> Handle {
+        self.handle.clone()
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        let _ = self.handle.jobs.send(Job::Stop);
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+impl Handle {
+    /// The new body, not encoded, or `None` if the old one is to be sent.
+    pub async fn shorten(&self, body: Bytes, encoding: Encoding) -> Option<String> {
+        self.was_used.store(true, Ordering::Relaxed);
+        let (reply, answer) = oneshot::channel();
+        self.jobs.send(Job::Shorten { body, encoding, reply }).ok()?;
+        answer.await.ok()?
+    }
+
+    pub fn passed(&self, cause: Error) {
+        let _ = self.jobs.send(Job::Passed(cause));
+    }
+
+    pub fn record(&self, usage: Usage) {
+        let _ = self.jobs.send(Job::Record(usage));
+    }
+
+    pub fn was_used(&self) -> bool {
+        self.was_used.load(Ordering::Relaxed)
+    }
+}
+
+pub fn too_large() -> Error {
+    anyhow!("its body is over {} MB", BODY_LIMIT >> 20)
+}
+
+fn work(queue: &mpsc::Receiver<Job>, settings: &Settings, mut session: Session) {
+    let mut told = HashSet::new();
+    // Only our own words are printed, each once: a parser's message could quote the body.
+    let mut tell = |cause: Error| {
+        if told.insert(cause.to_string()) {
+            warn(&format!("a request is relayed as it came: {cause}"));
+        }
+    };
+    for job in queue {
+        match job {
+            Job::Shorten { reply, .. } if reply.is_closed() => {}
+            Job::Shorten { body, encoding, reply } => {
+                let short = shorten(&body, encoding, settings, &mut session);
+                let _ = reply.send(short.map_err(&mut tell).ok().flatten());
+            }
+            Job::Passed(cause) => tell(cause),
+            Job::Record(usage) => session.record_usage(&usage),
+            Job::Stop => break,
+        }
+    }
+}
+
+fn shorten(
+    body: &[u8],
+    encoding: Encoding,
+    settings: &Settings,
+    session: &mut Session,
+) -> Result<Option<String>> {
+    let mut body = Cow::Borrowed(body);
+    if encoding != Encoding::Identity {
+        let mut decoded = Vec::new();
+        let read = encoding.reader(&body)?.take(BODY_LIMIT as u64 + 1).read_to_end(&mut decoded);
+        if read.context("its body cannot be decoded")? > BODY_LIMIT {
+            return Err(too_large());
+        }
+        body = Cow::Owned(decoded);
+    }
+    let short = messages::shorten(&body, settings, session)?;
+    Ok((short.as_bytes() != &*body).then_some(short))
+}

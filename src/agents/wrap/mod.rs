@@ -1,0 +1,163 @@
+//! Starts an agent so that it talks to its usual server through our proxy. The agent is told by
+//! its environment and arguments, and none of its files is changed.
+
+mod claude;
+mod codex;
+mod gemini;
+mod opencode;
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::Agent;
+use super::proxy::{Proxy, Upstream};
+
+/// The agents that can be pointed at a proxy.
+pub const AGENTS: [Agent; 4] = [Agent::Claude, Agent::Codex, Agent::Gemini, Agent::Opencode];
+
+pub struct Launch<'p> {
+    proxy: &'p Proxy,
+    /// The server that the user named on our command line. It goes before the agent's settings.
+    upstream: Option<Upstream>,
+    args: Vec<OsString>,
+    env: Vec<(&'static str, OsString)>,
+    /// Holds the files that are made for this run. It must outlive the agent.
+    scratch: TempDir,
+}
+
+impl<'p> Launch<'p> {
+    /// Opens the ports that this agent needs.
+    pub fn new(
+        agent: Agent,
+        args: &[OsString],
+        proxy: &'p Proxy,
+        upstream: Option<Upstream>,
+    ) -> Result<Self> {
+        let scratch = TempDir::with_prefix("headroom-").context("cannot make a temporary folder")?;
+        let mut launch = Self { proxy, upstream, args: args.to_vec(), env: Vec::new(), scratch };
+        match agent {
+            Agent::Claude => claude::redirect(&mut launch)?,
+            Agent::Codex => codex::redirect(&mut launch)?,
+            Agent::Gemini => gemini::redirect(&mut launch)?,
+            Agent::Opencode => opencode::redirect(&mut launch)?,
+            Agent::Copilot | Agent::Cursor => bail!("{} cannot be wrapped", agent.title()),
+        }
+        launch.bypass_http_proxy();
+        Ok(launch)
+    }
+
+    /// Makes `headroom retrieve` in the agent's shell find this program and this store.
+    pub fn offer_retrieval(&mut self, store: &Path) -> Result<()> {
+        self.set("HEADROOM_STORE", std::path::absolute(store)?);
+        if super::path_to_us().is_none() {
+            // Our own folder may hold other programs, which must not come first too.
+            let folder = self.scratch.path().join("bin");
+            std::fs::create_dir(&folder)?;
+            std::os::unix::fs::symlink(super::own_path()?, folder.join("headroom"))?;
+            let path = std::env::var_os("PATH").unwrap_or_default();
+            self.set("PATH", std::env::join_paths([folder].into_iter().chain(std::env::split_paths(&path)))?);
+        }
+        Ok(())
+    }
+
+    pub fn command(&self, program: &OsStr) -> Command {
+        let mut command = Command::new(program);
+        command.args(&self.args).envs(self.env.iter().cloned());
+        command
+    }
+
+    /// Opens a port, and gives the base URL that stands in for `base`. With no `base`, each request
+    /// goes to its provider. `version` is the path that the agent expects a base URL to end in.
+    fn stand_in(&self, base: Option<&str>, version: &str) -> Result<String> {
+        let (upstream, path) = match (&self.upstream, base) {
+            (None, Some(base)) => {
+                let base: Upstream = base.parse().context("cannot use the agent's own base URL")?;
+                let (server, path) = base.split();
+                (Some(server), path)
+            }
+            (upstream, _) => (upstream.clone(), version.to_owned()),
+        };
+        Ok(format!("http://{}{path}", self.proxy.listen(0, upstream)?))
+    }
+
+    fn set(&mut self, name: &'static str, value: impl Into<OsString>) {
+        self.env.push((name, value.into()));
+    }
+
+    /// Writes settings that hold for this run alone.
+    fn scratch_file(&self, name: &str, settings: &Value) -> Result<PathBuf> {
+        let path = self.scratch.path().join(name);
+        std::io::Write::write_all(&mut crate::os::create_private(&path)?, settings.to_string().as_bytes())?;
+        Ok(path)
+    }
+
+    /// Each use of an option among the agent's arguments.
+    fn options(&self, names: &[&str]) -> Vec<Given> {
+        let words: Vec<_> = self.args.iter().map(|arg| arg.to_string_lossy()).take_while(|arg| arg != "--").collect();
+        let given = |at: usize, name: &str| {
+            let (value, end) = match words[at].strip_prefix(name)? {
+                "" => (words.get(at + 1)?.as_ref(), at + 2),
+                rest if name.starts_with("--") => (rest.strip_prefix('=')?, at + 1),
+                rest => (rest.trim_start_matches('='), at + 1),
+            };
+            Some(Given { value: value.to_owned(), words: at..end })
+        };
+        (0..words.len()).filter_map(|at| names.iter().find_map(|name| given(at, name))).collect()
+    }
+
+    /// A company's HTTP proxy cannot reach our port.
+    fn bypass_http_proxy(&mut self) {
+        let either_case = |name: &str| variable(name).or_else(|| variable(&name.to_lowercase()));
+        if ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"].into_iter().all(|name| either_case(name).is_none()) {
+            return;
+        }
+        for name in ["NO_PROXY", "no_proxy"] {
+            match variable(name).or_else(|| either_case("NO_PROXY")) {
+                Some(hosts) if hosts == "*" => {}
+                Some(hosts) => self.set(name, hosts + ",127.0.0.1"),
+                None => self.set(name, "127.0.0.1"),
+            }
+        }
+    }
+}
+
+/// An option's value, and the arguments that give it.
+struct Given {
+    value: String,
+    words: std::ops::Range<usize>,
+}
+
+/// An empty variable counts as not set.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The folder that a variable names, or else this one in the user's home.
+fn folder(name: &str, in_home: &str) -> PathBuf {
+    variable(name).map_or_else(|| dirs::home_dir().unwrap_or_default().join(in_home), PathBuf::from)
+}
+
+/// The working directory and the folders above it, innermost first.
+fn folders_up() -> Vec<PathBuf> {
+    std::env::current_dir().unwrap_or_default().ancestors().map(Path::to_owned).collect()
+}
+
+/// A file's text, which is empty if there is no such file.
+fn read(path: &Path) -> String {
+    encoding_rs::UTF_8.decode(&std::fs::read(path).unwrap_or_default()).0.into_owned()
+}
+
+/// Settings in JSON, which may have comments. If the agent could not see from them where its server
+/// is, neither can we, and a guess could send its key to the wrong one.
+fn read_json(path: &Path) -> Result<Value> {
+    parse_json(&read(path)).with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn parse_json(text: &str) -> Result<Value> {
+    Ok(jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())?)
+}

@@ -1,0 +1,61 @@
+//! `headroom proxy`
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::Status;
+use super::args::StoreArgs;
+use super::hook::StandingArgs;
+use super::messages::ConversationArgs;
+use crate::agents::messages::Retrieval;
+use crate::agents::proxy::{Proxy, Upstream};
+use crate::session::warn;
+
+const EXAMPLES: &str = "\
+Examples:
+  headroom proxy &
+  ANTHROPIC_BASE_URL=http://127.0.0.1:8787 OPENAI_BASE_URL=http://127.0.0.1:8787/v1 ./my-agent
+  headroom proxy --upstream http://localhost:11434";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct ProxyArgs {
+    /// The port on 127.0.0.1; 0 takes any free one
+    #[arg(long, value_name = "N", default_value_t = 8787)]
+    port: u16,
+    #[command(flatten)]
+    relay: RelayArgs,
+}
+
+// The options that `proxy` and `wrap` share. A doc comment here would become their help.
+#[derive(Args)]
+pub struct RelayArgs {
+    /// Send every request to this server [default: the one that the client would have used]
+    #[arg(long, value_name = "URL")]
+    upstream: Option<String>,
+    #[command(flatten)]
+    conversation: ConversationArgs,
+    #[command(flatten)]
+    compress: StandingArgs,
+}
+
+impl RelayArgs {
+    /// It is not parsed by clap, whose message would repeat a password in the URL.
+    pub fn upstream(&self) -> Result<Option<Upstream>> {
+        self.upstream.as_deref().map(str::parse).transpose().context("cannot use --upstream")
+    }
+
+    pub fn start(&self, store: &StoreArgs) -> Result<Proxy> {
+        let settings = self.conversation.settings(self.compress.options()?, Retrieval::IfToolSeen);
+        Proxy::new(settings, store.session())
+    }
+}
+
+pub fn run(args: &ProxyArgs, store: &StoreArgs) -> Result<Status> {
+    let (upstream, proxy) = (args.relay.upstream()?, args.relay.start(store)?);
+    let to = upstream.as_ref().map_or_else(|| "each request's provider".to_owned(), Upstream::to_string);
+    let address = proxy.listen(args.port, upstream)?;
+    warn(&format!("listening on http://{address} for {to}"));
+    proxy.serve()?;
+    Ok(Status::Success)
+}

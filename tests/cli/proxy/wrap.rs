@@ -1,0 +1,214 @@
+//! `headroom wrap`, with a script in the agent's place. The test sends the agent's request, and only
+//! to a port whose upstream it has named.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::net::TcpStream;
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Child, Command, Stdio};
+
+use predicates::str::contains;
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
+use serde_json::{Value, json};
+
+use super::http::{Message, Wire, post};
+use super::{recorder, request_from};
+use crate::sandbox::{BIN, Sandbox};
+
+/// The command that wraps an agent which is this shell script. Its `PATH` has no real agent first.
+fn wrap(sandbox: &Sandbox, flags: &[&str], agent: &str, script: &str) -> Command {
+    let program = format!("bin/{agent}");
+    write(sandbox, &program, &format!("#!/bin/sh\n{script}\n"));
+    fs::set_permissions(sandbox.path(&program), fs::Permissions::from_mode(0o755)).unwrap();
+    let mut command = sandbox.program(BIN);
+    command.env("PATH", format!("{}:/usr/bin:/bin", sandbox.path("bin").display()));
+    command.arg("wrap").args(flags).arg(agent);
+    command
+}
+
+fn write(sandbox: &Sandbox, name: &str, text: &str) {
+    fs::create_dir_all(sandbox.path(name).parent().unwrap()).unwrap();
+    fs::write(sandbox.path(name), text).unwrap();
+}
+
+/// An agent that prints one line, and then runs until its input ends.
+struct Running {
+    child: Child,
+    line: String,
+}
+
+impl Running {
+    fn start(command: &mut Command) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { child, line }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.wait();
+    }
+}
+
+/// A script that prints the value of this shell expression.
+fn printing(expression: &str) -> String {
+    format!("printf '%s\\n' \"{expression}\"; cat >/dev/null")
+}
+
+/// Sends a long result to a base URL of the proxy, as the agent would.
+fn ask(base: &str, path: &str) {
+    let rest = base.strip_prefix("http://").unwrap();
+    let (address, prefix) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    assert!(address.starts_with("127.0.0.1:"), "{base}");
+    let mut wire = Wire::new(TcpStream::connect(address).unwrap());
+    wire.send(&post(&format!("{prefix}{path}"), ""), request_from("Bash"));
+    wire.message().unwrap();
+}
+
+#[track_caller]
+fn assert_shortened(got: &Message, path: &str) {
+    assert_eq!(got.first_line, format!("POST {path} HTTP/1.1"));
+    assert!(String::from_utf8_lossy(&got.body).contains("[headroom: "));
+}
+
+#[test]
+fn the_base_url_in_the_environment_stays_the_upstream() {
+    for (agent, variable) in [
+        ("claude", "ANTHROPIC_BASE_URL"),
+        ("gemini", "GOOGLE_GEMINI_BASE_URL"),
+        ("gemini", "GOOGLE_VERTEX_BASE_URL"),
+        ("gemini", "CODE_ASSIST_ENDPOINT"),
+        ("opencode", "OPENAI_BASE_URL"),
+    ] {
+        let (sandbox, (url, requests)) = (Sandbox::new(), recorder());
+        let mut command = wrap(&sandbox, &[], agent, &printing(&format!("${variable}")));
+        let running = Running::start(command.env(variable, format!("{url}/team/")));
+        ask(&running.line, "/v1/messages");
+        assert_shortened(&requests.recv().unwrap(), "/team/v1/messages");
+    }
+}
+
+#[test]
+fn claude_keeps_the_server_of_its_settings_and_the_settings_it_was_given() {
+    let (sandbox, (url, requests)) = (Sandbox::new(), recorder());
+    let settings = json!({"env": {"ANTHROPIC_BASE_URL": url}}).to_string();
+    write(&sandbox, ".claude/settings.json", &settings);
+    let mut command = wrap(&sandbox, &[], "claude", &printing("$1 $2 $4 $(cat \"$3\")"));
+    let running = Running::start(command.args(["-p", "--settings", r#"{"model": "m"}"#, "Go"]));
+    let given: Value = serde_json::from_str(running.line.strip_prefix("-p --settings Go ").unwrap()).unwrap();
+    assert_eq!(given["model"], "m");
+    ask(given["env"]["ANTHROPIC_BASE_URL"].as_str().unwrap(), "/v1/messages");
+    assert_shortened(&requests.recv().unwrap(), "/v1/messages");
+    assert_eq!(fs::read_to_string(sandbox.path(".claude/settings.json")).unwrap(), settings);
+}
+
+#[test]
+fn claude_keeps_its_deferred_tools() {
+    let (sandbox, (url, _)) = (Sandbox::new(), recorder());
+    let search = |env: &[(&str, &str)]| {
+        let mut command = wrap(&sandbox, &["--upstream", &url], "claude", &printing("$ENABLE_TOOL_SEARCH"));
+        Running::start(command.envs(env.iter().copied())).line.clone()
+    };
+    assert_eq!(search(&[]), "true");
+    assert_eq!(search(&[("ENABLE_TOOL_SEARCH", "false")]), "false");
+    // They were off already, and this server may not know them.
+    assert_eq!(search(&[("ANTHROPIC_BASE_URL", &url)]), "");
+}
+
+#[test]
+fn a_server_that_only_a_project_names_is_left_to_the_agent() {
+    let (sandbox, (url, _)) = (Sandbox::new(), recorder());
+    write(&sandbox, "project/.claude/settings.json", &json!({"env": {"ANTHROPIC_BASE_URL": url}}).to_string());
+    write(&sandbox, "project/.env", &format!("export GOOGLE_GEMINI_BASE_URL='{url}'\n"));
+    for agent in ["claude", "gemini"] {
+        let mut command = wrap(&sandbox, &[], agent, "echo \"$ANTHROPIC_BASE_URL$GOOGLE_GEMINI_BASE_URL$*\"");
+        command.current_dir(sandbox.path("project"));
+        assert_cmd::Command::from_std(command).assert().success().stdout("\n").stderr(contains("names a server"));
+    }
+}
+
+#[test]
+fn gemini_is_not_given_a_variable_that_would_undo_its_login() {
+    let sandbox = Sandbox::new();
+    let run = || {
+        let mut command = wrap(&sandbox, &[], "gemini", "echo \"$GOOGLE_GEMINI_BASE_URL\"");
+        command.env("GEMINI_API_KEY", "dummy");
+        assert_cmd::Command::from_std(command).assert().success()
+    };
+    run().stdout("\n").stderr(contains("/auth"));
+    let settings = json!({"security": {"auth": {"selectedType": "gemini-api-key"}}});
+    write(&sandbox, ".gemini/settings.json", &settings.to_string());
+    run().stdout(contains("http://127.0.0.1:")).stderr("");
+}
+
+#[test]
+fn codex_keeps_its_provider() {
+    let (url, requests) = recorder();
+    let own = format!("[model_providers.own]\nbase_url = \"{url}/api/v2\"\n");
+    let flag = format!("model_providers.own.base_url={url}/api/v2");
+    for (config, args, key) in [
+        (format!("openai_base_url = '{url}/api/v2'"), &[][..], "openai_base_url"),
+        (format!("model_provider = 'own'\n{own}"), &["exec"], "model_providers.own.base_url"),
+        (format!("{own}[profiles.p]\nmodel_provider = 'own'"), &["-p", "p"], "model_providers.own.base_url"),
+        ("model_provider = 'own'".to_owned(), &["exec", "-c", &flag, "Go"], "model_providers.own.base_url"),
+    ] {
+        let sandbox = Sandbox::new();
+        write(&sandbox, ".codex/config.toml", &config);
+        let running = Running::start(wrap(&sandbox, &[], "codex", &printing("$*")).args(args));
+        let ours = running.line.split(' ').rfind(|word| word.contains("base_url=")).unwrap();
+        ask(ours.strip_prefix(key).unwrap().trim_matches(['=', '"']), "/responses");
+        assert_shortened(&requests.recv().unwrap(), "/api/v2/responses");
+    }
+}
+
+#[test]
+fn opencode_keeps_a_server_for_each_provider() {
+    let (sandbox, (one, first), (two, second)) = (Sandbox::new(), recorder(), recorder());
+    let provider = |url: &str| json!({"options": {"baseURL": url}});
+    let global = json!({"provider": {"a": provider(&two), "b": provider("{env:TWO}/v1")}});
+    write(&sandbox, ".config/opencode/opencode.jsonc", &format!("// Mine.\n{global}"));
+    write(&sandbox, "opencode.json", &json!({"provider": {"a": provider(&one)}}).to_string());
+    let mut command = wrap(&sandbox, &[], "opencode", &printing("$OPENCODE_CONFIG_CONTENT"));
+    let running = Running::start(command.env("TWO", &two).env("OPENCODE_CONFIG_CONTENT", r#"{"model": "a/m"}"#));
+    let inline: Value = serde_json::from_str(&running.line).unwrap();
+    assert_eq!(inline["model"], "a/m");
+    for (name, requests, path) in [("a", first, "/chat/completions"), ("b", second, "/v1/chat/completions")] {
+        ask(inline["provider"][name]["options"]["baseURL"].as_str().unwrap(), "/chat/completions");
+        assert_shortened(&requests.recv().unwrap(), path);
+    }
+}
+
+#[test]
+fn the_agents_shell_can_retrieve_and_reach_the_port() {
+    let (sandbox, (url, _)) = (Sandbox::new(), recorder());
+    let short = sandbox.text(&["--store", "own.db", "-b100"], crate::inputs::request_log(1, 900));
+    let script = "cd /; headroom retrieve \"$1\" | grep -c served; echo \"$no_proxy\"";
+    let mut command = wrap(&sandbox, &["--store", "own.db", "--upstream", &url], "claude", script);
+    command.arg(crate::sandbox::hashes(&short)[0]).env("HTTPS_PROXY", &url).env("NO_PROXY", "corp.example");
+    assert_cmd::Command::from_std(command).assert().stdout("900\ncorp.example,127.0.0.1\n");
+}
+
+#[test]
+fn arguments_streams_and_the_status_are_the_agents_own() {
+    let (sandbox, (url, _)) = (Sandbox::new(), recorder());
+    let mut command = wrap(&sandbox, &["--upstream", &url], "claude", "cat; echo \"$*\" >&2; exit 7");
+    command.args(["--help", "--store", "x", "--", "-b"]);
+    let done = assert_cmd::Command::from_std(command).write_stdin("typed").assert();
+    done.code(7).stdout("typed").stderr("--help --store x -- -b\n");
+    let missing = ["wrap", "--upstream", &url, "./missing/claude"];
+    sandbox.command(&missing).assert().code(127);
+    sandbox.command(&["wrap", "cursor"]).assert().code(2).stderr(contains("claude, codex, gemini, opencode"));
+}
+
+#[test]
+fn signals_and_stops_are_passed_on() {
+    let (sandbox, (url, _)) = (Sandbox::new(), recorder());
+    let script = "trap 'exit 9' TERM; echo ready; kill -STOP $$; while :; do sleep 0.05; done";
+    let mut running = Running::start(&mut wrap(&sandbox, &["--upstream", &url], "claude", script));
+    let pid = Pid::from_child(&running.child);
+    assert!(waitpid(Some(pid), WaitOptions::UNTRACED).unwrap().unwrap().1.stopped());
+    kill_process(pid, Signal::CONT).unwrap();
+    kill_process(pid, Signal::TERM).unwrap();
+    assert_eq!(running.child.wait().unwrap().code(), Some(9));
+}
