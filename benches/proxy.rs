@@ -53,7 +53,10 @@ fn long_conversation() -> bool {
         gzip.push(timed(|| assert!(command.status().unwrap().success())));
     }
     let (added, gzip, size) = (median(added), median(gzip), conversation(0..100).len());
-    report(added < gzip, &format!("turn 100 of {} KB: {added:.1?} added; gzip -6 takes {gzip:.1?}", size / 1000))
+    report(
+        added < gzip,
+        &format!("turn 100 of {} KB: {added:.1?} added; gzip -6 takes {gzip:.1?}", size / 1000),
+    )
 }
 
 /// Each stream is a turn of the long conversation, and none ends before all have begun.
@@ -66,13 +69,15 @@ fn many_streams() -> bool {
         (0..500).for_each(|_| wire.send_chunk(EVENT));
         wire.send_chunk("");
     });
-    let ((_home, proxy), body, is_done) = (start(&url), conversation(0..100), AtomicBool::new(false));
+    let ((_home, proxy), body, is_done) =
+        (start(&url), conversation(0..100), AtomicBool::new(false));
     let peak = thread::scope(|scope| {
         let watcher = scope.spawn(|| {
             let samples = std::iter::repeat_with(|| resident_mb(&proxy));
             samples.take_while(|_| !is_done.load(Ordering::Relaxed)).fold(0.0, f64::max)
         });
-        let clients: Vec<_> = (0..STREAMS).map(|_| scope.spawn(|| exchange(&mut proxy.connect(), &body))).collect();
+        let clients: Vec<_> =
+            (0..STREAMS).map(|_| scope.spawn(|| exchange(&mut proxy.connect(), &body))).collect();
         let failures = clients.into_iter().filter_map(|client| client.join().err()).count();
         is_done.store(true, Ordering::Relaxed);
         assert_eq!(failures, 0);
@@ -94,7 +99,8 @@ fn many_requests() -> bool {
 }
 
 fn start(upstream: &str) -> (TempDir, Proxy) {
-    let (home, mut headroom) = (TempDir::new().unwrap(), Command::new(env!("CARGO_BIN_EXE_headroom")));
+    let (home, mut headroom) =
+        (TempDir::new().unwrap(), Command::new(env!("CARGO_BIN_EXE_headroom")));
     headroom.env_clear().env("HOME", home.path());
     (home, Proxy::start(headroom, upstream))
 }
@@ -105,7 +111,10 @@ fn conversation(turns: std::ops::Range<u64>) -> String {
         let (id, input) = (format!("t{n}"), json!({"command": format!("kubectl logs api-{n}")}));
         let call = json!({"type": "tool_use", "id": id, "name": "Bash", "input": input});
         let result = json!({"type": "tool_result", "tool_use_id": id, "content": inputs::request_log(n, 110)});
-        [json!({"role": "assistant", "content": [call]}), json!({"role": "user", "content": [result]})]
+        [
+            json!({"role": "assistant", "content": [call]}),
+            json!({"role": "user", "content": [result]}),
+        ]
     };
     json!({"model": "m", "messages": Value::from_iter(turns.flat_map(turn))}).to_string()
 }

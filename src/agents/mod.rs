@@ -19,7 +19,7 @@ use anyhow::{Context, Result};
 use crate::Options;
 use crate::session::Session;
 pub use pieces::Pieces;
-pub use policy::Policy;
+pub use policy::{Policy, Verdict};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Agent {
@@ -108,7 +108,8 @@ pub fn path_to_us() -> Option<PathBuf> {
     (found.is_absolute() && found.canonicalize().ok()? == own.canonicalize().ok()?).then_some(found)
 }
 
-fn in_path(name: &str) -> Option<PathBuf> {
+/// The file that this name stands for in `PATH`.
+pub fn in_path(name: &str) -> Option<PathBuf> {
     let path = std::env::var_os("PATH")?;
     std::env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file())
 }

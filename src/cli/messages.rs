@@ -66,8 +66,10 @@ impl ValueEnum for Role {
 }
 
 pub fn run(args: &MessagesArgs, store: &StoreArgs) -> Result<Status> {
-    let settings = args.conversation.settings(args.compress.options()?, Retrieval::UnlessToolsLackIt);
-    let (mut session, settings) = (store.session(), Settings { roles: args.role.clone(), ..settings });
+    let settings =
+        args.conversation.settings(args.compress.options()?, Retrieval::UnlessToolsLackIt);
+    let (mut session, settings) =
+        (store.session(), Settings { roles: args.role.clone(), ..settings });
     let mut body = Vec::new();
     if let Some(file) = args.file.as_ref().filter(|file| *file != "-") {
         body = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;

@@ -53,7 +53,8 @@ impl RelayArgs {
 
 pub fn run(args: &ProxyArgs, store: &StoreArgs) -> Result<Status> {
     let (upstream, proxy) = (args.relay.upstream()?, args.relay.start(store)?);
-    let to = upstream.as_ref().map_or_else(|| "each request's provider".to_owned(), Upstream::to_string);
+    let to =
+        upstream.as_ref().map_or_else(|| "each request's provider".to_owned(), Upstream::to_string);
     let address = proxy.listen(args.port, upstream)?;
     warn(&format!("listening on http://{address} for {to}"));
     proxy.serve()?;

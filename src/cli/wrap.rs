@@ -35,7 +35,8 @@ pub fn run(args: &WrapArgs, store: &StoreArgs) -> Result<Status> {
     let (name, rest) = (&args.command[0], &args.command[1..]);
     let rest = rest.strip_prefix(&["--".into()]).unwrap_or(rest);
     let agent = agent_named(name)?;
-    let program = if Path::new(name).components().count() > 1 { name } else { OsStr::new(agent.name()) };
+    let program =
+        if Path::new(name).components().count() > 1 { name } else { OsStr::new(agent.name()) };
     let session = store.session();
     if session.disabled {
         return Ok(cannot_start(program, &os::become_command(program, rest)));

@@ -45,13 +45,17 @@ impl<'a> Call<'a> {
 
     /// A few words by which the model knows this call: how its command starts, or its tool and file.
     pub fn label(&self) -> String {
-        let label = self.with_arguments(|arguments| match (path(arguments), command_line(arguments)) {
-            (Some(path), _) => format!("{} {}", self.tool, path.rsplit('/').next().unwrap_or(&path)),
-            (None, Some(line)) => without_cd(&line).to_owned(),
-            (None, None) => self.tool.clone(),
-        });
+        let label =
+            self.with_arguments(|arguments| match (path(arguments), command_line(arguments)) {
+                (Some(path), _) => {
+                    format!("{} {}", self.tool, path.rsplit('/').next().unwrap_or(&path))
+                }
+                (None, Some(line)) => without_cd(&line).to_owned(),
+                (None, None) => self.tool.clone(),
+            });
         // Brackets and backticks would seem to end the gap or the label.
-        let first_line = label.trim().lines().next().unwrap_or_default().replace(['[', ']', '`'], "");
+        let first_line =
+            label.trim().lines().next().unwrap_or_default().replace(['[', ']', '`'], "");
         let start = text::inert(first_line.span(..LABEL_LENGTH));
         let ellipsis = if first_line.len() > LABEL_LENGTH { "…" } else { "" };
         format!("{}{ellipsis}", start.trim_end())

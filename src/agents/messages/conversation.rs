@@ -77,12 +77,11 @@ impl<'r> Conversation<'r> {
     fn result(&mut self, result: &'r ToolResult, number: usize) -> Vec<(Node<'r>, String)> {
         let (mut edits, mut seen) = (Vec::new(), Vec::new());
         for &field in &result.fields {
-            let content = field.content();
-            let is_data = content.is_object() || content.is_array();
-            let text = if is_data { Some(content.0.to_owned()) } else { content.string() };
-            let Some(text) = text.filter(|text| !text.is_empty()) else { continue };
+            let Some(text) = field.text().filter(|text| !text.is_empty()) else { continue };
             let keys = self.keyer.keys(&result.id, &text);
-            let sent = self.recall(&keys).unwrap_or_else(|| self.first_sight(result, &text, is_data, &keys));
+            let sent = self
+                .recall(&keys)
+                .unwrap_or_else(|| self.first_sight(result, &text, field.is_data(), &keys));
             self.keyer.advance(&keys, sent.text.as_deref());
             if sent.note == REFERS {
                 self.folded.push(result);
@@ -101,7 +100,10 @@ impl<'r> Conversation<'r> {
             return sent.text;
         }
         let outcome = self.filter.shorten(text, Kind::Output, &self.settings.options);
-        self.filter.session.remember(&key, sent(&outcome), outcome.report.as_ref(), Some(UNNAMED)).text
+        self.filter
+            .session
+            .remember(&key, sent(&outcome), outcome.report.as_ref(), Some(UNNAMED))
+            .text
     }
 
     /// What was sent for this text before, if that is still right for this request.
@@ -110,7 +112,8 @@ impl<'r> Conversation<'r> {
         if !self.request.is_continued {
             return session.recall(&[keys.in_place, keys.continued]).into_iter().flatten().next();
         }
-        let [continued, anywhere] = session.recall(&[keys.continued, keys.anywhere]).try_into().ok()?;
+        let [continued, anywhere] =
+            session.recall(&[keys.continued, keys.anywhere]).try_into().ok()?;
         continued.or_else(|| Some(session.remember(&keys.continued, anywhere?, None, None)))
     }
 
@@ -141,14 +144,24 @@ impl<'r> Conversation<'r> {
     }
 
     /// What the text is, or `None` if it must stay as it is.
-    fn kind(&mut self, result: &ToolResult, verdict: &Verdict, text: &str, is_data: bool) -> Option<Kind> {
+    fn kind(
+        &mut self,
+        result: &ToolResult,
+        verdict: &Verdict,
+        text: &str,
+        is_data: bool,
+    ) -> Option<Kind> {
         match verdict {
             Verdict::Leave => None,
             // The model may edit a file by what it read, but nobody edits a log.
-            Verdict::FileRead if self.filter.is_log(text, &self.settings.options) => Some(Kind::Output),
+            Verdict::FileRead if self.filter.is_log(text, &self.settings.options) => {
+                Some(Kind::Output)
+            }
             Verdict::FileRead => (self.settings.rereads && !is_data).then_some(Kind::File),
             Verdict::Shorten(_) if is_data => Some(Kind::Data),
-            Verdict::Shorten(_) if self.request.is_continued && result.call.tool.is_empty() => Some(Kind::Unknown),
+            Verdict::Shorten(_) if self.request.is_continued && result.call.tool.is_empty() => {
+                Some(Kind::Unknown)
+            }
             Verdict::Shorten(_) => Some(Kind::Output),
         }
     }
@@ -166,7 +179,8 @@ impl<'r> Conversation<'r> {
         // A model that got references and asks again at once wants the text.
         let asks_again = (self.folded.iter())
             .any(|folded| folded.round != result.round && folded.call.repeats(&result.call));
-        options.focus.baseline = (sees_all && !asks_again).then(|| self.earlier.baseline()).flatten();
+        options.focus.baseline =
+            (sees_all && !asks_again).then(|| self.earlier.baseline()).flatten();
         options
     }
 

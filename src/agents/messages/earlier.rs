@@ -58,8 +58,13 @@ impl<'r> Earlier<'r> {
     /// Whether the text names a result of the baseline.
     pub fn is_named_in(&self, text: &str) -> bool {
         text.split(NAME_OPENING).skip(1).any(|rest| {
-            let number = rest.split(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse().ok());
-            number.and_then(|number| self.names.get(&number)).is_some_and(|name| text.contains(name))
+            let number = rest
+                .split(|c: char| !c.is_ascii_digit())
+                .next()
+                .and_then(|digits| digits.parse().ok());
+            number
+                .and_then(|number| self.names.get(&number))
+                .is_some_and(|name| text.contains(name))
         })
     }
 }

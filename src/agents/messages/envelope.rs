@@ -95,7 +95,10 @@ pub fn texts_in_json(text: &str) -> Option<Vec<Node<'_>>> {
     for _ in 0..DEPTH_LIMIT {
         // An array of several items is data, which is better shortened as a whole.
         let children = level.iter().map(|node| (node.is_object(), node.children()));
-        level = children.filter(|(is_object, all)| *is_object || all.len() == 1).flat_map(|(_, all)| all).collect();
+        level = children
+            .filter(|(is_object, all)| *is_object || all.len() == 1)
+            .flat_map(|(_, all)| all)
+            .collect();
         texts.extend(level.iter().filter(|node| node.is_string() && node.0.contains("\\n")));
     }
     let inside: usize = texts.iter().map(|text: &Node| text.0.len()).sum();

@@ -82,7 +82,8 @@ impl<'s> Filter<'s> {
             Kind::Unknown => matches!(short.report.format, Format::Log | Format::Build),
         };
         Outcome {
-            text: (is_allowed && short.output != text.as_bytes()).then(|| short.text().into_owned()),
+            text: (is_allowed && short.output != text.as_bytes())
+                .then(|| short.text().into_owned()),
             // A failure is reported even so, for its warning.
             report: (is_allowed || short.report.store_failed).then_some(short.report),
         }
@@ -91,7 +92,8 @@ impl<'s> Filter<'s> {
 
 /// The report on two texts of one result. It names the format and the original of the larger.
 fn sum(one: Report, other: Report) -> Report {
-    let (mut large, small) = if one.tokens_in < other.tokens_in { (other, one) } else { (one, other) };
+    let (mut large, small) =
+        if one.tokens_in < other.tokens_in { (other, one) } else { (one, other) };
     large.tokens_in += small.tokens_in;
     large.tokens_out += small.tokens_out;
     large.store_failed |= small.store_failed;

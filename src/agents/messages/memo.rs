@@ -68,7 +68,7 @@ impl Keyer {
 fn flags(Settings { options, policy, roles, rereads, retrieval }: &Settings) -> Vec<String> {
     let mut flags = policy.flags();
     flags.extend(crate::agents::option_flags(options));
-    flags.extend(options.focus.query.iter().map(|query| format!("--query={}", query.question())));
+    flags.extend(options.focus.query.iter().map(|query| format!("--query={query:?}")));
     flags.extend(options.format.map(|format| format!("--format={}", format.name())));
     flags.extend(roles.iter().map(|role| format!("--role={}", role.name())));
     flags.extend(rereads.then(|| "--rereads".to_owned()));

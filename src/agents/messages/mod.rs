@@ -14,11 +14,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{Policy, splice};
-use crate::Options;
+use super::{Policy, Verdict, splice};
 use crate::session::Session;
+use crate::{Options, tokens};
 use conversation::Conversation;
-use request::Request;
+use request::{Field, Request};
 
 /// Whose text is shortened besides the tools'.
 #[derive(Clone, Copy, PartialEq)]
@@ -71,4 +71,20 @@ pub fn shorten(body: &[u8], settings: &Settings, session: &mut Session) -> Resul
         Ok(splice::replace(body, edits))
     });
     catch_unwind(work).unwrap_or_else(|_| Err(anyhow!("internal error")))
+}
+
+/// A tool result's size, and what the policy says of its call.
+pub struct ResultSize {
+    pub verdict: Verdict,
+    pub tokens: usize,
+}
+
+/// The sizes of a body's tool results, in order.
+pub fn result_sizes(body: &str, policy: &Policy) -> Result<Vec<ResultSize>> {
+    let count = |field: &Field| tokens::measure(&field.text().unwrap_or_default());
+    let sizes = Request::read(body, &[])?.results.into_iter().map(|result| ResultSize {
+        verdict: result.call.verdict(policy),
+        tokens: result.fields.iter().map(count).sum(),
+    });
+    Ok(sizes.collect())
 }

@@ -54,6 +54,15 @@ impl<'a> Field<'a> {
         }
     }
 
+    pub fn is_data(self) -> bool {
+        self.content().is_object() || self.content().is_array()
+    }
+
+    /// What the model reads: the string, or the data's JSON.
+    pub fn text(self) -> Option<String> {
+        if self.is_data() { Some(self.content().0.to_owned()) } else { self.content().string() }
+    }
+
     /// The value to replace, and the JSON that puts `text` there.
     pub fn edit(self, text: &str) -> (Node<'a>, String) {
         match self {
@@ -80,7 +89,11 @@ impl<'a> Request<'a> {
         );
         let bedrock_tools = root.get("toolConfig").get("tools");
         let request = Self {
-            tools: if bedrock_tools.exists() { bedrock_tools } else { root.first(&["tools", "functions"]) },
+            tools: if bedrock_tools.exists() {
+                bedrock_tools
+            } else {
+                root.first(&["tools", "functions"])
+            },
             is_continued: root.first(&CONTINUATIONS).exists(),
             is_trimmed_by_server: root.text("truncation") == "auto"
                 || root.get("context_management").0.contains("clear_tool_uses"),
@@ -88,7 +101,10 @@ impl<'a> Request<'a> {
         };
         let mut walk = Walk { request, roles, ..Walk::default() };
         walk.speech("system", root.first(&["system", "instructions"]));
-        walk.speech("system", root.first(&["systemInstruction", "system_instruction"]).get("parts"));
+        walk.speech(
+            "system",
+            root.first(&["systemInstruction", "system_instruction"]).get("parts"),
+        );
         if !turns.is_array() {
             walk.speech("user", turns);
         }
@@ -150,7 +166,9 @@ impl<'a> Walk<'a, '_> {
                 let streams = entries.flat_map(|entry| [entry.get("stdout"), entry.get("stderr")]);
                 self.result(id(), item, streams.map(Field::Value).collect());
             }
-            "tool_result" | "mcp_tool_result" => self.result(id(), item, texts(item.get("content"))),
+            "tool_result" | "mcp_tool_result" => {
+                self.result(id(), item, texts(item.get("content")))
+            }
             "function_result" => self.result(id(), item, texts(item.get("result"))),
             "compaction" => self.is_compacted = true,
             "" => self.untyped_part(item),
@@ -161,7 +179,8 @@ impl<'a> Walk<'a, '_> {
     /// Gemini's and Bedrock's parts have no type, but one member that is named for it.
     fn untyped_part(&mut self, part: &Object<'a>) {
         // Gemini's ids are optional, and then a response goes by its function's name.
-        let id = |item: &Object| item.first(&["toolUseId", "id", "name"]).string().unwrap_or_default();
+        let id =
+            |item: &Object| item.first(&["toolUseId", "id", "name"]).string().unwrap_or_default();
         let call = part.first(&["functionCall", "function_call", "toolUse"]);
         let gemini = part.first(&["functionResponse", "function_response"]);
         let bedrock = part.get("toolResult");

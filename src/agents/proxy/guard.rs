@@ -11,9 +11,10 @@ pub fn objection(request: &Parts) -> Option<&'static str> {
     let header = |name| request.headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let is_from_page = match header(ORIGIN.as_str()) {
         // A desktop program that is built on a browser has a scheme of its own.
-        Some(origin) => origin.to_lowercase().split_once("://").is_none_or(|(scheme, _)| {
-            matches!(scheme, "http" | "https" | "file")
-        }),
+        Some(origin) => origin
+            .to_lowercase()
+            .split_once("://")
+            .is_none_or(|(scheme, _)| matches!(scheme, "http" | "https" | "file")),
         // A page that loads an image or a script sends no origin.
         None => header("sec-fetch-site").is_some_and(|site| site != "none"),
     };

@@ -103,7 +103,8 @@ async fn accept(listener: TcpListener, relay: Arc<Relay>) {
         let _ = stream.set_nodelay(true);
         let relay = Arc::clone(&relay);
         tokio::spawn(async move {
-            let service = service_fn(|request| async { Ok::<_, Infallible>(relay.answer(request).await) });
+            let service =
+                service_fn(|request| async { Ok::<_, Infallible>(relay.answer(request).await) });
             // If the client hangs up, this drops the call in progress, and so ends it upstream.
             let _ = http1::Builder::new()
                 .auto_date_header(false)

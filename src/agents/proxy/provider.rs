@@ -36,7 +36,9 @@ pub enum Provider<'a> {
     Gemini,
     /// Gemini for those who log in with Google.
     CodeAssist,
-    Vertex { location: &'a str },
+    Vertex {
+        location: &'a str,
+    },
 }
 
 impl<'a> Provider<'a> {
@@ -92,7 +94,9 @@ impl<'a> Provider<'a> {
         let is_ours = status.is_server_error();
         let kind = if is_ours { "api_error" } else { "invalid_request_error" };
         match self {
-            Self::Anthropic => json!({"type": "error", "error": {"type": kind, "message": message}}),
+            Self::Anthropic => {
+                json!({"type": "error", "error": {"type": kind, "message": message}})
+            }
             Self::OpenAi | Self::ChatGpt => {
                 json!({"error": {"message": message, "type": kind, "param": null, "code": null}})
             }
@@ -107,7 +111,8 @@ impl<'a> Provider<'a> {
 /// The location in a Vertex AI path. It becomes part of a host's name, so it must be a plain word.
 fn location(path: &str) -> Option<&str> {
     let location = path.split('/').skip_while(|&segment| segment != "locations").nth(1);
-    let is_word = |word: &&str| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    let is_word =
+        |word: &&str| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
     Some(location.unwrap_or("global")).filter(is_word)
 }
 

@@ -48,7 +48,11 @@ impl Relay {
             return error(StatusCode::FORBIDDEN, objection);
         }
         // At this status Codex turns to HTTP at once. At any other it tries again first.
-        if head.headers.get(UPGRADE).is_some_and(|to| to.as_bytes().eq_ignore_ascii_case(b"websocket")) {
+        if head
+            .headers
+            .get(UPGRADE)
+            .is_some_and(|to| to.as_bytes().eq_ignore_ascii_case(b"websocket"))
+        {
             return error(StatusCode::UPGRADE_REQUIRED, "WebSockets are not relayed; use HTTP");
         }
         head.uri = match self.destination(&asked, provider) {
@@ -59,7 +63,9 @@ impl Relay {
         let server = head.uri.authority().map(ToString::to_string).unwrap_or_default();
         match self.forward(head, body).await {
             Ok(reply) => reply.map(Either::Left),
-            Err(cause) => error(StatusCode::BAD_GATEWAY, &format!("no reply from {server}: {cause:#}")),
+            Err(cause) => {
+                error(StatusCode::BAD_GATEWAY, &format!("no reply from {server}: {cause:#}"))
+            }
         }
     }
 
@@ -68,13 +74,16 @@ impl Relay {
         if let Some(upstream) = &self.upstream {
             return upstream.join(target);
         }
-        let provider = provider.context("cannot tell whose API this is; name the server with --upstream")?;
+        let provider =
+            provider.context("cannot tell whose API this is; name the server with --upstream")?;
         let (base, rest) = provider.address(target);
         base.parse::<Upstream>()?.join(rest)
     }
 
     async fn forward(&self, mut head: Parts, body: Incoming) -> Result<Response<Reply>> {
-        let is_chat = head.method == Method::POST && provider::is_chat(head.uri.path()) && !self.worker.is_disabled;
+        let is_chat = head.method == Method::POST
+            && provider::is_chat(head.uri.path())
+            && !self.worker.is_disabled;
         drop_hop_by_hop(&mut head.headers);
         // The client sets the upstream's own name, and our server has answered any `Expect`.
         head.headers.remove(HOST);
@@ -86,7 +95,8 @@ impl Relay {
         } else {
             body.into()
         };
-        let (mut head, body) = self.client.send(Request::from_parts(head, body)).await?.into_parts();
+        let (mut head, body) =
+            self.client.send(Request::from_parts(head, body)).await?.into_parts();
         drop_hop_by_hop(&mut head.headers);
         head.version = Version::HTTP_11;
         let body = if is_chat && head.status.is_success() {
@@ -100,7 +110,8 @@ impl Relay {
 
 fn drop_hop_by_hop(headers: &mut HeaderMap) {
     let lists = headers.get_all(CONNECTION).iter().filter_map(|list| list.to_str().ok());
-    let listed: Vec<_> = lists.flat_map(|list| list.split(',')).map(|name| name.trim().to_owned()).collect();
+    let listed: Vec<_> =
+        lists.flat_map(|list| list.split(',')).map(|name| name.trim().to_owned()).collect();
     for name in listed.iter().map(String::as_str).chain(HOP_BY_HOP) {
         headers.remove(name);
     }
@@ -108,7 +119,8 @@ fn drop_hop_by_hop(headers: &mut HeaderMap) {
 
 /// Most compatible servers speak OpenAI's API, so an unknown one gets that shape.
 fn own_error(provider: Option<Provider>, status: StatusCode, message: &str) -> Answer {
-    let error = provider.unwrap_or(Provider::OpenAi).error(status, &format!("headroom proxy: {message}"));
+    let error =
+        provider.unwrap_or(Provider::OpenAi).error(status, &format!("headroom proxy: {message}"));
     let mut answer = Response::new(Either::Right(error.to_string().into()));
     *answer.status_mut() = status;
     answer.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));

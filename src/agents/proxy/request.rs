@@ -89,5 +89,7 @@ pub async fn shorten(
 /// Whether a header vouches for the body's bytes, so that the server would refuse others.
 fn is_signed(headers: &HeaderMap) -> bool {
     headers.get(AUTHORIZATION).is_some_and(|value| value.as_bytes().starts_with(b"AWS4-"))
-        || ["content-digest", "content-md5", "digest"].iter().any(|&name| headers.contains_key(name))
+        || ["content-digest", "content-md5", "digest"]
+            .iter()
+            .any(|&name| headers.contains_key(name))
 }

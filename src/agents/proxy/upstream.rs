@@ -82,7 +82,9 @@ mod tests {
 
     #[test]
     fn only_a_plain_http_url_is_a_base() {
-        for url in ["", "localhost:8080", "ftp://h", "http://", "https://me:pw@h", "https://h?key=1"] {
+        for url in
+            ["", "localhost:8080", "ftp://h", "http://", "https://me:pw@h", "https://h?key=1"]
+        {
             assert!(url.parse::<Upstream>().is_err(), "{url}");
         }
     }

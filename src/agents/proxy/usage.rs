@@ -38,11 +38,24 @@ impl Tally {
 
     fn add(&mut self, usage: &Object) {
         let raise = |count: &mut u64, holder: &Object, names: &[&str]| {
-            *count = holder.first(names).0.parse::<u32>().map_or(*count, |new| (*count).max(new.into()));
+            *count =
+                holder.first(names).0.parse::<u32>().map_or(*count, |new| (*count).max(new.into()));
         };
         let details = usage.first(&["prompt_tokens_details", "input_tokens_details"]).object();
-        let inputs = ["prompt_tokens", "input_tokens", "promptTokenCount", "total_input_tokens", "inputTokens"];
-        let outputs = ["completion_tokens", "output_tokens", "candidatesTokenCount", "total_output_tokens", "outputTokens"];
+        let inputs = [
+            "prompt_tokens",
+            "input_tokens",
+            "promptTokenCount",
+            "total_input_tokens",
+            "inputTokens",
+        ];
+        let outputs = [
+            "completion_tokens",
+            "output_tokens",
+            "candidatesTokenCount",
+            "total_output_tokens",
+            "outputTokens",
+        ];
         self.is_reported = true;
         raise(&mut self.input, usage, &inputs);
         raise(&mut self.output, usage, &outputs);
@@ -52,8 +65,16 @@ impl Tally {
         raise(&mut self.written_within, &details, &["cache_write_tokens"]);
         // A gateway that speaks OpenAI's API may repeat Anthropic's counts beside OpenAI's own.
         if !usage.get("prompt_tokens").exists() {
-            raise(&mut self.cached_besides, usage, &["cache_read_input_tokens", "cacheReadInputTokens"]);
-            raise(&mut self.written_besides, usage, &["cache_creation_input_tokens", "cacheWriteInputTokens"]);
+            raise(
+                &mut self.cached_besides,
+                usage,
+                &["cache_read_input_tokens", "cacheReadInputTokens"],
+            );
+            raise(
+                &mut self.written_besides,
+                usage,
+                &["cache_creation_input_tokens", "cacheWriteInputTokens"],
+            );
         }
     }
 

@@ -21,7 +21,11 @@ use crate::store::Usage;
 pub const BODY_LIMIT: usize = 64 << 20;
 
 enum Job {
-    Shorten { body: Bytes, encoding: Encoding, reply: oneshot::Sender<Option<String>> },
+    Shorten {
+        body: Bytes,
+        encoding: Encoding,
+        reply: oneshot::Sender<Option<String>>,
+    },
     /// A request is relayed as it came, for this reason.
     Passed(Error),
     Record(Usage),

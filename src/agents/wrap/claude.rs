@@ -13,10 +13,13 @@ const BASE_URL: &str = "ANTHROPIC_BASE_URL";
 const ANTHROPIC: &str = "https://api.anthropic.com";
 /// The features that any other base URL turns off, and the values that turn them on again. Without
 /// the first, every tool is loaded up front.
-const FEATURES: [(&str, &str); 2] = [("ENABLE_TOOL_SEARCH", "true"), ("CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING", "1")];
+const FEATURES: [(&str, &str); 2] =
+    [("ENABLE_TOOL_SEARCH", "true"), ("CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING", "1")];
 
 pub fn redirect(launch: &mut Launch) -> Result<()> {
-    let base_in = |settings: &Value| settings["env"][BASE_URL].as_str().filter(|url| !url.is_empty()).map(str::to_owned);
+    let base_in = |settings: &Value| {
+        settings["env"][BASE_URL].as_str().filter(|url| !url.is_empty()).map(str::to_owned)
+    };
     let user = read_json(&folder("CLAUDE_CONFIG_DIR", ".claude").join("settings.json"))?;
     let flag = launch.options(&["--settings"]).pop();
     let mut given = match &flag {
@@ -27,9 +30,15 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
     let mut named = base_in(&user);
     for file in [".claude/settings.json", ".claude/settings.local.json"] {
         let project = base_in(&read_json(Path::new(file))?);
-        if project.is_some() && project != named && base_in(&given).is_none() && launch.upstream.is_none() {
+        if project.is_some()
+            && project != named
+            && base_in(&given).is_none()
+            && launch.upstream.is_none()
+        {
             // Only Claude Code knows whether the user trusts this folder with their key.
-            warn(&format!("{file} names a server, so nothing is shortened; to use it, give --upstream"));
+            warn(&format!(
+                "{file} names a server, so nothing is shortened; to use it, give --upstream"
+            ));
             return Ok(());
         }
         named = named.or(project);
@@ -43,10 +52,15 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
         }
     }
     if named.is_some() {
-        ensure!(given.is_object() && given.get("env").is_none_or(Value::is_object), "--settings is not a settings object");
+        ensure!(
+            given.is_object() && given.get("env").is_none_or(Value::is_object),
+            "--settings is not a settings object"
+        );
         given["env"][BASE_URL] = url.as_str().into();
         let file = launch.scratch_file("settings.json", &given)?;
-        launch.args.splice(flag.map_or(0..0, |flag| flag.words), ["--settings".into(), file.into()]);
+        launch
+            .args
+            .splice(flag.map_or(0..0, |flag| flag.words), ["--settings".into(), file.into()]);
     }
     launch.set(BASE_URL, url);
     Ok(())

@@ -13,12 +13,17 @@ const CONFIG_OPTION: [&str; 2] = ["--config", "-c"];
 pub fn redirect(launch: &mut Launch) -> Result<()> {
     let layers = layers(launch)?;
     let setting = |keys: &[&str]| {
-        let value = |layer: &Value| Some(keys.iter().fold(layer, |table, key| &table[key]).as_str()?.to_owned());
+        let value = |layer: &Value| {
+            Some(keys.iter().fold(layer, |table, key| &table[key]).as_str()?.to_owned())
+        };
         layers.iter().rev().find_map(value)
     };
     let (key, base) = match setting(&["model_provider"]).filter(|provider| provider != "openai") {
         // With no base URL, a key and a ChatGPT login go to different servers.
-        None => ("openai_base_url".to_owned(), setting(&["openai_base_url"]).or_else(|| variable("OPENAI_BASE_URL"))),
+        None => (
+            "openai_base_url".to_owned(),
+            setting(&["openai_base_url"]).or_else(|| variable("OPENAI_BASE_URL")),
+        ),
         Some(provider) => match setting(&["model_providers", &provider, "base_url"]) {
             Some(base) => (format!("model_providers.{provider}.base_url"), Some(base)),
             // Another provider that is built in, whose address cannot be set.
@@ -35,7 +40,10 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
 /// The settings, from the weakest to the strongest. A project's own may not name a server.
 fn layers(launch: &Launch) -> Result<Vec<Value>> {
     let home = folder("CODEX_HOME", ".codex");
-    let mut layers = vec![read_toml(Path::new("/etc/codex/config.toml"))?, read_toml(&home.join("config.toml"))?];
+    let mut layers = vec![
+        read_toml(Path::new("/etc/codex/config.toml"))?,
+        read_toml(&home.join("config.toml"))?,
+    ];
     let chosen = launch.options(&["--profile", "-p"]).pop().map(|given| given.value);
     if let Some(profile) = chosen.or_else(|| layers[1]["profile"].as_str().map(str::to_owned)) {
         layers.push(layers[1]["profiles"][&profile].clone());

@@ -19,21 +19,36 @@ const SERVERS: [(&str, Option<&str>); 3] = [
 pub fn redirect(launch: &mut Launch) -> Result<()> {
     let home = folder("GEMINI_CLI_HOME", "");
     let folders = folders_up().into_iter().chain([home.clone()]);
-    let file = folders.flat_map(|folder| env_files(&folder)).find(|file| file.is_file()).unwrap_or_default();
+    let file = folders
+        .flat_map(|folder| env_files(&folder))
+        .find(|file| file.is_file())
+        .unwrap_or_default();
     let (assignments, is_users_own) = (read(&file), env_files(&home).contains(&file));
     let setting = |name: &str| variable(name).or_else(|| assignment(&assignments, name));
-    let has_saved_login = read_json(&home.join(".gemini/settings.json"))?["security"]["auth"]["selectedType"].is_string();
+    let has_saved_login =
+        read_json(&home.join(".gemini/settings.json"))?["security"]["auth"]["selectedType"]
+            .is_string();
     for (name, usual) in SERVERS {
         let base = setting(name);
-        if base.is_some() && variable(name).is_none() && !is_users_own && launch.upstream.is_none() {
+        if base.is_some() && variable(name).is_none() && !is_users_own && launch.upstream.is_none()
+        {
             // Only Gemini CLI knows whether the user trusts this folder with their key.
-            warn(&format!("{} names a server, so nothing is shortened; to use it, give --upstream", file.display()));
-        } else if name != KEY_SERVER || has_saved_login || base.is_some() || launch.upstream.is_some() {
+            warn(&format!(
+                "{} names a server, so nothing is shortened; to use it, give --upstream",
+                file.display()
+            ));
+        } else if name != KEY_SERVER
+            || has_saved_login
+            || base.is_some()
+            || launch.upstream.is_some()
+        {
             let url = launch.stand_in(base.as_deref().or(usual), "")?;
             launch.set(name, url);
         } else if setting("GEMINI_API_KEY").is_some() {
             // With no login saved, that variable would select one that Gemini CLI then refuses.
-            warn("requests with GEMINI_API_KEY are not shortened until you choose that login once with /auth");
+            warn(
+                "requests with GEMINI_API_KEY are not shortened until you choose that login once with /auth",
+            );
         }
     }
     Ok(())

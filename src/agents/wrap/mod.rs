@@ -38,7 +38,8 @@ impl<'p> Launch<'p> {
         proxy: &'p Proxy,
         upstream: Option<Upstream>,
     ) -> Result<Self> {
-        let scratch = TempDir::with_prefix("headroom-").context("cannot make a temporary folder")?;
+        let scratch =
+            TempDir::with_prefix("headroom-").context("cannot make a temporary folder")?;
         let mut launch = Self { proxy, upstream, args: args.to_vec(), env: Vec::new(), scratch };
         match agent {
             Agent::Claude => claude::redirect(&mut launch)?,
@@ -60,7 +61,10 @@ impl<'p> Launch<'p> {
             std::fs::create_dir(&folder)?;
             std::os::unix::fs::symlink(super::own_path()?, folder.join("headroom"))?;
             let path = std::env::var_os("PATH").unwrap_or_default();
-            self.set("PATH", std::env::join_paths([folder].into_iter().chain(std::env::split_paths(&path)))?);
+            self.set(
+                "PATH",
+                std::env::join_paths([folder].into_iter().chain(std::env::split_paths(&path)))?,
+            );
         }
         Ok(())
     }
@@ -92,13 +96,21 @@ impl<'p> Launch<'p> {
     /// Writes settings that hold for this run alone.
     fn scratch_file(&self, name: &str, settings: &Value) -> Result<PathBuf> {
         let path = self.scratch.path().join(name);
-        std::io::Write::write_all(&mut crate::os::create_private(&path)?, settings.to_string().as_bytes())?;
+        std::io::Write::write_all(
+            &mut crate::os::create_private(&path)?,
+            settings.to_string().as_bytes(),
+        )?;
         Ok(path)
     }
 
     /// Each use of an option among the agent's arguments.
     fn options(&self, names: &[&str]) -> Vec<Given> {
-        let words: Vec<_> = self.args.iter().map(|arg| arg.to_string_lossy()).take_while(|arg| arg != "--").collect();
+        let words: Vec<_> = self
+            .args
+            .iter()
+            .map(|arg| arg.to_string_lossy())
+            .take_while(|arg| arg != "--")
+            .collect();
         let given = |at: usize, name: &str| {
             let (value, end) = match words[at].strip_prefix(name)? {
                 "" => (words.get(at + 1)?.as_ref(), at + 2),
@@ -113,7 +125,10 @@ impl<'p> Launch<'p> {
     /// A company's HTTP proxy cannot reach our port.
     fn bypass_http_proxy(&mut self) {
         let either_case = |name: &str| variable(name).or_else(|| variable(&name.to_lowercase()));
-        if ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"].into_iter().all(|name| either_case(name).is_none()) {
+        if ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"]
+            .into_iter()
+            .all(|name| either_case(name).is_none())
+        {
             return;
         }
         for name in ["NO_PROXY", "no_proxy"] {

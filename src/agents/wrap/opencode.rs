@@ -23,7 +23,8 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
         let url = launch.stand_in(Some(variable(name).as_deref().unwrap_or(usual)), "/v1")?;
         launch.set(name, url);
     }
-    let inline = parse_json(&variable(INLINE).unwrap_or_default()).with_context(|| format!("cannot read {INLINE}"))?;
+    let inline = parse_json(&variable(INLINE).unwrap_or_default())
+        .with_context(|| format!("cannot read {INLINE}"))?;
     let mut servers = BTreeMap::new();
     if variable("GOOGLE_GENERATIVE_AI_API_KEY").is_some() {
         servers.insert("google".to_owned(), GOOGLE.to_owned());
@@ -31,13 +32,19 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
     let files = files().into_iter().map(|file| read_json(&file));
     for settings in files.chain([Ok(inline.clone())]) {
         for (name, provider) in settings?["provider"].as_object().into_iter().flatten() {
-            servers.extend(provider["options"]["baseURL"].as_str().map(|base| (name.clone(), substituted(base))));
+            servers.extend(
+                provider["options"]["baseURL"]
+                    .as_str()
+                    .map(|base| (name.clone(), substituted(base))),
+            );
         }
     }
     let mut inline = inline;
     for (name, base) in servers {
         // A provider whose address we cannot work out is left to go there directly.
-        if !base.contains('{') && let Ok(url) = launch.stand_in(Some(&base), "/v1") {
+        if !base.contains('{')
+            && let Ok(url) = launch.stand_in(Some(&base), "/v1")
+        {
             *entry(&mut inline, &["provider", &name, "options", "baseURL"]) = json!(url);
         }
     }
@@ -55,14 +62,18 @@ fn files() -> Vec<PathBuf> {
     if let Some(root) = project.iter().position(|folder| folder.join(".git").exists()) {
         project.truncate(root + 1);
     }
-    if variable("OPENCODE_DISABLE_PROJECT_CONFIG").is_some_and(|value| value == "1" || value == "true") {
+    if variable("OPENCODE_DISABLE_PROJECT_CONFIG")
+        .is_some_and(|value| value == "1" || value == "true")
+    {
         project.clear();
     }
     let mut files = vec![global.join("config.json")];
     files.extend(both(global));
     files.extend(variable("OPENCODE_CONFIG").map(PathBuf::from));
     files.extend(project.iter().rev().cloned().flat_map(both));
-    files.extend(project.into_iter().chain(dirs::home_dir()).flat_map(|up| both(up.join(".opencode"))));
+    files.extend(
+        project.into_iter().chain(dirs::home_dir()).flat_map(|up| both(up.join(".opencode"))),
+    );
     files.extend(variable("OPENCODE_CONFIG_DIR").map(PathBuf::from).into_iter().flat_map(both));
     files
 }

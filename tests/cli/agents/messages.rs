@@ -26,7 +26,8 @@ fn check(args: &[&str], body: &str) {
     }
     let output = sandbox.text(&[&["messages", "-b200"], args].concat(), long);
     let same = output.bytes().zip(short.bytes()).take_while(|(a, b)| a == b).count();
-    let from_there = |text: &str| text.chars().skip(same.saturating_sub(80)).take(400).collect::<String>();
+    let from_there =
+        |text: &str| text.chars().skip(same.saturating_sub(80)).take(400).collect::<String>();
     assert_eq!(from_there(&output), from_there(&short));
 }
 
@@ -85,7 +86,8 @@ fn gemini() {
 
 #[test]
 fn nested_requests_bedrock_and_results_of_mcp_servers() {
-    let contents = r#"{"contents": [{"parts": [{"functionResponse": {"response": {"o": "CUT"}}}]}]}"#;
+    let contents =
+        r#"{"contents": [{"parts": [{"functionResponse": {"response": {"o": "CUT"}}}]}]}"#;
     check(&[], &format!(r#"{{"model": "m", "request": {contents}}}"#));
     check(&[], &format!(r#"{{"generateContentRequest": {contents}}}"#));
     check(&[], r#"{"input": [{"type": "function_result", "call_id": "a", "result": "CUT"}]}"#);
@@ -138,7 +140,8 @@ fn what_an_agent_wrote_around_the_output_stays() {
         "@<shell_metadata>\nIt timed out.\n</shell_metadata>\n<system-reminder>\nStop.\n</system-reminder>",
     ] {
         let body = |text: &str| {
-            let frame = if text == log { frame.replace("Output: \n", "Output: ") } else { frame.into() };
+            let frame =
+                if text == log { frame.replace("Output: \n", "Output: ") } else { frame.into() };
             json!({"messages": [{"role": "tool", "content": frame.replace('@', text)}]}).to_string()
         };
         assert_eq!(sandbox.text(&["messages", "-b100"], body(&log)), body(&short));
@@ -162,7 +165,10 @@ fn data_and_json_in_a_string_keep_their_shapes() {
 
     let block = json!({"toolResult": {"content": [{"json": data}]}});
     let body = shorten(json!({"messages": [{"content": [block]}]}));
-    assert_eq!(body["messages"][0]["content"][0]["toolResult"]["content"], json!([{"text": short}]));
+    assert_eq!(
+        body["messages"][0]["content"][0]["toolResult"]["content"],
+        json!([{"text": short}])
+    );
 
     let output = json!({"output": log, "metadata": {"exit_code": 3}}).to_string();
     let body = shorten(json!({"input": [{"type": "local_shell_call_output", "output": output}]}));

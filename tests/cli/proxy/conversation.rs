@@ -37,7 +37,8 @@ fn request(steps: &[Step]) -> Value {
 fn sent(sandbox: &Sandbox, flags: &[&str], request: &Value) -> Vec<String> {
     let body = sandbox.text(&[&["messages"], flags].concat(), request.to_string());
     let body: Value = serde_json::from_str(&body).unwrap();
-    let outputs = body["input"].as_array().unwrap().iter().filter_map(|item| item["output"].as_str());
+    let outputs =
+        body["input"].as_array().unwrap().iter().filter_map(|item| item["output"].as_str());
     outputs.map(str::to_owned).collect()
 }
 
@@ -73,7 +74,8 @@ fn the_lines_come_back_when_the_earlier_result_has_gone() {
 
     let cleared = request(&[Step { output: "[cleared]", ..first }, second]);
     let summary = json!({"type": "compaction", "encrypted_content": "x"});
-    let compacted = json!({"input": [first.call(), first.result(), summary, second.call(), second.result()]});
+    let compacted =
+        json!({"input": [first.call(), first.result(), summary, second.call(), second.result()]});
     for request in [request(&[second]), cleared, compacted] {
         assert_eq!(sent(&sandbox, &[], &request).pop().unwrap(), text);
     }
@@ -98,7 +100,10 @@ fn a_call_repeated_straight_after_references_gets_the_text() {
     let text = findings(4);
     let steps = ["a", "b", "c", "d"].map(|id| step(id, "./inspect", &text));
     let results = sent(&Sandbox::new(), &[], &request(&steps));
-    assert_eq!(Vec::from_iter(results.iter().map(|result| *result == text)), [true, false, true, false]);
+    assert_eq!(
+        Vec::from_iter(results.iter().map(|result| *result == text)),
+        [true, false, true, false]
+    );
 }
 
 #[test]
@@ -117,12 +122,17 @@ fn a_file_is_read_byte_for_byte_and_only_rereads_fold() {
 fn a_model_that_cannot_retrieve_loses_no_content() {
     let (sandbox, log) = (Sandbox::new(), request_log(5, 900));
     let with_tool = |name: &str| {
-        let call = json!({"type": "function_call", "call_id": name, "name": "logs", "arguments": "{}"});
+        let call =
+            json!({"type": "function_call", "call_id": name, "name": "logs", "arguments": "{}"});
         json!({"tools": [{"type": "function", "name": name}], "input": [call, step(name, "", &log).result()]})
     };
     let whole = sent(&sandbox, &[], &with_tool("logs")).remove(0);
     assert_eq!(sandbox.text(&["expand"], whole), log);
-    for (flags, tool) in [(&["--can-retrieve"][..], "logs"), (&[], "run_shell_command"), (&[], "mcp__h__headroom_retrieve")] {
+    for (flags, tool) in [
+        (&["--can-retrieve"][..], "logs"),
+        (&[], "run_shell_command"),
+        (&[], "mcp__h__headroom_retrieve"),
+    ] {
         assert_eq!(hashes(&sent(&sandbox, flags, &with_tool(tool))[0]).len(), 1, "{tool}");
     }
 }
@@ -168,11 +178,16 @@ fn a_result_is_booked_once_wherever_it_is_sent() {
 
 #[test]
 fn the_bytes_depend_on_the_earlier_turns_and_not_on_the_store() {
-    let texts = [findings(12), findings(13), findings(12) + &findings(14), source(), request_log(15, 120)];
+    let texts =
+        [findings(12), findings(13), findings(12) + &findings(14), source(), request_log(15, 120)];
     let (used, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(1));
     for _ in 0..6 {
         let steps = ["a", "b", "c", "d", "e"].map(|id| {
-            step(id, random.choice(["./one", "./two", "cat f.py"]).unwrap(), random.choice(&texts).unwrap())
+            step(
+                id,
+                random.choice(["./one", "./two", "cat f.py"]).unwrap(),
+                random.choice(&texts).unwrap(),
+            )
         });
         let whole = sent(&Sandbox::new(), &["--rereads"], &request(&steps));
         for turns in [random.usize(1..5), 5] {

@@ -41,7 +41,9 @@ impl Wire {
     /// Sends a whole message. `head` is its first line and its headers, a line each.
     pub fn send(&mut self, head: &str, body: impl AsRef<[u8]>) {
         let (head, body) = (head.replace('\n', "\r\n"), body.as_ref());
-        self.write([format!("{head}\r\ncontent-length: {}\r\n\r\n", body.len()).as_bytes(), body].concat());
+        self.write(
+            [format!("{head}\r\ncontent-length: {}\r\n\r\n", body.len()).as_bytes(), body].concat(),
+        );
     }
 
     /// Sends a chunk. An empty one ends the body.
@@ -115,7 +117,8 @@ impl Proxy {
     pub fn start(mut headroom: Command, upstream: &str) -> Self {
         headroom.args(["proxy", "--port", "0", "--upstream", upstream]);
         let mut child = headroom.stdin(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-        let (mut stderr, mut greeting) = (BufReader::new(child.stderr.take().unwrap()), String::new());
+        let (mut stderr, mut greeting) =
+            (BufReader::new(child.stderr.take().unwrap()), String::new());
         stderr.read_line(&mut greeting).unwrap();
         let address = greeting.split(' ').find_map(|word| word.strip_prefix("http://"));
         Self { address: address.expect(&greeting).to_owned(), child, stderr }

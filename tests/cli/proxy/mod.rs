@@ -26,7 +26,8 @@ fn recorder() -> (String, Receiver<Message>) {
 
 /// A request whose one result is a long log from this tool.
 fn request_from(tool: &str) -> String {
-    let call = json!({"type": "tool_use", "id": "a", "name": tool, "input": {"command": "./serve"}});
+    let call =
+        json!({"type": "tool_use", "id": "a", "name": tool, "input": {"command": "./serve"}});
     let result = json!({"type": "tool_result", "tool_use_id": "a", "content": request_log(1, 900)});
     json!({"messages": [{"content": [call]}, {"content": [result]}]}).to_string()
 }

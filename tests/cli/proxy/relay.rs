@@ -15,7 +15,8 @@ use super::http::{Message, Proxy, post, serve};
 use super::{recorder, request_from};
 use crate::sandbox::{BIN, Sandbox, assert_shows};
 
-const STREAM: &str = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n";
+const STREAM: &str =
+    "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n";
 
 fn exchange(proxy: &Proxy, head: &str, body: impl AsRef<[u8]>) -> Message {
     let mut wire = proxy.connect();
@@ -39,10 +40,15 @@ fn a_chat_request_goes_on_as_messages_prints_it_with_its_headers() {
     assert_eq!(got.first_line, "POST /team/v1/messages?key=dummy-4711 HTTP/1.1");
     assert_eq!(got.body, Sandbox::new().bytes(&["messages"], &body));
     assert!(got.body.len() < body.len() / 10);
-    let mut headers: Vec<_> = got.headers.iter().map(|(name, value)| format!("{name}: {value}")).collect();
+    let mut headers: Vec<_> =
+        got.headers.iter().map(|(name, value)| format!("{name}: {value}")).collect();
     headers.sort();
-    let (length, host) = (format!("content-length: {}", got.body.len()), url.replace("http://", "host: "));
-    assert_eq!(headers, ["anthropic-beta: a", "anthropic-beta: b", &length, &host, "x-api-key: dummy-4711"]);
+    let (length, host) =
+        (format!("content-length: {}", got.body.len()), url.replace("http://", "host: "));
+    assert_eq!(
+        headers,
+        ["anthropic-beta: a", "anthropic-beta: b", &length, &host, "x-api-key: dummy-4711"]
+    );
 
     assert_eq!(proxy.stop(), "");
     for file in std::fs::read_dir(sandbox.path("state")).unwrap() {
@@ -54,7 +60,8 @@ fn a_chat_request_goes_on_as_messages_prints_it_with_its_headers() {
 #[test]
 fn an_encoded_or_chunked_body_is_shortened_too() {
     let (sandbox, (url, requests), body) = (Sandbox::new(), recorder(), request_from("Bash"));
-    let (proxy, short) = (Proxy::start(sandbox.program(BIN), &url), sandbox.bytes(&["messages"], &body));
+    let (proxy, short) =
+        (Proxy::start(sandbox.program(BIN), &url), sandbox.bytes(&["messages"], &body));
     for (name, encoded) in [
         ("gzip", all(GzEncoder::new(body.as_bytes(), Compression::fast()))),
         ("deflate", all(ZlibEncoder::new(body.as_bytes(), Compression::fast()))),
@@ -65,7 +72,9 @@ fn an_encoded_or_chunked_body_is_shortened_too() {
         assert_eq!((got.header("content-encoding"), &got.body), (None, &short), "{name}");
     }
     let mut wire = proxy.connect();
-    wire.write("POST /v1/messages HTTP/1.1\r\nhost: localhost\r\ntransfer-encoding: chunked\r\n\r\n");
+    wire.write(
+        "POST /v1/messages HTTP/1.1\r\nhost: localhost\r\ntransfer-encoding: chunked\r\n\r\n",
+    );
     body.as_bytes().chunks(9000).chain([&b""[..]]).for_each(|chunk| wire.send_chunk(chunk));
     assert_eq!(requests.recv().unwrap().body, short);
 }
@@ -103,7 +112,9 @@ fn what_is_not_understood_is_relayed_as_it_came() {
         assert_eq!(got.header("content-encoding"), header.strip_prefix("\ncontent-encoding: "));
     }
     let mut wire = proxy.connect();
-    wire.write("POST /v1/messages HTTP/1.1\r\nhost: localhost\r\ntransfer-encoding: chunked\r\n\r\n");
+    wire.write(
+        "POST /v1/messages HTTP/1.1\r\nhost: localhost\r\ntransfer-encoding: chunked\r\n\r\n",
+    );
     [&too_large, "  ", ""].into_iter().for_each(|chunk| wire.send_chunk(chunk));
     assert!(requests.recv().unwrap().body == (too_large + "  ").as_bytes());
     wire.write("GET /v1/models HTTP/1.1\r\nhost: localhost\r\n\r\n");
@@ -128,9 +139,11 @@ fn a_disabled_proxy_only_relays() {
 
 #[test]
 fn an_error_comes_back_as_it_was_given() {
-    let url = serve(|_, wire| wire.send("HTTP/1.1 429 Too Many Requests\nretry-after: 7", "slow down"));
+    let url =
+        serve(|_, wire| wire.send("HTTP/1.1 429 Too Many Requests\nretry-after: 7", "slow down"));
     let sandbox = Sandbox::new();
-    let reply = exchange(&Proxy::start(sandbox.program(BIN), &url), &post("/v1/messages", ""), "{}");
+    let reply =
+        exchange(&Proxy::start(sandbox.program(BIN), &url), &post("/v1/messages", ""), "{}");
     assert_eq!(reply.first_line, "HTTP/1.1 429 Too Many Requests");
     assert_eq!((reply.header("retry-after"), reply.headers.len()), (Some("7"), 2));
     assert_eq!(reply.body, b"slow down");
@@ -166,7 +179,10 @@ fn a_client_that_hangs_up_ends_the_call() {
         let url = serve(move |_, wire| {
             wire.write(if has_begun { STREAM } else { "" });
             sender.send("called").unwrap();
-            let is_closed = wire.0.fill_buf().map_or_else(|error| error.kind() == std::io::ErrorKind::ConnectionReset, <[u8]>::is_empty);
+            let is_closed = wire.0.fill_buf().map_or_else(
+                |error| error.kind() == std::io::ErrorKind::ConnectionReset,
+                <[u8]>::is_empty,
+            );
             sender.send(if is_closed { "closed" } else { "still open" }).unwrap();
         });
         let proxy = Proxy::start(sandbox.program(BIN), &url);
@@ -237,7 +253,10 @@ fn https_goes_through_the_tunnel_that_the_environment_names() {
     assert_shows(&String::from_utf8_lossy(&reply.body), ["proxy authorization required"]);
     let got = requests.recv().unwrap();
     assert_eq!(got.first_line, upstream.replace("http://", "CONNECT ") + " HTTP/1.1");
-    assert_eq!((got.header("proxy-authorization"), got.header("x-api-key")), (Some("Basic bWU6ZHVtbXk="), None));
+    assert_eq!(
+        (got.header("proxy-authorization"), got.header("x-api-key")),
+        (Some("Basic bWU6ZHVtbXk="), None)
+    );
 }
 
 #[test]
@@ -245,8 +264,11 @@ fn a_port_in_use_or_a_bad_upstream_is_named() {
     let (sandbox, (url, _)) = (Sandbox::new(), recorder());
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = taken.local_addr().unwrap().port().to_string();
-    let refusal = |upstream: &str| sandbox.command(&["proxy", "--port", &port, "--upstream", upstream]).assert().code(2);
+    let refusal = |upstream: &str| {
+        sandbox.command(&["proxy", "--port", &port, "--upstream", upstream]).assert().code(2)
+    };
     refusal(&url).stderr(contains(format!("port {port} is in use")));
     refusal(&url.replace("http://", "")).stderr(contains("starts with http://"));
-    refusal(&url.replace("//", "//me:secret@")).stderr(contains("no password").and(contains("secret").not()));
+    refusal(&url.replace("//", "//me:secret@"))
+        .stderr(contains("no password").and(contains("secret").not()));
 }

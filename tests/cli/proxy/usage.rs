@@ -10,7 +10,9 @@ fn booked(encoding: &'static str, reply: Vec<u8>) -> [u64; 4] {
     let (sandbox, sent) = (Sandbox::new(), reply.clone());
     let url = serve(move |request, wire| {
         assert_eq!(request.header("accept-encoding"), Some("gzip, zstd"));
-        wire.write(format!("HTTP/1.1 200 OK\r\ncontent-encoding: {encoding}\r\ntransfer-encoding: chunked\r\n\r\n"));
+        wire.write(format!(
+            "HTTP/1.1 200 OK\r\ncontent-encoding: {encoding}\r\ntransfer-encoding: chunked\r\n\r\n"
+        ));
         sent.chunks(7).chain([&b""[..]]).for_each(|chunk| wire.send_chunk(chunk));
     });
     let proxy = Proxy::start(sandbox.program(BIN), &url);
@@ -19,7 +21,8 @@ fn booked(encoding: &'static str, reply: Vec<u8>) -> [u64; 4] {
     assert_eq!(wire.message().unwrap().body, reply);
     proxy.stop();
     let savings = sandbox.report(&["savings"], "");
-    ["input", "cached", "cache_write", "output"].map(|count| savings[format!("provider_{count}_tokens")].as_u64().unwrap())
+    ["input", "cached", "cache_write", "output"]
+        .map(|count| savings[format!("provider_{count}_tokens")].as_u64().unwrap())
 }
 
 #[test]
@@ -52,7 +55,8 @@ fn every_api_reports_the_same_usage_in_its_own_way() {
         r#"{"usageMetadata": {"promptTokenCount": 1000, "cachedContentTokenCount": 800, "#,
         r#""candidatesTokenCount": 20, "thoughtsTokenCount": 30}}"#,
     );
-    for reply in [format!("[{gemini},\n{gemini}]"), format!("data: {{\"response\": {gemini}}}\n\n")] {
+    for reply in [format!("[{gemini},\n{gemini}]"), format!("data: {{\"response\": {gemini}}}\n\n")]
+    {
         assert_eq!(booked("identity", reply.into()), [1000, 800, 0, 50]);
     }
 }

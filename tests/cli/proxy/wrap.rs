@@ -96,7 +96,8 @@ fn claude_keeps_the_server_of_its_settings_and_the_settings_it_was_given() {
     write(&sandbox, ".claude/settings.json", &settings);
     let mut command = wrap(&sandbox, &[], "claude", &printing("$1 $2 $4 $(cat \"$3\")"));
     let running = Running::start(command.args(["-p", "--settings", r#"{"model": "m"}"#, "Go"]));
-    let given: Value = serde_json::from_str(running.line.strip_prefix("-p --settings Go ").unwrap()).unwrap();
+    let given: Value =
+        serde_json::from_str(running.line.strip_prefix("-p --settings Go ").unwrap()).unwrap();
     assert_eq!(given["model"], "m");
     ask(given["env"]["ANTHROPIC_BASE_URL"].as_str().unwrap(), "/v1/messages");
     assert_shortened(&requests.recv().unwrap(), "/v1/messages");
@@ -107,7 +108,8 @@ fn claude_keeps_the_server_of_its_settings_and_the_settings_it_was_given() {
 fn claude_keeps_its_deferred_tools() {
     let (sandbox, (url, _)) = (Sandbox::new(), recorder());
     let search = |env: &[(&str, &str)]| {
-        let mut command = wrap(&sandbox, &["--upstream", &url], "claude", &printing("$ENABLE_TOOL_SEARCH"));
+        let mut command =
+            wrap(&sandbox, &["--upstream", &url], "claude", &printing("$ENABLE_TOOL_SEARCH"));
         Running::start(command.envs(env.iter().copied())).line.clone()
     };
     assert_eq!(search(&[]), "true");
@@ -119,12 +121,21 @@ fn claude_keeps_its_deferred_tools() {
 #[test]
 fn a_server_that_only_a_project_names_is_left_to_the_agent() {
     let (sandbox, (url, _)) = (Sandbox::new(), recorder());
-    write(&sandbox, "project/.claude/settings.json", &json!({"env": {"ANTHROPIC_BASE_URL": url}}).to_string());
+    write(
+        &sandbox,
+        "project/.claude/settings.json",
+        &json!({"env": {"ANTHROPIC_BASE_URL": url}}).to_string(),
+    );
     write(&sandbox, "project/.env", &format!("export GOOGLE_GEMINI_BASE_URL='{url}'\n"));
     for agent in ["claude", "gemini"] {
-        let mut command = wrap(&sandbox, &[], agent, "echo \"$ANTHROPIC_BASE_URL$GOOGLE_GEMINI_BASE_URL$*\"");
+        let mut command =
+            wrap(&sandbox, &[], agent, "echo \"$ANTHROPIC_BASE_URL$GOOGLE_GEMINI_BASE_URL$*\"");
         command.current_dir(sandbox.path("project"));
-        assert_cmd::Command::from_std(command).assert().success().stdout("\n").stderr(contains("names a server"));
+        assert_cmd::Command::from_std(command)
+            .assert()
+            .success()
+            .stdout("\n")
+            .stderr(contains("names a server"));
     }
 }
 
@@ -150,8 +161,16 @@ fn codex_keeps_its_provider() {
     for (config, args, key) in [
         (format!("openai_base_url = '{url}/api/v2'"), &[][..], "openai_base_url"),
         (format!("model_provider = 'own'\n{own}"), &["exec"], "model_providers.own.base_url"),
-        (format!("{own}[profiles.p]\nmodel_provider = 'own'"), &["-p", "p"], "model_providers.own.base_url"),
-        ("model_provider = 'own'".to_owned(), &["exec", "-c", &flag, "Go"], "model_providers.own.base_url"),
+        (
+            format!("{own}[profiles.p]\nmodel_provider = 'own'"),
+            &["-p", "p"],
+            "model_providers.own.base_url",
+        ),
+        (
+            "model_provider = 'own'".to_owned(),
+            &["exec", "-c", &flag, "Go"],
+            "model_providers.own.base_url",
+        ),
     ] {
         let sandbox = Sandbox::new();
         write(&sandbox, ".codex/config.toml", &config);
@@ -170,10 +189,14 @@ fn opencode_keeps_a_server_for_each_provider() {
     write(&sandbox, ".config/opencode/opencode.jsonc", &format!("// Mine.\n{global}"));
     write(&sandbox, "opencode.json", &json!({"provider": {"a": provider(&one)}}).to_string());
     let mut command = wrap(&sandbox, &[], "opencode", &printing("$OPENCODE_CONFIG_CONTENT"));
-    let running = Running::start(command.env("TWO", &two).env("OPENCODE_CONFIG_CONTENT", r#"{"model": "a/m"}"#));
+    let running = Running::start(
+        command.env("TWO", &two).env("OPENCODE_CONFIG_CONTENT", r#"{"model": "a/m"}"#),
+    );
     let inline: Value = serde_json::from_str(&running.line).unwrap();
     assert_eq!(inline["model"], "a/m");
-    for (name, requests, path) in [("a", first, "/chat/completions"), ("b", second, "/v1/chat/completions")] {
+    for (name, requests, path) in
+        [("a", first, "/chat/completions"), ("b", second, "/v1/chat/completions")]
+    {
         ask(inline["provider"][name]["options"]["baseURL"].as_str().unwrap(), "/chat/completions");
         assert_shortened(&requests.recv().unwrap(), path);
     }
@@ -185,20 +208,28 @@ fn the_agents_shell_can_retrieve_and_reach_the_port() {
     let short = sandbox.text(&["--store", "own.db", "-b100"], crate::inputs::request_log(1, 900));
     let script = "cd /; headroom retrieve \"$1\" | grep -c served; echo \"$no_proxy\"";
     let mut command = wrap(&sandbox, &["--store", "own.db", "--upstream", &url], "claude", script);
-    command.arg(crate::sandbox::hashes(&short)[0]).env("HTTPS_PROXY", &url).env("NO_PROXY", "corp.example");
+    command
+        .arg(crate::sandbox::hashes(&short)[0])
+        .env("HTTPS_PROXY", &url)
+        .env("NO_PROXY", "corp.example");
     assert_cmd::Command::from_std(command).assert().stdout("900\ncorp.example,127.0.0.1\n");
 }
 
 #[test]
 fn arguments_streams_and_the_status_are_the_agents_own() {
     let (sandbox, (url, _)) = (Sandbox::new(), recorder());
-    let mut command = wrap(&sandbox, &["--upstream", &url], "claude", "cat; echo \"$*\" >&2; exit 7");
+    let mut command =
+        wrap(&sandbox, &["--upstream", &url], "claude", "cat; echo \"$*\" >&2; exit 7");
     command.args(["--help", "--store", "x", "--", "-b"]);
     let done = assert_cmd::Command::from_std(command).write_stdin("typed").assert();
     done.code(7).stdout("typed").stderr("--help --store x -- -b\n");
     let missing = ["wrap", "--upstream", &url, "./missing/claude"];
     sandbox.command(&missing).assert().code(127);
-    sandbox.command(&["wrap", "cursor"]).assert().code(2).stderr(contains("claude, codex, gemini, opencode"));
+    sandbox
+        .command(&["wrap", "cursor"])
+        .assert()
+        .code(2)
+        .stderr(contains("claude, codex, gemini, opencode"));
 }
 
 #[test]
