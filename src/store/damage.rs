@@ -59,7 +59,11 @@ impl Store {
     /// The error with the file's name, and as [`Damaged`] if damage is its cause.
     pub(super) fn explain(&mut self, error: Error) -> Error {
         let is_damage = !error.is::<Damaged>() && self.is_damage(&error);
-        let error = if is_damage { Error::msg(Damaged) } else { error };
+        let error = match sqlite_code(&error) {
+            _ if is_damage => Error::msg(Damaged),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Error::msg(schema::Foreign),
+            _ => error,
+        };
         self.has_shown_damage |= error.is::<Damaged>();
         error.context(format!("cannot use the store {}", self.path.display()))
     }

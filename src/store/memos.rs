@@ -146,3 +146,100 @@ fn renew(connection: &Connection, key: &str, sent: &Sent) -> Result<()> {
     connection.prepare_cached("UPDATE memos SET used = ? WHERE key = ?")?.execute((now(), key))?;
     sent.original.as_deref().map_or(Ok(()), |name| originals::renew(connection, name))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Format;
+    use crate::store::{Entry, sha256};
+
+    const KEY: [u8; 32] = [1; 32];
+    const CALL: Call = Call {
+        format: Format::Log,
+        command: None,
+        original: None,
+        tokens_in: 9,
+        tokens_out: 2,
+        minify_saved: 0,
+        estimated: false,
+    };
+
+    fn saying(text: &str) -> Sent {
+        Sent { text: Some(text.to_owned()), ..Sent::default() }
+    }
+
+    /// Stores an original, with a memo under [`KEY`] that refers to it.
+    fn with_original(store: &mut Store) -> Sent {
+        let sha = sha256(b"long");
+        let name = &store.name_for(&sha).unwrap();
+        let (format, output) = (Format::Log, "short");
+        let entry = Entry { sha, name, format, tokens_in: 9, tokens_out: 2, output, dropped: &[] };
+        store.put(b"long", &entry).unwrap();
+        store.remember(&KEY, Sent { original: Some(name.clone()), ..saying(output) }, None)
+    }
+
+    fn run(store: &mut Store, sql: &str) {
+        store.write(|connection| Ok(connection.execute_batch(sql)?)).unwrap();
+    }
+
+    fn let_days_pass(store: &mut Store, days: u32) {
+        for table in ["originals", "memos"] {
+            run(store, &format!("UPDATE {table} SET used = used - 86400 * {days}"));
+        }
+        store.collect_garbage().unwrap();
+    }
+
+    #[test]
+    fn the_first_writer_wins_and_books_the_call_once() {
+        let mut store = Store::in_memory();
+        assert_eq!(store.remember(&KEY, saying("first"), Some(&CALL)), saying("first"));
+        assert_eq!(store.remember(&KEY, saying("second"), Some(&CALL)), saying("first"));
+        assert_eq!(store.recall(&[[2; 32], KEY]), [None, Some(saying("first"))]);
+        assert_eq!(store.totals(None).unwrap().tokens_saved, 7);
+    }
+
+    #[test]
+    fn a_memo_and_its_original_last_as_long_as_each_other() {
+        let mut store = Store::in_memory();
+        let sent = with_original(&mut store);
+        for _ in 0..2 {
+            let_days_pass(&mut store, 20);
+            assert_eq!(store.recall(&[KEY]), [Some(sent.clone())]);
+        }
+        assert_eq!(store.list().unwrap().len(), 1);
+        let_days_pass(&mut store, 31);
+        assert_eq!((store.recall(&[KEY]), store.list().unwrap().len()), (vec![None], 0));
+
+        let name = with_original(&mut store).original.unwrap();
+        store.forget(&name).unwrap();
+        assert_eq!(store.recall(&[KEY]), [None]);
+    }
+
+    #[test]
+    fn a_damaged_memo_is_replaced() {
+        let mut store = Store::in_memory();
+        store.remember(&KEY, saying("first"), None);
+        run(&mut store, "UPDATE memos SET sent = CAST(replace(sent, 'first', 'worst') AS BLOB)");
+        assert_eq!(store.recall(&[KEY]), [None]);
+        assert_eq!(store.remember(&KEY, saying("again"), None), saying("again"));
+    }
+
+    #[test]
+    fn under_another_writers_lock_memos_are_recalled_and_new_ones_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = || Store::at(folder.path().join("store.db"));
+        let mut store = open();
+        store.remember(&KEY, saying("first"), None);
+        let writer = Connection::open(store.path()).unwrap();
+        writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+        store.is_locked = true;
+        store.remember(&[2; 32], Sent::default(), None);
+        let both = [Some(saying("first")), Some(Sent::default())];
+        assert_eq!(open().recall(&[KEY, [2; 32]]), both);
+        drop(writer);
+        store.collect_garbage().unwrap();
+        assert_eq!(open().recall(&[KEY, [2; 32]]), both);
+        store.forget_all().unwrap();
+        assert_eq!(open().recall(&[KEY, [2; 32]]), [None, None]);
+    }
+}

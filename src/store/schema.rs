@@ -88,7 +88,7 @@ pub struct Foreign;
 
 impl std::fmt::Display for Foreign {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str("it is another program's database")
+        out.write_str("it is another program's file (name a new one with --store)")
     }
 }
 
@@ -98,7 +98,7 @@ pub fn version(connection: &Connection) -> Result<usize> {
     let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
     match (pragma("application_id")?, pragma("user_version")?) {
         (APPLICATION_ID, version) if version > VERSION as i32 => {
-            bail!("it is from a newer headroom (store version {version})")
+            bail!("it is from a newer headroom (store version {version}): upgrade, or use --store")
         }
         (APPLICATION_ID, version @ 1..) => Ok(version as usize),
         (0, 0) if columns(connection)?.is_empty() => Ok(0),

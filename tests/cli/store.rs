@@ -1,5 +1,7 @@
 //! `retrieve`, `list`, `forget`, `gc`, `diff` and `savings`.
 
+mod damage;
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
@@ -22,6 +24,11 @@ fn age(sandbox: &Sandbox, hash: &str, hours: u32) {
 
 fn savings(sandbox: &Sandbox, args: &[&str]) -> Value {
     serde_json::from_str(&sandbox.text(&[&["savings", "--json"], args].concat(), "")).unwrap()
+}
+
+fn is_on_disk(sandbox: &Sandbox, text: &str) -> bool {
+    let mut files = fs::read_dir(sandbox.path("state")).unwrap();
+    files.any(|file| String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap()).contains(text))
 }
 
 #[test]
@@ -90,12 +97,7 @@ fn forgetting_leaves_no_trace_on_disk() {
     let hash = stored(&sandbox, request_log(8, 400) + "FATAL password hunter2secret\n");
     let other = stored(&sandbox, request_log(9, 400));
     assert_eq!(sandbox.text(&["forget", &hash], ""), format!("Erased {hash}.\n"));
-    for file in fs::read_dir(sandbox.path("state")).unwrap() {
-        assert!(
-            !String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap())
-                .contains("hunter2secret")
-        );
-    }
+    assert!(!is_on_disk(&sandbox, "hunter2secret"));
     assert_shows(&sandbox.text(&["list"], ""), [&other]);
     assert_eq!(
         sandbox.text(&["forget", "--all"], ""),
