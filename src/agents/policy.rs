@@ -1,12 +1,17 @@
 //! Which commands have their output shortened, and which may be rewritten to `headroom run`.
 
-use super::shell::{Command, Line, lists};
+use super::shell::{Command, Line, is_expanded, lists};
+use crate::text::Slice;
 
 /// Programs that print a file. The model may edit by what it reads, so it must see every byte.
 const READERS: &str = "awk bat batcat cat head hexdump less more nl od sed tac tail xxd";
-/// The tools of common agents that print a file, in lower case.
-const READING_TOOLS: &str =
-    "read read_file read_many_files readfile str_replace_based_edit_tool str_replace_editor view";
+/// Tools that print a file, named by these words alone.
+const READING_TOOLS: &str = "open read readfile view";
+/// A tool's name with a word from each of these lists also says that it prints a file...
+const READING_VERBS: &str = "cat get open read show view";
+const READING_NOUNS: &str = "file files fs notebook";
+/// ...and so does one of these, as editors and memory tools show text that the model edits next.
+const EDITING_WORDS: &str = "edit editor memories memory";
 
 /// Names that the shell handles itself, or that are usually its functions, though a program of
 /// the same name may exist.
@@ -16,12 +21,13 @@ const SHELL_NAMES: &str = ". : [ alias bg builtin cd command conda echo eval exe
 /// Programs that print little, and that permission rules most need to recognise.
 const GUARDED: &str = "chmod chown cp dd doas ln mkdir mv rm rmdir su sudo tee touch";
 /// The same, for commands that publish or discard work.
-const GUARDED_COMMANDS: [&str; 8] = [
+const GUARDED_COMMANDS: [&str; 9] = [
     "git push",
     "git reset",
     "git clean",
     "git checkout",
     "git restore",
+    "git rm",
     "kubectl delete",
     "npm publish",
     "cargo publish",
@@ -51,12 +57,12 @@ pub enum Verdict {
 impl Policy {
     /// The verdict on a tool's call, and on the command line if it is given one.
     pub fn on_call(&self, tool: &str, line: Option<&str>) -> Verdict {
-        let words = [tool.to_owned()];
-        let reads = lists(READING_TOOLS, &tool.to_lowercase());
+        let is_named = |patterns: &[String]| patterns.iter().any(|pattern| pattern.trim() == tool);
+        let reads = is_reading_tool(tool);
         match line.filter(|_| !reads) {
-            _ if tool.contains("headroom_") || starts(&self.exclude, &words) => Verdict::Leave,
-            Some(line) => self.judge(line, &Line::parse(line).commands),
-            None if starts(&self.include, &words) => Verdict::Shorten(tool.to_owned()),
+            _ if tool.contains("headroom_") || is_named(&self.exclude) => Verdict::Leave,
+            Some(line) => self.judge(line, &Line::parse(line)),
+            None if is_named(&self.include) => Verdict::Shorten(tool.to_owned()),
             None if !self.include.is_empty() => Verdict::Leave,
             None if reads => Verdict::FileRead,
             None => Verdict::Shorten(tool.to_owned()),
@@ -72,67 +78,114 @@ impl Policy {
 
     /// The line with `wrapper` before each command, if that cannot change what it does.
     pub fn rewrite(&self, line: &str, wrapper: &str) -> Option<String> {
-        let Line { commands, is_plain } = Line::parse(line);
-        if !is_plain || !matches!(self.judge(line, &commands), Verdict::Shorten(_)) {
+        let parsed = Line::parse(line);
+        if !parsed.is_plain || !matches!(self.judge(line, &parsed), Verdict::Shorten(_)) {
             return None;
         }
         let (mut rewritten, mut copied) = (String::new(), 0);
-        for Command { start, name, words, .. } in &commands {
-            let name = name.as_deref()?;
-            let is_included = starts(&self.include, words);
-            if name == "cd" || !self.include.is_empty() && !is_included {
+        for command in &parsed.commands {
+            let name = command.name.as_deref()?;
+            if name == "cd" || !self.include.is_empty() && !is_any(command, &self.include) {
                 continue;
             }
-            let is_guarded = lists(GUARDED, name) || lists(GUARDED, &words[0]);
-            let is_risky =
-                is_guarded || starts(&GUARDED_COMMANDS, words) || starts(&ANSWERING, words);
-            if lists(SHELL_NAMES, name) || is_risky && !is_included || !is_program(name) {
+            // Only a command that starts just as the user wrote it is past doubt.
+            let is_asked_for = self.include.iter().any(|pattern| {
+                let pattern: Vec<_> = pattern.split_whitespace().collect();
+                !pattern.is_empty() && command.words.get(..pattern.len()).is_some_and(|start| start == pattern)
+            });
+            let is_risky = is_guarded(command) || command.innermost().into_iter().any(is_guarded);
+            if lists(SHELL_NAMES, name) || is_risky && !is_asked_for || !is_program(name) {
                 return None;
             }
-            rewritten.extend([&line[copied..*start], wrapper, " "]);
-            copied = *start;
+            rewritten.extend([line.span(copied..command.start), wrapper, " "]);
+            copied = command.start;
         }
-        (!rewritten.is_empty()).then(|| rewritten + &line[copied..])
+        (!rewritten.is_empty()).then(|| rewritten + line.span(copied..line.len()))
     }
 
-    fn judge(&self, line: &str, commands: &[Command]) -> Verdict {
+    fn judge(&self, line: &str, parsed: &Line) -> Verdict {
+        let innermost = parsed.innermost();
+        let mut every = parsed.commands.iter().chain(innermost.iter().copied());
         let is_exempt = |command: &Command| {
-            command.words[0] == "headroom"
-                || starts(&self.exclude, &command.words)
-                // As inside `sh -c '...'`.
+            command.program() == "headroom"
+                || is_any(command, &self.exclude)
+                // As inside `ssh host '...'`.
                 || command.words.iter().any(|word| word.contains("headroom retrieve "))
         };
-        if line.contains("HEADROOM_DISABLE=") || commands.iter().any(is_exempt) {
+        if line.contains("HEADROOM_DISABLE=") || every.clone().any(is_exempt) {
             return Verdict::Leave;
         }
-        let named = |command: &Command| Verdict::Shorten(command.words[0].clone());
+        let named = |command: &Command| Verdict::Shorten(command.program().to_owned());
         if !self.include.is_empty() {
-            let included = commands.iter().find(|command| starts(&self.include, &command.words));
-            return included.map_or(Verdict::Leave, named);
+            return every.find(|command| is_any(command, &self.include)).map_or(Verdict::Leave, named);
         }
-        let shown: Vec<_> = commands.iter().filter(|command| !command.is_captured).collect();
-        let mut pipelines = shown.chunk_by(|a, b| a.pipeline == b.pipeline);
-        if pipelines.any(|pipeline| pipeline.iter().all(|command| reads(&command.words))) {
+        if shows_a_file(parsed) {
             return Verdict::FileRead;
         }
-        let main = shown.into_iter().find(|command| !lists(SHELL_NAMES, &command.words[0]));
-        main.map_or_else(|| Verdict::Shorten("sh".to_owned()), named)
+        let shown = innermost.into_iter().filter(|command| !command.is_captured);
+        let mut programs = shown.filter(|command| !lists(SHELL_NAMES, command.program()));
+        // `mkdir out && make` is booked as `make`.
+        let main = programs.clone().find(|command| !lists(GUARDED, command.program()));
+        main.or_else(|| programs.next()).map_or_else(|| Verdict::Shorten("sh".to_owned()), named)
     }
 }
 
-/// Whether the words start with those of one of the patterns.
-fn starts(patterns: &[impl AsRef<str>], words: &[String]) -> bool {
-    patterns.iter().any(|pattern| {
-        let pattern: Vec<_> = pattern.as_ref().split_whitespace().collect();
-        !pattern.is_empty() && words.get(..pattern.len()).is_some_and(|first| first == pattern)
-    })
+fn is_any(command: &Command, patterns: &[String]) -> bool {
+    patterns.iter().any(|pattern| command.may_be(pattern))
 }
 
-fn reads(words: &[String]) -> bool {
-    let edits = words[0] == "sed" && words.iter().any(|word| word.starts_with("-i"));
-    // `git show REVISION:FILE`
-    let is_blob = |word: &String| word.contains(':') && !word.starts_with('-');
-    lists(READERS, &words[0]) && !edits || starts(&["git show"], words) && words.iter().any(is_blob)
+/// Whether the agent must see this command as it is, or might have to.
+fn is_guarded(command: &Command) -> bool {
+    let arguments = || command.words.iter().skip(1);
+    // Which options take a value is not known, so a subcommand counts wherever it stands.
+    let may_be = |pattern: &&str| match pattern.split_once(' ') {
+        Some((program, subcommand)) => {
+            command.program() == program && arguments().any(|word| word == subcommand || is_expanded(word))
+        }
+        None => command.program() == *pattern,
+    };
+    command.is_uncertain
+        || is_expanded(command.program())
+        || command.name.as_deref().is_none_or(|name| lists(GUARDED, name))
+        || lists(GUARDED, command.program())
+        || GUARDED_COMMANDS.iter().chain(&ANSWERING).any(may_be)
+}
+
+/// Whether some of the line's output is a file's content, passed through nothing but readers.
+fn shows_a_file(line: &Line) -> bool {
+    let mut pipelines = line.commands.chunk_by(|_, next| next.is_piped_to);
+    pipelines.any(|pipeline| pipeline.iter().all(|command| !command.is_captured && reads(command)))
+}
+
+fn reads(command: &Command) -> bool {
+    if let Some(script) = &command.script {
+        return shows_a_file(script);
+    }
+    let mut arguments = command.words.iter().skip(1);
+    if command.may_be("git show") {
+        // `git show REVISION:FILE`
+        return arguments.any(|word| word.contains(':') && !word.starts_with('-'));
+    }
+    let is_in_place = |word: &String| {
+        let flags = word.strip_prefix('-').unwrap_or_default();
+        flags.starts_with("-in-place") || flags.trim_start_matches(['E', 'r', 'n']).starts_with('i')
+    };
+    let edits = command.program() == "sed" && arguments.any(is_in_place);
+    lists(READERS, command.program()) && !edits && !command.has_inline_input
+        || command.may_be("git cat-file")
+}
+
+/// Whether a tool prints a file, by its name: `Read`, `viewFile`, `mcp__fs__read_text_file`.
+fn is_reading_tool(tool: &str) -> bool {
+    let mut spaced = String::new();
+    for (before, letter) in " ".chars().chain(tool.chars()).zip(tool.chars()) {
+        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
+        spaced.push(if letter.is_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
+    }
+    let has = |list| spaced.split_whitespace().any(|word| lists(list, word));
+    // An MCP tool's own name follows its server's and two underscores.
+    let own_name = spaced.rsplit("  ").next().unwrap_or_default();
+    lists(READING_TOOLS, own_name) || has(READING_VERBS) && has(READING_NOUNS) || has(EDITING_WORDS)
 }
 
 /// Whether the name is a file to execute. An alias or a function is not, and `run` has no shell.

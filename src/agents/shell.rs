@@ -10,8 +10,25 @@ const PLAIN: &str = "program list command command_name variable_assignment varia
     number string string_content raw_string ansi_c_string concatenation simple_expansion \
     special_variable_name expansion comment && || ; = \" $ ${ }";
 
-/// Programs that only run the rest of their words.
-const WRAPPERS: &str = "command env exec nice nohup sudo time timeout xargs";
+/// Programs that only run the rest of their words, each with its options that take a value.
+const WRAPPERS: [(&str, &str); 13] = [
+    ("command", ""),
+    ("doas", "-u"),
+    ("env", "-u -C --unset --chdir"),
+    ("exec", "-a"),
+    ("ionice", "-c"),
+    ("nice", ""),
+    ("nohup", ""),
+    ("setsid", ""),
+    ("stdbuf", "-i -o -e"),
+    ("sudo", "-u -g -D --user --group --chdir"),
+    ("time", "-f -o"),
+    ("timeout", "-s --signal"),
+    ("xargs", "-I -a -d -E"),
+];
+const SHELLS: &str = "ash bash dash ksh sh zsh";
+/// How deep `sh -c` is followed into another `sh -c`.
+const NESTING_LIMIT: usize = 4;
 
 /// A simple command.
 pub struct Command {
@@ -21,10 +38,48 @@ pub struct Command {
     pub name: Option<String>,
     /// The program without its folder, then its arguments, unquoted; wrappers are left off.
     pub words: Vec<String>,
-    /// Where its pipeline starts, or else the command itself.
-    pub pipeline: usize,
+    /// Whether a wrapper has options, so that `words` may not start with the real program.
+    pub is_uncertain: bool,
+    /// Whether it reads the output of the command before it.
+    pub is_piped_to: bool,
+    /// Whether it reads a heredoc or a here-string.
+    pub has_inline_input: bool,
     /// Whether it is inside a substitution, or sends its output to a file.
     pub is_captured: bool,
+    /// What it runs, if it is `sh -c SCRIPT`.
+    pub script: Option<Line>,
+}
+
+impl Command {
+    /// Whether this may be the pattern's program with the pattern's subcommands. Options may
+    /// come before a subcommand, and the word after an option may or may not be its value.
+    pub fn may_be(&self, pattern: &str) -> bool {
+        let mut wanted = pattern.split_whitespace();
+        if wanted.next() != Some(self.program()) {
+            return false;
+        }
+        let mut rest = self.words.iter().skip(1);
+        wanted.all(|wanted| {
+            let mut may_be_value = false;
+            for word in rest.by_ref() {
+                let is_option = word.starts_with(['-', '+']);
+                if word == wanted || !is_option && !may_be_value {
+                    return word == wanted;
+                }
+                may_be_value = is_option && !word.contains('=');
+            }
+            false
+        })
+    }
+
+    pub fn program(&self) -> &str {
+        &self.words[0]
+    }
+
+    /// The commands of its script, at any depth, or else itself.
+    pub fn innermost(&self) -> Vec<&Self> {
+        self.script.as_ref().map_or_else(|| vec![self], Line::innermost)
+    }
 }
 
 pub struct Line {
@@ -33,72 +88,150 @@ pub struct Line {
     pub is_plain: bool,
 }
 
+/// What the nodes above a node say about it.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    is_captured: bool,
+    /// The redirects that belong to its last command.
+    writes_to_file: bool,
+    has_inline_input: bool,
+}
+
 impl Line {
     pub fn parse(line: &str) -> Self {
+        Self::parse_at(line, 0)
+    }
+
+    /// Every command, with each `sh -c` replaced by the commands of its script.
+    pub fn innermost(&self) -> Vec<&Command> {
+        self.commands.iter().flat_map(Command::innermost).collect()
+    }
+
+    fn parse_at(line: &str, depth: usize) -> Self {
         let mut parser = Parser::new();
         let ready = parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok();
         let Some(tree) = ready.and_then(|()| parser.parse(line, None)) else {
             return Self { commands: Vec::new(), is_plain: false };
         };
         let mut parsed = Self { commands: Vec::new(), is_plain: !tree.root_node().has_error() };
-        let mut stack = vec![(tree.root_node(), None, false)];
-        while let Some((node, pipeline, is_captured)) = stack.pop() {
+        let (mut stack, mut follows_pipe) = (vec![(tree.root_node(), Context::default())], false);
+        // The nodes are visited in the order of the text.
+        while let Some((node, mut context)) = stack.pop() {
             let kind = node.kind();
             parsed.is_plain &= lists(PLAIN, kind);
+            follows_pipe |= matches!(kind, "|" | "|&");
+            context.is_captured |= kind.ends_with("_substitution");
+            context.note_redirects(node, line);
             if kind == "command" {
-                parsed.commands.extend(command(node, line, pipeline, is_captured));
+                let is_piped_to = std::mem::take(&mut follows_pipe);
+                parsed.commands.extend(command(node, line, context, is_piped_to, depth));
             }
-            let pipeline = pipeline.or((kind == "pipeline").then(|| node.start_byte()));
-            let is_captured = is_captured || kind.ends_with("_substitution") || writes(node, line);
-            let mut cursor = node.walk();
-            stack.extend(node.children(&mut cursor).map(|child| (child, pipeline, is_captured)));
+            // The grammar hangs the redirects of `a && b > file` on the whole list.
+            let heir = match kind {
+                "redirected_statement" => node.child_by_field_name("body"),
+                "list" | "pipeline" => node.named_children(&mut node.walk()).last(),
+                _ => None,
+            };
+            let others = Context { is_captured: context.is_captured, ..Context::default() };
+            let children: Vec<_> = node.children(&mut node.walk()).collect();
+            let placed = |child| (child, if Some(child) == heir { context } else { others });
+            stack.extend(children.into_iter().rev().map(placed));
         }
-        parsed.commands.sort_by_key(|command| command.start);
         parsed
+    }
+}
+
+impl Context {
+    fn note_redirects(&mut self, node: Node, line: &str) {
+        for redirect in node.children_by_field_name("redirect", &mut node.walk()) {
+            let text = source(redirect, line);
+            let target = text.trim_start_matches(['1', '&']).strip_prefix('>');
+            self.writes_to_file |= target.is_some_and(|target| !target.starts_with('&'));
+            self.has_inline_input |= text.starts_with("<<");
+            // What follows `<<EOF` on its line is inside the heredoc's node.
+            self.note_redirects(redirect, line);
+        }
     }
 }
 
 /// Whether a list of words, separated by spaces, has this one.
 pub fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    list.split_whitespace().any(|listed| listed == word)
 }
 
-/// Whether this is one command whose standard output goes to a file.
-fn writes(node: Node, line: &str) -> bool {
-    node.kind() == "redirected_statement"
-        && node.child_by_field_name("body").is_some_and(|body| body.kind() == "command")
-        && (node.children_by_field_name("redirect", &mut node.walk()))
-            .any(|redirect| line[redirect.byte_range()].starts_with('>'))
+/// Whether the shell would expand this word.
+pub fn is_expanded(word: &str) -> bool {
+    word.contains(['$', '`', '*', '?', '[', '{'])
 }
 
-fn command(node: Node, line: &str, pipeline: Option<usize>, is_captured: bool) -> Option<Command> {
+fn source<'a>(node: Node, line: &'a str) -> &'a str {
+    line.get(node.byte_range()).unwrap_or_default()
+}
+
+fn command(
+    node: Node,
+    line: &str,
+    context: Context,
+    is_piped_to: bool,
+    depth: usize,
+) -> Option<Command> {
     let name = node.child_by_field_name("name")?;
     let unquoted = |word: Node| {
-        let written = &line[word.byte_range()];
+        let written = source(word, line);
         shlex::split(written).map_or_else(|| written.to_owned(), |parts| parts.concat())
     };
     let mut cursor = node.walk();
     let arguments = node.children_by_field_name("argument", &mut cursor);
-    let written = &line[name.byte_range()];
+    let mut words: Vec<_> = [name].into_iter().chain(arguments).map(unquoted).collect();
+    let wrappers: Vec<_> = words.drain(..program_position(&words)).collect();
+    words[0] = file_name(&words[0]);
     Some(Command {
         start: name.start_byte(),
-        name: (!written.contains(['$', '`', '*', '?', '[', '{'])).then(|| unquoted(name)),
-        words: unwrapped([name].into_iter().chain(arguments).map(unquoted).collect()),
-        pipeline: pipeline.unwrap_or(node.start_byte()),
-        is_captured,
+        name: (!is_expanded(source(name, line))).then(|| unquoted(name)),
+        is_uncertain: wrappers.iter().any(|word| word.starts_with('-'))
+            || valued_options(&words[0]).is_some(),
+        // `xargs` takes its input for arguments.
+        is_piped_to: is_piped_to && !wrappers.iter().any(|word| word == "xargs"),
+        has_inline_input: context.has_inline_input,
+        is_captured: context.is_captured || context.writes_to_file,
+        script: script(&words)
+            .filter(|_| depth < NESTING_LIMIT)
+            .map(|script| Line::parse_at(script, depth + 1)),
+        words,
     })
 }
 
-fn unwrapped(mut words: Vec<String>) -> Vec<String> {
-    let base = |word: &str| Path::new(word).file_name().unwrap_or_default().display().to_string();
-    let is_preamble = |word: &String| {
-        lists(WRAPPERS, &base(word))
-            || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-            || word.contains('=')
+/// Where the program is among these words, after any wrappers and their arguments.
+fn program_position(words: &[String]) -> usize {
+    let (mut valued, mut is_value) = (None, false);
+    let is_program = |word: &String| {
+        if std::mem::take(&mut is_value) {
+            return false;
+        }
+        if let Some(options) = valued_options(&file_name(word)) {
+            valued = Some(options);
+            return false;
+        }
+        let Some(options) = valued else { return true };
+        is_value = lists(options, word);
+        !word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) && !word.contains('=')
     };
-    if lists(WRAPPERS, &base(&words[0])) {
-        words.drain(..words.iter().position(|word| !is_preamble(word)).unwrap_or(0));
-    }
-    words[0] = base(&words[0]);
-    words
+    words.iter().position(is_program).unwrap_or(0)
+}
+
+/// The options that take a value, if the program is a wrapper.
+fn valued_options(program: &str) -> Option<&'static str> {
+    WRAPPERS.iter().find(|(name, _)| *name == program).map(|&(_, options)| options)
+}
+
+/// The script of `sh -c SCRIPT`, `bash -lc SCRIPT` and the like.
+fn script(words: &[String]) -> Option<&str> {
+    let is_c = |word: &&String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
+    let mut rest = words.iter().filter(|_| lists(SHELLS, &words[0]));
+    rest.find(is_c)?;
+    rest.find(|word| !word.starts_with('-')).map(String::as_str)
+}
+
+fn file_name(path: &str) -> String {
+    Path::new(path).file_name().map_or(path.into(), |name| name.to_string_lossy()).into_owned()
 }

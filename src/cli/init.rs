@@ -1,7 +1,7 @@
 //! `headroom init`
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -15,18 +15,18 @@ use super::{Status, report};
 use crate::agents::settings::{self, Install};
 use crate::agents::{self, Agent};
 use crate::session::warn;
-use crate::{Store, os};
+use crate::{Store, os, text};
 
 #[derive(Args)]
 pub struct InitArgs {
-    /// The agent to set up
+    /// The agent to set up; without one, the agents are listed
     #[arg(ignore_case = true)]
-    agent: Agent,
+    agent: Option<Agent>,
     /// Remove the hook, and nothing else
-    #[arg(long, conflicts_with_all = ["rewrite", "include", "exclude"])]
+    #[arg(long, requires = "agent", conflicts_with_all = ["rewrite", "include", "exclude"])]
     undo: bool,
     /// Also wrap commands in `headroom run`; your permission rules then see the wrapper
-    #[arg(long)]
+    #[arg(long, requires = "agent")]
     rewrite: bool,
     /// Change the settings of the project in this directory, not the user's
     #[arg(long)]
@@ -42,6 +42,7 @@ pub struct InitArgs {
 
 pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
     let &InitArgs { agent, undo, rewrite, project, dry_run, ref policy, ref compress } = args;
+    let Some(agent) = agent else { return list(project) };
     ensure!(
         !(rewrite && agent == Agent::Cursor),
         "Cursor may take a hook's rewrite as approval of the command, so it is not offered"
@@ -53,10 +54,7 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
     let install = (!undo).then_some(Install { words, rewrite });
     let path = settings::path(agent, project)?;
     let refusal = || format!("{} is left as it is", path.display());
-    let old = match fs::read_to_string(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => None,
-        read => Some(read.with_context(refusal)?),
-    };
+    let old = settings::read(&path).with_context(refusal)?;
     let new = settings::edit(agent, old.as_deref(), install.as_ref()).with_context(refusal)?;
     if new != old && !dry_run {
         save(&path, new.as_deref()).with_context(refusal)?;
@@ -94,6 +92,26 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
     Ok(Status::Success)
 }
 
+/// Lists the agents, with the file that `init` would change for each.
+fn list(project: bool) -> Result<Status> {
+    let mut rows = vec![["AGENT", "", "hook", "file"].map(String::from).to_vec()];
+    for agent in Agent::ALL {
+        let path = settings::path(agent, project)?;
+        let state = match settings::installed(agent, &path) {
+            Ok(Some(_)) => "installed",
+            Ok(None) => "none",
+            Err(_) => "unreadable",
+        };
+        let file = text::inert(&path.to_string_lossy()).into_owned();
+        rows.push([agent.name(), agent.title(), state, &file].map(String::from).to_vec());
+    }
+    let mut out = report::stdout();
+    report::table(&rows, 0..0, &mut out)?;
+    writeln!(out, "\n`headroom init AGENT` installs the hook, and `headroom doctor` checks it.")?;
+    out.flush()?;
+    Ok(Status::Success)
+}
+
 /// What the hook does in this agent, and what that means for permissions.
 fn effect(agent: Agent, rewrite: bool, own: &str) -> String {
     let name = agent.name();
@@ -118,7 +136,7 @@ fn effect(agent: Agent, rewrite: bool, own: &str) -> String {
             }
             Agent::Copilot | Agent::Opencode => "",
         };
-        let offer = format!("\n{limit};\n`headroom init {name} --rewrite` avoids that.");
+        let offer = format!("\n{limit};\n`headroom wrap {name}` or `headroom init {name} --rewrite` avoids that.");
         "Output is shortened after a command has run, so your permission rules are not affected."
             .to_owned()
             + if limit.is_empty() { "" } else { &offer }

@@ -3,6 +3,7 @@
 mod agent;
 mod args;
 mod diff;
+mod doctor;
 mod expand;
 mod filter;
 mod follow;
@@ -78,6 +79,8 @@ enum Command {
     Hook(hook::HookArgs),
     /// Install the hook in an agent's settings, or remove it
     Init(init::InitArgs),
+    /// Check the installation, the store and each agent's hook
+    Doctor,
     /// Serve the Model Context Protocol over stdio
     Mcp(hook::StandingArgs),
     /// Shorten the tool results in a chat request body
@@ -98,6 +101,8 @@ enum Status {
     Success,
     /// `retrieve` found the original, and nothing in it matched.
     NoMatch,
+    /// `doctor` found something to put right.
+    FaultFound,
     /// Bad usage, an unreadable file, or an unknown or pruned hash.
     Failure,
     /// What the child of `run` or `wrap` exited with.
@@ -108,7 +113,7 @@ impl From<Status> for ExitCode {
     fn from(status: Status) -> Self {
         Self::from(match status {
             Status::Success => 0,
-            Status::NoMatch => 1,
+            Status::NoMatch | Status::FaultFound => 1,
             Status::Failure => 2,
             Status::Child(code) => code,
         })
@@ -180,6 +185,7 @@ fn dispatch(Cli { command, filter, store }: Cli) -> Result<Status> {
         Some(Command::Run(args)) => run::run(&args, &store),
         Some(Command::Hook(args)) => hook::run(&args, &store),
         Some(Command::Init(args)) => init::run(&args, &store),
+        Some(Command::Doctor) => doctor::run(&store),
         Some(Command::Mcp(args)) => mcp::run(&args, &store),
         Some(Command::Messages(args)) => messages::run(&args, &store),
         Some(Command::Proxy(args)) => proxy::run(&args, &store),

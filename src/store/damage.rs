@@ -26,9 +26,42 @@ impl std::fmt::Display for Damaged {
     }
 }
 
+/// What a full reading of the store found.
+pub struct Health {
+    pub originals: usize,
+    /// Their size before they were packed.
+    pub bytes: u64,
+    /// The names of those that cannot be read back.
+    pub damaged: Vec<String>,
+}
+
 impl Store {
+    /// Reads everything, and tries the write lock. `None` if the store has yet to be created.
+    pub(crate) fn examine(&mut self) -> Result<Option<Health>> {
+        if !self.path.exists() {
+            let path = std::path::absolute(&self.path)?;
+            let folder = path.ancestors().find(|folder| folder.exists()).unwrap_or(&path);
+            let refusal = || format!("cannot create the store {}", path.display());
+            return tempfile::tempfile_in(folder).map(|_| None).with_context(refusal);
+        }
+        self.check()?;
+        self.write(|connection| Ok(connection.execute_batch("UPDATE upkeep SET swept = swept")?))?;
+        let originals = self.list()?;
+        let damaged = originals.iter().filter(|original| self.verify(original).is_err());
+        Ok(Some(Health {
+            damaged: damaged.map(|original| original.name.clone()).collect(),
+            bytes: originals.iter().map(|original| original.bytes).fold(0, u64::saturating_add),
+            originals: originals.len(),
+        }))
+    }
+
+    /// Whether the error says that the store is damaged.
+    pub(crate) fn is_damage_error(error: &Error) -> bool {
+        error.is::<Damaged>()
+    }
+
     /// Reads the whole file, and fails if its structure is damaged.
-    pub(crate) fn check(&mut self) -> Result<()> {
+    fn check(&mut self) -> Result<()> {
         self.read(|_| Ok(()))?;
         if !self.has_shown_damage && self.is_sound() {
             Ok(())
@@ -38,7 +71,7 @@ impl Store {
     }
 
     /// Starts a new store if this one is damaged.
-    pub(crate) fn mend(&mut self) -> Result<()> {
+    pub(super) fn mend(&mut self) -> Result<()> {
         self.mending(Self::check)
     }
 

@@ -67,6 +67,19 @@ pub struct ProviderTotals {
     pub provider_output_tokens: i64,
 }
 
+/// A call, or the retrievals of one original, that stands out in the ledger.
+#[derive(Debug, Serialize)]
+pub struct Notable {
+    /// The original's name, if anything was omitted.
+    pub hash: Option<String>,
+    pub format: String,
+    pub command: Option<String>,
+    /// How many calls or retrievals it was.
+    pub times: i64,
+    /// What they printed in all.
+    pub tokens: i64,
+}
+
 impl Store {
     pub(crate) fn record_call(&mut self, call: &Call) -> Result<()> {
         self.write(|connection| book(connection, call))
@@ -113,6 +126,32 @@ impl Store {
                     provider_output_tokens: sum(4)?,
                 })
             })?)
+        })
+    }
+
+    /// The calls that printed the most tokens.
+    pub(crate) fn most_unsaved(&mut self, seconds: Option<u64>, limit: usize) -> Result<Vec<Notable>> {
+        let select = "SELECT original, format, command, 1, tokens_out FROM ledger
+            WHERE at >= ? AND tokens_retrieved IS NULL ORDER BY tokens_out DESC, rowid DESC LIMIT ?";
+        self.notable(select, seconds, limit)
+    }
+
+    /// The originals that were retrieved most often.
+    pub(crate) fn most_retrieved(&mut self, seconds: Option<u64>, limit: usize) -> Result<Vec<Notable>> {
+        let select = "SELECT original, format, command, count(*), sum(tokens_retrieved)
+            FROM ledger WHERE at >= ? AND tokens_retrieved NOT NULL AND original NOT NULL
+            GROUP BY original ORDER BY 4 DESC, 5 DESC, original LIMIT ?";
+        self.notable(select, seconds, limit)
+    }
+
+    fn notable(&mut self, select: &str, seconds: Option<u64>, limit: usize) -> Result<Vec<Notable>> {
+        self.read(|connection| {
+            let mut statement = connection.prepare(select)?;
+            let rows = statement.query_map((since(seconds), limit), |row| {
+                let (hash, format, command, times, tokens) = row.try_into()?;
+                Ok(Notable { hash, format, command, times, tokens })
+            })?;
+            Ok(rows.collect::<Result<_, _>>()?)
         })
     }
 

@@ -23,7 +23,7 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior::Immediate};
 pub(crate) use chunks::CHUNK;
 use database::{Database, PATIENCE};
 pub(crate) use hash::{Sha256, sha256};
-pub(crate) use ledger::{Call, Grouping, ProviderTotals, Totals, Usage};
+pub(crate) use ledger::{Call, Grouping, Notable, ProviderTotals, Totals, Usage};
 pub(crate) use memos::Sent;
 pub(crate) use originals::Original;
 pub(crate) use retention::Retention;

@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read};
 use std::ops::Range;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, Row};
 
 use super::chunks::{self, Reader};
@@ -11,6 +11,8 @@ use super::damage::Damaged;
 use super::{Store, now};
 use crate::marker;
 
+/// The hex digits in a marker, unless another original has the same ones.
+pub const NAME_LENGTH: usize = 12;
 /// A use within this many seconds of the last is not recorded, so that most reads write nothing.
 pub const RENEWAL: i64 = 10 * 60;
 
@@ -60,19 +62,19 @@ impl Original {
     }
 }
 
-/// The original with this name, or else up to two whose hashes start so. The time of their use
+/// The originals whose hashes start so, with the one of this name first. The time of their use
 /// is left out unless `with_time`, as it makes the C library read the time zone's file.
 pub fn starting(connection: &Connection, prefix: &str, with_time: bool) -> Result<Vec<Original>> {
     let time = if with_time { LOCAL_TIME } else { "NULL" };
-    let select = format!(
-        "SELECT {COLUMNS}, {time} FROM originals WHERE hash BETWEEN ?1 AND ?1 || 'g'
-        ORDER BY name = ?1 DESC LIMIT 2"
-    );
+    let select = format!("SELECT {COLUMNS}, {time} FROM originals WHERE hash BETWEEN ? AND ?");
     let mut statement = connection.prepare_cached(&select)?;
-    let found: Vec<_> =
-        statement.query_map([prefix], Original::from_row)?.collect::<Result<_, _>>()?;
-    // The hash is read from an index and the name from the row, which a damaged index would part.
-    ensure!(found.iter().all(|original| original.hash.starts_with(&original.name)), Damaged);
+    let (mut rows, mut found) = (statement.query((prefix, format!("{prefix}g")))?, Vec::new());
+    while let Some(row) = rows.next()? {
+        // The hash comes from an index and the name from the row, so damage to either shows here.
+        let is_sound = |it: &Original| it.name.len() >= NAME_LENGTH && it.hash.starts_with(&it.name);
+        found.push(Original::from_row(row).ok().filter(is_sound).context(Damaged)?);
+    }
+    found.sort_by_key(|original| original.name != prefix);
     Ok(found)
 }
 
@@ -125,7 +127,7 @@ impl Store {
                     None => bail!("unknown hash {prefix}: it is not in the store {path}"),
                 }
             }
-            [first, second] if first.name != prefix => {
+            [first, second, ..] if first.name != prefix => {
                 let (first, second) = (&first.name, &second.name);
                 bail!("{prefix} is the start of both {first} and {second}: give more digits")
             }
@@ -146,7 +148,7 @@ impl Store {
     }
 
     /// Fails unless all of the original can be read back.
-    pub(crate) fn verify(&mut self, original: &Original) -> Result<()> {
+    pub(super) fn verify(&mut self, original: &Original) -> Result<()> {
         let store = self.holder(original);
         store.read(|connection| chunks::verify(connection, original, usize::MAX).map(drop))
     }

@@ -6,17 +6,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, params};
 
 use super::chunks::{self, CHUNK, Packed, Place, Reader};
 use super::damage::Damaged;
 use super::database::{Database, PATIENCE};
 use super::hash::hex;
-use super::{Store, now, originals, retention};
+use super::originals::{self, NAME_LENGTH};
+use super::{Store, now, retention};
 use crate::Format;
-
-/// The hex digits in a marker, unless another original has the same ones.
-const NAME_LENGTH: usize = 12;
 
 /// What is recorded about an original whose marker is about to be printed.
 pub struct Entry<'a> {
@@ -66,16 +64,13 @@ impl Written {
 
     /// Makes these chunks the original's, in place of any pruned or damaged copy.
     fn finish(self, connection: &Connection, entry: &Entry) -> Result<()> {
-        let (hash, Place { original: id, seq: chunks, .. }) = (hex(&entry.sha), self.next);
-        let mut select = connection.prepare_cached("SELECT id FROM originals WHERE hash = ?")?;
-        if let Some(old) = select.query_row([&hash], |row| row.get(0)).optional()? {
-            retention::erase(connection, old)?;
+        let (hash, id) = (hex(&entry.sha), self.next.original);
+        for old in originals::starting(connection, entry.name, false)? {
+            if old.hash == hash {
+                retention::erase(connection, old.id)?;
+            }
         }
-        let update = "UPDATE originals SET hash = ?, name = ?, bytes = ?, stored = ?, chunks = ? WHERE id = ?";
-        let row = params![hash, entry.name, self.bytes, self.stored, chunks, id];
-        let updated = connection.prepare_cached(update)?.execute(row)?;
-        ensure!(updated == 1, "the original was removed while it was written");
-        describe(connection, id, entry)?;
+        describe(connection, id, entry, Some(self))?;
         // Damage elsewhere in the file can hide a row that was written without an error.
         ensure!(sound_copy(connection, entry, 1) == Some(id), Damaged);
         Ok(())
@@ -88,18 +83,13 @@ impl Store {
         let hash = hex(sha);
         let prefix = |length| hash.chars().take(length).collect::<String>();
         let name = |connection: &mut Connection| {
-            let select = "SELECT hash, name FROM originals WHERE hash BETWEEN ?1 AND ?1 || 'g'";
-            let mut statement = connection.prepare_cached(select)?;
-            let (mut rows, mut length) = (statement.query([prefix(NAME_LENGTH)])?, NAME_LENGTH);
-            while let Some(row) = rows.next()? {
-                let text = |column| row.get::<_, String>(column).unwrap_or_default();
-                let (other, name) = (text(0), text(1));
-                ensure!(name.len() >= NAME_LENGTH && other.starts_with(&name), Damaged);
-                if other == hash {
-                    return Ok(name);
+            let mut length = NAME_LENGTH;
+            for other in originals::starting(connection, &prefix(NAME_LENGTH), false)? {
+                if other.hash == hash {
+                    return Ok(other.name);
                 }
-                let shared = other.bytes().zip(hash.bytes()).take_while(|(a, b)| a == b).count();
-                length = length.max(shared + 1);
+                let shared = other.hash.bytes().zip(hash.bytes()).take_while(|(a, b)| a == b);
+                length = length.max(shared.count() + 1);
             }
             Ok(prefix(length))
         };
@@ -118,7 +108,7 @@ impl Store {
         }
         let packed = Packed::new(bytes)?;
         let put = |connection: &Connection| match sound_copy(connection, entry, usize::MAX) {
-            Some(id) => describe(connection, id, entry),
+            Some(id) => describe(connection, id, entry, None),
             None => {
                 let written = Written::start(connection)?.append(connection, bytes, &packed)?;
                 written.finish(connection, entry)
@@ -157,7 +147,7 @@ impl Store {
         self.write(|connection| match sound_copy(connection, entry, 0) {
             Some(id) if damaged != Some(id) => {
                 retention::erase(connection, pending.written.next.original)?;
-                describe(connection, id, entry)
+                describe(connection, id, entry, None)
             }
             _ => pending.written.finish(connection, entry),
         })?;
@@ -189,11 +179,26 @@ fn sound_copy(connection: &Connection, entry: &Entry, chunks: usize) -> Option<i
     (is_same && chunks::verify(connection, &copy, chunks).is_ok()).then_some(copy.id)
 }
 
-fn describe(connection: &Connection, id: i64, entry: &Entry) -> Result<()> {
-    let update =
-        "UPDATE originals SET used = ?, format = ?, tokens_in = ?, tokens_out = ? WHERE id = ?";
-    let row = params![now(), entry.format.name(), entry.tokens_in, entry.tokens_out, id];
-    connection.prepare_cached(update)?.execute(row)?;
+/// Records the entry for the original `id`, and what was `written` if it is new. One statement
+/// serves both, as preparing statements is most of what a short original costs.
+fn describe(connection: &Connection, id: i64, entry: &Entry, written: Option<Written>) -> Result<()> {
+    let update = "UPDATE originals SET hash = ?, name = ?, used = ?, format = ?, tokens_in = ?,
+        tokens_out = ?, bytes = ifnull(?, bytes), stored = ifnull(?, stored),
+        chunks = ifnull(?, chunks) WHERE id = ?";
+    let row = params![
+        hex(&entry.sha),
+        entry.name,
+        now(),
+        entry.format.name(),
+        entry.tokens_in,
+        entry.tokens_out,
+        written.map(|written| written.bytes),
+        written.map(|written| written.stored),
+        written.map(|written| written.next.seq),
+        id
+    ];
+    let updated = connection.prepare_cached(update)?.execute(row)?;
+    ensure!(updated == 1, "the original was removed while it was written");
     let dropped: Vec<_> = entry.dropped.iter().map(|lines| [lines.start, lines.end]).collect();
     let row = params![id, entry.output, serde_json::to_string(&dropped)?];
     connection.prepare_cached("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)")?.execute(row)?;

@@ -7,6 +7,7 @@ mod pieces;
 
 use std::cell::RefCell;
 
+use crate::text::Slice;
 use merge::Merger;
 pub use meter::Meter;
 
@@ -45,7 +46,7 @@ pub fn estimate(text: &str) -> usize {
     let (mut bytes, mut tokens) = (0, 0);
     for start in (0..text.len()).step_by(STRIDE) {
         let sample =
-            &text[text.floor_char_boundary(start)..text.floor_char_boundary(start + SAMPLE)];
+            text.span(start..start + SAMPLE);
         bytes += sample.len();
         tokens += count(sample);
     }

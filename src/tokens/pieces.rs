@@ -4,6 +4,7 @@
 //! three digits, symbols with the line ends after them, and white space.
 
 use super::layout::{LEADER, LOWER, NUMBER, SPACE, SYMBOL, UPPER};
+use crate::text::Slice;
 
 static CLASSES: &[u8; char::MAX as usize + 1] =
     include_bytes!(concat!(env!("OUT_DIR"), "/char_classes"));
@@ -32,7 +33,7 @@ pub fn end(text: &str, at: usize) -> usize {
         Some(last) => at + last + 1,
         // The last space goes with whatever follows it.
         None if end < text.len() && end > next => {
-            end - text[..end].chars().next_back().map_or(0, char::len_utf8)
+            end - text.span(..end).chars().next_back().map_or(0, char::len_utf8)
         }
         None => end,
     }
@@ -90,7 +91,7 @@ fn class_at(text: &str, at: usize) -> (u8, usize) {
     match text.as_bytes().get(at) {
         Some(&byte) if byte.is_ascii() => (CLASSES[usize::from(byte)], at + 1),
         _ => {
-            text[at..].chars().next().map_or((0, at), |c| (CLASSES[c as usize], at + c.len_utf8()))
+            text.span(at..).chars().next().map_or((0, at), |c| (CLASSES[c as usize], at + c.len_utf8()))
         }
     }
 }

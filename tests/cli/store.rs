@@ -28,7 +28,9 @@ fn savings(sandbox: &Sandbox, args: &[&str]) -> Value {
 
 fn is_on_disk(sandbox: &Sandbox, text: &str) -> bool {
     let mut files = fs::read_dir(sandbox.path("state")).unwrap();
-    files.any(|file| String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap()).contains(text))
+    files.any(|file| {
+        String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap()).contains(text)
+    })
 }
 
 #[test]
@@ -145,7 +147,28 @@ fn savings_are_signed_weighted_by_size_and_net_of_retrievals() {
     let figures = ["tokens_in", "tokens_out", "tokens_retrieved", "tokens_saved"]
         .map(|key| totals[key].as_i64().unwrap());
     assert_eq!(figures, [size + 2, printed + 2, size, -printed]);
+}
+
+#[test]
+fn savings_name_the_largest_calls_the_most_retrieved_and_what_providers_counted() {
+    let sandbox = Sandbox::new();
+    sandbox.text(&["savings"], "");
+    let rows = "INSERT INTO ledger VALUES
+            (1, 'log', 'kubectl', 9000, 400, 0, NULL, 0, 'aaaaaaaaaaaa'),
+            (2, 'code', NULL, 1500, 1500, 0, NULL, 0, NULL),
+            (3, 'build', 'make', 7000, 900, 0, NULL, 0, 'bbbbbbbbbbbb'),
+            (4, 'build', 'make', 0, 0, 0, 700, 0, 'bbbbbbbbbbbb'),
+            (5, 'log', 'kubectl', 0, 0, 0, 30, 0, 'aaaaaaaaaaaa'),
+            (6, 'log', 'kubectl', 0, 0, 0, 50, 0, 'aaaaaaaaaaaa');
+        INSERT INTO usage VALUES (1, 5000, 0, 4000, 70), (2, 6000, 4000, 900, 30)";
+    Connection::open(sandbox.store()).unwrap().execute_batch(rows).unwrap();
     insta::assert_snapshot!(sandbox.text(&["savings"], ""));
+    let totals = savings(&sandbox, &[]);
+    assert_eq!(
+        [&totals["provider_input_tokens"], &totals["most_retrieved"][0]["times"]],
+        [11_000, 2]
+    );
+    assert_eq!(savings(&sandbox, &["--since", "1d"])["provider_input_tokens"], 0);
 }
 
 #[test]

@@ -83,6 +83,14 @@ fn nothing_that_feeds_a_program_or_needs_the_shell_is_rewritten() {
         "rm -r build",
         "timeout 5 rm x",
         "ls && git push --force",
+        "git -C . push",
+        "git -c a=b --no-pager reset --hard",
+        "git --no-pager diff --exit-code",
+        "git $VERB",
+        "env -C . git push",
+        "env -S 'rm x'",
+        "timeout -s KILL 5 rm x",
+        "sh -c 'ls; git -C . push'",
         "HEADROOM_DISABLE=1 ls",
         "/bin/headroom run -- ls",
         "ls && headroom retrieve 0123",
@@ -133,6 +141,12 @@ fn file_reads_and_retrievals_stay_whole() {
         "nl -ba a | sed -n 1,90p",
         "sudo tail a",
         "git show HEAD~1:package.json",
+        "git -C ../lib --no-pager show HEAD:package.json",
+        "bash -lc 'cd src && cat a.json'",
+        "sudo -u bob timeout -s KILL 5 cat a",
+        "cd src && cat a 2>/dev/null | head -n 900",
+        "find . -name '*.json' | xargs cat",
+        "cat <<EOF > a\nx\nEOF\nmake && cat b",
         "headroom retrieve 0123 | sort",
         "sh -c 'headroom retrieve 0123'",
         "HEADROOM_DISABLE=1 make",
@@ -144,6 +158,13 @@ fn file_reads_and_retrievals_stay_whole() {
         "sed -i s/a/b/ f && make",
         "cat a > b; make $(cat c)",
         "git show --format=%h:%s",
+        "git log show a:b",
+        "cat <<'EOF' > x.py\nprint(1)\nEOF\npython x.py",
+        "cat > x.py <<EOF && python x.py\nprint(1)\nEOF",
+        "cd src && cat a >> b\nmake",
+        "sed -Ei s/a/b/ f; make",
+        "bash -c 'make | tail -n 900'",
+        "bash -c 'cat a' | sort",
     ] {
         assert!(is_shortened(&[], line), "{line}");
     }
@@ -256,4 +277,34 @@ fn a_hook_with_nothing_to_say_is_silent_and_never_blocks() {
         let mut command = sandbox.command(&["hook", "claude"]);
         command.env("HEADROOM_DISABLE", "1").write_stdin(request).assert().success().stdout("");
     }
+}
+
+#[test]
+fn options_before_a_subcommand_do_not_hide_it_from_the_users_lists() {
+    assert!(!is_shortened(&["--exclude", "kubectl logs"], "kubectl -n prod logs api"));
+    assert!(!is_shortened(&["--exclude", "make"], "sh -c 'make all'"));
+    assert!(is_shortened(&["--exclude", "kubectl logs"], "kubectl get logs"));
+    assert!(is_shortened(&["--include", "kubectl logs"], "kubectl --context=a logs api"));
+    assert_eq!(rewritten(&["--include", "git log"], "git -C log push"), None);
+    assert_eq!(rewritten(&[], "git -C . log").unwrap(), "H run -- git -C . log");
+}
+
+#[test]
+fn tools_that_show_files_or_memories_are_told_by_their_names() {
+    let is_shortened = |tool: &str| {
+        let output = json!({"content": [{"type": "text", "text": request_log(1, 400)}]});
+        let request = json!({"tool_name": format!("MCP:{tool}"), "tool_output": output.to_string()});
+        !ask(&Sandbox::new(), &["cursor"], &request).is_null()
+    };
+    let reading = ["mcp__fs__read_text_file", "get_file_contents", "viewFile", "mcp__x__read", "memory"];
+    assert_eq!(reading.map(is_shortened), [false; 5]);
+    assert_eq!(["read_logs", "search_files", "mcp__k8s__get_profile"].map(is_shortened), [true; 3]);
+}
+
+#[test]
+fn half_of_an_emoji_in_a_request_does_not_stop_the_hook() {
+    let log = request_log(1, 400) + "FATAL cut HALF\n";
+    let request = after("make", json!({"stdout": log, "stderr": ""})).to_string();
+    let reply = Sandbox::new().text(&["hook", "claude"], request.replace("HALF", r"\ud83d"));
+    assert_shows(&reply, ["headroom retrieve", "FATAL cut \u{fffd}"]);
 }

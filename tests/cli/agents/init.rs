@@ -1,7 +1,7 @@
 //! `headroom init`, always in a temporary home.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 use std::path::PathBuf;
 
 use predicates::str::contains;
@@ -11,7 +11,7 @@ use crate::sandbox::{BIN, Sandbox, assert_shows};
 
 const CLAUDE: &str = ".claude/settings.json";
 
-fn write(sandbox: &Sandbox, name: &str, text: &str) -> PathBuf {
+pub fn write(sandbox: &Sandbox, name: &str, text: &str) -> PathBuf {
     let path = sandbox.path(name);
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(&path, text).unwrap();
@@ -123,14 +123,19 @@ fn a_file_that_cannot_be_understood_is_refused() {
 }
 
 #[test]
-fn links_and_modes_are_kept() {
+fn links_modes_and_owners_are_kept() {
     let sandbox = Sandbox::new();
     let target = write(&sandbox, "dotfiles/claude.json", "{\"model\": \"m\"}");
     fs::set_permissions(&target, PermissionsExt::from_mode(0o640)).unwrap();
+    // Only root can give a file away.
+    let _ = chown(&target, Some(4321), Some(4321));
+    let owner = || target.metadata().map(|file| [file.uid(), file.gid()]).unwrap();
+    let old_owner = owner();
     fs::create_dir(sandbox.path(".claude")).unwrap();
     symlink("../dotfiles/claude.json", sandbox.path(CLAUDE)).unwrap();
     sandbox.text(&["init", "claude"], "");
     assert!(sandbox.path(CLAUDE).is_symlink());
+    assert_eq!(owner(), old_owner);
     assert_shows(&fs::read_to_string(&target).unwrap(), ["hook claude"]);
     assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(fs::read_dir(sandbox.path("dotfiles")).unwrap().count(), 1);
@@ -161,4 +166,36 @@ fn only_the_file_that_was_asked_for_is_written() {
     moved.env("CLAUDE_CONFIG_DIR", sandbox.path("moved")).assert().success();
     let files = [".claude/settings.local.json", "moved/settings.json", CLAUDE];
     assert_eq!(files.map(|file| sandbox.path(file).exists()), [true, true, false]);
+}
+
+#[test]
+fn comments_in_geminis_settings_stay_where_they_are() {
+    let file = ".gemini/settings.json";
+    for old in [
+        "// mine, é\n{\n  \"theme\": \"a//b\" // dark, {really}\n}\n",
+        "\u{feff}{\r\n\t/* a\r\n * b */\r\n\t\"a\": 1 // one\r\n}",
+        "{\n  // nothing yet\n}\n",
+        "{\"a\": 1 /* one, */ }",
+        "{\n  \"hooks\": {\n    \"AfterTool\": [\n      {\"hooks\": []} // audit\n    ]\n  }\n}\n",
+    ] {
+        let sandbox = Sandbox::new();
+        write(&sandbox, file, old);
+        sandbox.text(&["init", "gemini", "--rewrite"], "");
+        let new = read(&sandbox, file);
+        assert_eq!(new.matches(" hook gemini").count(), 2, "{new}");
+        assert_eq!(old.contains("// dark"), new.contains("\"a//b\", // dark, {really}\n  \"hooks\""));
+        assert_shows(&sandbox.text(&["init", "gemini", "--rewrite"], ""), ["is up to date"]);
+        sandbox.text(&["init", "gemini", "--undo"], "");
+        assert_eq!(read(&sandbox, file), old);
+    }
+}
+
+#[test]
+fn without_an_agent_it_lists_them_and_changes_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.text(&["init", "opencode"], "");
+    write(&sandbox, ".codex/hooks.json", "{");
+    let list = sandbox.text(&["init"], "");
+    insta::assert_snapshot!(list.replace(sandbox.path("").to_str().unwrap(), "~/"));
+    assert!(!sandbox.path(CLAUDE).exists());
 }

@@ -1,5 +1,6 @@
 //! Tests of run, hooks, MCP and chat requests.
 
+mod doctor;
 mod hooks;
 mod init;
 mod mcp;

@@ -124,7 +124,8 @@ fn a_truncated_or_overwritten_store_is_set_aside_and_said_so_once() {
         harm(&mut bytes);
         fs::write(sandbox.store(), &bytes).unwrap();
         sandbox.command(&["savings"]).assert().code(2).stderr(contains("`headroom gc` starts"));
-        let filter = || sandbox.command(&[]).write_stdin(&*log).assert().stdout(contains("retrieve"));
+        let filter =
+            || sandbox.command(&[]).write_stdin(&*log).assert().stdout(contains("retrieve"));
         filter().stderr(contains("the store was damaged, so a new one is started"));
         filter().stderr("");
         assert!(fs::read(sandbox.path("state/store.db-damaged")).unwrap() == bytes);
@@ -198,7 +199,11 @@ fn a_folder_that_cannot_be_written_still_gives_its_originals() {
         let mut retrieve = sandbox.program(if is_root { "setpriv" } else { "env" });
         retrieve.args(is_root.then_some("--bounding-set=-dac_override"));
         let read = retrieve.args([BIN, "retrieve", &hash]).output().unwrap();
-        assert!(read.stdout == log.as_bytes(), "{gone:?}: {}", String::from_utf8_lossy(&read.stderr));
+        assert!(
+            read.stdout == log.as_bytes(),
+            "{gone:?}: {}",
+            String::from_utf8_lossy(&read.stderr)
+        );
         assert!(gone.is_empty() || !sandbox.path("state/store.db-shm").exists());
         set_mode(sandbox.path("state"), 0o700).unwrap();
     }

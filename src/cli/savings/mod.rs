@@ -5,15 +5,18 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::{Context, Result};
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::Status;
 use super::args::{StoreArgs, quantity};
 use super::report::{self, grouped, percent};
-use crate::store::{Grouping, ProviderTotals, Totals};
+use crate::store::{Grouping, Notable, ProviderTotals, Totals};
 use crate::text;
 
 const BAR_WIDTH: i64 = 20;
+/// How many calls and originals are named.
+const NOTABLE: usize = 5;
 
 #[derive(Args)]
 pub struct SavingsArgs {
@@ -50,37 +53,49 @@ fn seconds(text: &str) -> Result<u64> {
 pub fn run(args: &SavingsArgs, store: &StoreArgs) -> Result<Status> {
     let mut session = store.session();
     let store = session.require_store()?;
-    let (totals, groups) = (store.totals(args.since)?, store.totals_by(args.since, args.by)?);
-    let providers = store.provider_totals(args.since)?;
+    let savings = Savings {
+        totals: store.totals(args.since)?,
+        providers: store.provider_totals(args.since)?,
+        most_unsaved: store.most_unsaved(args.since, NOTABLE)?,
+        most_retrieved: store.most_retrieved(args.since, NOTABLE)?,
+    };
+    let groups = store.totals_by(args.since, args.by)?;
     let mut out = report::stdout();
     if args.json {
-        let mut object = serde_json::to_value(&totals)?;
-        if let (Value::Object(object), Value::Object(providers)) =
-            (&mut object, serde_json::to_value(&providers)?)
-        {
-            object.extend(providers);
-        }
-        let named = |(name, totals): &(String, Totals)| {
-            let mut group = serde_json::to_value(totals)?;
-            group["name"] = name.as_str().into();
-            Ok(group)
-        };
-        object["groups"] = groups.iter().map(named).collect::<Result<_>>()?;
+        let mut object = json!(savings);
+        object["groups"] = groups.iter().map(|(name, totals)| named(name, totals)).collect();
         writeln!(out, "{object}")?;
-    } else if groups.is_empty() {
-        writeln!(
-            out,
-            "Nothing recorded{}.",
-            if args.since.is_some() { " in that time" } else { " yet" }
-        )?;
+    } else if groups.is_empty() && savings.providers.provider_replies == 0 {
+        let time = if args.since.is_some() { "in that time" } else { "yet" };
+        writeln!(out, "Nothing recorded {time}.")?;
     } else {
-        print(&totals, &groups, &mut out)?;
-    }
-    if !args.json && providers.provider_replies > 0 {
-        print_providers(&providers, &mut out)?;
+        print(&savings.totals, &groups, &mut out)?;
+        print_providers(&savings.providers, &mut out)?;
+        if savings.totals.calls > 1 {
+            print_notable("The calls that printed the most:", &savings.most_unsaved, &mut out)?;
+            print_notable("The originals retrieved most:", &savings.most_retrieved, &mut out)?;
+        }
     }
     out.flush()?;
     Ok(Status::Success)
+}
+
+/// What is reported besides the groups.
+#[derive(Serialize)]
+struct Savings {
+    #[serde(flatten)]
+    totals: Totals,
+    #[serde(flatten)]
+    providers: ProviderTotals,
+    most_unsaved: Vec<Notable>,
+    most_retrieved: Vec<Notable>,
+}
+
+/// A group's sums as JSON.
+fn named(name: &str, sums: &impl Serialize) -> Value {
+    let mut group = json!(sums);
+    group["name"] = name.into();
+    group
 }
 
 fn print(totals: &Totals, groups: &[(String, Totals)], out: &mut dyn Write) -> io::Result<()> {
@@ -133,6 +148,9 @@ fn print(totals: &Totals, groups: &[(String, Totals)], out: &mut dyn Write) -> i
 }
 
 fn print_providers(totals: &ProviderTotals, out: &mut dyn Write) -> io::Result<()> {
+    if totals.provider_replies == 0 {
+        return Ok(());
+    }
     writeln!(out, "\nThrough the proxy, as the providers counted it:")?;
     let counts = [
         totals.provider_replies,
@@ -143,4 +161,18 @@ fn print_providers(totals: &ProviderTotals, out: &mut dyn Write) -> io::Result<(
     ];
     let header = ["replies", "all input", "read from cache", "written to cache", "output"];
     report::table(&[header.map(String::from).to_vec(), counts.map(grouped).to_vec()], 0..5, out)
+}
+
+fn print_notable(title: &str, notable: &[Notable], out: &mut dyn Write) -> io::Result<()> {
+    if notable.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\n{title}")?;
+    let row = |Notable { hash, format, command, times, tokens }: &Notable| {
+        let times = if *times > 1 { format!("in {times} retrievals") } else { String::new() };
+        let command = text::inert(command.as_deref().unwrap_or("(piped)")).into_owned();
+        let hash = hash.as_deref().unwrap_or("nothing omitted").to_owned();
+        vec![format!("{} tokens", grouped(*tokens)), command, format.clone(), hash, times]
+    };
+    report::table(&notable.iter().map(row).collect::<Vec<_>>(), 0..1, out)
 }

@@ -1,21 +1,28 @@
 //! Where each agent keeps its hooks, and that file's text with or without ours.
 
+mod file;
+
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Agent;
-use super::splice::{self, Node};
+use super::splice::Node;
+use file::SettingsFile;
 
-const PLUGIN: &str = include_str!("opencode.js");
+const PLUGIN: &str = include_str!("../opencode.js");
 const PLUGIN_SETTINGS: &str = "{ hook: [], rewrite: false }";
 /// A hook takes milliseconds, and a second or two on the largest output.
 const TIMEOUT_SECONDS: u32 = 30;
 
 /// What to install.
+#[derive(Serialize, Deserialize)]
 pub struct Install {
     /// The hook's argv.
+    #[serde(rename = "hook")]
     pub words: Vec<String>,
     /// Whether it also runs before a command, to rewrite it.
     pub rewrite: bool,
@@ -55,37 +62,54 @@ pub fn edit(agent: Agent, old: Option<&str>, install: Option<&Install>) -> Resul
     if agent == Agent::Opencode {
         return plugin(old, install);
     }
-    let is_flat = matches!(agent, Agent::Copilot | Agent::Cursor);
-    let blank = if is_flat { "{\n  \"version\": 1,\n  \"hooks\": {}\n}\n" } else { "{}\n" };
+    let blank = if is_flat(agent) { "{\n  \"version\": 1,\n  \"hooks\": {}\n}\n" } else { "{}\n" };
     let mut text = match old.filter(|old| !old.trim().is_empty()) {
         Some(old) => old.to_owned(),
         None if install.is_none() => return Ok(old.map(str::to_owned)),
         None => blank.to_owned(),
     };
-    let (before, after, matcher) = match agent {
-        Agent::Claude => ("PreToolUse", "PostToolUse", "Bash"),
-        Agent::Codex => ("PreToolUse", "PostToolUse", "^Bash$"),
-        Agent::Gemini => ("BeforeTool", "AfterTool", "^run_shell_command$"),
-        Agent::Cursor => ("preToolUse", "postToolUse", "^MCP:"),
-        _ => ("preToolUse", "postToolUse", "bash"),
-    };
+    let [before, after] = Event::both(agent);
     for (event, install) in [(after, install), (before, install.filter(|install| install.rewrite))]
     {
         let command = install.map(|install| command(agent, &install.words)).transpose()?;
-        let event = Event { agent, name: event, matcher, is_flat, command };
-        while let Some(next) = event.step(&text)? {
+        while let Some(next) = event.step(&text, command.as_deref())? {
             text = next;
         }
     }
     Ok(Some(text).filter(|text| text != blank || old == Some(blank)))
 }
 
+/// The file that an agent would run for this program name.
+pub fn program_file(name: &str) -> Option<PathBuf> {
+    if name.contains('/') { Some(name.into()) } else { super::in_path(name) }
+}
+
+/// The file's text, or `None` if there is no file.
+pub fn read(path: &Path) -> Result<Option<String>> {
+    match std::fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        read => Ok(Some(read?)),
+    }
+}
+
+/// Our hook as this file has it, if it does.
+pub fn installed(agent: Agent, path: &Path) -> Result<Option<Install>> {
+    let Some(text) = read(path)?.filter(|text| !text.trim().is_empty()) else { return Ok(None) };
+    if agent == Agent::Opencode {
+        let line = text.lines().find_map(|line| line.strip_prefix("const settings = "));
+        return Ok(line.and_then(|json| serde_json::from_str(json.trim_end_matches(';')).ok()));
+    }
+    let (file, [before, after]) = (parse(agent, &text), Event::both(agent));
+    let root = file.root()?;
+    let hook = after.ours(root).pop().and_then(|mut chain| chain.pop());
+    let words = hook.and_then(|hook| shlex::split(&hook.text(after.command_key())));
+    Ok(words.map(|words| Install { words, rewrite: !before.ours(root).is_empty() }))
+}
+
 fn plugin(old: Option<&str>, install: Option<&Install>) -> Result<Option<String>> {
     let is_ours = old.is_none_or(|old| old.lines().next() == PLUGIN.lines().next());
     ensure!(is_ours, "it was not written by this program");
-    Ok(install.map(|Install { words, rewrite }| {
-        PLUGIN.replace(PLUGIN_SETTINGS, &json!({"hook": words, "rewrite": rewrite}).to_string())
-    }))
+    Ok(install.map(|install| PLUGIN.replace(PLUGIN_SETTINGS, &json!(install).to_string())))
 }
 
 fn command(agent: Agent, words: &[String]) -> Result<String> {
@@ -94,42 +118,67 @@ fn command(agent: Agent, words: &[String]) -> Result<String> {
     Ok(shlex::try_join(words.iter().map(String::as_str))? + guard)
 }
 
-/// One event's list of hooks, and the command of ours that it should hold, if any.
+/// Whether the agent's lists hold hooks, rather than groups of them.
+fn is_flat(agent: Agent) -> bool {
+    matches!(agent, Agent::Copilot | Agent::Cursor)
+}
+
+fn parse(agent: Agent, text: &str) -> SettingsFile<'_> {
+    SettingsFile::new(text, agent == Agent::Gemini)
+}
+
+/// One event's list of hooks.
 struct Event {
     agent: Agent,
     name: &'static str,
     matcher: &'static str,
-    /// Whether the list holds hooks, rather than groups of them.
-    is_flat: bool,
-    command: Option<String>,
 }
 
 impl Event {
-    /// The text after one more edit, or `None` if it needs none.
-    fn step(&self, text: &str) -> Result<Option<String>> {
-        let root = Node::parse(text).context("it is not plain JSON")?;
+    /// The events before and after a command.
+    fn both(agent: Agent) -> [Self; 2] {
+        let (names, matcher) = match agent {
+            Agent::Claude => (["PreToolUse", "PostToolUse"], "Bash"),
+            Agent::Codex => (["PreToolUse", "PostToolUse"], "^Bash$"),
+            Agent::Gemini => (["BeforeTool", "AfterTool"], "^run_shell_command$"),
+            Agent::Cursor => (["preToolUse", "postToolUse"], "^MCP:"),
+            _ => (["preToolUse", "postToolUse"], "bash"),
+        };
+        names.map(|name| Self { agent, name, matcher })
+    }
+
+    /// Each of our hooks, as the chain of values from the root down to it.
+    fn ours<'a>(&self, root: Node<'a>) -> Vec<Vec<Node<'a>>> {
         let (hooks, list) = (root.get("hooks"), root.get("hooks").get(self.name));
-        if !root.is_object() || hooks.exists() && !hooks.is_object() {
-            bail!("it is not an object with an object as `hooks`");
-        }
-        ensure!(!list.exists() || list.is_array(), "`hooks.{}` is not a list", self.name);
-        // Each of our hooks, as the chain of values from the root down to it.
-        let mut ours: Vec<Vec<Node>> = Vec::new();
+        let mut ours = Vec::new();
         for entry in list.items() {
             let (trunk, group) = ([root, hooks, list, entry], entry.get("hooks"));
             ours.extend(self.is_ours(entry).then(|| trunk.to_vec()));
             let inner = group.items().into_iter().filter(|hook| self.is_ours(*hook));
             ours.extend(inner.map(|hook| [&trunk[..], &[group, hook]].concat()));
         }
-        Ok(match (&self.command, ours.as_slice()) {
+        ours
+    }
+
+    /// The text after one more edit, or `None` if the list holds our `command` once, or holds no
+    /// hook of ours when there is no command.
+    fn step(&self, text: &str, command: Option<&str>) -> Result<Option<String>> {
+        let file = parse(self.agent, text);
+        let root = file.root()?;
+        let (hooks, list) = (root.get("hooks"), root.get("hooks").get(self.name));
+        if !root.is_object() || hooks.exists() && !hooks.is_object() {
+            bail!("it is not an object with an object as `hooks`");
+        }
+        ensure!(!list.exists() || list.is_array(), "`hooks.{}` is not a list", self.name);
+        Ok(match (command, self.ours(root).as_slice()) {
             (None, []) => None,
-            (Some(command), []) => Some(self.add(text, [root, hooks, list], command)),
+            (Some(command), []) => Some(self.add(&file, [root, hooks, list], command)),
             (Some(command), [chain]) => {
                 let old = chain[chain.len() - 1].get(self.command_key());
-                let is_stale = old.string().as_ref() != Some(command);
-                is_stale.then(|| splice::replace(text, vec![(old, splice::quote(command))]))
+                let is_stale = old.string().as_deref() != Some(command);
+                is_stale.then(|| file.replace(old, command))
             }
-            (_, [.., chain]) => Some(self.remove(text, chain)),
+            (_, [.., chain]) => Some(self.remove(&file, chain)),
         })
     }
 
@@ -146,7 +195,7 @@ impl Event {
         is_us && verb == "hook" && agent == self.agent.name()
     }
 
-    fn add(&self, text: &str, [root, hooks, list]: [Node; 3], command: &str) -> String {
+    fn add(&self, file: &SettingsFile, [root, hooks, list]: [Node; 3], command: &str) -> String {
         let (matcher, timeout) = (self.matcher, TIMEOUT_SECONDS);
         let group = |hook: Value| json!({"matcher": matcher, "hooks": [hook]});
         let entry = match self.agent {
@@ -160,22 +209,22 @@ impl Event {
             _ => group(json!({"type": "command", "command": command, "timeout": timeout})),
         };
         if list.exists() {
-            splice::append(text, list, None, &entry)
+            file.append(list, None, &entry)
         } else if hooks.exists() {
-            splice::append(text, hooks, Some(self.name), &json!([entry]))
+            file.append(hooks, Some(self.name), &json!([entry]))
         } else {
-            splice::append(text, root, Some("hooks"), &json!({self.name: [entry]}))
+            file.append(root, Some("hooks"), &json!({self.name: [entry]}))
         }
     }
 
     /// Removes the hook at the end of the chain, with whatever held nothing else.
-    fn remove(&self, text: &str, chain: &[Node]) -> String {
+    fn remove(&self, file: &SettingsFile, chain: &[Node]) -> String {
         // The flat formats require their `hooks`, even when it is empty.
-        let (top, mut at) = (1 + usize::from(self.is_flat), chain.len() - 1);
+        let (top, mut at) = (1 + usize::from(is_flat(self.agent)), chain.len() - 1);
         let is_group = |at: usize| at == 3;
         while at > top && (chain[at - 1].children().len() == 1 || is_group(at - 1)) {
             at -= 1;
         }
-        splice::remove(text, chain[at - 1], chain[at])
+        file.remove(chain[at - 1], chain[at])
     }
 }
