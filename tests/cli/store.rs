@@ -1,6 +1,7 @@
 //! `retrieve`, `list`, `forget`, `gc`, `diff` and `savings`.
 
 mod damage;
+mod replay;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

@@ -1,6 +1,10 @@
 //! `headroom savings`
 
+mod replay;
+mod transcript;
+
 use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::builder::PossibleValue;
@@ -29,6 +33,12 @@ pub struct SavingsArgs {
     /// Print the totals as JSON
     #[arg(long)]
     json: bool,
+    /// Say what would have been saved in these Claude Code or Codex transcripts, or request bodies; stores nothing
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["since", "by"])]
+    replay: Vec<PathBuf>,
+    /// With --replay, also fold what a file read repeats from an earlier one
+    #[arg(long, requires = "replay")]
+    rereads: bool,
 }
 
 impl ValueEnum for Grouping {
@@ -51,6 +61,9 @@ fn seconds(text: &str) -> Result<u64> {
 }
 
 pub fn run(args: &SavingsArgs, store: &StoreArgs) -> Result<Status> {
+    if !args.replay.is_empty() {
+        return replay::run(&args.replay, args.rereads, args.json);
+    }
     let mut session = store.session();
     let store = session.require_store()?;
     let savings = Savings {
