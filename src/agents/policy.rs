@@ -91,7 +91,8 @@ impl Policy {
             // Only a command that starts just as the user wrote it is past doubt.
             let is_asked_for = self.include.iter().any(|pattern| {
                 let pattern: Vec<_> = pattern.split_whitespace().collect();
-                !pattern.is_empty() && command.words.get(..pattern.len()).is_some_and(|start| start == pattern)
+                !pattern.is_empty()
+                    && command.words.get(..pattern.len()).is_some_and(|start| start == pattern)
             });
             let is_risky = is_guarded(command) || command.innermost().into_iter().any(is_guarded);
             if lists(SHELL_NAMES, name) || is_risky && !is_asked_for || !is_program(name) {
@@ -117,7 +118,9 @@ impl Policy {
         }
         let named = |command: &Command| Verdict::Shorten(command.program().to_owned());
         if !self.include.is_empty() {
-            return every.find(|command| is_any(command, &self.include)).map_or(Verdict::Leave, named);
+            return every
+                .find(|command| is_any(command, &self.include))
+                .map_or(Verdict::Leave, named);
         }
         if shows_a_file(parsed) {
             return Verdict::FileRead;
@@ -140,7 +143,8 @@ fn is_guarded(command: &Command) -> bool {
     // Which options take a value is not known, so a subcommand counts wherever it stands.
     let may_be = |pattern: &&str| match pattern.split_once(' ') {
         Some((program, subcommand)) => {
-            command.program() == program && arguments().any(|word| word == subcommand || is_expanded(word))
+            command.program() == program
+                && arguments().any(|word| word == subcommand || is_expanded(word))
         }
         None => command.program() == *pattern,
     };

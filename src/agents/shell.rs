@@ -226,7 +226,8 @@ fn valued_options(program: &str) -> Option<&'static str> {
 
 /// The script of `sh -c SCRIPT`, `bash -lc SCRIPT` and the like.
 fn script(words: &[String]) -> Option<&str> {
-    let is_c = |word: &&String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
+    let is_c =
+        |word: &&String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
     let mut rest = words.iter().filter(|_| lists(SHELLS, &words[0]));
     rest.find(is_c)?;
     rest.find(|word| !word.starts_with('-')).map(String::as_str)

@@ -62,7 +62,7 @@ fn print(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
 /// Markers tell the model to run `headroom retrieve`, so that name must lead to us.
 fn program(own: &str) -> Finding {
     let folder = Path::new(own).parent().unwrap_or(Path::new("/")).display();
-    match settings::program_file("headroom") {
+    match agents::in_path("headroom") {
         _ if agents::path_to_us().is_some() => {
             let version = env!("CARGO_PKG_VERSION");
             Finding::fine("program", format!("{own}, version {version}, is first in PATH"))
@@ -88,7 +88,8 @@ fn store_finding(session: &mut Session) -> Finding {
     match store.examine() {
         Ok(None) => Finding::fine("store", format!("{path} will be created on first use")),
         Ok(Some(health)) if health.damaged.is_empty() => {
-            let (originals, bytes) = (text::counted(health.originals, "original"), DecimalBytes(health.bytes));
+            let (originals, bytes) =
+                (text::counted(health.originals, "original"), DecimalBytes(health.bytes));
             Finding::fine("store", format!("{path} is sound, with {originals} of {bytes}"))
         }
         Ok(Some(health)) => Finding::fault(
@@ -128,7 +129,12 @@ fn hooks(agent: Agent, store: Option<&Store>) -> Vec<Finding> {
 }
 
 /// `fired` is `None` if there is no store to tell.
-fn hook(agent: Agent, path: &Path, project: bool, fired: Option<Option<SystemTime>>) -> Option<Finding> {
+fn hook(
+    agent: Agent,
+    path: &Path,
+    project: bool,
+    fired: Option<Option<SystemTime>>,
+) -> Option<Finding> {
     let (name, file) = (agent.name(), path.display());
     let init = format!("`headroom init {name}{}`", if project { " --project" } else { "" });
     let install = match settings::installed(agent, path) {
@@ -139,8 +145,9 @@ fn hook(agent: Agent, path: &Path, project: bool, fired: Option<Option<SystemTim
         }
     };
     let program = install.words.first()?;
+    let found = if program.contains('/') { Some(program.into()) } else { agents::in_path(program) };
     let identity = |path: PathBuf| path.canonicalize().ok();
-    let (hooked, own) = (settings::program_file(program).and_then(identity), std::env::current_exe().ok().and_then(identity));
+    let (hooked, own) = (found.and_then(identity), std::env::current_exe().ok().and_then(identity));
     if hooked != own {
         let cause = if hooked.is_none() { "does not exist" } else { "is not this program" };
         let text = format!("the hook in {file} runs {program}, which {cause}");

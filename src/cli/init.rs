@@ -136,7 +136,9 @@ fn effect(agent: Agent, rewrite: bool, own: &str) -> String {
             }
             Agent::Copilot | Agent::Opencode => "",
         };
-        let offer = format!("\n{limit};\n`headroom wrap {name}` or `headroom init {name} --rewrite` avoids that.");
+        let offer = format!(
+            "\n{limit};\n`headroom wrap {name}` or `headroom init {name} --rewrite` avoids that."
+        );
         "Output is shortened after a command has run, so your permission rules are not affected."
             .to_owned()
             + if limit.is_empty() { "" } else { &offer }

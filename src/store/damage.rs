@@ -94,7 +94,9 @@ impl Store {
         let is_damage = !error.is::<Damaged>() && self.is_damage(&error);
         let error = match sqlite_code(&error) {
             _ if is_damage => Error::msg(Damaged),
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Error::msg(schema::Foreign),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                Error::msg(schema::Foreign)
+            }
             _ => error,
         };
         self.has_shown_damage |= error.is::<Damaged>();

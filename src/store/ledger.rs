@@ -130,21 +130,34 @@ impl Store {
     }
 
     /// The calls that printed the most tokens.
-    pub(crate) fn most_unsaved(&mut self, seconds: Option<u64>, limit: usize) -> Result<Vec<Notable>> {
+    pub(crate) fn most_unsaved(
+        &mut self,
+        seconds: Option<u64>,
+        limit: usize,
+    ) -> Result<Vec<Notable>> {
         let select = "SELECT original, format, command, 1, tokens_out FROM ledger
             WHERE at >= ? AND tokens_retrieved IS NULL ORDER BY tokens_out DESC, rowid DESC LIMIT ?";
         self.notable(select, seconds, limit)
     }
 
     /// The originals that were retrieved most often.
-    pub(crate) fn most_retrieved(&mut self, seconds: Option<u64>, limit: usize) -> Result<Vec<Notable>> {
+    pub(crate) fn most_retrieved(
+        &mut self,
+        seconds: Option<u64>,
+        limit: usize,
+    ) -> Result<Vec<Notable>> {
         let select = "SELECT original, format, command, count(*), sum(tokens_retrieved)
             FROM ledger WHERE at >= ? AND tokens_retrieved NOT NULL AND original NOT NULL
             GROUP BY original ORDER BY 4 DESC, 5 DESC, original LIMIT ?";
         self.notable(select, seconds, limit)
     }
 
-    fn notable(&mut self, select: &str, seconds: Option<u64>, limit: usize) -> Result<Vec<Notable>> {
+    fn notable(
+        &mut self,
+        select: &str,
+        seconds: Option<u64>,
+        limit: usize,
+    ) -> Result<Vec<Notable>> {
         self.read(|connection| {
             let mut statement = connection.prepare(select)?;
             let rows = statement.query_map((since(seconds), limit), |row| {

@@ -71,7 +71,8 @@ pub fn starting(connection: &Connection, prefix: &str, with_time: bool) -> Resul
     let (mut rows, mut found) = (statement.query((prefix, format!("{prefix}g")))?, Vec::new());
     while let Some(row) = rows.next()? {
         // The hash comes from an index and the name from the row, so damage to either shows here.
-        let is_sound = |it: &Original| it.name.len() >= NAME_LENGTH && it.hash.starts_with(&it.name);
+        let is_sound =
+            |it: &Original| it.name.len() >= NAME_LENGTH && it.hash.starts_with(&it.name);
         found.push(Original::from_row(row).ok().filter(is_sound).context(Damaged)?);
     }
     found.sort_by_key(|original| original.name != prefix);

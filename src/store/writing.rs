@@ -181,7 +181,12 @@ fn sound_copy(connection: &Connection, entry: &Entry, chunks: usize) -> Option<i
 
 /// Records the entry for the original `id`, and what was `written` if it is new. One statement
 /// serves both, as preparing statements is most of what a short original costs.
-fn describe(connection: &Connection, id: i64, entry: &Entry, written: Option<Written>) -> Result<()> {
+fn describe(
+    connection: &Connection,
+    id: i64,
+    entry: &Entry,
+    written: Option<Written>,
+) -> Result<()> {
     let update = "UPDATE originals SET hash = ?, name = ?, used = ?, format = ?, tokens_in = ?,
         tokens_out = ?, bytes = ifnull(?, bytes), stored = ifnull(?, stored),
         chunks = ifnull(?, chunks) WHERE id = ?";

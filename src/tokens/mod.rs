@@ -45,8 +45,7 @@ pub fn measure(text: &str) -> usize {
 pub fn estimate(text: &str) -> usize {
     let (mut bytes, mut tokens) = (0, 0);
     for start in (0..text.len()).step_by(STRIDE) {
-        let sample =
-            text.span(start..start + SAMPLE);
+        let sample = text.span(start..start + SAMPLE);
         bytes += sample.len();
         tokens += count(sample);
     }

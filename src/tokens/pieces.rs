@@ -90,8 +90,10 @@ fn run(text: &str, mut at: usize, wanted: u8) -> usize {
 fn class_at(text: &str, at: usize) -> (u8, usize) {
     match text.as_bytes().get(at) {
         Some(&byte) if byte.is_ascii() => (CLASSES[usize::from(byte)], at + 1),
-        _ => {
-            text.span(at..).chars().next().map_or((0, at), |c| (CLASSES[c as usize], at + c.len_utf8()))
-        }
+        _ => text
+            .span(at..)
+            .chars()
+            .next()
+            .map_or((0, at), |c| (CLASSES[c as usize], at + c.len_utf8())),
     }
 }

@@ -210,10 +210,7 @@ fn input_past_a_limit_is_named_and_passes_whole() {
 #[test]
 fn a_disk_that_fills_midway_costs_no_content() {
     let (sandbox, log) = (Sandbox::new(), long_log());
-    let run = shell(&sandbox, "ulimit -f 1200; \"$0\"")
-        .write_stdin(&*log)
-        .assert()
-        .success();
+    let run = shell(&sandbox, "ulimit -f 1200; \"$0\"").write_stdin(&*log).assert().success();
     assert!(run.get_output().stdout == log.as_bytes());
     run.stderr(contains("nothing was omitted"));
     sandbox.text(&["gc"], "");

@@ -36,7 +36,8 @@ impl<'a> SettingsFile<'a> {
     pub fn new(text: &'a str, allows_comments: bool) -> Self {
         let mut file = Self { text, json: text.to_owned() };
         let body = text.trim_start_matches('\u{feff}');
-        let (mut scanner, skipped) = (Scanner::new(body, &ScannerOptions::default()), text.len() - body.len());
+        let (mut scanner, skipped) =
+            (Scanner::new(body, &ScannerOptions::default()), text.len() - body.len());
         while allows_comments && let Ok(Some(token)) = scanner.scan() {
             if matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
                 let comment = skipped + scanner.token_start()..skipped + scanner.token_end();
@@ -59,9 +60,12 @@ impl<'a> SettingsFile<'a> {
     pub fn append(&self, parent: Node, key: Option<&str>, value: &Value) -> String {
         let span = parent.span(&self.json);
         let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
-        let filled = self.json.lines().zip(self.text.lines()).filter(|(json, _)| !json.trim().is_empty());
-        let step = filled.map(|(_, line)| indent(line)).find(|step| !step.is_empty()).unwrap_or("  ");
-        let outer = indent(self.text.span(0..span.start + 1).rsplit('\n').next().unwrap_or_default());
+        let filled =
+            self.json.lines().zip(self.text.lines()).filter(|(json, _)| !json.trim().is_empty());
+        let step =
+            filled.map(|(_, line)| indent(line)).find(|step| !step.is_empty()).unwrap_or("  ");
+        let outer =
+            indent(self.text.span(0..span.start + 1).rsplit('\n').next().unwrap_or_default());
         let key = key.map(|key| quote(key) + ": ").unwrap_or_default();
         let indented = |line: &str| {
             let depth = 1 + indent(line).len() / 2;
@@ -71,7 +75,8 @@ impl<'a> SettingsFile<'a> {
         // It goes after any comments, which belong to what is there already.
         let (close, end) = (span.end - 1, self.space_before(span.end - 1));
         let Some(last) = parent.children().last().map(|last| last.span(&self.json).end) else {
-            return self.apply([Edit { range: end..close, text: format!("{lines}{newline}{outer}") }]);
+            return self
+                .apply([Edit { range: end..close, text: format!("{lines}{newline}{outer}") }]);
         };
         let added = if parent.0.contains('\n') { lines } else { format!(" {key}{value}") };
         self.apply([Edit::insert(last, ",".to_owned()), Edit::insert(end, added)])
@@ -80,7 +85,8 @@ impl<'a> SettingsFile<'a> {
     /// The text without this child of `parent`. It undoes [`Self::append`].
     pub fn remove(&self, parent: Node, child: Node) -> String {
         let (outer, own) = (parent.span(&self.json), child.span(&self.json));
-        let comma_after = |at| self.json.span(at..outer.end).find(',').map(|distance| at + distance);
+        let comma_after =
+            |at| self.json.span(at..outer.end).find(',').map(|distance| at + distance);
         let ends = parent.children().into_iter().map(|sibling| sibling.span(&self.json).end);
         let comma_before = ends.filter(|&end| end < own.end).max().and_then(comma_after);
         let after_separator = comma_before.unwrap_or(outer.start) + 1;
@@ -90,9 +96,10 @@ impl<'a> SettingsFile<'a> {
         let space = self.space_before(start);
         let follows_comment = self.json.span(0..space).ends_with(' ');
         let ends_line = self.text.span(own.end..outer.end).starts_with(['\r', '\n']);
-        let member = Edit::delete(if follows_comment && !ends_line { start } else { space }..own.end);
-        let is_last_in_parent = space == after_separator
-            && self.text.span(own.end..outer.end - 1).trim().is_empty();
+        let member =
+            Edit::delete(if follows_comment && !ends_line { start } else { space }..own.end);
+        let is_last_in_parent =
+            space == after_separator && self.text.span(own.end..outer.end - 1).trim().is_empty();
         match (comma_before, comma_after(own.end)) {
             (Some(comma), _) => self.apply([Edit::delete(comma..comma + 1), member]),
             (None, Some(comma)) => self.apply([member, Edit::delete(comma..comma + 1)]),

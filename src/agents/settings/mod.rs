@@ -79,11 +79,6 @@ pub fn edit(agent: Agent, old: Option<&str>, install: Option<&Install>) -> Resul
     Ok(Some(text).filter(|text| text != blank || old == Some(blank)))
 }
 
-/// The file that an agent would run for this program name.
-pub fn program_file(name: &str) -> Option<PathBuf> {
-    if name.contains('/') { Some(name.into()) } else { super::in_path(name) }
-}
-
 /// The file's text, or `None` if there is no file.
 pub fn read(path: &Path) -> Result<Option<String>> {
     match std::fs::read_to_string(path) {

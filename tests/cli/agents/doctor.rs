@@ -21,13 +21,17 @@ fn installed() -> Sandbox {
 
 fn command(sandbox: &Sandbox, args: &[&str]) -> Command {
     let mut command = sandbox.command(args);
-    command.env("PATH", format!("{}:{}", sandbox.path("first").display(), sandbox.path("bin").display()));
+    command.env(
+        "PATH",
+        format!("{}:{}", sandbox.path("first").display(), sandbox.path("bin").display()),
+    );
     command
 }
 
 fn doctor(sandbox: &Sandbox, code: i32) -> String {
     let run = command(sandbox, &["doctor"]).assert().code(code).stderr("");
-    String::from_utf8_lossy(&run.get_output().stdout).replace(sandbox.path("").to_str().unwrap(), "~/")
+    String::from_utf8_lossy(&run.get_output().stdout)
+        .replace(sandbox.path("").to_str().unwrap(), "~/")
 }
 
 #[test]
@@ -47,11 +51,15 @@ fn a_sound_installation_says_which_hooks_have_fired() {
 fn each_fault_comes_with_its_remedy() {
     let sandbox = installed();
     write(&sandbox, "first/headroom", "#!/bin/sh\n");
-    let stale = r#"{"hooks": {"PostToolUse": [{"hooks": [{"command": "/gone/headroom hook claude"}]}]}}"#;
+    let stale =
+        r#"{"hooks": {"PostToolUse": [{"hooks": [{"command": "/gone/headroom hook claude"}]}]}}"#;
     write(&sandbox, ".claude/settings.local.json", stale);
     write(&sandbox, ".gemini/settings.json", "{\"hooks\": ");
     let hash = stored(&sandbox, request_log(1, 400));
-    Connection::open(sandbox.store()).unwrap().execute("UPDATE chunks SET data = x'00'", []).unwrap();
+    Connection::open(sandbox.store())
+        .unwrap()
+        .execute("UPDATE chunks SET data = x'00'", [])
+        .unwrap();
     let folder = std::path::Path::new(BIN).canonicalize().unwrap();
     let report = doctor(&sandbox, 1).replace(folder.parent().unwrap().to_str().unwrap(), "FOLDER");
     insta::assert_snapshot!(report.replace(&hash, "HASH"));

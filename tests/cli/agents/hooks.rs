@@ -293,10 +293,12 @@ fn options_before_a_subcommand_do_not_hide_it_from_the_users_lists() {
 fn tools_that_show_files_or_memories_are_told_by_their_names() {
     let is_shortened = |tool: &str| {
         let output = json!({"content": [{"type": "text", "text": request_log(1, 400)}]});
-        let request = json!({"tool_name": format!("MCP:{tool}"), "tool_output": output.to_string()});
+        let request =
+            json!({"tool_name": format!("MCP:{tool}"), "tool_output": output.to_string()});
         !ask(&Sandbox::new(), &["cursor"], &request).is_null()
     };
-    let reading = ["mcp__fs__read_text_file", "get_file_contents", "viewFile", "mcp__x__read", "memory"];
+    let reading =
+        ["mcp__fs__read_text_file", "get_file_contents", "viewFile", "mcp__x__read", "memory"];
     assert_eq!(reading.map(is_shortened), [false; 5]);
     assert_eq!(["read_logs", "search_files", "mcp__k8s__get_profile"].map(is_shortened), [true; 3]);
 }

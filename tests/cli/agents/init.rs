@@ -183,7 +183,10 @@ fn comments_in_geminis_settings_stay_where_they_are() {
         sandbox.text(&["init", "gemini", "--rewrite"], "");
         let new = read(&sandbox, file);
         assert_eq!(new.matches(" hook gemini").count(), 2, "{new}");
-        assert_eq!(old.contains("// dark"), new.contains("\"a//b\", // dark, {really}\n  \"hooks\""));
+        assert_eq!(
+            old.contains("// dark"),
+            new.contains("\"a//b\", // dark, {really}\n  \"hooks\"")
+        );
         assert_shows(&sandbox.text(&["init", "gemini", "--rewrite"], ""), ["is up to date"]);
         sandbox.text(&["init", "gemini", "--undo"], "");
         assert_eq!(read(&sandbox, file), old);
