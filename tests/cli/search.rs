@@ -50,8 +50,7 @@ fn context_keeps_its_numbers_and_indents() {
 
 #[test]
 fn hits_need_no_line_numbers() {
-    let hit =
-        |at: usize| format!("{}:{at}:{at} is the ratio\n", FILES[at / 6]).replacen(':', ":// ", 1);
+    let hit = |at: usize| format!("{}:ratio_{at} = {at}:{at}\n", FILES[at / 6]);
     let output = Sandbox::new().lossless("search", &(0..24).map(hit).collect::<String>());
     assert_eq!(output.matches("routes.rs").count(), 1);
 }
@@ -266,4 +265,12 @@ fn the_first_release_s_listing_still_expands() {
         "drwxr-xr-x 2 ana staff 4096 Mar 8 10:00 assets\n\
          -rw-r--r-- 1 ana staff 731 Mar 9 14:02 page.md\n"
     );
+}
+
+#[test]
+fn hits_that_are_much_alike_say_their_text_once() {
+    let hit =
+        |n| format!("locale/l{n}/shop.po:msgid \"The parcel cannot be sent to this address\"\n");
+    let output = Sandbox::new().lossless("text", &(0..30).map(hit).collect::<String>());
+    assert_eq!(output.matches("The parcel").count(), 1);
 }

@@ -12,6 +12,10 @@ const LOOSE_PIECE: usize = 8;
 const SMALL_BODY: usize = 40;
 /// A match in a definition's name counts this many times the best match in a body.
 const NAME_MATCH: f32 = 3.0;
+/// A definition whose name has this share of the best match is the one asked for, and comes whole.
+const NAMED: f32 = 0.5;
+/// A member's signature gets this share of the match in its holder's name.
+const FROM_HOLDER: f32 = 0.6;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -27,7 +31,18 @@ enum Role {
 }
 
 /// A line's role, and the definition that it belongs to.
-type Part = (Role, Option<usize>);
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Part {
+    role: Role,
+    owner: Option<usize>,
+}
+
+/// The units of a definition's signature and of its latest piece.
+#[derive(Clone, Copy)]
+struct Placed {
+    signature: usize,
+    latest: usize,
+}
 
 pub fn draft<'a>(
     text: &'a str,
@@ -39,17 +54,16 @@ pub fn draft<'a>(
     for (part, _) in parts
         .iter_mut()
         .zip(lines)
-        .filter(|(part, line)| part.0 != Role::Signature && focus.pins(line))
+        .filter(|(part, line)| part.role != Role::Signature && focus.pins(line))
     {
-        part.0 = Role::Kept;
+        part.role = Role::Kept;
     }
     let named = name_matches(lines, definitions, focus);
     let mut excerpt = Excerpt::new(text);
-    // For each definition, the units of its signature and of its latest piece.
-    let mut placed: Vec<Option<(usize, usize)>> = vec![None; definitions.len()];
+    let mut placed: Vec<Option<Placed>> = vec![None; definitions.len()];
     let (mut owners, mut at, mut offset) = (Vec::new(), 0, 0);
     while at < lines.len() {
-        let (role, owner) = parts[at];
+        let Part { role, owner } = parts[at];
         let longest =
             if matches!(role, Role::Loose | Role::Import) { LOOSE_PIECE } else { BODY_PIECE };
         let continues = |&next: &usize| {
@@ -63,36 +77,41 @@ pub fn draft<'a>(
         if role == Role::Loose && text.span(span.clone()).trim().is_empty() {
             continue;
         }
-        let is_named = owner.is_some_and(|owner| named[owner] > 0.5);
+        let is_named = owner.is_some_and(|owner| named[owner] > NAMED);
         let holder = owner.and_then(|owner| placed[definitions[owner].parent?]);
         // A body needs all that comes before it, unless it is one of many pieces.
         let parent = match owner.and_then(|owner| placed[owner]) {
-            Some((_, latest))
+            Some(Placed { latest, .. })
                 if role == Role::Body
                     && (is_named
-                        || owners.get(latest).is_some_and(|&(role, _)| role != Role::Body)) =>
+                        || owners
+                            .get(latest)
+                            .is_some_and(|part: &Part| part.role != Role::Body)) =>
             {
                 Some(latest)
             }
-            own => own.or(holder).map(|(signature, _)| signature),
+            own => own.or(holder).map(|placed| placed.signature),
         };
         let unit = unit(role, owner.map(|owner| &definitions[owner]), first, length);
         let unit = excerpt.push(span, unit.under(parent));
-        owners.push((role, owner));
+        owners.push(Part { role, owner });
         match owner.map(|owner| &mut placed[owner]) {
-            Some(Some((_, latest))) => *latest = unit,
-            Some(place) if role == Role::Signature => *place = Some((unit, unit)),
+            Some(Some(Placed { latest, .. })) => *latest = unit,
+            Some(place) if role == Role::Signature => {
+                *place = Some(Placed { signature: unit, latest: unit })
+            }
             _ => {}
         }
     }
+    drop((parts, placed));
     excerpt.focus(focus);
     let units = excerpt.units_mut();
     let best = units.iter().map(|unit| unit.relevance).fold(f32::MIN_POSITIVE, f32::max);
-    for (unit, (role, owner)) in units.iter_mut().zip(owners) {
+    for (unit, Part { role, owner }) in units.iter_mut().zip(owners) {
         let holder =
             owner.and_then(|owner| definitions[owner].parent).map_or(0.0, |holder| named[holder]);
         let own = owner.map_or(0.0, |owner| named[owner]);
-        let name = own.max(if role == Role::Signature { holder * 0.6 } else { 0.0 });
+        let name = own.max(if role == Role::Signature { holder * FROM_HOLDER } else { 0.0 });
         unit.relevance = (unit.relevance / best).max(NAME_MATCH * name);
     }
     excerpt
@@ -125,27 +144,32 @@ fn parts(lines: &[&str], definitions: &[Definition]) -> Vec<Part> {
             || line.starts_with("from ") && line.contains(" import ")
             || line.contains("= require(")
     };
-    let role = |line: &&str| (if is_import(line) { Role::Import } else { Role::Loose }, None);
+    let role = |line: &&str| Part {
+        role: if is_import(line) { Role::Import } else { Role::Loose },
+        owner: None,
+    };
     let mut parts: Vec<Part> = lines.iter().map(role).collect();
     let has_words = |at: &usize| lines[*at].bytes().filter(u8::is_ascii_alphabetic).count() > 2;
     for (index, Definition { lines: span, body, kind, .. }) in definitions.iter().enumerate() {
         let (owner, start) = (Some(index), span.start);
         // Definitions that share a line go with the first of them.
-        if parts[start].0 == Role::Signature {
+        if parts[start].role == Role::Signature {
             continue;
         }
         if is_import(lines[start]) {
-            parts[span.clone()].fill((Role::Import, None));
+            parts[span.clone()].fill(Part { role: Role::Import, owner: None });
             continue;
         }
         let size: usize =
             lines[*body..span.end].iter().take(SMALL_BODY).map(|line| line.trim().len() + 1).sum();
         let body = if size <= SMALL_BODY { span.end } else { *body };
-        parts[start..body].fill((Role::Signature, owner));
-        parts[body..span.end]
-            .fill((if *kind == Kind::Holder { Role::Loose } else { Role::Body }, owner));
+        parts[start..body].fill(Part { role: Role::Signature, owner });
+        parts[body..span.end].fill(Part {
+            role: if *kind == Kind::Holder { Role::Loose } else { Role::Body },
+            owner,
+        });
         let is_above = |&at: &usize| {
-            parts[at].0 == Role::Loose
+            parts[at].role == Role::Loose
                 && (source::is_comment(lines[at]) || lines[at].trim_start().starts_with(['#', '@']))
         };
         let above = (0..start).rev().take_while(is_above).last().unwrap_or(start);
@@ -153,11 +177,11 @@ fn parts(lines: &[&str], definitions: &[Definition]) -> Vec<Part> {
             && lines[body].trim_start().trim_start_matches('r').starts_with("\"\"\"");
         if has_doc_string {
             let summary = (body..span.end).take(2).find(has_words).unwrap_or(body);
-            parts[body..=summary].fill((Role::Summary, owner));
+            parts[body..=summary].fill(Part { role: Role::Summary, owner });
         } else if let Some(summary) =
             (above..start).filter(|&at| source::is_comment(lines[at])).find(has_words)
         {
-            parts[summary] = (Role::Summary, owner);
+            parts[summary] = Part { role: Role::Summary, owner };
         }
     }
     parts

@@ -25,7 +25,9 @@ pub const GAP_COST: usize = 9;
 
 /// The text's lines, without their ends or colour codes.
 pub fn read(text: &str) -> Vec<Cow<'_, str>> {
-    text.lines().map(text::uncoloured).collect()
+    let mut lines = Vec::with_capacity(memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1);
+    lines.extend(text::lines(text).map(|(line, _)| text::uncoloured(line)));
+    lines
 }
 
 /// The line with each run of white space made one space.

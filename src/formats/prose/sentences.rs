@@ -8,6 +8,8 @@ use crate::text::Slice;
 
 /// A longer stretch with no full stop is a list of lines, not a wrapped sentence.
 const LONGEST_WRAPPED: usize = 1200;
+/// A stretch with no line end either is cut at a space after this many bytes.
+const LONGEST_SENTENCE: usize = 4000;
 /// Thai marks both clauses and sentences with a space, so a space ends a piece of this many bytes.
 const THAI_SENTENCE: usize = 270;
 /// After a full stop, the segmenter looks from each space or bracket ahead to the next letter.
@@ -74,6 +76,7 @@ fn divide(text: &str, sentence: Range<usize>, sentences: &mut Vec<Range<usize>>)
         let (before, end) = (sentence.start + at, sentence.start + at + 1);
         let ends = match space {
             "\n" => sentence.len() > LONGEST_WRAPPED && !text.span(end..).starts_with(['\r', '\n']),
+            _ if end - start >= LONGEST_SENTENCE => true,
             _ => {
                 end - start >= THAI_SENTENCE
                     && text.span(..before).ends_with(is_thai)

@@ -15,7 +15,9 @@ use crate::text::{self, Slice};
 use crate::tokens;
 
 /// In a longer input, neighbours are offered together, so that memory stays in proportion.
-const MOST_UNITS: usize = 100_000;
+const MOST_UNITS: usize = 30_000;
+/// The title of the one group that takes in all after that many.
+const OTHERS: &str = "[others]";
 /// About what a group's count adds to its title.
 const COUNT_COST: usize = 7;
 /// So many other lines, such as warnings, go before the counts.
@@ -88,6 +90,8 @@ impl<'a> Groups<'a> {
 
     /// Offers one hit with its context, or one name.
     pub fn push(&mut self, title: &'a str, lines: Range<usize>, skip: usize) {
+        let has_room = self.titles.len() < MOST_UNITS || self.titles.contains_key(title);
+        let (title, skip) = if has_room { (title, skip) } else { (OTHERS, 0) };
         let group = *self.titles.entry(title).or_insert_with(|| {
             self.parts.push(Part::Group { title, members: Vec::new() });
             self.units.push(Unit::new(Need::Wanted, Merit::Outline));
@@ -166,7 +170,7 @@ impl<'a> Groups<'a> {
                 (unit.need.max(Need::Wanted), Merit::Outline, f32::MAX);
         }
         let root = path::root(self.parts.iter().filter_map(|part| match part {
-            Part::Group { title, .. } => Some(path::split(title).0),
+            Part::Group { title, .. } if *title != OTHERS => Some(path::split(title).0),
             _ => None,
         }));
         Self { units, root, ..self }
@@ -242,7 +246,7 @@ impl<'a> Groups<'a> {
     }
 
     fn write_group(&self, title: &str, members: &[usize], kept: &[bool], body: &mut String) {
-        let title = title.span(self.root.len()..);
+        let title = title.strip_prefix(self.root).unwrap_or(title);
         let shown = self.count(members.iter().filter(|&&member| kept[member]));
         let total = self.count(members);
         // A directory's paths would include those further down.
@@ -269,7 +273,7 @@ impl Draft for Groups<'_> {
 
     fn cost(&self, unit: usize) -> usize {
         if let Part::Group { title, .. } = self.parts[unit] {
-            return tokens::measure(title.span(self.root.len()..)) + COUNT_COST;
+            return tokens::measure(title.strip_prefix(self.root).unwrap_or(title)) + COUNT_COST;
         }
         let mut text = String::new();
         self.write(unit, &mut text);
@@ -298,7 +302,10 @@ impl Draft for Groups<'_> {
         let (member, groups) = self.nouns();
         let mut omitted = format!("{hidden} of {} omitted", text::counted(members, member));
         if unnamed > 0 {
-            let _ = write!(omitted, ", {unnamed} of {} {groups} not named", self.titles.len());
+            let _ = match self.titles.contains_key(OTHERS) {
+                true => write!(omitted, ", not all {groups} named"),
+                false => write!(omitted, ", {unnamed} of {} {groups} not named", self.titles.len()),
+            };
         }
         if cut > 0 {
             let _ = write!(omitted, ", {cut} cut short");

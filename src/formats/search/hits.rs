@@ -1,6 +1,7 @@
 //! Reads what grep and its kin print.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use foldhash::HashSet;
 
@@ -118,10 +119,10 @@ impl Style {
             return read_headed(lines);
         }
         let hits = lines.iter().filter_map(|line| self.hit(line));
-        let paths: HashSet<&str> = hits.map(|hit| hit.path).collect();
+        let paths = LazyCell::new(|| hits.map(|hit| hit.path).collect::<HashSet<_>>());
         let read = |line: &'a Cow<str>| match &**line {
             BREAK => Line::Break,
-            line => (self.context(line, &paths).or_else(|| self.hit(line)))
+            line => (self.context(line, |path| paths.contains(path)).or_else(|| self.hit(line)))
                 .map_or(Line::Other(line), Line::Found),
         };
         lines.iter().map(read).collect()
@@ -137,9 +138,9 @@ impl Style {
     }
 
     /// Dashes are common in paths and dates, so a context line counts only in a file with a hit.
-    fn context<'a>(self, line: &'a str, paths: &HashSet<&str>) -> Option<Found<'a>> {
-        let reach = if paths.is_empty() { 0 } else { path::LONGEST };
-        let head = line.span(..reach);
+    fn context(self, line: &str, has_hit: impl Fn(&str) -> bool) -> Option<Found<'_>> {
+        let (head, drive) = (line.span(..path::LONGEST), path::drive(line));
+        let head = head.span(drive..).find(':').map_or(head, |colon| head.span(..drive + colon));
         let dashes = head.match_indices('-').map(|(at, _)| at).take(DASHES);
         // Without numbers, `bin/run-all:text` must not become context of `bin/run`.
         let is_own_path = || {
@@ -149,7 +150,7 @@ impl Style {
                 })
         };
         dashes
-            .filter(|&at| paths.contains(line.span(..at)))
+            .filter(|&at| has_hit(line.span(..at)))
             .find_map(|at| self.after_path(line, at))
             .filter(|_| !is_own_path())
     }

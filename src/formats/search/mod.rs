@@ -15,9 +15,14 @@ use std::borrow::Cow;
 use super::plain::QUERY_ALLOWANCE;
 use super::{Document, Lossless, Parsed, Refusal, Sample, lines};
 use crate::select::{Draft, Focus};
+use crate::{Format, tokens};
 
 /// Where a tool cut a stretch out of a list, it leaves a note and up to two halves of lines.
 const STRAY_LINES: usize = 3;
+/// Hits are easier to read whole, so patterns must take less than this share of their tokens.
+const PATTERNS_PAY: f32 = 0.8;
+/// For more lines, trying a second form would double the time of a search that no model will read.
+const MOST_PATTERNED: usize = 5000;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -73,6 +78,14 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
     restored.finish(legend)
 }
 
+impl Results<'_> {
+    /// Hits in the form of any lines, which is shorter where their texts are much alike.
+    fn patterned(&self) -> Option<Lossless> {
+        let is_tried = matches!(self.kind, Kind::Hits(_)) && self.lines.len() <= MOST_PATTERNED;
+        is_tried.then(|| lines::write(&self.lines))?
+    }
+}
+
 impl Document for Results<'_> {
     fn lossless(&self) -> Option<Lossless> {
         let (legend, body) = match self.kind {
@@ -82,7 +95,12 @@ impl Document for Results<'_> {
             Kind::Names => names_form::write(&self.lines),
             Kind::Listing => listing::write(&self.lines),
         };
-        lines::verified(Lossless { form: super::Format::Search, legend, body }, &self.lines, expand)
+        let own = Lossless { form: Format::Search, legend, body };
+        let patterned = self.patterned().filter(|patterned| {
+            let size = |form: &Lossless| tokens::measure(&form.body) as f32;
+            size(patterned) < PATTERNS_PAY * size(&own)
+        });
+        patterned.or_else(|| lines::verified(own, &self.lines, expand))
     }
 
     fn allowance(&self, focus: &Focus) -> Option<usize> {
