@@ -4,6 +4,8 @@ use fastrand::Rng;
 use predicates::str::contains;
 use serde_json::{Value, json};
 
+mod nested;
+
 use crate::inputs::stamp;
 use crate::sandbox::{Sandbox, assert_shows, hashes, tokens};
 
@@ -219,9 +221,9 @@ fn what_has_no_pattern_is_only_minified() {
 
 #[test]
 fn json_lines_are_rows() {
-    let lines: String = parcels(5).iter().map(|row| format!("{row}\n")).collect();
+    let lines: String = parcels(8).iter().map(|row| format!("{row}\n")).collect();
     insta::assert_snapshot!(round_trip(&lines, &lines));
-    let concatenated: String = parcels(5).iter().map(pretty).collect();
+    let concatenated: String = parcels(8).iter().map(pretty).collect();
     round_trip(&concatenated, &lines);
 }
 
@@ -341,7 +343,7 @@ fn a_query_and_keep_find_their_rows() {
 
 #[test]
 fn a_long_string_is_cut_with_a_count() {
-    let text: String = (0..400).map(|at| format!("step {at} \"é\" done\n")).collect();
+    let text: String = (0..400).map(|at| format!("step {at} \"é\" done; ")).collect();
     let output = Sandbox::new().text(&["-b", "300"], pretty(&json!({"exit": 3, "stdout": text})));
     assert_shows(&output, ["exit=3", "step 0 ", "step 399 ", "chars omitted at /stdout"]);
 }
@@ -364,4 +366,160 @@ fn a_link_in_a_line_beside_the_json_keeps_its_address() {
     let link = "see \x1b]8;;https://docs.example/limits\x07the limits\x1b]8;;\x07";
     let output = Sandbox::new().text(&[], format!("{:#}\n{link}\n", serde_json::json!(rows)));
     assert_shows(&output, ["40 rows", link]);
+}
+
+#[test]
+fn the_notice_explains_each_notation_that_the_form_uses() {
+    let file = |at: usize| {
+        let link = format!("https://files.example.org/store/north/{}/file", 70_000 + at * 13);
+        let icon = format!(
+            "https://images.example.org/icons/large/{}.png",
+            ["a", "b", "c"][at * at % 7 % 3]
+        );
+        (
+            format!("f{at}"),
+            json!({"serial": 70_000 + at * 13, "link": link, "look": {"icon": icon, "size": at}}),
+        )
+    };
+    let files: Value = (0..30).map(file).collect();
+    let output = Sandbox::new().text(&["--lossless"], format!("saved\n{files}\n[1]\n"));
+    let (notice, body) = output.split_once('\n').unwrap();
+    let notations = [
+        ("${serial}", "${k} is"),
+        ("$large/", "$x is"),
+        ("(key)", "(key) is"),
+        ("look.size", "a.b is"),
+        ("> saved", "> marks"),
+        ("documents [", "documents […]"),
+    ];
+    assert_shows(body, notations.map(|(used, _)| used));
+    assert_shows(notice, notations.map(|(_, explained)| explained));
+    let plain = form(&json!(parcels(20)));
+    assert!(notations.iter().all(|(_, explained)| !plain.contains(explained)), "{plain}");
+}
+
+fn asked(input: &str, args: &[&str]) -> assert_cmd::assert::Assert {
+    let sandbox = Sandbox::new();
+    let output = sandbox.text(&["--budget", "150"], input);
+    sandbox.command(&[&["retrieve", hashes(&output)[0]], args].concat()).assert()
+}
+
+#[test]
+fn an_index_has_one_spelling() {
+    let input = pretty(&json!({"rows": parcels(50), "07": "north"}));
+    for path in ["/rows/01", "/rows/+1"] {
+        asked(&input, &["--path", path]).code(2).stderr(contains("is not an index: write 1"));
+    }
+    asked(&input, &["--path", "/07"]).success().stdout("\"north\"\n");
+}
+
+#[test]
+fn records_are_labelled_by_their_values_whatever_their_keys() {
+    let ship = |at: usize| {
+        let cargo: Value =
+            (0..30).map(|hold| (format!("hold{hold}"), json!(at * hold + 1000))).collect();
+        let called = format!("{}-star", ["north", "south", "east", "west", "polar", "lone"][at]);
+        let lage = if at == 3 { "gestrandet" } else { "unterwegs" };
+        json!({"web": format!("https://ships.example/{at}"), "ladung": cargo, "schiff": called, "lage": lage})
+    };
+    let output = Sandbox::new().text(&["-b", "230"], pretty(&(0..6).map(ship).collect::<Value>()));
+    assert_shows(&output, ["north-star", "east-star", "west-star", "lone-star", "gestrandet"]);
+    assert!(!output.contains("https"), "{output}");
+}
+
+#[test]
+fn each_series_gets_its_range_last_value_and_changes_under_its_labels() {
+    let series = |(host, change): (&str, usize)| {
+        let point = |at: usize| {
+            let level = if at >= change { 900 } else { 100 } + at * 7 % 5;
+            json!([1_900_000_000 + 60 * at, format!("{}.5", level)])
+        };
+        json!({"labels": {"host": host}, "points": (0..60).map(point).collect::<Value>()})
+    };
+    let hosts = [("alder", 99), ("birch", 41), ("cedar", 99), ("elm", 12), ("fir", 99)];
+    let input = pretty(&json!({"result": hosts.map(series)}));
+    insta::assert_snapshot!(Sandbox::new().text(&[], input));
+}
+
+#[test]
+fn a_series_that_runs_backwards_is_told_forwards() {
+    let point = |at: usize| json!({"time": stamp(9000 - at), "load": if at < 100 { 70 + at % 2 } else { 10 + at % 2 }});
+    let output = Sandbox::new().text(&[], pretty(&(0..900).map(point).collect::<Value>()));
+    assert_shows(
+        &output,
+        ["first 11, last 70", &format!("steps from 10 to 71 at {}", stamp(8901))],
+    );
+}
+
+#[test]
+fn numbered_records_with_a_time_and_an_amount_are_no_series() {
+    let sale = |at: usize| json!({"ticket": 4000 + 3 * at, "at": stamp(at), "paid": at * 37 % 101});
+    assert!(
+        hashes(&Sandbox::new().text(&[], pretty(&(0..900).map(sale).collect::<Value>())))
+            .is_empty()
+    );
+}
+
+#[test]
+fn status_snapshots_give_the_latest_and_what_changed_in_words() {
+    let snapshot = |at: usize| {
+        let counters: Value =
+            (0..120).map(|n| (format!("counter_{n}"), json!(100_000 + at * n + n * n))).collect();
+        let peer = |n: usize| {
+            let state = if n == 2 && (17..20).contains(&at) { "draining" } else { "up" };
+            json!({"server": format!("10.0.0.{n}"), "state": state, "sent": at * n})
+        };
+        let peers: Value = (0..4).map(peer).collect();
+        format!("{}\n", json!({"at": 1_900_000_000 + 5 * at, "counters": counters, "peers": peers}))
+    };
+    let input: String = (0..60).map(snapshot).collect();
+    let output = Sandbox::new().text(&[], &input);
+    assert_shows(
+        &output,
+        ["draining", "1900000085", &(100_000 + 59 * 119 + 119 * 119).to_string()],
+    );
+    assert!(tokens(&output) * 8 < tokens(&input), "{output}");
+}
+
+/// JSON Lines of 200 steps that went well, with these after the 150th.
+fn steps(each: impl Fn(&str) -> Value, others: &[Value]) -> String {
+    let mut rng = Rng::with_seed(5);
+    let name = |_| (0..7).map(|_| rng.char('g'..='z')).collect::<String>();
+    let mut lines: Vec<Value> = (0..200).map(name).map(|name| each(&name)).collect();
+    lines.splice(150..150, others.iter().cloned());
+    lines.iter().map(|line| format!("{line}\n")).collect()
+}
+
+#[test]
+fn a_routine_majority_of_documents_folds_and_the_others_stay() {
+    let built = |name: &str| json!({"art": "gebaut", "teil": name, "datei": format!("/out/{name}/{name}-x.o"), "von": format!("/src/{name}.c")});
+    let others = [
+        json!({"art": "meldung", "text": "Zeile 88: falscher Typ"}),
+        json!({"art": "ende", "gut": false}),
+    ];
+    insta::assert_snapshot!(Sandbox::new().text(&[], steps(built, &others)));
+}
+
+#[test]
+fn documents_that_say_something_of_their_own_all_stay() {
+    let hit = |word: &str| json!({"type": "match", "path": "src/shop/basket/lines.rs", "text": format!("let {word} = {word}();")});
+    let town = |name: &str| json!({"country": "Peru", "town": name, "page": format!("/towns/{name}/{name}"), "map": format!("/m/{name}")});
+    let mut abroad = town("Arica");
+    abroad["country"] = json!("Chile");
+    for input in [steps(hit, &[json!({"type": "summary"})]), steps(town, &[abroad])] {
+        assert!(hashes(&Sandbox::new().text(&[], input)).is_empty());
+    }
+}
+
+#[test]
+fn a_large_document_still_gives_single_records_and_true_counts() {
+    let row = |at: usize| json!({"k": format!("K{:05}", at * 7), "v": at % 50});
+    let input = json!((0..20_000).map(row).collect::<Value>()).to_string();
+    let output = Sandbox::new().text(&["-b", "200", "-q", "K70007"], &input);
+    assert_shows(&output, ["10001", "K70007", "of 20000 items omitted"]);
+    let output = Sandbox::new().text(&["-b", "60000"], &input);
+    let hidden = output.split_once("(… ").unwrap().1.split(' ').next().unwrap();
+    let shown =
+        output.lines().filter(|line| line.contains(" K") && !line.contains("in all")).count();
+    assert!(shown > 3000 && hidden.parse() == Ok(20_000 - shown), "{shown} shown, {hidden} hidden");
 }

@@ -185,3 +185,71 @@ fn awkward_cells_come_back() {
     }
     assert!(shortened >= 36, "only {shortened} took a form");
 }
+
+#[test]
+fn a_line_end_inside_a_quoted_cell_stays_as_it_is() {
+    for ending in ["\n", "\r\n"] {
+        let input = orders(60).replace('\n', ending) + "\"a\r\nb\nc\",5,EUR,\"d\r\n\"" + ending;
+        let output = Sandbox::new().lossless("table", &input);
+        assert_shows(
+            &Sandbox::new().text(&["expand"], output),
+            ["\"a\r\nb\nc\",5,EUR,\"d\r\n\"\n"],
+        );
+    }
+}
+
+#[test]
+fn names_one_space_apart_head_the_columns_that_their_values_make() {
+    let socket = |at: usize| {
+        let [local, peer] = [if at % 7 == 3 { "127.0.0.53%lo" } else { "0.0.0.0" }, "0.0.0.0"];
+        format!("tcp   LISTEN 0      {:<6} {local:>13}:{:<4} {peer:>12}:*\n", 128 + at, 20 + at)
+    };
+    let header = "Netid State  Recv-Q Send-Q Local Address:Port Peer Address:Port\n";
+    let input = header.to_owned() + &(0..30).map(socket).collect::<String>();
+    let output = Sandbox::new().lossless("table", &input);
+    assert_shows(&output, [r#" Send-Q "Local Address:Port" "Peer Address:Port"=0.0.0.0:*"#]);
+}
+
+#[test]
+fn no_break_spaces_pad_as_spaces_do() {
+    let (sandbox, clean) = (Sandbox::new(), pods(12));
+    let copied = sandbox.lossless("table", &clean.replace(' ', "\u{a0}"));
+    assert_eq!(copied.replace('\u{a0}', " "), sandbox.lossless("table", &clean));
+}
+
+#[test]
+fn signs_for_units_are_names_however_their_width_is_counted() {
+    let rulers: [fn(&str) -> usize; 3] = [
+        |cell| cell.chars().count(),
+        |cell| cell.chars().count() + cell.matches('㎡').count(),
+        str::len,
+    ];
+    let sandbox = Sandbox::new();
+    let forms = rulers.map(|width| {
+        let line = |cells: [&str; 5]| {
+            cells.map(|cell| cell.to_owned() + &" ".repeat(14 - width(cell))).concat() + "\n"
+        };
+        let room = |at: usize| {
+            line([
+                &format!("r{at}"),
+                &format!("{at}㎡"),
+                &format!("{}℃", at % 9),
+                ["", "open"][at % 2],
+                "north wing",
+            ])
+        };
+        let input =
+            line(["Room", "㎡", "℃", "Door", "Place"]) + &(10..50).map(room).collect::<String>();
+        sandbox.lossless("table", &input)
+    });
+    assert_shows(&forms[0], ["40 rows", "r11 11㎡ 2℃ open\n"]);
+    assert!(forms.iter().all(|form| *form == forms[0]), "{forms:#?}");
+}
+
+#[test]
+fn a_large_table_still_gives_single_rows() {
+    for focus in ["--query=ORD-75000", "--keep=^ORD-75000,"] {
+        let output = Sandbox::new().text(&["-b", "160", focus], orders(15_000));
+        assert_shows(&output, ["\nORD-75000,", "of 15000 rows"]);
+    }
+}

@@ -148,3 +148,54 @@ fn a_budget_keeps_the_failed_item_and_paths_lead_to_the_rest() {
 fn a_query_shows_written_lines_under_their_keys() {
     insta::assert_snapshot!(Sandbox::new().text(&["-b", "150", "-q", "app41"], settings()));
 }
+
+#[test]
+fn nothing_omitted_changes_no_value() {
+    let spaced = volumes(40) + "note: a\u{a0}\nother: \u{a0}\n";
+    assert!(round_trip(&spaced).starts_with("[headroom"));
+    for last in ["script: |\n  run", "script: |\n  run\n  \u{a0}\n", "text: \"a\\ \n  b\"\n"] {
+        let (sandbox, input) = (Sandbox::new(), volumes(40) + last);
+        assert_eq!(sandbox.text(&["expand"], sandbox.text(&["--lossless"], &input)), input);
+    }
+}
+
+#[test]
+fn a_path_passes_through_quoted_keys_flow_collections_aliases_and_merges() {
+    let more = "\"a: b\":\n  'it''s': {x: [1, \"two, too\"], y: &one 1}\nsame: *one\nlarge:\n  mem: 2\n  <<: *small\n";
+    let sandbox = Sandbox::new();
+    let output = sandbox.text(&["--budget", "200"], settings() + more);
+    let at = |path| sandbox.text(&["retrieve", hashes(&output)[0], "--path", path], "");
+    assert_eq!(at("/services/app7/ports/1"), "443\n");
+    assert_eq!(at("/services/app7/limits/cpu"), "  cpu: 1\n");
+    assert_eq!(at("/a: b/it's/x/1"), "\"two, too\"\n");
+    assert_eq!(at("/same"), "1\n");
+    assert_eq!(at("/large/cpu"), "  cpu: 1\n");
+    assert_shows(&at("/services/*/image"), ["shop/app0:1.0", "shop/app59:1.59"]);
+}
+
+#[test]
+fn aliases_of_aliases_do_not_multiply_without_end() {
+    let level =
+        |at: usize| format!("l{at}: &l{at} [{}]\n", vec![format!("*l{}", at - 1); 9].join(", "));
+    let input = settings() + "l0: &l0 [x]\n" + &(1..30).map(level).collect::<String>();
+    let sandbox = Sandbox::new();
+    let output = sandbox.text(&["--budget", "200"], input);
+    assert_eq!(sandbox.text(&["retrieve", hashes(&output)[0], "--path", "/l2/8/8/0"], ""), "x\n");
+}
+
+#[test]
+fn the_odd_value_among_like_documents_stays_with_its_name() {
+    let document = |at: usize| {
+        let zone = if at == 6 { "nroth" } else { "north" };
+        let ports: String =
+            (0..12).map(|port| format!("  - {}\n", 8000 + 20 * at + port)).collect();
+        format!("---\napp: shop\nports:\n{ports}about:\n  called: door{at}\n  zone: {zone}\n\n")
+    };
+    let input: String = (0..10).map(document).collect();
+    for input in [input.replace("\n\n", "\n"), input] {
+        assert_shows(
+            &Sandbox::new().text(&["-b", "250", "-q", "shop app"], input),
+            ["nroth", "door6"],
+        );
+    }
+}

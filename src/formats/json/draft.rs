@@ -5,19 +5,23 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::Json;
+use super::carried::Carried;
 use super::outline::{Outline, Piece, Shape};
 use super::syntax::{self, NOTE, QUOTED_LINE};
 use super::tape::{Tape, Value};
+use super::tree::pointer_step;
 use super::write::Writer;
-use crate::select::{Digest, Draft, Focus, Need, Unit};
-use crate::signals::severity;
-use crate::text::{self, LineIndex};
+use crate::formats::records::FEWEST;
+use crate::select::{Digest, Draft, Focus, Merit, Need, Unit};
+use crate::signals::severity::{self, Severity};
+use crate::text::{self, Slice};
 use crate::tokens;
 
 /// About the tokens of a note, or of a line's mark.
 const NOTE_COST: usize = 12;
 
-pub struct Thinned<'a> {
+/// The draft of a document, without any texts that are shown apart from it.
+pub struct Frame<'a> {
     json: &'a Json<'a>,
     pieces: Vec<Piece<'a>>,
     /// The lines before and after the JSON. Their units follow those of the pieces.
@@ -25,49 +29,61 @@ pub struct Thinned<'a> {
     units: Vec<Unit>,
 }
 
-impl<'a> Thinned<'a> {
-    pub fn new(json: &'a Json<'a>, focus: &Focus) -> Self {
-        let Outline { pieces, mut units, .. } = Outline::new(json, focus);
+impl<'a> Frame<'a> {
+    pub fn new(json: &'a Json<'a>, focus: &Focus, apart: &[&Carried]) -> Self {
+        let Outline { pieces, mut units, .. } = Outline::new(json, focus, apart);
         let lines = json.surroundings().map(Iterator::collect::<Vec<_>>);
         units.extend(lines.iter().flat_map(|lines| lines.iter().enumerate()).map(|(at, line)| {
             let need = if focus.pins(line) { Need::Pinned } else { Need::Wanted };
-            Unit::scored(
-                need,
-                2.0 * f32::from(severity::of(line) as u8) + if at == 0 { 7.0 } else { 3.0 },
-            )
+            let merit = match severity::of(line) {
+                Severity::Error | Severity::Fatal => Merit::Failure,
+                Severity::Warning => Merit::Warning,
+                Severity::Routine if at == 0 => Merit::Outline,
+                Severity::Routine => Merit::Context,
+            };
+            Unit::new(need, merit)
         }));
         Self { json, pieces, lines, units }
     }
+
+    /// The unit that stands in the place of each text that is shown apart, in document order.
+    pub fn units_apart(&self) -> Vec<usize> {
+        let is_apart = |&at: &usize| matches!(self.pieces[at].shape, Shape::Apart);
+        let mut apart: Vec<usize> = (0..self.pieces.len()).filter(is_apart).collect();
+        apart.sort_by_key(|&at| self.pieces[at].value.id());
+        apart
+    }
 }
 
-impl Draft for Thinned<'_> {
+impl Draft for Frame<'_> {
     fn units(&self) -> &[Unit] {
         &self.units
     }
 
     fn cost(&self, unit: usize) -> usize {
-        let Some(Piece { value, shape, is_tabular, .. }) = self.pieces.get(unit) else {
+        let Some(piece) = self.pieces.get(unit) else {
             let line = self.lines.iter().flatten().nth(unit - self.pieces.len());
             return 2 + line.map_or(0, |line| tokens::measure(line));
         };
-        let key = tokens::measure(value.key());
-        match shape {
-            Shape::Whole if *is_tabular && value.is_object() => {
-                let cell = |cell: Value| 1 + tokens::measure(cell.content());
-                key + 2 + leaves(*value).map(cell).sum::<usize>()
-            }
-            Shape::Whole => key + 1 + tokens::measure(value.content()),
-            Shape::Open(_) if *is_tabular => key + 4,
-            Shape::Open(_) => key + NOTE_COST,
-            Shape::Part(bytes) => 2 + tokens::measure(&value.content()[bytes.clone()]),
+        let key = |value: Value| tokens::measure(value.key());
+        let cell = |cell: Value| 1 + tokens::measure(cell.content());
+        let whole = |value: Value| match piece.is_tabular && value.is_object() {
+            true => key(value) + 2 + leaves(value).map(cell).sum::<usize>(),
+            false => key(value) + cell(value),
+        };
+        match &piece.shape {
+            Shape::Whole(_) => piece.values().map(whole).sum(),
+            Shape::Open(_) if piece.is_tabular => key(piece.value) + 4,
+            Shape::Open(_) | Shape::Apart => key(piece.value) + NOTE_COST,
+            Shape::Part(bytes) => 2 + tokens::measure(piece.value.content().span(bytes.clone())),
             Shape::Summary(text) => 1 + tokens::measure(text),
         }
     }
 
     fn render(&self, kept: &[bool]) -> Digest {
-        let mut pruner = Pruner { pieces: &self.pieces, kept, out: String::new(), shown: 0 };
+        let mut pruner = Pruner { pieces: &self.pieces, kept, ..Pruner::default() };
         if kept[0] {
-            pruner.piece(0, "", None);
+            pruner.piece(0, self.pieces[0].value, "", None);
         }
         let (mut json, mut legend) = (String::new(), String::new());
         if let Ok(tape) = Tape::parse(&pruner.out, 0) {
@@ -76,10 +92,24 @@ impl Draft for Thinned<'_> {
             json = writer.out + "\n";
         }
         let total = leaves(self.json.tape.root()).count();
-        let mut omitted = format!("{} of {total} values omitted", total - pruner.shown);
-        if !legend.is_empty() {
-            omitted = format!("{omitted}; {legend}");
-        }
+        let values = format!("{} of {total} values omitted", total - pruner.shown);
+        let texts = match pruner.apart {
+            1 => "the text inside is shortened below, with its own line numbers".to_owned(),
+            count => {
+                format!("{count} texts inside are shortened below, each with its own line numbers")
+            }
+        };
+        let remarks = [
+            (pruner.apart == 0 || pruner.shown < total).then_some(values),
+            (pruner.apart > 0).then_some(texts),
+            pruner.has_indexes.then(|| "# is an item's index".to_owned()),
+            Some(legend).filter(|legend| !legend.is_empty()),
+        ];
+        let omitted = remarks.into_iter().flatten().collect::<Vec<_>>().join("; ");
+        let hint = match pruner.hides_records {
+            true => "--path POINTER | --grep RE | --sql 'SELECT … FROM rows'",
+            false => "--path POINTER | --grep RE",
+        };
         let mut kept = kept[self.pieces.len()..].iter();
         let [before, after] = self.lines.each_ref().map(|lines| {
             let lines: Vec<_> = lines.iter().zip(kept.by_ref()).collect();
@@ -89,23 +119,25 @@ impl Draft for Thinned<'_> {
             };
             lines.chunk_by(|a, b| a.1 == b.1).map(run).collect::<String>()
         });
-        Digest { body: before + &json + &after, omitted, hint: "--path POINTER | --grep RE" }
+        Digest { body: before + &json + &after, omitted, hint }
     }
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
         let source = &*self.json.source;
-        let index = LineIndex::new(source);
         let hidden = self.pieces.iter().zip(kept).filter(|(_, kept)| !**kept);
-        let pieces = hidden.filter(|(piece, _)| !matches!(piece.shape, Shape::Summary(_)));
-        let mut spans: Vec<Range<usize>> = pieces
-            .map(|(piece, _)| self.json.with_further_lines(self.json.place(piece.value).bytes))
-            .collect();
+        let mut pieces: Vec<&Piece> = hidden.map(|(piece, _)| piece).collect();
+        pieces.retain(|piece| !matches!(piece.shape, Shape::Summary(_)));
+        pieces.sort_by_key(|piece| piece.value.id());
+        // What lies inside a hidden value, as the other parts of a string do, has no more lines.
+        pieces.dedup_by(|piece, earlier| earlier.value.ids().contains(&piece.value.id()));
+        let span = |piece: &&Piece| self.json.with_further_lines(piece.source(self.json));
+        let mut spans: Vec<Range<usize>> = pieces.iter().map(span).collect();
         let lines = self.lines.iter().flatten().zip(&kept[self.pieces.len()..]);
         spans.extend(lines.filter(|(_, kept)| !**kept).map(|(line, _)| {
             let start = line.as_ptr().addr() - source.as_ptr().addr();
             start..start + line.len().max(1)
         }));
-        crate::text::merged(spans.into_iter().map(|span| index.lines(span)))
+        self.json.lines_touched(spans.into_iter())
     }
 }
 
@@ -114,39 +146,61 @@ fn leaves(value: Value) -> impl Iterator<Item = Value> {
     std::iter::once(value).chain(value.descendants()).filter(|value| value.descendants().len() == 0)
 }
 
+/// A member of a container that is shown.
+struct Shown<'a> {
+    /// Its piece.
+    at: usize,
+    index: usize,
+    value: Value<'a>,
+}
+
+#[derive(Default)]
 struct Pruner<'a> {
     pieces: &'a [Piece<'a>],
     kept: &'a [bool],
     out: String,
     /// The leaves shown whole.
     shown: usize,
+    /// The texts that are shown apart.
+    apart: usize,
+    has_indexes: bool,
+    /// Whether enough objects of some array are hidden for a query over them to be of use.
+    hides_records: bool,
 }
 
 impl Pruner<'_> {
-    /// `index` is the place in its array that an object has to state.
-    fn piece(&mut self, at: usize, pointer: &str, index: Option<usize>) {
-        let Piece { value, shape, is_tabular, .. } = &self.pieces[at];
-        let text = value.text();
+    /// Writes a value of this piece. `index` is the place in its array that an object has to state.
+    fn piece(&mut self, at: usize, value: Value, pointer: &str, index: Option<usize>) {
+        let Piece { shape, is_tabular, .. } = &self.pieces[at];
+        let (text, [open, close]) = (value.text(), value.brackets());
         if let Some(index) = index {
+            self.has_indexes = true;
             let _ = write!(self.out, "{{\"#\":{index}");
         }
         let Shape::Open(inside) = shape else {
-            self.shown += leaves(*value).count();
-            self.out.extend(match index {
-                Some(_) if text != "{}" => [",", &text[1..]],
-                Some(_) => ["", "}"],
-                None => ["", text],
+            self.shown += leaves(value).count();
+            self.out.extend(match (shape, index) {
+                (Shape::Apart, _) => {
+                    self.apart += 1;
+                    // The notes go into JSON that is parsed again, which has to open with a bracket.
+                    let [open, close] =
+                        if at == 0 { ["[\"", " below\"]"] } else { ["\"", " below\""] };
+                    [open, NOTE, if at == 0 { "all" } else { pointer }, close]
+                }
+                (_, Some(_)) if text != "{}" => [",", text.span(1..), "", ""],
+                (_, Some(_)) => ["}", "", "", ""],
+                (_, None) => [text, "", "", ""],
             });
             return;
         };
         if index.is_none() {
-            self.out += &text[..1];
+            self.out += open;
         }
         match value.string() {
             Some(string) => self.string(string, inside, pointer),
-            None => self.container(*value, inside, pointer, *is_tabular),
+            None => self.container(value, inside, pointer, *is_tabular),
         }
-        self.out += &text[text.len() - 1..];
+        self.out += close;
     }
 
     fn string(&mut self, string: &str, parts: &[usize], pointer: &str) {
@@ -158,12 +212,12 @@ impl Pruner<'_> {
             else {
                 continue;
             };
-            let text = &string[first.start..last.end];
+            let text = string.span(first.start..last.end);
             if self.kept[run[0]] {
                 self.out += text;
             } else {
                 let next = |&at: &usize| {
-                    Some(at + syntax::char_length(&text[at..])).filter(|&at| at < text.len())
+                    Some(at + syntax::char_length(text.span(at..))).filter(|&at| at < text.len())
                 };
                 let count = std::iter::successors(Some(0), next).count();
                 let _ = write!(self.out, "(… {count} chars omitted{})", std::mem::take(&mut place));
@@ -175,7 +229,10 @@ impl Pruner<'_> {
         let (pieces, kept, is_object) = (self.pieces, self.kept, value.is_object());
         let is_summary = |&at: &usize| matches!(pieces[at].shape, Shape::Summary(_));
         let (summaries, members) = inside.split_at(inside.partition_point(is_summary));
-        let (total, hidden) = (members.len(), members.iter().filter(|&&at| !kept[at]).count());
+        let total: usize = members.iter().map(|&at| pieces[at].count()).sum();
+        let hidden: usize =
+            members.iter().filter(|&&at| !kept[at]).map(|&at| pieces[at].count()).sum();
+        self.hides_records |= !is_object && hidden >= FEWEST;
         // Within a record, a count in a field of its own lets the records still form a table.
         let is_brief = is_object && is_tabular && summaries.is_empty();
         if hidden > 0 && !is_brief {
@@ -195,23 +252,27 @@ impl Pruner<'_> {
             self.note(is_object, &text.replace('"', "\\\""));
         }
         let is_indexed = !is_object && hidden > 0;
-        let has_rows = members.iter().all(|&at| !kept[at] || pieces[at].value.is_object());
+        let mut shown = Vec::new();
+        let mut index = 0;
+        for &at in members {
+            let values = kept[at].then(|| pieces[at].values()).into_iter().flatten();
+            shown.extend((index..).zip(values).map(|(index, value)| Shown { at, index, value }));
+            index += pieces[at].count();
+        }
+        let has_rows = shown.iter().all(|member| member.value.is_object());
         let mut next = 0;
-        for (index, &at) in members.iter().enumerate().filter(|&(_, &at)| kept[at]) {
+        for Shown { at, index, value } in shown {
             if is_indexed && !has_rows && index > next {
                 self.note(false, &format!("… {}", index - next));
             }
             next = index + 1;
             self.separate();
-            let key = pieces[at].value.key();
-            let step = match is_object {
-                true => key.replace('~', "~0").replace('/', "~1"),
-                false => index.to_string(),
-            };
+            let step = if is_object { pointer_step(value.key()) } else { index.to_string() };
             if is_object {
-                self.out.extend(["\"", key, "\":"]);
+                self.out.extend(["\"", value.key(), "\":"]);
             }
-            self.piece(at, &format!("{pointer}/{step}"), (is_indexed && has_rows).then_some(index));
+            let index = (is_indexed && has_rows).then_some(index);
+            self.piece(at, value, &format!("{pointer}/{step}"), index);
         }
         if is_indexed && !has_rows && next < total {
             self.note(false, &format!("… {}", total - next));

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::cells::Cells;
 use super::syntax::Kind;
 use super::tape::Value;
 
@@ -11,6 +12,8 @@ use super::tape::Value;
 const KEY_LIMIT: usize = 256;
 /// A grid has at most this many cells for each value in it, so that its size is linear.
 const SPARSENESS: usize = 16;
+/// One of more cells than this also has no more cells than half its bytes, so that it stays small.
+const MANY_CELLS: usize = 1 << 18;
 /// Objects inside the rows are spread into fields down to this depth.
 const NESTING: usize = 6;
 
@@ -22,8 +25,7 @@ pub struct Field<'a> {
     pub key: &'a str,
     /// The keys of those groups and its own, joined by dots.
     pub path: String,
-    /// One for each row.
-    pub cells: Vec<Option<Value<'a>>>,
+    pub cells: Cells<'a>,
     /// For each row, whether the field has a say in it. It has none where an object above it
     /// does not fit, and a group has a say only where its own object does not.
     pub applies: Rc<[bool]>,
@@ -38,15 +40,14 @@ pub struct Grid<'a> {
 impl<'a> Field<'a> {
     /// The cells of the rows that the field applies to.
     pub fn said(&self) -> impl Iterator<Item = Option<Value<'a>>> + Clone {
-        self.cells.iter().zip(&*self.applies).filter(|(_, applies)| **applies).map(|it| *it.0)
+        self.cells.iter().zip(&*self.applies).filter(|(_, applies)| **applies).map(|(cell, _)| cell)
     }
 }
 
 impl<'a> Grid<'a> {
     /// `None` unless most of the rows are objects that fit.
-    pub fn new(rows: &[Value<'a>]) -> Option<Self> {
-        let objects: Vec<_> = rows.iter().map(|row| row.is_object().then_some(*row)).collect();
-        let Self { fields: top, fits } = Self::flat(&objects)?;
+    pub fn new(rows: &Cells<'a>) -> Option<Self> {
+        let Self { fields: top, fits } = Self::flat(rows)?;
         let mut fields = Vec::new();
         for field in top {
             spread(field, &mut fields);
@@ -58,31 +59,36 @@ impl<'a> Grid<'a> {
         is_clear.then_some(Self { fields, fits })
     }
 
-    fn flat(rows: &[Option<Value<'a>>]) -> Option<Self> {
-        let mut fits: Vec<bool> = rows.iter().map(Option::is_some).collect();
+    fn flat(rows: &Cells<'a>) -> Option<Self> {
+        let mut fits: Vec<bool> =
+            rows.iter().map(|row| row.is_some_and(Value::is_object)).collect();
         let enough = |fits: &[bool]| count(fits) * 2 > rows.len();
         if !enough(&fits) {
             return None;
         }
-        let size: usize = rows.iter().flatten().map(|row| row.descendants().len()).sum();
+        let size: usize = rows.values().map(|row| row.descendants().len()).sum();
+        let bytes: usize = rows.values().map(|row| row.bytes().len()).sum();
+        let most_cells = (SPARSENESS * size).min(MANY_CELLS.max(bytes / 2));
         let mut columns: Vec<Column> = Vec::new();
         let mut known: HashMap<&str, usize> = HashMap::default();
         for (row, object) in rows.iter().enumerate() {
             let mut previous = None;
-            for member in object.iter().flat_map(|object| object.members()) {
+            for member in object.filter(|row| row.is_object()).into_iter().flat_map(Value::members)
+            {
                 let (key, likely) = (member.key(), previous.map_or(0, |previous| previous + 1));
                 let at = match columns.get(likely) {
                     Some(column) if column.key == key => likely,
                     _ => *known.entry(key).or_insert(columns.len()),
                 };
                 if at == columns.len() {
-                    if at == KEY_LIMIT || at * rows.len() > SPARSENESS * size {
+                    if at == KEY_LIMIT || at * rows.len() > most_cells {
                         return None;
                     }
-                    columns.push(Column { key, cells: vec![None; rows.len()], before: Vec::new() });
+                    columns.push(Column { key, cells: rows.blank(), before: Vec::new() });
                 }
                 let Column { cells, before, .. } = &mut columns[at];
-                fits[row] &= cells[row].replace(member).is_none();
+                fits[row] &= cells.get(row).is_none();
+                cells.set(row, Some(member));
                 if let Some(previous) = previous.replace(at).filter(|it| !before.contains(it)) {
                     before.push(previous);
                 }
@@ -91,14 +97,14 @@ impl<'a> Grid<'a> {
         if columns.iter().enumerate().any(|(at, it)| it.before.iter().any(|&other| other >= at)) {
             columns = ordered(columns);
             for (row, fits) in fits.iter_mut().enumerate() {
-                let cells = columns.iter().filter_map(|column| column.cells[row]);
+                let cells = columns.iter().filter_map(|column| column.cells.get(row));
                 *fits &= cells.is_sorted_by_key(|cell| cell.id());
             }
         }
         for row in (0..rows.len()).filter(|&row| !fits[row]) {
-            columns.iter_mut().for_each(|column| column.cells[row] = None);
+            columns.iter_mut().for_each(|column| column.cells.set(row, None));
         }
-        columns.retain(|column| column.cells.iter().any(Option::is_some));
+        columns.retain(|column| column.cells.values().next().is_some());
         let fits: Rc<[bool]> = fits.into();
         let field = |Column { key, cells, .. }: Column<'a>| {
             let (path, applies) = (key.to_owned(), fits.clone());
@@ -111,7 +117,7 @@ impl<'a> Grid<'a> {
 
 struct Column<'a> {
     key: &'a str,
-    cells: Vec<Option<Value<'a>>>,
+    cells: Cells<'a>,
     /// The columns seen straight before it.
     before: Vec<usize>,
 }
@@ -138,7 +144,7 @@ fn ordered(columns: Vec<Column>) -> Vec<Column> {
 fn spread<'a>(field: Field<'a>, fields: &mut Vec<Field<'a>>) {
     let may_spread = field.depth < NESTING
         && fields.len() < KEY_LIMIT
-        && field.cells.iter().flatten().any(|cell| cell.is_container());
+        && field.cells.values().any(|cell| cell.is_container());
     let grouped = |kind| Some((kind, inner(&field, kind)?));
     let found = may_spread.then(|| grouped(Kind::Object).or_else(|| grouped(Kind::LoneItem)));
     let Some((kind, inner)) = found.flatten() else {
@@ -159,11 +165,11 @@ fn inner<'a>(field: &Field<'a>, kind: Kind) -> Option<Grid<'a>> {
         Kind::LoneItem => cell.members().next().filter(|item| item.is_object()),
         _ => cell.is_object().then_some(cell),
     };
-    let objects: Vec<Option<Value>> = field.cells.iter().map(|cell| object((*cell)?)).collect();
-    let mut texts = objects.iter().flatten().map(|object| object.text());
+    let objects = field.cells.map(object);
+    let mut texts = objects.values().map(|object| object.text());
     let first = texts.next()?;
     let is_dense = |grid: &Grid| {
-        let filled = grid.fields.iter().flat_map(|field| &field.cells).flatten().count();
+        let filled = grid.fields.iter().flat_map(|field| field.cells.values()).count();
         filled * 5 >= grid.fields.len() * count(&grid.fits) * 2
     };
     texts.any(|text| text != first).then(|| Grid::flat(&objects))?.filter(is_dense)

@@ -1,11 +1,15 @@
 //! JSON: one document or several, with perhaps a few lines of other text around.
 
+mod carried;
+mod cells;
 mod collection;
 mod draft;
 mod grid;
+mod majority;
 mod names;
 mod outline;
 mod parse;
+mod plan;
 mod read;
 mod syntax;
 mod table;
@@ -20,12 +24,16 @@ use std::sync::OnceLock;
 
 use super::plain::QUERY_ALLOWANCE;
 pub use super::records::{Field, Row};
-use super::{Document, Format, Lossless, Parsed, Refusal, Sample};
+use super::{Document, Format, Lossless, Refusal, Sample};
 use crate::select::{Draft, Focus};
 use crate::text::{self, LineIndex, Slice};
 use crate::tokens;
+pub use carried::Carried;
+pub use draft::Frame;
 use parse::Fault;
 pub use parse::{DEPTH_LIMIT, Extent, extent};
+use plan::Plan;
+pub use plan::room_for;
 use read::Reader;
 use syntax::{DOCUMENTS, QUOTED_LINE};
 pub use syntax::{is_literal, quote, unescape};
@@ -112,13 +120,12 @@ fn stands_alone(text: &str, tape: &Tape) -> bool {
         && !is_fenced
 }
 
-pub fn parse(text: &str) -> Parsed<'_> {
-    if u32::try_from(text.len() + 2).is_err() {
-        return Err(Refusal::Limit("the JSON is over 4 GB".to_owned()));
-    }
+pub fn parse(text: &str) -> Result<Json<'_>, Refusal> {
+    // The tape's offsets take four bytes.
+    u32::try_from(text.len() + 2).map_err(|_| Refusal::Whole)?;
     let source = text::uncoloured(text);
     match locate(&source) {
-        Ok(tape) => Ok(Box::new(Json { source, tape, original: None })),
+        Ok(tape) => Ok(Json { source, tape, original: None }),
         Err(Fault::Syntax(0)) => Err(Refusal::Mismatch),
         // Cut-off JSON is repetitive enough to be taken for a log, and then thinned.
         Err(Fault::Syntax(_)) => Err(Refusal::Whole),
@@ -178,6 +185,18 @@ impl<'a> Json<'a> {
         bytes.start..bytes.end + if is_spread { rest.len() - after.len() + 1 } else { 0 }
     }
 
+    /// The lines that these bytes of the source touch, in order.
+    fn lines_touched(&self, spans: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
+        let (mut counted, mut line) = (0, 0);
+        let mut line_of = |byte: usize| {
+            let passed = self.source.as_bytes().get(counted..byte).unwrap_or_default();
+            (counted, line) = (byte, line + memchr::memchr_iter(b'\n', passed).count());
+            line
+        };
+        let spans = text::merged(spans).into_iter();
+        text::merged(spans.map(|span| line_of(span.start)..line_of(span.end - 1) + 1))
+    }
+
     /// The lines before the JSON, and those after it.
     fn surroundings(&self) -> [impl Iterator<Item = &str>; 2] {
         let span = &self.tape.span;
@@ -204,6 +223,11 @@ fn one_a_line(documents: Value) -> String {
 
 impl Document for Json<'_> {
     fn minified(&self) -> Option<String> {
+        // Text that has no white space to lose is not worth copying and counting again.
+        if matches!(self.source, Cow::Borrowed(source) if source.len() < self.documents().bytes().len())
+        {
+            return None;
+        }
         let mut text = self.surround(one_a_line(self.tape.documents()), "");
         // Output is never dearer than minified JSON, so the last line end stays only if free.
         let tail = text.span(text.len().saturating_sub(64)..);
@@ -216,18 +240,24 @@ impl Document for Json<'_> {
     fn lossless(&self) -> Option<Lossless> {
         let opening = if self.tape.is_stream() { DOCUMENTS } else { "" };
         let writer = Writer::whole(opening, self.tape.root());
-        let legend = writer.legend();
+        let has_lines = self.surroundings().into_iter().flatten().next().is_some();
+        let notation = writer.legend();
+        let stream = if self.tape.is_stream() { "documents […] were separate" } else { "" };
+        let quoted = if has_lines { "> marks other text" } else { "" };
+        let parts: Vec<&str> =
+            [stream, quoted, &notation].into_iter().filter(|it| !it.is_empty()).collect();
+        let legend = parts.join("; ");
         let body = self.surround(writer.out + "\n", QUOTED_LINE);
         Some(Lossless { form: Format::Json, legend, body })
     }
 
     fn allowance(&self, focus: &Focus) -> Option<usize> {
         let for_query = focus.query.as_ref().map(|_| QUERY_ALLOWANCE);
-        collection::document_allowance(self.tape.root()).max(for_query)
+        Plan::new(&self.tape).map(|plan| plan.allowance).max(for_query)
     }
 
     fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
-        Box::new(draft::Thinned::new(self, focus))
+        Box::new(Frame::new(self, focus, &[]))
     }
 }
 
@@ -240,6 +270,7 @@ pub fn expand(_legend: &str, body: &str) -> Option<String> {
     reader.value(&mut json, 0)?;
     // Parsing it again refuses whatever an edit has turned into something other than JSON.
     let tape = Tape::parse(&json, 0).ok().filter(|tape| tape.root().text() == json)?;
+    drop(json);
     out += &one_a_line(if is_stream { tape.root() } else { tape.documents() });
     reader.take("\n");
     unquote(reader.rest, &mut out).trim().is_empty().then_some(out)
@@ -265,7 +296,7 @@ pub fn tree(text: &str) -> Option<Tree<'_>> {
 pub fn carried_text(text: &str, pointer: &str) -> anyhow::Result<Option<String>> {
     let Some(tree) = tree(text) else { return Ok(None) };
     Ok(match &tree.locate(pointer)?[..] {
-        [only] => only.value.string().map(|string| unescape(string).into_owned()),
+        [only] => Carried::at(only.value, &only.pointer).map(|carried| carried.text),
         _ => None,
     })
 }

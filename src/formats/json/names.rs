@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::syntax::{SEGMENT_ENDS, is_naming};
 use super::tape::Value;
+use crate::text::Slice;
 
 /// Smaller containers read better said again than looked up.
 const SMALLEST_CONTAINER: usize = 100;
@@ -59,7 +60,7 @@ pub enum Mention<'n> {
 
 pub fn may_be_named(value: Value) -> bool {
     let smallest = if value.is_container() { SMALLEST_CONTAINER } else { SHORTEST_STRING };
-    (smallest..=LARGEST).contains(&value.text().len())
+    (smallest..=LARGEST).contains(&value.bytes().len())
 }
 
 impl<'a> Census<'a> {
@@ -184,9 +185,9 @@ fn prefixes<'a>(addresses: &[&'a str]) -> Vec<&'a str> {
     for (at, address) in addresses.iter().enumerate() {
         let ends = address.match_indices(SEGMENT_ENDS).map(|(at, _)| at).chain([address.len()]);
         for end in ends.filter(|&end| end >= SHORTEST_PREFIX).take(SEGMENT_LIMIT) {
-            let candidate = *index.entry(&address[..end]).or_insert(candidates.len());
+            let candidate = *index.entry(address.span(..end)).or_insert(candidates.len());
             if candidate == candidates.len() {
-                candidates.push((&address[..end], Vec::new()));
+                candidates.push((address.span(..end), Vec::new()));
             }
             candidates[candidate].1.push(at);
         }

@@ -1,47 +1,38 @@
-//! Cuts a document into scored pieces that a budget can choose from.
+//! Cuts a document into ranked pieces that a budget can choose from.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use super::Json;
-use super::collection::{self, Collection};
+use super::carried::Carried;
+use super::cells::Cells;
+use super::collection::Collection;
+use super::plan::{self, Plan};
+use super::syntax::char_length;
 use super::tape::Value;
-use crate::select::{Focus, Need, Unit};
+use crate::formats::records::{self, Grain, SHORTEST_SERIES, Signal};
+use crate::select::{Focus, Merit, Need, Unit};
 use crate::signals::severity::{self, Severity};
+use crate::signals::shape;
+use crate::text::Slice;
 
 /// A value of up to this many bytes is shown whole or not at all...
 const WHOLE: usize = 160;
 /// ...and a record, whose fields mean little apart, of up to this many.
 const WHOLE_RECORD: usize = 400;
-/// Fewer records are shown rather than summarised.
-const SUMMARISED: usize = 20;
 /// The parts of a longer string.
 const PART: usize = 200;
-/// The keys that say which thing an object is, best first: one of each list goes with it.
-const LABELS: [&[&str]; 2] = [
-    &["metadata", "name", "title", "login", "displayname", "summary", "address", "path"],
-    &["number", "key", "id", "instanceid", "sha", "uid"],
-];
-/// The endings of the keys that most questions are about.
-const KEY_FACTS: [&str; 12] = [
-    "name",
-    "id",
-    "title",
-    "state",
-    "status",
-    "phase",
-    "reason",
-    "message",
-    "version",
-    "type",
-    "conclusion",
-    "login",
-];
+/// An object of fewer scalars is a structure, and one of more is a map.
+const SMALLEST_FLAT_MAP: usize = 50;
 /// The share of a match's relevance that goes to the rest of its record. The fitter wants what
 /// has 0.2 of the best, and favours what has 0.5.
 const NEIGHBOUR: f32 = 0.4;
 
 pub enum Shape {
-    Whole,
+    /// This many neighbours, from the piece's value on.
+    Whole(usize),
     /// A container or a string, shown with those of its pieces that are kept. They come in
     /// document order, after its summaries.
     Open(Vec<usize>),
@@ -49,6 +40,8 @@ pub enum Shape {
     Part(Range<usize>),
     /// What one field holds in all the members of an open container.
     Summary(String),
+    /// A value that carries a text, which is shown after the document.
+    Apart,
 }
 
 pub struct Piece<'a> {
@@ -56,45 +49,76 @@ pub struct Piece<'a> {
     pub shape: Shape,
     /// The open record or other container that it is nearest inside, or itself if it is a record.
     record: usize,
-    /// Where its key starts in the source, at the earliest.
-    from: usize,
     /// Whether it is a record or inside one, and so likely to be shown in a table.
     pub is_tabular: bool,
 }
 
-#[derive(Default)]
-pub struct Outline<'a> {
+impl<'a> Piece<'a> {
+    /// How many members of its container the piece stands for.
+    pub fn count(&self) -> usize {
+        if let Shape::Whole(count) = self.shape { count } else { 1 }
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Value<'a>> {
+        let next = |value: &Value<'a>| Some(value.tape.value(value.ids().end));
+        (0..self.count()).scan(None, move |last: &mut Option<Value<'a>>, _| {
+            *last = last.as_ref().map_or(Some(self.value), next);
+            *last
+        })
+    }
+
+    /// Where the piece lies in the source, from its key on.
+    pub fn source(&self, json: &Json) -> Range<usize> {
+        let first = json.place(self.value);
+        let last = self.values().skip(1).last().map(|last| json.place(last).bytes);
+        first.key..last.unwrap_or(first.bytes).end
+    }
+}
+
+pub struct Outline<'a, 'c> {
     pub pieces: Vec<Piece<'a>>,
     /// One for each piece.
     pub units: Vec<Unit>,
-    /// Whether some records are thinned with no budget, so that all else must stay.
-    thins: bool,
+    plan: Option<Plan>,
+    apart: &'c [&'c Carried],
+    grain: Grain,
+    /// Those of the records that are being opened.
+    claims: Vec<Claim>,
+    /// The kinds of failure that have been met outside the fields of records.
+    alarms: HashSet<u64>,
+}
+
+/// A value in an open record that deserves more than its other details.
+struct Claim {
+    id: u32,
+    unit: Unit,
+    /// Whether it is shown whenever any part of the record is.
+    is_label: bool,
 }
 
 /// What a value takes from those above it.
 #[derive(Clone, Copy)]
 struct Context {
     unit: Unit,
-    from: usize,
+    depth: usize,
     record: Option<usize>,
     is_record: bool,
-    /// The place in the source of the value that makes its record stand out, and that claim.
-    cause: Option<(usize, Unit)>,
     /// The need of everything inside.
     floor: Need,
 }
 
-impl<'a> Outline<'a> {
-    pub fn new(json: &'a Json, focus: &Focus) -> Self {
-        let root = json.tape.root();
-        let thins = collection::document_allowance(root).is_some();
-        let mut outline = Self { thins, ..Self::default() };
-        let floor = if thins { Need::Essential } else { Need::Spare };
-        let (unit, from) = (Unit::scored(Need::Wanted, 6.0), 0);
-        outline.offer(
-            root,
-            Context { unit, from, record: None, is_record: false, cause: None, floor },
-        );
+impl<'a, 'c> Outline<'a, 'c> {
+    /// `apart` has the values that are shown elsewhere, in order.
+    pub fn new(json: &'a Json, focus: &Focus, apart: &'c [&'c Carried]) -> Self {
+        let plan = apart.is_empty().then(|| Plan::new(&json.tape)).flatten();
+        let rest_stays = plan.is_some() || !apart.is_empty() && focus.query.is_none();
+        let floor = if rest_stays { Need::Essential } else { Need::Spare };
+        let grain = Grain::new(json.documents().text(), focus);
+        let (pieces, units, claims, alarms) = Default::default();
+        let mut outline = Self { pieces, units, plan, apart, grain, claims, alarms };
+        let unit = Unit::new(Need::Wanted, Merit::Sample);
+        let context = Context { unit, depth: 0, record: None, is_record: false, floor };
+        outline.offer(json.tape.root(), context);
         outline.focus(json, focus);
         outline
     }
@@ -104,203 +128,313 @@ impl<'a> Outline<'a> {
         let record =
             if context.is_record { at } else { context.record.or(unit.parent).unwrap_or(at) };
         let is_tabular = context.is_record || context.record.is_some();
-        self.pieces.push(Piece { value, shape, record, from: context.from, is_tabular });
+        self.pieces.push(Piece { value, shape, record, is_tabular });
         self.units.push(unit);
         at
     }
 
+    fn claims_in(&self, value: Value) -> impl Iterator<Item = &Claim> {
+        let ids = value.ids();
+        self.claims.iter().filter(move |claim| ids.contains(&claim.id))
+    }
+
     /// Adds the value's pieces. Gives its own, and the one that says best what it is.
-    fn offer(&mut self, value: Value<'a>, mut context: Context) -> (usize, usize) {
+    fn offer(&mut self, value: Value<'a>, mut context: Context) -> Offered {
         context.unit.need = context.unit.need.max(context.floor);
         let limit = if context.is_record { WHOLE_RECORD } else { WHOLE };
         let is_number = !value.is_container() && value.string().is_none();
-        if value.text().len() <= limit || is_number {
-            let mut unit = context.unit;
-            if let Some((_, cause)) =
-                context.cause.filter(|it| value.ids().contains(&(it.0 as u32)))
-            {
-                (unit.need, unit.score) = (unit.need.max(cause.need), unit.score.max(cause.score));
-            }
-            let at = self.push(value, Shape::Whole, unit, &context);
-            return (at, at);
+        let is_thinned = self.plan.as_ref().is_some_and(|plan| plan.holds_thinned(value));
+        let is_whole = !is_thinned
+            && (value.bytes().len() <= limit || is_number || self.grain.joins(value.bytes()));
+        for claim in self.claims_in(value).filter(|claim| is_whole || claim.id == value.id()) {
+            context.unit = greater(context.unit, claim.unit);
+        }
+        if is_whole {
+            let piece = self.push(value, Shape::Whole(1), context.unit, &context);
+            return Offered { piece, label: piece };
+        }
+        if self.apart.binary_search_by_key(&value.id(), |carried| carried.id).is_ok() {
+            let unit = Unit::new(context.floor, Merit::Outline).under(context.unit.parent);
+            let piece = self.push(value, Shape::Apart, unit, &context);
+            return Offered { piece, label: piece };
         }
         // An open piece shows nothing by itself, so it comes only as the parent of another.
-        let unit = Unit::scored(Need::Spare, f32::MIN).under(context.unit.parent);
-        let at = self.push(value, Shape::Open(Vec::new()), unit, &context);
+        let unit = Unit::new(Need::Spare, Merit::Noise).ranked(f32::MIN).under(context.unit.parent);
+        let piece = self.push(value, Shape::Open(Vec::new()), unit, &context);
         if context.is_record {
-            (context.record, context.is_record) = (Some(at), false);
+            (context.record, context.is_record) = (Some(piece), false);
         }
-        context.unit.parent = Some(at);
-        let (inside, label) = match value.string() {
-            Some(string) => (self.parts(value, string, &context), None),
-            None => self.members(value, context),
-        };
-        self.pieces[at].shape = Shape::Open(inside);
-        (at, label.unwrap_or(at))
+        (context.unit.parent, context.depth) = (Some(piece), context.depth + 1);
+        let mut label = piece;
+        self.pieces[piece].shape = Shape::Open(match value.string() {
+            Some(string) => self.parts(value, string, &context),
+            None => self.members(value, context, &mut label),
+        });
+        Offered { piece, label }
     }
 
+    /// A long string's opening has the string's own claim. The rest goes from both ends inwards.
     fn parts(&mut self, value: Value<'a>, string: &str, context: &Context) -> Vec<usize> {
         let (mut start, mut parts) = (0, Vec::new());
         while start < string.len() {
-            let end = start + part_length(&string[start..]);
-            let mut unit = context.unit;
-            let from_an_end = start.min(string.len() - end + PART / 2);
-            unit.score -= (1.0 + from_an_end as f32 / PART as f32).ln() * 2.0;
-            unit.need = if start == 0 { unit.need } else { context.floor };
-            if severity::of(&string[start..end]) >= Severity::Error {
-                unit.score += 2.0;
+            let end = start + part_length(string.span(start..));
+            let from_an_end = start.min(string.len() - end + PART / 2) / (PART / 2);
+            let detail = Unit::new(context.floor, context.unit.merit.min(Merit::Routine));
+            let mut unit = detail.ranked(-((context.depth + from_an_end) as f32));
+            if start == 0 {
+                unit = context.unit;
             }
-            parts.push(self.push(value, Shape::Part(start..end), unit, context));
+            if let Some(alarm) = self.alarm(string.span(start..end)) {
+                unit = greater(unit, alarm);
+            }
+            parts.push(self.push(
+                value,
+                Shape::Part(start..end),
+                unit.under(context.unit.parent),
+                context,
+            ));
             start = end;
         }
         parts
     }
 
-    fn members(&mut self, container: Value<'a>, context: Context) -> (Vec<usize>, Option<usize>) {
-        let members: Vec<Value> = container.members().collect();
-        let from = |at: usize| at;
-        let collection = Collection::new(container, &members);
-        // An object of numbers and strings is a structure if it is small or inside a record.
+    /// The claim of a text that tells of a failure.
+    fn alarm(&mut self, text: &str) -> Option<Unit> {
+        (severity::of(text) >= Severity::Error).then(|| match self.alarms.insert(shape::of(text)) {
+            true => Unit::new(Need::Wanted, Merit::Failure),
+            false => Unit::new(Need::Spare, Merit::Context),
+        })
+    }
+
+    /// Sets `label` to the last piece that labels the record, if the container holds one.
+    fn members(&mut self, container: Value<'a>, context: Context, label: &mut usize) -> Vec<usize> {
+        let members = Cells::members(container);
         let is_structure = container.is_object()
-            && members.iter().all(|member| !member.is_container())
-            && (context.record.is_some() || members.len() < 50);
-        if let Some(collection) = collection.filter(|_| !is_structure) {
-            return (self.records(container, &members, &collection, from, context), None);
+            && members.values().all(|member| !member.is_container())
+            && (context.record.is_some() || members.len() < SMALLEST_FLAT_MAP);
+        let holds_label = |outline: &Self, value| outline.claims_in(value).any(|it| it.is_label);
+        let may_be_records = !is_structure && !holds_label(self, container);
+        if let Some(collection) =
+            may_be_records.then(|| Collection::new(container, &members)).flatten()
+        {
+            return self.records(container, &members, &collection, context);
         }
-        let labels = LABELS.iter().filter_map(|keys| {
-            keys.iter().find_map(|key| {
-                members.iter().position(|member| {
-                    member.key().eq_ignore_ascii_case(key)
-                        && member.is_container() == (*key == "metadata")
-                        && (member.is_container() || member.text().len() <= WHOLE)
-                })
-            })
-        });
-        let labels: Vec<usize> = labels.filter(|_| context.record.is_some()).collect();
-        let others = (0..members.len()).filter(|at| !labels.contains(at));
-        let (mut pieces, mut parent, mut label) =
-            (vec![0; members.len()], context.unit.parent, None);
-        for at in labels.iter().copied().chain(others) {
-            let is_label = labels.contains(&at);
-            let unit = match is_label {
-                true => context.unit,
-                false => merit(members[at], &context),
-            };
-            let inner = Context { unit: unit.under(parent), from: from(at), ..context };
-            let (piece, telling) = self.offer(members[at], inner);
-            pieces[at] = piece;
-            if is_label {
-                (parent, label) = (Some(telling), Some(telling));
+        // The labels are offered first, each under the one before, and all else under the last.
+        let mut pieces = Vec::new();
+        for is_label in [true, false] {
+            for member in members.values() {
+                if holds_label(self, member) != is_label {
+                    continue;
+                }
+                let unit = self.detail(member, &context).under(Some(*label));
+                let is_plain =
+                    unit.merit <= Merit::Sample && self.claims_in(member).next().is_none();
+                if is_plain && self.join(pieces.last(), member) {
+                    continue;
+                }
+                let offered = self.offer(member, Context { unit, ..context });
+                pieces.push(offered.piece);
+                *label = if is_label { offered.label } else { *label };
             }
         }
-        (pieces, label)
+        pieces.sort_by_key(|&piece| self.pieces[piece].value.id());
+        pieces
+    }
+
+    /// Adds the value to the piece before it, if the input is large and that has no claim either.
+    fn join(&mut self, before: Option<&usize>, value: Value) -> bool {
+        let Some(&before) = before.filter(|&&it| self.units[it].merit <= Merit::Sample) else {
+            return false;
+        };
+        let Piece { value: first, shape: Shape::Whole(count), .. } = &mut self.pieces[before]
+        else {
+            return false;
+        };
+        let joins = self.grain.joins(first.bytes().start..value.bytes().end)
+            && first.id() < value.id()
+            && !self.claims.iter().any(|claim| (first.id()..value.id()).contains(&claim.id));
+        *count += usize::from(joins);
+        joins
+    }
+
+    /// The claim of a member that is no record: failures first, then the shallow before the deep
+    /// and a word before a text, and last what is empty or meant for programs.
+    fn detail(&mut self, member: Value, context: &Context) -> Unit {
+        let is_whole = member.bytes().len() <= WHOLE;
+        let inside = std::iter::once(member).chain(member.descendants());
+        let mut leaves =
+            inside.take(if is_whole { usize::MAX } else { 1 }).filter(|it| it.ids().len() == 1);
+        if is_whole && let Some(alarm) = leaves.clone().find_map(|leaf| self.alarm(leaf.string()?))
+        {
+            return alarm;
+        }
+        let is_word =
+            is_whole && member.string().is_some_and(|it| it.chars().all(char::is_alphabetic));
+        let rank = -((context.depth - usize::from(is_word)) as f32);
+        let is_filler = (is_whole || !member.is_container())
+            && leaves.all(|it| records::is_filler(it.content()));
+        let unit = match context.record {
+            _ if is_filler => Unit::new(Need::Spare, Merit::Noise),
+            Some(_) => Unit::new(Need::Spare, Merit::Routine),
+            None if context.depth == 1 => Unit::new(Need::Wanted, Merit::Sample),
+            None => Unit::new(Need::Wanted, Merit::Routine),
+        };
+        unit.ranked(rank)
     }
 
     fn records(
         &mut self,
         container: Value<'a>,
-        rows: &[Value<'a>],
+        rows: &Cells<'a>,
         collection: &Collection,
-        from: impl Fn(usize) -> usize,
         context: Context,
     ) -> Vec<usize> {
         let records = collection.records();
-        let is_thinned = self.thins && collection::allowance(container).is_some();
-        // A list inside a record is a detail of it, and counts for no more than the record does.
+        let is_thinned = self.plan.as_ref().is_some_and(|plan| plan.thins(container));
+        let majority =
+            self.plan.as_mut().filter(|_| is_thinned).and_then(|plan| plan.majority.take());
+        // A list inside a record is a detail of it, unless it tells of a failure. So is one that
+        // lies deep in a document and is not what most of it is.
+        let is_minor = container.bytes().len() * 2 < container.tape.root().bytes().len();
+        let is_detail = !is_thinned && (context.record.is_some() || context.depth > 3 && is_minor);
         let within = |unit: Unit| {
-            let unit = match context.record.is_some() && !is_thinned {
-                true => Unit::scored(
-                    unit.need.min(context.unit.need),
-                    context.unit.score - 2.0 + unit.score / 5.0,
-                ),
-                false => unit,
-            };
+            let rank = -((context.depth + usize::from(unit.need == Need::Spare)) as f32);
+            let detail = Unit::new(Need::Spare, Merit::Routine).ranked(rank);
+            let unit = if is_detail && unit.merit < Merit::Cause { detail } else { unit };
             unit.under(context.unit.parent)
         };
         let mut pieces = Vec::new();
-        if rows.len() >= SUMMARISED {
-            for (text, mut unit) in records.summaries() {
-                if is_thinned && unit.need == Need::Wanted {
-                    unit.need = Need::Essential;
+        if rows.len() >= SHORTEST_SERIES {
+            for mut summary in records.summaries() {
+                if is_thinned && summary.unit.need == Need::Wanted {
+                    summary.unit.need = Need::Essential;
                 }
-                pieces.push(self.push(container, Shape::Summary(text), within(unit), &context));
+                let shape = Shape::Summary(summary.text);
+                pieces.push(self.push(container, shape, within(summary.unit), &context));
             }
         }
-        for (at, (&row, pick)) in rows.iter().zip(records.picks()).enumerate() {
-            let unit = within(pick.unit);
-            let cell = pick.cause.and_then(|field| collection.cells[field][at]);
-            let cause = cell.map(|cell| (cell.id() as usize, unit));
-            let floor = if is_thinned { unit.need } else { context.floor };
-            let inner = Context { unit, from: from(at), is_record: true, cause, floor, ..context };
-            pieces.push(self.offer(row, inner).0);
+        let mut picks = records.picks();
+        let is_series = is_thinned && matches!(records.signal(), Some(Signal::Series { .. }));
+        let reworded = if is_series { collection.rewordings() } else { BTreeMap::new() };
+        for (earlier, &row) in reworded.keys().enumerate() {
+            picks.raise_again(row, Unit::new(Need::Wanted, Merit::Odd), earlier, None);
+        }
+        // Of large snapshots, the latest says how things stand.
+        let latest =
+            (is_series && plan::are_snapshots(container, rows.len())).then(|| records.latest());
+        let opens_rows = rows.values().any(|row| row.bytes().len() > WHOLE_RECORD);
+        let [labels, states] =
+            if opens_rows { [records.labels(), records.states()] } else { Default::default() };
+        for (at, row) in rows.values().enumerate() {
+            let mut pick = picks.get(at);
+            if majority.as_ref().is_some_and(|majority| !majority.is_routine[at]) {
+                let pick = pick.get_or_insert_default();
+                pick.unit = greater(pick.unit, Unit::new(Need::Essential, Merit::Odd));
+            }
+            if latest == Some(at) {
+                pick.get_or_insert_default().unit.need = Need::Essential;
+            }
+            if pick.is_none() && self.join(pieces.last(), row) {
+                continue;
+            }
+            let unit = within(pick.unwrap_or_default().unit);
+            let claim = |field: &usize, is_label| {
+                let id = collection.cells[*field].get(at)?.id();
+                (id != row.id()).then_some(Claim { id, unit, is_label })
+            };
+            let earlier = self.claims.len();
+            // Far into a large input, a short ordinary record is not worth a piece for each fact.
+            if pick.is_some()
+                || row.bytes().len() > 10 * WHOLE_RECORD
+                || !self.grain.is_coarse(row.bytes())
+            {
+                let facts = states.iter().copied().chain(pick.and_then(|pick| pick.cause));
+                self.claims.extend(labels.iter().filter_map(|field| claim(field, true)));
+                self.claims.extend(facts.filter_map(|field| claim(&field, false)));
+            }
+            self.claims.extend(reworded.get(&at).map(|value| Claim {
+                id: value.id(),
+                unit,
+                is_label: false,
+            }));
+            // Of a large record that only stands out, the labels and what stands out are enough.
+            let stays_whole = unit.need >= Need::Essential || row.bytes().len() < plan::SNAPSHOT;
+            let floor = match is_thinned {
+                true if stays_whole => unit.need,
+                true => Need::Spare,
+                false => context.floor,
+            };
+            pieces.push(self.offer(row, Context { unit, is_record: true, floor, ..context }).piece);
+            if !self.claims[earlier..].iter().any(|it| it.is_label) {
+                self.lead_with_opening(pieces[pieces.len() - 1], unit);
+            }
+            self.claims.truncate(earlier);
         }
         pieces
     }
 
+    /// Gives the claim of an open record that has no label to its first piece.
+    fn lead_with_opening(&mut self, record: usize, unit: Unit) {
+        let is_open = |piece: &Piece| matches!(piece.shape, Shape::Open(_));
+        if let Some(first) = self.pieces[record..].iter().position(|piece| !is_open(piece)) {
+            self.units[record + first] = greater(self.units[record + first], unit);
+        }
+    }
+
     /// Applies the query and `--keep`, and extends what they find to the rest of its record.
     fn focus(&mut self, json: &Json, focus: &Focus) {
+        if focus.query.is_none() && focus.keep.is_empty() {
+            return;
+        }
         let pieces = &self.pieces;
-        focus.mark(&mut self.units, |at| {
-            let Piece { value, shape, .. } = &pieces[at];
-            match shape {
-                Shape::Whole => {
-                    let place = json.place(*value);
-                    json.quote(place.key..place.bytes.end)
-                }
-                Shape::Open(_) => value.key(),
-                Shape::Part(bytes) => &value.content()[bytes.clone()],
-                Shape::Summary(_) => "",
-            }
+        focus.mark(&mut self.units, |at| match &pieces[at].shape {
+            Shape::Whole(_) => json.quote(pieces[at].source(json)),
+            Shape::Open(_) | Shape::Apart => pieces[at].value.key(),
+            Shape::Part(bytes) => pieces[at].value.content().span(bytes.clone()),
+            Shape::Summary(_) => "",
         });
-        let mut found = vec![(0.0, false); pieces.len()];
+        let mut found = vec![Match::default(); pieces.len()];
         for (at, (piece, unit)) in pieces.iter().zip(&self.units).enumerate() {
             let is_open = matches!(piece.shape, Shape::Open(_));
             if is_open || piece.is_tabular && !matches!(piece.shape, Shape::Part(_)) {
-                let record = &mut found[if is_open { at } else { piece.record }];
-                *record = (unit.relevance.max(record.0), record.1 || unit.need == Need::Pinned);
+                let best = &mut found[if is_open { at } else { piece.record }];
+                best.relevance = best.relevance.max(unit.relevance);
+                best.is_pinned |= unit.need == Need::Pinned;
             }
         }
-        for (at, piece) in pieces.iter().enumerate() {
-            let unit = &mut self.units[at];
-            let (own, above) =
-                (found[piece.record], unit.parent.map_or((0.0, false), |it| found[it]));
-            if matches!(piece.shape, Shape::Whole | Shape::Part(_)) {
-                let around =
-                    if piece.record == at { above.0 * NEIGHBOUR } else { own.0.max(above.0) };
-                unit.relevance += NEIGHBOUR * around;
-                if own.1 && piece.record != at {
-                    unit.need = Need::Pinned;
-                }
+        for (at, (piece, unit)) in pieces.iter().zip(&mut self.units).enumerate() {
+            if matches!(piece.shape, Shape::Open(_) | Shape::Apart) {
+                continue;
+            }
+            let own = found[piece.record];
+            let above = unit.parent.map_or(0.0, |parent| found[parent].relevance);
+            let is_record = piece.record == at;
+            unit.relevance +=
+                NEIGHBOUR * if is_record { above * NEIGHBOUR } else { own.relevance.max(above) };
+            if own.is_pinned && !is_record {
+                unit.need = Need::Pinned;
             }
         }
     }
 }
 
-/// The claim of a member that is not a record: facts before details, and shallow before deep.
-fn merit(member: Value, context: &Context) -> Unit {
-    let key = member.key().to_ascii_lowercase();
-    let text = member.content();
-    let is_fact = KEY_FACTS.iter().any(|fact| key.ends_with(fact)) && !key.ends_with("node_id");
-    let is_alarm =
-        text.len() <= WHOLE && member.string().is_some() && severity::of(text) >= Severity::Error;
-    let loss = match text {
-        _ if is_alarm => -1.0,
-        "" | "null" | "[]" | "{}" => 4.0,
-        _ if text.starts_with("http") || key.starts_with(['_', '$']) || key == "managedfields" => {
-            5.0
-        }
-        _ if is_fact => 0.3,
-        _ if member.is_container() => 1.5,
-        _ => 1.0,
-    };
-    let Unit { need, score, .. } = context.unit;
-    match context.record {
-        // A notable record leads with its facts, but its details wait for the other records' names.
-        Some(_) if loss < 1.0 => Unit::scored(need, score - loss),
-        Some(_) => Unit::scored(Need::Spare, score.min(0.5) - loss),
-        None if member.text().len() > WHOLE => Unit::scored(need, score - loss.min(1.0)),
-        None => Unit::scored(if loss < 4.0 { need } else { Need::Spare }, score - loss),
-    }
+struct Offered {
+    piece: usize,
+    /// The piece that says best what the value is.
+    label: usize,
+}
+
+/// The best that the query and `--keep` found in a record.
+#[derive(Clone, Copy, Default)]
+struct Match {
+    relevance: f32,
+    is_pinned: bool,
+}
+
+/// The first unit, with the need and the merit of the second where those are greater.
+fn greater(unit: Unit, other: Unit) -> Unit {
+    let best = if (other.merit, other.score) > (unit.merit, unit.score) { other } else { unit };
+    Unit::new(unit.need.max(other.need), best.merit).ranked(best.score).under(unit.parent)
 }
 
 /// The length of a string's first part, which ends after a line or a word if it can, and never
@@ -308,8 +442,8 @@ fn merit(member: Value, context: &Context) -> Unit {
 fn part_length(string: &str) -> usize {
     let (mut at, mut after_line, mut after_word) = (0, 0, 0);
     while at < PART && at < string.len() {
-        let length = super::syntax::char_length(&string[at..]);
-        match &string[at..at + length] {
+        let length = char_length(string.span(at..));
+        match string.span(at..at + length) {
             "\\n" => after_line = at + length,
             " " => after_word = at + length,
             _ => {}

@@ -7,9 +7,9 @@ use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, ROWS, SEGMENT_END
 use super::tape::Tape;
 use crate::text::Slice;
 
-/// The bytes that names, defaults and templates may stand for in all. No input is parsed that
-/// is so large, so a text that asks for more is not ours.
-const GROWTH_LIMIT: usize = 300_000_000;
+/// The bytes that names, defaults and templates may stand for in all. A byte may count more than
+/// once, but no input that is parsed is a third as large, so a text that asks for more is not ours.
+const GROWTH_LIMIT: usize = 800_000_000;
 
 pub struct Reader<'a> {
     pub rest: &'a str,
@@ -290,8 +290,11 @@ impl<'a> Reader<'a> {
         // The depth of a group that the row gives whole, so that its fields do not count.
         let mut replaced = usize::MAX;
         for (field, given) in fields.iter().zip(given) {
-            let size = if let Cell::Json(json) = &field.fallback { json.len() } else { 0 };
-            self.grow(field.key.len() + 1 + if given.is_none() { size } else { 0 })?;
+            self.grow(match (&given, &field.fallback) {
+                (None, Cell::Absent) => 1,
+                (None, Cell::Json(json)) => 1 + field.key.len() + json.len(),
+                _ => 1 + field.key.len(),
+            })?;
             if field.depth > replaced {
                 cells.push(Cell::Absent);
                 continue;

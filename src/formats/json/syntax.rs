@@ -23,6 +23,8 @@ pub const QUOTED_LINE: &str = "> ";
 pub const NOTE: &str = "\\udbff";
 /// A named prefix ends before one of these, or with its string.
 pub const SEGMENT_ENDS: [char; 2] = ['/', '#'];
+/// A longer array inside an array is a list, not a record.
+pub const LONGEST_TUPLE: usize = 16;
 /// A label is the whole path, or at most this many of its last parts.
 const ENDINGS: usize = 4;
 

@@ -1,9 +1,11 @@
 //! Decides how a grid is shown: which fields are columns, and which have a default.
 
+use super::cells::Cells;
 use super::grid::{Field, Grid};
 use super::syntax::{self, Kind};
 use super::tape::Value;
 use super::template::{Model, Template};
+use crate::text::Slice;
 
 /// A reader loses count along a wider row, so the cells after these carry their labels.
 const COLUMN_LIMIT: usize = 10;
@@ -47,14 +49,14 @@ struct Majority<'a> {
 
 impl<'a> Table<'a> {
     /// `None` unless a table is shorter than the rows written out.
-    pub fn new(rows: &[Value<'a>]) -> Option<Self> {
+    pub fn new(rows: &Cells<'a>) -> Option<Self> {
         if rows.len() < 2 {
             return None;
         }
         let grid = Grid::new(rows)?;
         let fields = &grid.fields;
         // The members of a small object are seldom of one kind, however alike their keys.
-        if !rows[0].key().is_empty() && rows.len() <= FEW_MEMBERS && !is_full(rows, &grid) {
+        if !rows.get(0)?.key().is_empty() && rows.len() <= FEW_MEMBERS && !is_full(rows, &grid) {
             return None;
         }
         let majorities: Vec<_> = fields.iter().map(Majority::of).collect();
@@ -69,15 +71,14 @@ impl<'a> Table<'a> {
                 roles.push(Role { fallback: Fallback::Absent, is_column: false, label: 0 });
                 continue;
             }
-            let may_be_column =
-                columns < COLUMN_LIMIT && !field.cells.iter().flatten().any(|cell| is_bulky(*cell));
+            let may_be_column = columns < COLUMN_LIMIT && !field.cells.values().any(is_bulky);
             let (fallback, covered, each) = fallback(&model, at, majorities[at]);
             let pays = covered * 2 > count
                 && (!may_be_column
                     || covered * 3 >= count * 2 && covered * each > (count - covered) * label);
             let fallback = if pays { fallback } else { Fallback::Absent };
             let is_column = may_be_column && !pays;
-            let present = field.cells.iter().flatten().count();
+            let present = field.cells.values().count();
             if is_column {
                 columns += 1;
                 saved += present * label;
@@ -111,7 +112,7 @@ impl<'a> Table<'a> {
             // A label that most rows have is soon learnt.
             let is_familiar = field.depth == 1
                 && matches!(role.fallback, Fallback::Absent)
-                && field.cells.iter().flatten().count() * 2 > field.cells.len();
+                && field.cells.values().count() * 2 > field.cells.len();
             let shortest = field.key.len().max(if is_familiar { 0 } else { TELLING_LABEL });
             let is_good = |label: &&str| label.len() >= shortest && labels[label] == Some(at);
             let label = syntax::endings(&field.path).find(is_good);
@@ -130,13 +131,13 @@ impl<'a> Table<'a> {
 
     /// What a row calls the field.
     pub fn label(&self, at: usize) -> &str {
-        &self.grid.fields[at].path[self.roles[at].label..]
+        self.grid.fields[at].path.span(self.roles[at].label..)
     }
 
     /// Whether this row has to give the field by its label.
     pub fn overrides(&self, at: usize, row: usize) -> bool {
         let (field, role) = (&self.grid.fields[at], &self.roles[at]);
-        let cell = field.cells[row];
+        let cell = field.cells.get(row);
         !role.is_column
             && field.applies[row]
             && match &role.fallback {
@@ -182,13 +183,13 @@ impl<'a> Majority<'a> {
     }
 }
 
-fn is_full(rows: &[Value], grid: &Grid) -> bool {
+fn is_full(rows: &Cells, grid: &Grid) -> bool {
     let keys = grid.fields.iter().filter(|field| field.depth == 0).count();
-    !grid.fits.contains(&false) && rows.iter().all(|row| row.members().count() * 3 >= keys)
+    !grid.fits.contains(&false) && rows.values().all(|row| row.members().count() * 3 >= keys)
 }
 
-fn is_bulky(cell: Value) -> bool {
-    cell.is_container() && cell.text().len() > BULKY
+pub fn is_bulky(cell: Value) -> bool {
+    cell.is_container() && cell.bytes().len() > BULKY
 }
 
 /// A rough count of tokens: a real one would take longer than all the rest.

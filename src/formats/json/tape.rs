@@ -153,7 +153,7 @@ impl<'a> Value<'a> {
     }
 
     /// Every value inside this one, in document order.
-    pub fn descendants(self) -> impl ExactSizeIterator<Item = Value<'a>> {
+    pub fn descendants(self) -> impl ExactSizeIterator<Item = Value<'a>> + Clone {
         (self.at + 1..self.node().next).map(move |at| Value { tape: self.tape, at })
     }
 

@@ -3,6 +3,7 @@
 use super::grid::Field;
 use super::syntax::{Kind, is_bare_key, is_naming};
 use super::tape::Value;
+use crate::text::Slice;
 
 /// A shorter value may be inside another by chance.
 const SHORTEST_SOURCE: usize = 3;
@@ -34,7 +35,7 @@ pub struct Model<'f, 'a> {
 impl<'f, 'a> Model<'f, 'a> {
     pub fn new(fields: &'f [Field<'a>], varies: impl Fn(usize) -> bool) -> Self {
         let telling = |field: &Field<'a>, row: usize| {
-            let cell = field.cells[row].filter(|cell| !cell.is_container())?;
+            let cell = field.cells.get(row).filter(|cell| !cell.is_container())?;
             let is_keyword = matches!(cell.text(), "null" | "true" | "false");
             Some(cell.content()).filter(|text| text.len() >= SHORTEST_SOURCE && !is_keyword)
         };
@@ -54,7 +55,7 @@ impl<'f, 'a> Model<'f, 'a> {
     /// A template for the field, the number of rows that it holds for, and one of its values.
     pub fn template(&self, target: usize) -> Option<(Template<'a>, usize, &'a str)> {
         let Field { key, cells, .. } = &self.fields[target];
-        let example = cells[self.row]?.string()?;
+        let example = cells.get(self.row)?.string()?;
         if !(SHORTEST_COPY..=LONGEST).contains(&example.len())
             || example.contains(['`', '\\'])
             || example.contains("${")
@@ -69,7 +70,8 @@ impl<'f, 'a> Model<'f, 'a> {
             .filter(|&(part, at)| (part.len(), at) < (example.len(), target))
             .filter(|&(part, _)| if may_split { example.contains(part) } else { example == part })
             .filter(|&(_, at)| {
-                !may_split || cells[other].zip(self.fields[at].cells[other]).is_none_or(contains)
+                !may_split
+                    || cells.get(other).zip(self.fields[at].cells.get(other)).is_none_or(contains)
             })
             .collect();
         let mut template = Template(Vec::new());
@@ -86,12 +88,12 @@ impl Template<'_> {
         let part = |piece: &Piece<'_>, rest: &str| match *piece {
             Piece::Text(text) => rest.starts_with(text).then_some(text.len()),
             Piece::Field(at) => {
-                let text = fields[at].cells[row].filter(|cell| !cell.is_container())?.content();
+                let text = fields[at].cells.get(row).filter(|cell| !cell.is_container())?.content();
                 rest.starts_with(text).then_some(text.len())
             }
         };
-        let rest = fields[target].cells[row].and_then(Value::string).and_then(|whole| {
-            self.0.iter().try_fold(whole, |rest, piece| Some(&rest[part(piece, rest)?..]))
+        let rest = fields[target].cells.get(row).and_then(Value::string).and_then(|whole| {
+            self.0.iter().try_fold(whole, |rest, piece| rest.get(part(piece, rest)?..))
         });
         rest == Some("")
     }
@@ -103,12 +105,12 @@ fn split<'a>(mut text: &'a str, parts: &[(&str, usize)], pieces: &mut Vec<Piece<
         return pieces.extend((!text.is_empty()).then_some(Piece::Text(text)));
     };
     while let Some((at, _)) = text.match_indices(part).find(|&(at, _)| {
-        !text[..at].ends_with(char::is_alphanumeric)
-            && !text[at + part.len()..].starts_with(char::is_alphanumeric)
+        !text.span(..at).ends_with(char::is_alphanumeric)
+            && !text.span(at + part.len()..).starts_with(char::is_alphanumeric)
     }) {
-        split(&text[..at], shorter, pieces);
+        split(text.span(..at), shorter, pieces);
         pieces.push(Piece::Field(field));
-        text = &text[at + part.len()..];
+        text = text.span(at + part.len()..);
     }
     split(text, shorter, pieces);
 }

@@ -7,15 +7,13 @@ use std::ops::Range;
 use anyhow::{Result, bail, ensure};
 use foldhash::HashSet;
 
-use super::syntax::unescape;
+use super::syntax::{LONGEST_TUPLE, unescape};
 use super::tape::{Tape, Value};
 use crate::formats::records::{Field, Row};
 use crate::text::{LineIndex, Slice};
 
 /// The name of a row's field where the record is no object.
 const UNNAMED: &str = "value";
-/// A longer array is one field of its row, and a shorter one has a field for each item.
-const LONGEST_TUPLE: usize = 16;
 /// Objects deeper in a record than this stay whole, so that the dotted names take linear space.
 const DEEPEST_FIELD: usize = 8;
 

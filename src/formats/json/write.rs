@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::cells::Cells;
 use super::names::{self, Census, Mention, Names};
 use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, NOTE, ROWS};
 use super::table::{Fallback, Table};
@@ -22,15 +23,23 @@ enum Device {
     NoDefault,
     Absence,
     OddRow,
+    Nesting,
+    Keyed,
+    Template,
+    Prefix,
     Anchor,
     Variant,
 }
 
-const EXPLANATIONS: [&str; 6] = [
+const EXPLANATIONS: [&str; 10] = [
     "a row = defaults + columns + its own key=value",
     "? has no default",
     "- is absent",
     "a row =x is just x",
+    "a.b is the b in a{…}",
+    "(key) is the row's key",
+    "${k} is the row's k",
+    "$x is the text after $x=",
     "*x repeats &x",
     "{*x k=v} is x with k changed",
 ];
@@ -74,7 +83,9 @@ impl<'a> Writer<'a> {
         let Some(names) = census.names() else {
             return first;
         };
-        let mut second = Self { has_notes, ..Self::default() };
+        first.out.clear();
+        let mut second = Self { out: first.out, has_notes, ..Self::default() };
+        second.used[Device::Prefix as usize] = !names.prefixes.is_empty();
         for (prefix, name) in &names.prefixes {
             let _ = writeln!(second.out, "${name}={prefix}");
         }
@@ -182,8 +193,8 @@ impl<'a> Writer<'a> {
     }
 
     fn container(&mut self, key: &str, container: Value<'a>, depth: usize) {
-        let (is_object, text) = (container.is_object(), container.text());
-        self.out += &text[..1];
+        let (is_object, [open, close]) = (container.is_object(), container.brackets());
+        self.out += open;
         let mut members = container.members().peekable();
         while let Some(note) = members.next_if(|member| self.note(*member).is_some()) {
             self.value(note, depth);
@@ -192,19 +203,19 @@ impl<'a> Writer<'a> {
             }
         }
         if members.clone().take(4).any(Value::is_object) {
-            let rows: Vec<Value> = members.clone().collect();
+            let rows = Cells::new(container, members.clone().map(Some));
             if let Some(table) = Table::new(&rows) {
                 let _ = write!(self.out, "{} {ROWS} ", rows.len());
                 self.header(&table, is_object, depth);
                 self.rows(&table, &rows, is_object, depth);
                 self.new_line(depth);
-                self.out += &text[text.len() - 1..];
+                self.out += close;
                 return;
             }
         }
         let mut previous: Option<Value> = None;
         for member in members {
-            let is_large = |value: Value| value.is_container() && value.text().len() > OWN_LINE;
+            let is_large = |value: Value| value.is_container() && value.bytes().len() > OWN_LINE;
             if previous.is_some_and(|previous| is_large(previous) || is_large(member)) {
                 self.new_line(depth + 1);
             } else if previous.is_some() {
@@ -224,7 +235,7 @@ impl<'a> Writer<'a> {
             self.value_under(if is_object { member.key() } else { key }, member, depth + 1);
             previous = Some(member);
         }
-        self.out += &text[text.len() - 1..];
+        self.out += close;
     }
 
     fn header(&mut self, table: &Table<'a>, is_keyed: bool, depth: usize) {
@@ -234,6 +245,7 @@ impl<'a> Writer<'a> {
         }
         self.out += COLUMNS;
         if is_keyed {
+            self.used[Device::Keyed as usize] = true;
             self.out.extend([" ", KEY_COLUMN]);
         }
         for (field, _) in table.fields().filter(|(_, role)| role.is_column) {
@@ -253,6 +265,7 @@ impl<'a> Writer<'a> {
             self.key(field.key);
             is_first = field.kind != Kind::Leaf;
             if is_first {
+                self.used[Device::Nesting as usize] = true;
                 let [open, close] = field.kind.brackets();
                 self.out += open;
                 closers.push(close);
@@ -272,6 +285,7 @@ impl<'a> Writer<'a> {
     }
 
     fn template(&mut self, template: &Template, table: &Table) {
+        self.used[Device::Template as usize] = true;
         self.out.push('`');
         for piece in &template.0 {
             match *piece {
@@ -282,8 +296,8 @@ impl<'a> Writer<'a> {
         self.out.push('`');
     }
 
-    fn rows(&mut self, table: &Table<'a>, rows: &[Value<'a>], is_keyed: bool, depth: usize) {
-        for (at, &row) in rows.iter().enumerate() {
+    fn rows(&mut self, table: &Table<'a>, rows: &Cells<'a>, is_keyed: bool, depth: usize) {
+        for (at, row) in rows.values().enumerate() {
             self.new_line(depth);
             if is_keyed {
                 self.key(row.key());
@@ -301,13 +315,13 @@ impl<'a> Writer<'a> {
 
     fn row(&mut self, table: &Table<'a>, row: usize, depth: usize) {
         for (field, _) in table.fields().filter(|(_, role)| role.is_column) {
-            self.cell(field.cells[row], depth);
+            self.cell(field.cells.get(row), depth);
         }
         for (at, field) in table.grid.fields.iter().enumerate() {
             if table.overrides(at, row) {
                 self.key(table.label(at));
                 self.out.push('=');
-                self.cell(field.cells[row], depth);
+                self.cell(field.cells.get(row), depth);
             }
         }
         self.out.pop();

@@ -1,21 +1,15 @@
-//! How much each record deserves to be shown.
+//! Which records deserve to be shown before the rest.
 
 use foldhash::HashMap;
 
-use super::signal::Signal;
-use super::{Records, number, series};
+use super::sampled::reading;
+use super::{FEWEST, Records, Signal};
 use crate::mine::column::Column;
-use crate::select::{Need, Unit};
+use crate::select::{Merit, Need, Unit};
+use crate::signals::outlier::Spread;
 use crate::signals::severity::{self, Severity};
-use crate::signals::shape;
-
-// The scores put what is odd before what frames the records, and that before what is merely far.
-const ERROR: f32 = 9.0;
-const ODD: f32 = 8.0;
-const ENDS: f32 = 6.5;
-pub const SUMMARY: f32 = 6.0;
-const WARNING: f32 = 5.0;
-const SPREAD: f32 = 3.0;
+use crate::signals::{id, number, shape};
+use crate::text::Slice;
 
 /// The best results that stay whatever their size, and those that stay if there is room.
 const TOP: [usize; 2] = [10, 25];
@@ -23,8 +17,10 @@ const TOP: [usize; 2] = [10, 25];
 const WAYPOINTS: usize = 12;
 /// A field is rare if no more than one record in this many has it.
 const RARE_FIELD: usize = 40;
-/// Past 2σ a number is preferred to the rest, and past this it is wanted: one in twenty is past 2.
-const OUTLYING: f64 = 4.0;
+/// After this many records with one trait, the next tells less than the ends and the summaries...
+const TELLING: usize = 10;
+/// ...and after this many it is an ordinary record, which also bounds the memory.
+const FAVOURED: usize = 1000;
 
 /// A record's claim to be shown.
 #[derive(Clone, Copy, Default)]
@@ -34,35 +30,74 @@ pub struct Pick {
     pub cause: Option<usize>,
 }
 
-struct Picks(Vec<Pick>);
+#[derive(Default)]
+pub struct Picks(HashMap<usize, Pick>);
 
 impl Picks {
-    fn raise(&mut self, row: usize, need: Need, score: f32, cause: Option<usize>) {
-        let pick = &mut self.0[row];
-        if (need, score) > (pick.unit.need, pick.unit.score) {
-            *pick = Pick { unit: Unit::scored(need, score), cause: cause.or(pick.cause) };
+    /// `None` for an ordinary record.
+    pub fn get(&self, row: usize) -> Option<Pick> {
+        self.0.get(&row).copied()
+    }
+
+    fn raise(&mut self, row: usize, unit: Unit, cause: Option<usize>) {
+        let pick = self.0.entry(row).or_insert(Pick { unit, cause });
+        let need = pick.unit.need.max(unit.need);
+        if (unit.merit, unit.score) > (pick.unit.merit, pick.unit.score) {
+            *pick = Pick { unit, cause: cause.or(pick.cause) };
+        }
+        pick.unit.need = need;
+    }
+
+    /// Raises a record for a trait that `earlier` records had before it.
+    pub fn raise_again(
+        &mut self,
+        row: usize,
+        mut unit: Unit,
+        earlier: usize,
+        cause: Option<usize>,
+    ) {
+        unit.merit = match earlier {
+            0 => unit.merit,
+            1..TELLING => unit.merit.min(Merit::Cause),
+            _ => Merit::Context,
+        };
+        if earlier < FAVOURED {
+            self.raise(row, unit.ranked(-(earlier as f32)), cause);
         }
     }
 }
 
-pub fn picks(records: &Records) -> Vec<Pick> {
-    let mut picks = Picks(vec![Pick::default(); records.count]);
+/// Whether a value that came `count` times breaks a rule that `commonest` of `total` like things
+/// follow, as a misspelt name does.
+pub fn is_odd_one_out(count: usize, commonest: usize, total: usize) -> bool {
+    count == 1 && commonest >= 4 && commonest * 5 >= total * 4
+}
+
+pub fn picks(records: &Records) -> Picks {
+    let mut picks = Picks::default();
     let Some(last) = records.count.checked_sub(1) else {
-        return picks.0;
+        return picks;
     };
-    picks.raise(0, Need::Wanted, ENDS, None);
-    picks.raise(last, Need::Wanted, ENDS, None);
-    let signal = Signal::of(records);
+    let signal = records.signal();
+    // A short series is one of many, and its summary has its ends and its extremes.
+    let is_summed_up = matches!(signal, Some(Signal::Series { .. })) && records.count < FEWEST;
+    let sample = match is_summed_up {
+        true => Unit::new(Need::Spare, Merit::Context),
+        false => Unit::new(Need::Wanted, Merit::Sample),
+    };
+    picks.raise(0, sample.ranked(1.0), None);
+    picks.raise(last, sample.ranked(1.0), None);
     for (field, column) in records.columns().iter().enumerate() {
         if column.constant().is_some() && column.count() == records.count {
             continue;
         }
         rarities(records, field, column, &mut picks);
         match signal {
-            Some(Signal::Series { time }) if time != Some(field) => {
-                turns(records, field, &mut picks);
+            Some(Signal::Series { time }) if time == Some(field) => {}
+            Some(Signal::Series { .. }) if records.series()[field].is_some() => {
+                turns(records, field, sample, &mut picks);
             }
-            _ if column.measure().is_some() => outliers(records, field, column, &mut picks),
+            _ if column.measure().is_some() => outliers(records, field, &mut picks),
             _ => alarms(records, field, signal, &mut picks),
         }
     }
@@ -70,22 +105,26 @@ pub fn picks(records: &Records) -> Vec<Pick> {
         Some(Signal::Ranked { field, least_first }) => {
             best(records, field, least_first, &mut picks)
         }
-        Some(Signal::Series { .. }) => {
+        Some(Signal::Series { .. }) if !is_summed_up => {
             for point in 1..WAYPOINTS {
-                picks.raise(point * last / WAYPOINTS, Need::Wanted, SPREAD, None);
+                picks.raise(
+                    point * last / WAYPOINTS,
+                    Unit::new(Need::Wanted, Merit::Context),
+                    None,
+                );
             }
         }
         Some(Signal::Log { message }) => {
             let mut kinds = Tally::default();
             for (row, text) in records.values(message) {
                 if kinds.add(shape::of(text)) == 0 {
-                    picks.raise(row, Need::Essential, WARNING, Some(message));
+                    picks.raise(row, Unit::new(Need::Essential, Merit::Outline), Some(message));
                 }
             }
         }
-        None => {}
+        _ => {}
     }
-    picks.0
+    picks
 }
 
 #[derive(Default)]
@@ -100,90 +139,115 @@ impl Tally {
     }
 }
 
-/// The tenth record with some trait tells less than the first with another.
-fn worn(score: f32, earlier: usize) -> f32 {
-    score - (1.0 + earlier as f32).ln()
-}
-
 fn rarities(records: &Records, field: usize, column: &Column<usize>, picks: &mut Picks) {
     let is_rare_field = column.count() * RARE_FIELD <= records.count;
-    let rare: Vec<&str> = column.rare().map(|(value, _)| &*value.text).collect();
-    for (_, &row) in column.rare() {
-        picks.raise(row, Need::Wanted, ODD, Some(field));
+    let mut rare: Vec<&str> = column.rare().map(|(value, _)| &*value.text).collect();
+    if rare.is_empty() && column.count() <= RARE_FIELD {
+        let commonest = column.values().iter().map(|value| value.count).max().unwrap_or(0);
+        let lone =
+            column.values().iter().filter(|it| is_odd_one_out(it.count, commonest, column.count()));
+        rare.extend(lone.map(|value| &*value.text));
     }
-    if is_rare_field || !rare.is_empty() {
-        let odd = records.values(field).filter(|(_, value)| is_rare_field || rare.contains(value));
-        for (earlier, (row, _)) in odd.enumerate() {
-            picks.raise(row, Need::Wanted, worn(ODD - 1.0, earlier), Some(field));
+    if !is_rare_field && rare.is_empty() {
+        return;
+    }
+    let mut kinds = Tally::default();
+    for (row, value) in records.values(field) {
+        let kind = rare.iter().position(|rare| *rare == value);
+        if let Some(kind) = kind.or(is_rare_field.then_some(usize::MAX)) {
+            let odd = Unit::new(Need::Wanted, Merit::Odd);
+            picks.raise_again(row, odd, kinds.add(kind as u64), Some(field));
         }
     }
 }
 
 fn alarms(records: &Records, field: usize, signal: Option<Signal>, picks: &mut Picks) {
-    let holds_errors = matches!(&*records.noun(field), "error" | "errors" | "err" | "exception");
+    // A field that is named for a failure tells of one wherever it holds anything.
+    let holds_errors = severity::of(&records.sampled()[field].noun()) >= Severity::Error;
     let severity = |value: &str| match value {
         "" | "null" | "false" | "0" | "[]" | "{}" | "-" | "<none>" => Severity::Routine,
         _ if holds_errors => Severity::Error,
         // A word deep in a long text says little about the record.
-        _ => severity::of(&value[..value.floor_char_boundary(200)]),
+        _ => severity::of(value.span(..200)),
     };
     let mut kinds = Tally::default();
     for (row, value) in records.values(field) {
-        let (need, score) = match (severity(value), signal) {
+        let unit = match (severity(value), signal) {
             (Severity::Routine, _) => continue,
-            (Severity::Warning, _) => (Need::Wanted, WARNING),
-            (_, Some(Signal::Log { .. })) => (Need::Essential, ERROR),
-            _ => (Need::Wanted, ERROR),
+            (Severity::Warning, _) => Unit::new(Need::Wanted, Merit::Warning),
+            (_, Some(Signal::Log { .. })) => Unit::new(Need::Essential, Merit::Failure),
+            _ => Unit::new(Need::Wanted, Merit::Failure),
         };
-        picks.raise(row, need, worn(score, kinds.add(shape::of(value))), Some(field));
+        // Where every text is a kind of its own, being one tells nothing.
+        if kinds.0.len() == FAVOURED {
+            return;
+        }
+        picks.raise_again(row, unit, kinds.add(shape::of(value)), Some(field));
     }
 }
 
-fn outliers(records: &Records, field: usize, column: &Column<usize>, picks: &mut Picks) {
-    let Some(numbers) = column.measure().filter(|_| records.noun(field) != "id") else {
-        return;
-    };
-    let spread = numbers.spread();
-    let distances = records.values(field).filter_map(|(row, value)| {
-        Some((row, spread.distance(numbers.read(value)?))).filter(|it| it.1 > 2.0)
+/// Raises the rows whose numbers lie far from the rest, the farthest first.
+fn outliers(records: &Records, field: usize, picks: &mut Picks) {
+    let sampled = &records.sampled()[field];
+    let Some(model) = sampled.values.iter().find_map(|value| number::parse(value)) else { return };
+    let read = |value: &str| number::parse(value)?.to(model.unit);
+    let numbers: Vec<f64> = sampled.values.iter().filter_map(|value| read(value)).collect();
+    let Some(spread) = Spread::of(&numbers).filter(|_| !id::is_key(&sampled.name)) else { return };
+    let far = records.values(field).filter_map(|(row, value)| {
+        let number = read(value).filter(|&number| spread.is_outlier(number))?;
+        Some(Ranked { row, by: spread.distance(number) })
     });
-    stand_out(distances.collect(), field, picks);
-}
-
-/// Raises rows by how many deviations they lie from the rest.
-fn stand_out(mut distances: Vec<(usize, f64)>, field: usize, picks: &mut Picks) {
-    distances.sort_by(|a, b| b.1.total_cmp(&a.1));
-    for (earlier, (row, distance)) in distances.into_iter().enumerate() {
-        let need = if distance > OUTLYING { Need::Wanted } else { Need::Spare };
-        picks.raise(row, need, worn((distance as f32).min(ODD), earlier), Some(field));
+    for (earlier, row) in greatest(far).enumerate() {
+        picks.raise_again(row, Unit::new(Need::Wanted, Merit::Odd), earlier, Some(field));
     }
 }
 
-fn numbers(records: &Records, field: usize) -> Vec<(usize, f64)> {
-    records.values(field).filter_map(|(row, value)| Some((row, number(value)?))).collect()
-}
-
-fn turns(records: &Records, field: usize, picks: &mut Picks) {
-    let points = numbers(records, field);
-    let by_value = |a: &&(usize, f64), b: &&(usize, f64)| a.1.total_cmp(&b.1);
-    for (row, _) in points.iter().min_by(by_value).into_iter().chain(points.iter().max_by(by_value))
-    {
-        picks.raise(*row, Need::Wanted, ENDS, Some(field));
+fn turns(records: &Records, field: usize, sample: Unit, picks: &mut Picks) {
+    let Some(series) = &records.series()[field] else { return };
+    picks.raise(series.lowest, sample, Some(field));
+    picks.raise(series.highest, sample, Some(field));
+    for (earlier, change) in series.changes.iter().enumerate() {
+        for row in change.row - usize::from(change.lasts)..=change.row {
+            picks.raise_again(row, Unit::new(sample.need, Merit::Odd), earlier, Some(field));
+        }
     }
-    let values: Vec<f64> = points.iter().map(|point| point.1).collect();
-    let turns = series::turns(&values).into_iter().map(|(at, distance)| (points[at].0, distance));
-    stand_out(turns.collect(), field, picks);
 }
 
 fn best(records: &Records, field: usize, least_first: bool, picks: &mut Picks) {
-    let mut results = numbers(records, field);
-    results.sort_by(|a, b| if least_first { a.1.total_cmp(&b.1) } else { b.1.total_cmp(&a.1) });
-    for (place, &(row, _)) in results.iter().enumerate() {
-        let need = match TOP.iter().position(|&top| place < top) {
-            Some(0) => Need::Essential,
-            Some(_) => Need::Wanted,
-            None => Need::Spare,
+    let results = records.values(field).filter_map(|(row, value)| {
+        Some(Ranked {
+            row,
+            by: reading(value).map(|score| if least_first { -score } else { score })?,
+        })
+    });
+    for (place, row) in greatest(results).enumerate() {
+        let unit = match TOP.iter().position(|&top| place < top) {
+            Some(0) => Unit::new(Need::Essential, Merit::Odd),
+            Some(_) => Unit::new(Need::Wanted, Merit::Context),
+            None => Unit::new(Need::Spare, Merit::Context),
         };
-        picks.raise(row, need, SUMMARY * (1.0 - place as f32 / results.len() as f32), Some(field));
+        picks.raise(row, unit.ranked((FAVOURED - place) as f32), Some(field));
     }
+}
+
+struct Ranked {
+    row: usize,
+    by: f64,
+}
+
+/// The [`FAVOURED`] greatest rows, the greatest first.
+fn greatest(rows: impl Iterator<Item = Ranked>) -> impl Iterator<Item = usize> {
+    let trim = |kept: &mut Vec<Ranked>| {
+        kept.sort_by(|a, b| b.by.total_cmp(&a.by));
+        kept.truncate(FAVOURED);
+    };
+    let mut kept = Vec::new();
+    for row in rows {
+        kept.push(row);
+        if kept.len() == 2 * FAVOURED {
+            trim(&mut kept);
+        }
+    }
+    trim(&mut kept);
+    kept.into_iter().map(|ranked| ranked.row)
 }

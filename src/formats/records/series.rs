@@ -1,44 +1,181 @@
-//! The points of a numeric series that tell its story: its extremes, spikes and level changes.
+//! The points of a numeric series that tell its story: its extremes, spikes and changes of level.
+
+use std::collections::VecDeque;
+
+use super::Records;
+use super::sampled::reading;
 
 /// A level is the median of this many points, so that a spike of up to three is no level.
 const WINDOW: usize = 7;
 /// A point or a step counts when it is this many times the noise. Gaussian noise reaches 4 every
 /// few thousand points.
 const FAR: f64 = 5.0;
+/// The noise is measured on this many steps.
+const MEASURED: usize = 4096;
+/// The most changes that are kept...
+const KEPT: usize = 100;
+/// ...and that a summary names.
+const NAMED: usize = 3;
 
-/// The notable points by their index, each with how far it stands out, in multiples of the noise.
-pub fn turns(values: &[f64]) -> Vec<(usize, f64)> {
-    if values.len() < 4 * WINDOW {
+/// All places are rows.
+pub struct Series {
+    pub lowest: usize,
+    pub highest: usize,
+    /// The largest first.
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Change {
+    pub row: usize,
+    /// Whether the series stays at a new level from this row on. If not, the row is a spike.
+    pub lasts: bool,
+    /// In multiples of the noise.
+    size: f64,
+}
+
+impl Series {
+    /// `None` if the field holds no number.
+    pub fn of(records: &Records, field: usize) -> Option<Self> {
+        let at = |row| (records.cell)(row, field).and_then(reading);
+        let first = (0..records.count).find(|&row| at(row).is_some())?;
+        // A gap repeats the number before it, and so is never a change or the first at an extreme.
+        let carry = |last: &mut f64, row| {
+            *last = at(row).unwrap_or(*last);
+            Some(*last)
+        };
+        let values: Vec<f64> = (first..records.count).scan(0.0, carry).collect();
+        let mut changes = changes(&values);
+        changes.iter_mut().for_each(|change| change.row += first);
+        changes.retain(|change| at(change.row).is_some());
+        let points = || (first..records.count).zip(&values);
+        let lowest = points().min_by(|a, b| a.1.total_cmp(b.1))?.0;
+        let highest = points().min_by(|a, b| b.1.total_cmp(a.1))?.0;
+        Some(Self { lowest, highest, changes })
+    }
+
+    /// What follows the range in a summary: the ends, when it peaked, and the largest changes.
+    pub fn story(&self, records: &Records, field: usize, time: Option<usize>) -> String {
+        let value = |row| (records.cell)(row, field).unwrap_or("absent");
+        let when = |row| match time.and_then(|time| (records.cell)(row, time)) {
+            Some(time) => time.to_owned(),
+            None => format!("#{row}"),
+        };
+        let latest = records.latest();
+        let earliest = records.count - 1 - latest;
+        let mut story = format!(", first {}, last {}", value(earliest), value(latest));
+        let mut named: Vec<Change> = self.changes.iter().copied().take(NAMED).collect();
+        named.sort_by_key(|change| change.row);
+        let is_said =
+            |row| row == 0 || row + 1 == records.count || named.iter().any(|it| it.row == row);
+        if !is_said(self.highest) {
+            story += &format!(", highest at {}", when(self.highest));
+        }
+        for Change { row, lasts, .. } in named {
+            story += &match lasts {
+                true => {
+                    let [from, to] = if latest > 0 { [row - 1, row] } else { [row, row - 1] };
+                    format!(", steps from {} to {} at {}", value(from), value(to), when(to))
+                }
+                false => format!(", jumps to {} at {}", value(row), when(row)),
+            };
+        }
+        if self.changes.len() > NAMED {
+            story += ", and more changes";
+        }
+        story
+    }
+}
+
+/// The largest spikes and steps, by their index.
+fn changes(values: &[f64]) -> Vec<Change> {
+    if values.len() < 2 * WINDOW {
         return Vec::new();
     }
-    let mut steps: Vec<f64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let spaced = values.windows(2).step_by(values.len().div_ceil(MEASURED));
+    let mut steps: Vec<f64> = spaced.map(|pair| pair[1] - pair[0]).collect();
     let slope = median(&mut steps);
     steps.iter_mut().for_each(|step| *step = (*step - slope).abs());
     // Where most steps are equal, their mean gives the scale.
-    let mean = steps.iter().sum::<f64>() / steps.len() as f64;
-    let noise = median(&mut steps).max(mean * 0.8);
+    let total: f64 = values.windows(2).map(|pair| (pair[1] - pair[0] - slope).abs()).sum();
+    let noise = median(&mut steps).max(total / values.len() as f64 * 0.8);
     if noise <= 0.0 {
         return Vec::new();
     }
-    let of_window =
-        |window: &[f64]| median(&mut std::array::from_fn::<_, WINDOW, _>(|at| window[at]));
-    let levels: Vec<f64> = values.windows(WINDOW).map(of_window).collect();
-    let level = |middle: usize| levels[middle.saturating_sub(WINDOW / 2).min(levels.len() - 1)];
-    let spike = |at: usize| (at, (values[at] - level(at)).abs() / noise);
-    let mut turns: Vec<_> = (0..values.len()).map(spike).filter(|it| it.1 > FAR).collect();
-    let shift =
-        |at: usize| (levels[at] - levels[at - WINDOW] - slope * WINDOW as f64).abs() / noise;
-    let shifted: Vec<usize> = (WINDOW..levels.len()).filter(|&at| shift(at) > FAR).collect();
-    // One change shows in several neighbouring windows, and happened at their largest step.
-    for run in shifted.chunk_by(|a, b| a + 1 == *b) {
-        let step = |at: usize| (values[at] - values[at - 1]).abs();
-        if let Some(&at) = run.iter().max_by(|&&a, &&b| step(a).total_cmp(&step(b))) {
-            turns.extend([(at - 1, shift(at)), (at, shift(at))]);
+    let mut changes = Vec::new();
+    let mut note = |change: Change| {
+        changes.push(change);
+        if changes.len() == 2 * KEPT {
+            keep_largest(&mut changes);
+        }
+    };
+    let step = |at: usize| (values[at] - values[at - 1]).abs();
+    let (mut levels, mut shift) = (VecDeque::new(), None::<Change>);
+    for (row, value) in values.iter().enumerate() {
+        let start = row.saturating_sub(WINDOW / 2).min(values.len() - WINDOW);
+        let level = median(&mut std::array::from_fn::<_, WINDOW, _>(|at| values[start + at]));
+        // Near the ends the window is not centred, and a steady climb would look like a spike.
+        let off_centre = row as f64 - (start + WINDOW / 2) as f64;
+        let size = (value - level - slope * off_centre).abs() / noise;
+        if size > FAR {
+            note(Change { row, lasts: false, size });
+        }
+        if off_centre != 0.0 {
+            continue;
+        }
+        levels.push_back(level);
+        let Some(earlier) = (levels.len() > WINDOW).then(|| levels.pop_front()).flatten() else {
+            continue;
+        };
+        // One change shows in several neighbouring windows, and happened at their largest step.
+        let size = (level - earlier - slope * WINDOW as f64).abs() / noise;
+        if size <= FAR {
+            shift.take().into_iter().for_each(&mut note);
+        } else {
+            let since = shift.map_or(row + 1 - WINDOW, |_| row);
+            let rows = shift.map(|shift| shift.row).into_iter().chain(since..=row);
+            let row = rows.max_by(|&a, &b| step(a).total_cmp(&step(b))).unwrap_or(row);
+            shift =
+                Some(Change { row, lasts: true, size: shift.map_or(size, |it| it.size.max(size)) });
         }
     }
-    turns
+    changes.extend(shift);
+    keep_largest(&mut changes);
+    changes
+}
+
+fn keep_largest(changes: &mut Vec<Change>) {
+    changes.sort_by(|a, b| b.size.total_cmp(&a.size));
+    changes.truncate(KEPT);
 }
 
 fn median(values: &mut [f64]) -> f64 {
     *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found(point: impl Fn(u32) -> u32) -> Vec<(usize, bool)> {
+        let values: Vec<f64> = (0..60).map(|at| f64::from(point(at))).collect();
+        changes(&values).iter().map(|change| (change.row, change.lasts)).collect()
+    }
+
+    #[test]
+    fn a_step_and_a_spike_are_told_apart_wherever_they_are() {
+        for at in 5..55 {
+            let wobble = |row: u32| row * 7 % 3;
+            assert_eq!(found(|row| wobble(row) + 90 * u32::from(row >= at)), [(at as usize, true)]);
+            assert_eq!(
+                found(|row| wobble(row) + 90 * u32::from(row == at)),
+                [(at as usize, false)]
+            );
+        }
+    }
+
+    #[test]
+    fn a_steady_climb_has_no_change() {
+        assert_eq!(found(|row| 100 * row + row % 2), []);
+    }
 }

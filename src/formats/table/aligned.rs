@@ -3,16 +3,26 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Layout, Record, Sheet, Table, header};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Layout, Lines, Sheet, Table, header};
+use crate::text::Slice;
 
 /// The rows that the columns' edges are taken from.
 const SURVEYED_ROWS: usize = 200;
 const WIDEST_HEADER: usize = 4096;
+/// Text that was copied from a web page is padded with no-break spaces.
+const SPACES: [char; 2] = [' ', '\u{a0}'];
+
+/// How wide a program takes a word to be when it pads it.
+type Ruler = fn(&str) -> usize;
+/// By its characters, by a terminal's columns, by those of an East Asian one, or by its bytes.
+const RULERS: [Ruler; 4] = [|word| word.chars().count(), str::width, str::width_cjk, str::len];
 
 /// A run of characters without a space.
 #[derive(Clone)]
 struct Word {
-    /// Where it stands, in characters: tools pad by those.
+    /// Where it stands, by some [`Ruler`].
     place: Range<usize>,
     bytes: Range<usize>,
 }
@@ -31,14 +41,20 @@ impl Word {
     }
 }
 
-fn words(line: &str) -> impl Iterator<Item = Word> {
+fn words(line: &str, width: Ruler) -> impl Iterator<Item = Word> {
     let (mut place, mut byte) = (0, 0);
-    line.split(' ').filter_map(move |word| {
-        let found =
-            Word { place: place..place + word.chars().count(), bytes: byte..byte + word.len() };
-        (place, byte) = (found.place.end + 1, found.bytes.end + 1);
+    line.split_inclusive(SPACES).filter_map(move |spaced| {
+        let word = spaced.strip_suffix(SPACES).unwrap_or(spaced);
+        let found = Word { place: place..place + width(word), bytes: byte..byte + word.len() };
+        (place, byte) = (found.place.end + 1, byte + spaced.len());
         (!word.is_empty()).then_some(found)
     })
+}
+
+/// The line with ordinary spaces, and none at its ends.
+fn spaced(line: &str) -> Cow<'_, str> {
+    let line = line.trim();
+    if line.contains(SPACES[1]) { line.replace(SPACES[1], " ").into() } else { line.into() }
 }
 
 struct Column {
@@ -48,23 +64,23 @@ struct Column {
 }
 
 /// The tables whose first header is this line. A further one starts after an empty line or a title.
-pub fn read<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Sheet<'a>> {
+pub fn read(lines: Lines, start: usize) -> Option<Sheet> {
     if !is_header(lines, start) {
         return None;
     }
     let follows_break = |at: usize| {
-        let above = lines[at - 1].trim();
+        let above = spaced(lines.at(at - 1));
         above.is_empty()
             || !above.contains("  ")
-                && !header::is_rule(above)
-                && !lines[at].contains(char::is_numeric)
+                && !header::is_rule(&above)
+                && !lines.at(at).contains(char::is_numeric)
     };
     let starts_table =
-        |&at: &usize| follows_break(at) && is_header(lines, at) && is_titled(&lines[at]);
+        |&at: &usize| follows_break(at) && is_header(lines, at) && is_titled(lines.at(at));
     let (mut tables, mut start) = (Vec::new(), start);
-    while start < lines.len() {
-        let end = (start + 1..lines.len()).find(starts_table).unwrap_or(lines.len());
-        match table(&lines[..end], start) {
+    while start < lines.count {
+        let end = (start + 1..lines.count).find(starts_table).unwrap_or(lines.count);
+        match table(lines.first(end), start) {
             None if tables.is_empty() => return None,
             table => tables.extend(table),
         }
@@ -73,12 +89,12 @@ pub fn read<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Sheet<'a>> {
     Some(Sheet { layout: Layout::Aligned, tables })
 }
 
-fn is_ruled(lines: &[Cow<str>], at: usize) -> bool {
-    lines.get(at + 1).is_some_and(|next| header::is_rule(next))
+fn is_ruled(lines: Lines, at: usize) -> bool {
+    header::is_rule(lines.at(at + 1))
 }
 
-fn is_header(lines: &[Cow<str>], at: usize) -> bool {
-    let line = lines[at].trim();
+fn is_header(lines: Lines, at: usize) -> bool {
+    let line = spaced(lines.at(at));
     line.len() <= WIDEST_HEADER
         && (line.contains("  ") || is_ruled(lines, at))
         && !line.contains(['\t', ',', '`'])
@@ -88,36 +104,53 @@ fn is_header(lines: &[Cow<str>], at: usize) -> bool {
 
 /// Whether each name starts with a capital, as a row of values rarely does.
 fn is_titled(line: &str) -> bool {
-    line.split("  ")
+    spaced(line)
+        .split("  ")
         .all(|name| !name.trim().starts_with(|c: char| c.is_lowercase() || c.is_ascii_digit()))
 }
 
-fn table<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Table<'a>> {
-    let body = || {
-        (start + 1..lines.len())
-            .filter(|&at| !lines[at].trim().is_empty() && !header::is_rule(&lines[at]))
-    };
+/// The table from this header to the last line, read with the ruler that lines most rows up.
+fn table(lines: Lines, start: usize) -> Option<Table> {
+    let mut ruler = RULERS[0];
+    if !lines.whole(start..lines.count).is_ascii() {
+        let surveyed = lines.first(start + SURVEYED_ROWS);
+        let neatness = |&ruler: &Ruler| read_by(surveyed, start, ruler).map_or(0, |it| it.neatness);
+        ruler = RULERS.into_iter().rev().max_by_key(neatness)?;
+    }
+    Some(read_by(lines, start, ruler)?.table)
+}
+
+struct Reading {
+    table: Table,
+    /// How many cells line up with their names.
+    neatness: usize,
+}
+
+fn read_by(lines: Lines, start: usize, ruler: Ruler) -> Option<Reading> {
+    let is_row = |&at: &usize| !lines.at(at).trim().is_empty() && !header::is_rule(lines.at(at));
+    let body = || (start + 1..lines.count).filter(is_row);
     let survey = |at: usize| {
-        words(&lines[at]).take_while(|word| word.place.start <= WIDEST_HEADER).collect()
+        words(lines.at(at), ruler).take_while(|word| word.place.start <= WIDEST_HEADER).collect()
     };
     let surveyed: Vec<Vec<Word>> = body().take(SURVEYED_ROWS).map(survey).collect();
-    let columns = columns(&lines[start], &surveyed);
-    let record = |at: usize, cells: &[Option<Word>]| {
-        Record::of(lines, at, |line| {
-            let bytes = cells.iter().map(|cell| cell.as_ref().map_or(0..0, |it| it.bytes.clone()));
-            bytes.map(|bytes| &line[bytes]).collect()
-        })
+    let columns = columns(words(lines.at(start), ruler).collect(), &surveyed);
+    // Short lines under a wide header are no rows, and their empty cells would outgrow the input.
+    if columns.is_empty() || columns.len() * body().count() > lines.bytes(start..lines.count).len()
+    {
+        return None;
+    }
+    let texts = |at: usize, cells: &[Option<Word>]| -> Vec<&str> {
+        let bytes = cells.iter().map(|cell| cell.as_ref().map_or(0..0, |it| it.bytes.clone()));
+        bytes.map(|bytes| lines.at(at).span(bytes)).collect()
     };
     let names: Vec<_> = columns.iter().map(|column| Some(column.name.clone())).collect();
-    let header = record(start, &names);
+    let empty = || Table::new(start..start + 1, &texts(start, &names));
 
-    let (mut rows, mut misfits, mut above) = (Vec::new(), Vec::new(), names.clone());
-    let mut neat = 0;
+    let (mut table, mut above) = (empty(), names.clone());
+    let (mut total, mut neat, mut neatness) = (0, 0, 0);
     for at in body() {
-        let Some(cells) = cut(&lines[at], &columns) else {
-            misfits.push(at);
-            continue;
-        };
+        total += 1;
+        let Some(cells) = cut(words(lines.at(at), ruler), &columns) else { continue };
         // The last column is often indented or free text.
         let is_neat = (0..columns.len() - 1).all(|column| {
             let others = || [&names[column], &above[column]].into_iter().flatten();
@@ -129,98 +162,113 @@ fn table<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Table<'a>> {
         let filled = cells.iter().flatten().count();
         if filled == cells.len() || is_neat && filled >= 2 {
             neat += usize::from(is_neat);
-            rows.push(record(at, &cells));
+            let pairs = cells
+                .iter()
+                .zip(&columns)
+                .filter_map(|(cell, it)| Some((cell.as_ref()?, &it.name)));
+            neatness += pairs.filter(|(cell, name)| cell.lines_up_with(name)).count();
+            table.push(at..at + 1, &texts(at, &cells));
             above = cells;
-        } else {
-            misfits.push(at);
         }
     }
-    if neat * 3 <= rows.len() + misfits.len() || !is_convincing(lines, &header, &rows) {
+    if neat * 3 <= total || !is_convincing(lines, &table) {
         return None;
     }
     // Where every cell is one word, a row that is pushed out of line can be read by counting.
-    let is_plain = |row: &&Record| {
-        row.cells.split_last().is_some_and(|(_, cells)| {
-            cells.iter().all(|cell| !cell.is_empty() && !cell.contains(' '))
-        })
-    };
-    if rows.iter().filter(is_plain).count() == rows.len() {
-        rows.extend(
-            misfits
-                .into_iter()
-                .filter_map(|at| Some(record(at, &count_off(&lines[at], columns.len())?))),
-        );
-        rows.sort_by_key(|row| row.lines.start);
+    let is_word = |cell: &str| !cell.is_empty() && !cell.contains(SPACES);
+    if total > table.row_count()
+        && table.rows().all(|row| row.cells().take(table.width - 1).all(is_word))
+    {
+        let (mut all, mut rows) = (empty(), table.rows().peekable());
+        for at in body() {
+            let cells = match rows.next_if(|row| row.lines().start == at) {
+                Some(row) => row.cells().collect(),
+                None => texts(at, &count_off(lines.at(at), table.width).unwrap_or_default()),
+            };
+            all.push(at..at + 1, &cells);
+        }
+        return Some(Reading { table: all, neatness });
     }
-    Some(Table { header, rows })
+    Some(Reading { table, neatness })
 }
 
 /// Any two words may line up by chance, so there have to be a rule, capitals or numbers too.
-fn is_convincing(lines: &[Cow<str>], header: &Record, rows: &[Record]) -> bool {
-    let (at, width) = (header.lines.start, header.cells.len());
+fn is_convincing(lines: Lines, table: &Table) -> bool {
+    let (at, width) = (table.header().lines().start, table.width);
     let is_numeric = |column: usize| {
         let numbers =
-            rows.iter().filter(|row| row.cells[column].starts_with(|c: char| c.is_ascii_digit()));
-        numbers.count() * 2 > rows.len()
+            table.rows().filter(|row| row.cell(column).starts_with(|c: char| c.is_ascii_digit()));
+        numbers.count() * 2 > table.row_count()
     };
-    width >= 2
-        && (is_ruled(lines, at) || !lines[at].contains(char::is_lowercase) && is_worded(header))
-        || width >= 3 && is_worded(header) && (is_titled(&lines[at]) || (0..width).any(is_numeric))
-}
-
-/// Whether no name is a number or a path, as in the first row of a table with no header.
-fn is_worded(header: &Record) -> bool {
-    header.cells.iter().all(|name| {
-        name.contains(char::is_alphabetic) && !name.starts_with(['/', '.']) || name.len() <= 1
-    })
+    // A number or a path is no name, but the first row of a table with no header.
+    let is_worded = (table.header().cells()).all(|name| {
+        header::has_letter(name) && !name.starts_with(['/', '.']) || name.chars().count() <= 1
+    });
+    width >= 2 && (is_ruled(lines, at) || !lines.at(at).contains(char::is_lowercase) && is_worded)
+        || width >= 3 && is_worded && (is_titled(lines.at(at)) || (0..width).any(is_numeric))
 }
 
 /// The columns that the header's words make over these rows.
-fn columns(header: &str, rows: &[Vec<Word>]) -> Vec<Column> {
-    let mut ink = vec![0; header.len() + 1];
+fn columns(header: Vec<Word>, rows: &[Vec<Word>]) -> Vec<Column> {
+    // For each place, the rows that have something there.
+    let mut used = vec![0; header.last().map_or(0, |last| last.place.end) + 1];
     for word in rows.iter().flatten() {
-        ink.iter_mut().take(word.place.end).skip(word.place.start).for_each(|count| *count += 1);
+        used.iter_mut().take(word.place.end).skip(word.place.start).for_each(|count| *count += 1);
     }
-    let clearest = |gap: Range<usize>| gap.rev().min_by_key(|&place| ink[place]);
-    let is_inked = |places: Range<usize>| ink[places].iter().any(|&count| count > 0);
+    let clearest = |gap: Range<usize>| gap.rev().min_by_key(|&place| used[place]);
     let mut columns: Vec<Column> = Vec::new();
-    for name in words(header) {
-        let Some(last) = columns.last_mut() else {
-            // Row labels may stand to the left of the first name.
-            if let Some(end) = clearest(0..name.place.start)
-                .filter(|&end| ink[end] == 0 && ink[0] * 2 > rows.len())
-            {
-                columns.push(Column { name: Word { place: 0..0, bytes: 0..0 }, end });
-            }
-            columns.push(Column { name, end: usize::MAX });
-            continue;
-        };
-        let gap = last.name.place.end..name.place.start;
-        // One space may as well be inside a name: `Mounted on`, `NOMINATED NODE`.
-        let is_apart = gap.len() > 1 || {
-            let under = |row: &&Vec<Word>| {
-                let near = &row[row.partition_point(|word| word.place.end <= gap.start)..];
-                let mut near = near.iter().take_while(|word| word.place.start < name.place.end);
-                near.any(|word| !word.covers(gap.start) && word.lines_up_with(&name))
-            };
-            rows.iter().filter(under).count() > ink[gap.start] && is_inked(last.name.place.clone())
-        };
-        match clearest(gap).filter(|_| is_apart) {
-            Some(end) => {
-                last.end = end;
+    for phrase in header.chunk_by(|word, next| word.place.end + 1 == next.place.start) {
+        let phrase_end = phrase[phrase.len() - 1].place.end;
+        for name in phrase.iter().cloned() {
+            let Some(last) = columns.last_mut() else {
+                // Row labels may stand to the left of the first name.
+                let end = clearest(0..name.place.start);
+                let end = end.filter(|&end| used[end] == 0 && used[0] * 2 > rows.len());
+                columns
+                    .extend(end.map(|end| Column { name: Word { place: 0..0, bytes: 0..0 }, end }));
                 columns.push(Column { name, end: usize::MAX });
+                continue;
+            };
+            let gap = last.name.place.end..name.place.start;
+            let is_apart = gap.len() > 1 || are_apart(&last.name, &name, phrase_end, rows);
+            match clearest(gap).filter(|_| is_apart) {
+                Some(end) => {
+                    last.end = end;
+                    columns.push(Column { name, end: usize::MAX });
+                }
+                None => last.name.extend(&name),
             }
-            None => last.name.extend(&name),
         }
     }
     columns
 }
 
+/// Whether two names with one space between them head two columns, and are not one name such as
+/// `Mounted on`. Each needs values of its own. Those of the second line up with it, or else stand
+/// well clear of the first's, somewhere under the words that run on to `phrase_end`.
+fn are_apart(left: &Word, right: &Word, phrase_end: usize, rows: &[Vec<Word>]) -> bool {
+    let gap = left.place.end;
+    let (mut crossing, mut lined_up, mut clear, mut has_own) = (0, 0, 0, false);
+    for row in rows {
+        let (before, after) = row.split_at(row.partition_point(|word| word.place.end <= gap));
+        let own = before.last().filter(|word| word.place.end > left.place.start);
+        has_own |= own.is_some();
+        crossing += usize::from(after.first().is_some_and(|word| word.covers(gap)));
+        let mut under = after.iter().take_while(|word| word.place.start < right.place.end);
+        lined_up += usize::from(under.any(|word| !word.covers(gap) && word.lines_up_with(right)));
+        let is_clear = |(own, next): (&Word, &Word)| {
+            (own.place.end + 2..phrase_end).contains(&next.place.start)
+        };
+        clear += usize::from(own.zip(after.first()).is_some_and(is_clear));
+    }
+    has_own && (lined_up > crossing || crossing == 0 && clear * 2 > rows.len())
+}
+
 /// What stands in each column, unless a word runs from one into the next.
-fn cut(line: &str, columns: &[Column]) -> Option<Vec<Option<Word>>> {
+fn cut(words: impl Iterator<Item = Word>, columns: &[Column]) -> Option<Vec<Option<Word>>> {
     let mut cells: Vec<Option<Word>> = vec![None; columns.len()];
     let mut column = 0;
-    for word in words(line) {
+    for word in words {
         while word.place.start > columns[column].end {
             column += 1;
         }
@@ -234,10 +282,10 @@ fn cut(line: &str, columns: &[Column]) -> Option<Vec<Option<Word>>> {
 
 /// One word for each column, and the rest for the last.
 fn count_off(line: &str, width: usize) -> Option<Vec<Option<Word>>> {
-    let mut words = words(line);
+    let mut words = words(line, RULERS[0]);
     let mut cells: Vec<_> = words.by_ref().take(width).map(Some).collect();
     let last = cells.get_mut(width - 1)?.as_mut()?;
     words.for_each(|word| last.extend(&word));
     // A sentence has words enough too, but no padding.
-    line.trim().contains("  ").then_some(cells)
+    spaced(line).contains("  ").then_some(cells)
 }

@@ -1,8 +1,8 @@
 //! Columns with a bar between them, as psql, mysql and Markdown draw them.
 
-use std::borrow::Cow;
+use std::borrow::Borrow;
 
-use super::{Layout, Record, Sheet, Table, header};
+use super::{Layout, Lines, Sheet, Table, header};
 use crate::formats::lines;
 
 pub const BARS: [char; 2] = ['|', '│'];
@@ -15,48 +15,41 @@ pub struct Border {
 }
 
 impl Border {
-    pub fn line(self, cells: &[Cow<str>]) -> String {
+    pub fn line(self, cells: &[impl Borrow<str>]) -> String {
         let bar = self.bar;
         let inside = cells.join(&format!(" {bar} "));
         if self.is_boxed { format!("{bar} {inside} {bar}") } else { inside }
     }
 
-    fn record<'a>(self, lines: &[Cow<'a, str>], at: usize) -> Option<Record<'a>> {
-        let record = Record::of(lines, at, |line| {
-            let inside =
-                line.trim().strip_prefix(self.bar).and_then(|it| it.strip_suffix(self.bar));
-            inside
-                .filter(|_| self.is_boxed)
-                .unwrap_or(line)
-                .split(self.bar)
-                .map(str::trim)
-                .collect()
-        });
-        let line = &lines[at];
-        (!header::is_rule(line) && lines::same_words(line, &self.line(&record.cells)))
-            .then_some(record)
+    /// The cells of a line, unless it is a rule or they would not give it back.
+    fn cells(self, line: &str) -> Option<Vec<&str>> {
+        let inside = line.trim().strip_prefix(self.bar).and_then(|it| it.strip_suffix(self.bar));
+        let inside = inside.filter(|_| self.is_boxed).unwrap_or(line);
+        let cells: Vec<&str> = inside.split(self.bar).map(str::trim).collect();
+        let is_row = cells.len() > 1 && !header::is_rule(line);
+        (is_row && lines::same_words(line, &self.line(&cells))).then_some(cells)
     }
 }
 
 /// The tables whose first header is this line.
-pub fn read<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Sheet<'a>> {
-    let bar = BARS.into_iter().find(|&bar| lines[start].contains(bar))?;
-    let border = Border { bar, is_boxed: lines[start].trim_start().starts_with(bar) };
-    let is_ruled = |at: usize| lines.get(at + 1).is_some_and(|next| header::is_rule(next));
+pub fn read(lines: Lines, start: usize) -> Option<Sheet> {
+    let bar = BARS.into_iter().find(|&bar| lines.at(start).contains(bar))?;
+    let border = Border { bar, is_boxed: lines.at(start).trim_start().starts_with(bar) };
+    let is_ruled = |at: usize| header::is_rule(lines.at(at + 1));
     if !is_ruled(start) {
         return None;
     }
     let mut tables: Vec<Table> = Vec::new();
     // A ruled line is a new header only after a break: some tables rule every row.
     let mut is_broken = true;
-    for (at, line) in lines.iter().enumerate().skip(start) {
-        match border.record(lines, at).filter(|record| record.cells.len() > 1) {
-            Some(header) if is_broken && is_ruled(at) && header::are_names(&header.cells) => {
-                tables.push(Table { header, rows: Vec::new() });
+    for (at, line) in (start..).zip(lines.iter(start..lines.count)) {
+        match border.cells(line) {
+            Some(names) if is_broken && is_ruled(at) && header::are_names(&names) => {
+                tables.push(Table::new(at..at + 1, &names));
                 is_broken = false;
             }
-            Some(row) if row.cells.len() == tables.last()?.header.cells.len() => {
-                tables.last_mut()?.rows.push(row);
+            Some(cells) if cells.len() == tables.last()?.width => {
+                tables.last_mut()?.push(at..at + 1, &cells);
                 is_broken = false;
             }
             _ => is_broken |= !line.contains(bar) && (!header::is_rule(line) || is_ruled(at)),

@@ -1,10 +1,11 @@
 //! CSV, with any of the usual delimiters.
 
 use std::borrow::Cow;
+use std::io::Read;
 
 use csv::{QuoteStyle, ReaderBuilder, StringRecord, Terminator, WriterBuilder};
 
-use super::{Layout, Record, Sheet, Table, header};
+use super::{Layout, Lines, Sheet, Table, header};
 
 pub const DELIMITERS: [(u8, &str); 4] =
     [(b'\t', "tabs"), (b',', "commas"), (b';', "semicolons"), (b'|', "bars")];
@@ -42,41 +43,52 @@ impl Dialect {
         String::from_utf8(line).ok()
     }
 
-    /// The records from this line on.
-    fn records<'a>(self, lines: &[Cow<'a, str>], start: usize) -> Vec<Record<'a>> {
-        let text = lines[start..].join("\n") + "\n";
+    /// The table whose header is this line. A quoted cell keeps the line ends inside it as they are.
+    fn table(self, lines: Lines, start: usize, is_padded: bool) -> Option<Table> {
+        let text = lines.whole(start..lines.count);
+        let ending = if text.ends_with('\n') { "" } else { "\n" };
         let mut reader = ReaderBuilder::new()
             .delimiter(self.delimiter)
             .quoting(self.quoting != Quoting::None)
             .terminator(Terminator::Any(b'\n'))
             .has_headers(false)
             .flexible(true)
-            .from_reader(text.as_bytes());
-        let (mut records, mut record, mut next) = (Vec::new(), StringRecord::new(), start);
+            .from_reader(text.as_bytes().chain(ending.as_bytes()));
+        let (mut table, mut record, mut next) = (None::<Table>, StringRecord::new(), start);
         while reader.read_record(&mut record).unwrap_or(false) {
             // The reader skips empty lines before a record, so it is placed by where it ends.
             let end = start + reader.position().line() as usize - 1;
-            let height = 1 + record.as_slice().matches('\n').count();
-            let first = end.saturating_sub(height).max(next);
-            // A copy of every cell would take several times the input's size.
-            records.push(if first + 1 == end && !lines[first].contains('"') {
-                Record::of(lines, first, |line| line.split(char::from(self.delimiter)).collect())
-            } else {
-                let cells = record.iter().map(|cell| Cow::Owned(cell.to_owned())).collect();
-                Record { lines: first..end, cells }
-            });
+            let height = 1 + memchr::memchr_iter(b'\n', record.as_slice().as_bytes()).count();
+            let place = end.saturating_sub(height).max(next)..end;
             next = end;
+            let mut cells: Vec<&str> = record.iter().collect();
+            if let Some(last) =
+                cells.last_mut().filter(|_| lines.whole(place.clone()).ends_with("\r\n"))
+            {
+                *last = last.strip_suffix('\r').unwrap_or(last);
+            }
+            if is_padded {
+                cells.iter_mut().for_each(|cell| *cell = cell.trim());
+            }
+            match &mut table {
+                None => table = Some(Table::new(place, &cells)),
+                Some(table) if cells.iter().any(|cell| !cell.is_empty()) => {
+                    table.push(place, &cells)
+                }
+                Some(_) => {}
+            }
         }
-        records
+        table
     }
 }
 
 /// The table whose header is this line.
-pub fn read<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Sheet<'a>> {
-    let count = |delimiter: u8| lines[start].bytes().filter(|&byte| byte == delimiter).count();
+pub fn read(lines: Lines, start: usize) -> Option<Sheet> {
+    let first = lines.at(start);
+    let count = |delimiter: u8| first.bytes().filter(|&byte| byte == delimiter).count();
     let (delimiter, _) =
         DELIMITERS.into_iter().rev().max_by_key(|&(delimiter, _)| count(delimiter))?;
-    let unquoted: Vec<_> = lines[start]
+    let unquoted: Vec<_> = first
         .split(char::from(delimiter))
         .map(|name| name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name))
         .collect();
@@ -86,31 +98,18 @@ pub fn read<'a>(lines: &[Cow<'a, str>], start: usize) -> Option<Sheet<'a>> {
     if is_spaced && !unquoted.iter().all(is_terse) || !header::are_names(&unquoted) {
         return None;
     }
-    let is_quoted = |line: &Cow<str>| {
+    let is_quoted = |line: &str| {
         line.split(char::from(delimiter)).all(|cell| cell.starts_with('"') || cell.ends_with('"'))
     };
-    let quoting = match lines[start].contains('"') {
+    let quoting = match first.contains('"') {
         false if delimiter == b'\t' => Quoting::None,
-        true if is_quoted(&lines[start]) && lines.get(start + 1).is_some_and(is_quoted) => {
-            Quoting::All
-        }
-        true if is_quoted(&lines[start]) => Quoting::Text,
+        true if is_quoted(first) && is_quoted(lines.at(start + 1)) => Quoting::All,
+        true if is_quoted(first) => Quoting::Text,
         _ => Quoting::WhereNeeded,
     };
     let dialect = Dialect { delimiter, quoting };
     // Tabs with spaces before them only align the columns, as helm's do.
-    let is_padded = quoting == Quoting::None && lines[start].contains(" \t");
-    let unpadded = |record: Record<'a>| match is_padded {
-        true => {
-            Record::of(lines, record.lines.start, |line| line.split('\t').map(str::trim).collect())
-        }
-        false => record,
-    };
-    let mut records = dialect.records(lines, start).into_iter().map(unpadded);
-    let header = records.next()?;
-    let is_filled = |row: &Record| row.cells.iter().any(|cell| !cell.is_empty());
-    let rows =
-        records.filter(|row| row.cells.len() == header.cells.len() && is_filled(row)).collect();
+    let is_padded = quoting == Quoting::None && first.contains(" \t");
     let layout = if is_padded { Layout::Aligned } else { Layout::Delimited(dialect) };
-    Some(Sheet { layout, tables: vec![Table { header, rows }] })
+    Some(Sheet { layout, tables: vec![dialect.table(lines, start, is_padded)?] })
 }

@@ -1,78 +1,110 @@
 //! The draft of tables: the header, the rows that tell most, and what each column holds in all.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::form::{self, Scheme};
-use super::{Record, Sheet, header};
-use crate::formats::lines::{self, GAP_COST, write_gap};
-use crate::select::{BY_LINES, Digest, Draft, Focus, Need, Unit};
-use crate::signals::severity;
+use super::form::{self, Schemes};
+use super::{Lines, Sheet, header};
+use crate::formats::lines;
+use crate::formats::records::{FEWEST, Grain};
+use crate::select::{BY_LINES, Digest, Draft, Focus, Gaps, Merit, Need, Unit};
+use crate::signals::severity::{self, Severity};
 use crate::{text, tokens};
 
 /// So many other lines, such as a title, a ragged row or a total, go before ordinary rows.
 const FIRST_ASIDES: usize = 10;
 
 pub struct Rows<'a> {
-    sheet: &'a Sheet<'a>,
-    lines: &'a [Cow<'a, str>],
-    schemes: Vec<Scheme<'a>>,
-    legend: String,
-    /// In the order of the input. A part names its table by index.
-    parts: Vec<Part<'a>>,
+    sheet: &'a Sheet,
+    lines: Lines<'a>,
+    schemes: Schemes<'a>,
+    gaps: Gaps,
+    /// In the order of the input.
+    parts: Vec<Part>,
     units: Vec<Unit>,
+    asides: usize,
 }
 
-enum Part<'a> {
+/// A part names its table by index.
+enum Part {
     Header(usize),
-    Row(usize, &'a Record<'a>),
+    /// One row, or in a large table several that follow each other.
+    Rows(usize, Range<usize>),
     Summary(usize, String),
     Aside(usize),
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(sheet: &'a Sheet, lines: &'a [Cow<str>], focus: &Focus) -> Self {
-        let (schemes, legend) = form::schemes(sheet);
-        let legend = legend.concat();
-        let mut rows = Self { sheet, lines, schemes, legend, parts: Vec::new(), units: Vec::new() };
-        let (mut next, mut asides) = (0, 0);
-        let mut catch_up = |rows: &mut Self, record: &Range<usize>| {
-            for at in (next..record.start).filter(|&at| is_telling(&lines[at])) {
-                asides += 1;
-                let need = if asides <= FIRST_ASIDES { Need::Wanted } else { Need::Spare };
-                let alarm = f32::from(severity::of(&lines[at]) as u8);
-                rows.push(Part::Aside(at), Unit::scored(need, 5.5 + 2.0 * alarm));
-            }
-            next = record.end;
-        };
+    pub fn new(sheet: &'a Sheet, lines: Lines<'a>, focus: &Focus, lines_before: usize) -> Self {
+        let (schemes, gaps) = (form::schemes(sheet), Gaps { lines_before });
+        let (parts, units) = Default::default();
+        let mut draft = Self { sheet, lines, schemes, gaps, parts, units, asides: 0 };
+        let (grain, mut next) = (Grain::new(lines.whole(0..lines.count), focus), 0);
         for (at, table) in sheet.tables.iter().enumerate() {
-            catch_up(&mut rows, &table.header.lines);
-            let header = Some(rows.push(Part::Header(at), Unit::scored(Need::Essential, 10.0)));
+            draft.offer_asides(next..table.header().lines().start);
+            next = table.header().lines().end;
+            let header = Some(draft.push(Part::Header(at), Unit::new(Need::Essential, Merit::Key)));
             let records = table.records();
-            for (row, pick) in table.rows.iter().zip(records.picks()) {
-                catch_up(&mut rows, &row.lines);
-                rows.push(Part::Row(at, row), pick.unit.under(header));
+            let picks = records.picks();
+            for (index, row) in table.rows().enumerate() {
+                draft.offer_asides(next..row.lines().start);
+                next = row.lines().end;
+                let pick = picks.get(index);
+                if pick.is_some() || !draft.join(row.lines(), &grain) {
+                    let unit = pick.unwrap_or_default().unit;
+                    draft.push(Part::Rows(at, index..index + 1), unit.under(header));
+                }
             }
-            for (summary, unit) in records.summaries() {
-                rows.push(Part::Summary(at, summary), unit.under(header));
+            for summary in records.summaries() {
+                draft.push(Part::Summary(at, summary.text), summary.unit.under(header));
             }
         }
-        catch_up(&mut rows, &(lines.len()..lines.len()));
+        draft.offer_asides(next..lines.count);
 
-        let mut units = std::mem::take(&mut rows.units);
+        let mut units = std::mem::take(&mut draft.units);
         // `--keep` sees the input's own lines.
-        focus.mark(&mut units, |at| lines[rows.span(at)].join("\n"));
+        focus.mark(&mut units, |at| lines.text(draft.span(at)));
         // A query that names a column is no reason to prefer the header to the rows.
-        for (unit, part) in units.iter_mut().zip(&rows.parts) {
+        for (unit, part) in units.iter_mut().zip(&draft.parts) {
             if matches!(part, Part::Header(_)) {
                 unit.relevance = unit.relevance.min(f32::MIN_POSITIVE);
             }
         }
-        Self { units, ..rows }
+        Self { units, ..draft }
     }
 
-    fn push(&mut self, part: Part<'a>, unit: Unit) -> usize {
+    fn offer_asides(&mut self, lines: Range<usize>) {
+        for (at, line) in
+            lines.clone().zip(self.lines.iter(lines)).filter(|(_, line)| is_telling(line))
+        {
+            self.asides += 1;
+            let is_early = self.asides <= FIRST_ASIDES;
+            let merit = match severity::of(line) {
+                Severity::Error | Severity::Fatal => Merit::Failure,
+                Severity::Warning => Merit::Warning,
+                Severity::Routine if is_early => Merit::Sample,
+                Severity::Routine => Merit::Routine,
+            };
+            self.push(
+                Part::Aside(at),
+                Unit::new(if is_early { Need::Wanted } else { Need::Spare }, merit),
+            );
+        }
+    }
+
+    /// Adds an ordinary row to those before it, if the table is large.
+    fn join(&mut self, row: Range<usize>, grain: &Grain) -> bool {
+        let last = self.parts.len() - 1;
+        let joins = self.units[last].merit == Merit::Routine
+            && grain.joins(self.lines.bytes(self.span(last).start..row.end));
+        match &mut self.parts[last] {
+            Part::Rows(_, rows) if joins => rows.end += 1,
+            _ => return false,
+        }
+        true
+    }
+
+    fn push(&mut self, part: Part, unit: Unit) -> usize {
         self.parts.push(part);
         self.units.push(unit);
         self.units.len() - 1
@@ -80,8 +112,11 @@ impl<'a> Rows<'a> {
 
     fn span(&self, part: usize) -> Range<usize> {
         match self.parts[part] {
-            Part::Header(table) => self.sheet.tables[table].header.lines.clone(),
-            Part::Row(_, row) => row.lines.clone(),
+            Part::Header(table) => self.sheet.tables[table].header().lines(),
+            Part::Rows(table, ref rows) => {
+                let table = &self.sheet.tables[table];
+                table.row(rows.start).lines().start..table.row(rows.end - 1).lines().end
+            }
             Part::Summary(..) => 0..0,
             Part::Aside(line) => line..line + 1,
         }
@@ -91,11 +126,14 @@ impl<'a> Rows<'a> {
         match &self.parts[part] {
             Part::Header(table) => {
                 body.extend((*table > 0).then_some('\n'));
-                self.schemes[*table].write_header(body);
+                self.schemes.each[*table].write_header(body);
             }
-            Part::Row(table, row) => self.schemes[*table].write_row(&row.cells, body),
+            Part::Rows(table, rows) => {
+                let (scheme, table) = (&self.schemes.each[*table], &self.sheet.tables[*table]);
+                rows.clone().for_each(|row| scheme.write_row(table.row(row), body));
+            }
             Part::Summary(_, summary) => body.extend([&*text::inert(summary), "]\n"]),
-            Part::Aside(line) => lines::push_aside(body, &self.lines[*line]),
+            Part::Aside(line) => lines::push_aside(body, self.lines.at(*line)),
         }
     }
 }
@@ -114,22 +152,19 @@ impl Draft for Rows<'_> {
         let mut text = String::new();
         self.write(unit, &mut text);
         // Rows with no claim of their own are taken from the top, and so leave no gaps.
-        let Unit { need, score, relevance, .. } = self.units[unit];
-        let is_apart = need > Need::Spare || score > 0.0 || relevance > 0.0;
-        let is_row = matches!(self.parts[unit], Part::Row(..));
-        tokens::measure(&text) + if is_row && is_apart { GAP_COST } else { 0 }
+        let Unit { need, merit, relevance, .. } = self.units[unit];
+        let is_apart = need > Need::Spare || merit > Merit::Routine || relevance > 0.0;
+        let is_row = matches!(self.parts[unit], Part::Rows(..));
+        tokens::measure(&text) + if is_row && is_apart { Gaps::COST } else { 0 }
     }
 
     fn render(&self, kept: &[bool]) -> Digest {
         let (mut body, mut gap) = (String::new(), None::<Range<usize>>);
         let close = |body: &mut String, gap: &mut Option<Range<usize>>| {
-            if let Some(mut gap) = gap.take() {
-                write_gap(body, &mut gap.start, gap.end, None);
-            }
+            self.gaps.write(body, gap.take().unwrap_or_default(), "");
         };
-        let (mut rows, mut hidden, mut hidden_asides, mut summed) = (0, 0, 0, None);
+        let (mut hidden, mut hidden_asides, mut summed) = (0, 0, None);
         for (at, part) in self.parts.iter().enumerate() {
-            rows += usize::from(matches!(part, Part::Row(..)));
             match part {
                 Part::Summary(table, _) if kept[at] => {
                     close(&mut body, &mut gap);
@@ -137,7 +172,7 @@ impl Draft for Rows<'_> {
                         // A table's summaries share a line.
                         body.replace_range(body.len() - "]\n".len().., "; ");
                     } else {
-                        let count = self.sheet.tables[*table].rows.len();
+                        let count = self.sheet.tables[*table].row_count();
                         let _ = write!(body, "[in all {}: ", text::counted(count, "row"));
                     }
                     self.write(at, &mut body);
@@ -148,7 +183,7 @@ impl Draft for Rows<'_> {
                     self.write(at, &mut body);
                 }
                 _ => {
-                    hidden += usize::from(matches!(part, Part::Row(..)));
+                    hidden += if let Part::Rows(_, rows) = part { rows.len() } else { 0 };
                     hidden_asides += usize::from(matches!(part, Part::Aside(_)));
                     let span = self.span(at);
                     gap = Some(gap.map_or(span.start, |gap| gap.start)..span.end);
@@ -156,11 +191,14 @@ impl Draft for Rows<'_> {
             }
         }
         close(&mut body, &mut gap);
-        let mut omitted = format!("{hidden} of {}", text::counted(rows, "row"));
+        let mut omitted = format!("{hidden} of {}", text::counted(self.sheet.row_count(), "row"));
         if hidden_asides > 0 {
             let _ = write!(omitted, " and {}", text::counted(hidden_asides, "other line"));
         }
-        Digest { body, omitted: format!("{omitted} omitted{}", self.legend), hint: BY_LINES }
+        let Schemes { split, usual, .. } = self.schemes;
+        let by_sql = "--grep RE | --lines A-B | --sql 'SELECT … FROM rows'";
+        let hint = if hidden >= FEWEST { by_sql } else { BY_LINES };
+        Digest { body, omitted: format!("{omitted} omitted{split}{usual}"), hint }
     }
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {

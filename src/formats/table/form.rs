@@ -7,9 +7,11 @@ use foldhash::HashSet;
 
 use super::bordered::{BARS, Border};
 use super::delimited::{DELIMITERS, Dialect, Quoting};
-use super::{Layout, Record, Sheet, Table};
+use super::{Layout, Lines, Record, Sheet, Table};
 use crate::formats::lines::{self, Restored};
-use crate::tokens;
+use crate::formats::{Lossless, records};
+use crate::text::Slice;
+use crate::{Format, tokens};
 
 /// Opens the line that names every column, with the usual value of those that have one.
 const COLUMNS: &str = "columns: ";
@@ -17,7 +19,7 @@ const COLUMNS: &str = "columns: ";
 const ASIDE_LEGEND: &str = ", and # other lines";
 const USUAL_LEGEND: &str = "; a column with a =default is in a row only where it differs";
 /// A value in fewer rows than this is not what a reader would take for granted.
-const USUAL_SHARE: f32 = 0.6;
+const USUAL_PERCENT: usize = 60;
 /// The tokens that a usual value has to save in its column.
 const USUAL_PAYS: usize = 10;
 /// The rows on which the separators are compared.
@@ -74,59 +76,65 @@ impl Layout {
     }
 }
 
-/// A scheme for each table, and the words that explain its separator and its usual values.
-pub fn schemes<'a>(sheet: &'a Sheet) -> (Vec<Scheme<'a>>, [&'static str; 2]) {
+pub struct Schemes<'a> {
+    /// One for each table.
+    pub each: Vec<Scheme<'a>>,
+    /// The legend's words for the separator, and for usual values.
+    pub split: &'static str,
+    pub usual: &'static str,
+}
+
+pub fn schemes(sheet: &Sheet) -> Schemes<'_> {
     let mut schemes: Vec<_> = sheet.tables.iter().map(Scheme::new).collect();
     let (separator, split) = match sheet.layout {
         Layout::Delimited(dialect) => (char::from(dialect.delimiter), ""),
-        _ => schemes[0].cheapest_separator(&sheet.tables[0].rows),
+        _ => schemes[0].cheapest_separator(&sheet.tables[0]),
     };
     schemes.iter_mut().for_each(|scheme| scheme.separator = separator);
     let usual = if schemes.iter().any(Scheme::has_usual) { USUAL_LEGEND } else { "" };
-    (schemes, [split, usual])
+    Schemes { each: schemes, split, usual }
 }
 
-/// The legend and the body, unless the form would only be the input over again.
-pub fn write(sheet: &Sheet, lines: &[Cow<str>]) -> Option<(String, String)> {
-    let (schemes, [split, usual]) = schemes(sheet);
+/// The form, unless it would only be the input over again.
+pub fn write(sheet: &Sheet, lines: Lines) -> Option<Lossless> {
+    let Schemes { each: schemes, split, usual } = schemes(sheet);
     if matches!(sheet.layout, Layout::Delimited(_)) && usual.is_empty() {
         return None;
     }
-    let (mut body, mut next, mut count) = (String::new(), 0, 0);
-    let mut catch_up = |body: &mut String, record: &Range<usize>| {
-        lines[next.min(record.start)..record.start]
-            .iter()
-            .for_each(|line| lines::push_aside(body, line));
+    let (mut body, mut next, mut asides) = (String::new(), 0, "");
+    let mut catch_up = |body: &mut String, record: Range<usize>| {
+        for line in lines.iter(next..record.start) {
+            lines::push_aside(body, line);
+            asides = ASIDE_LEGEND;
+        }
         next = record.end;
     };
     for (at, (table, scheme)) in sheet.tables.iter().zip(&schemes).enumerate() {
-        catch_up(&mut body, &table.header.lines);
+        catch_up(&mut body, table.header().lines());
         body.extend((at > 0).then_some('\n'));
         scheme.write_header(&mut body);
-        for row in &table.rows {
-            catch_up(&mut body, &row.lines);
-            scheme.write_row(&row.cells, &mut body);
+        for row in table.rows() {
+            catch_up(&mut body, row.lines());
+            scheme.write_row(row, &mut body);
         }
-        count += table.rows.len();
     }
-    catch_up(&mut body, &(lines.len()..lines.len()));
-
-    let asides = if sheet.asides(lines, 0) > 0 { ASIDE_LEGEND } else { "" };
-    Some((format!("{count} rows {}{split}{asides}{usual}", sheet.layout.description()), body))
+    catch_up(&mut body, lines.count..lines.count);
+    let (count, looks) = (sheet.row_count(), sheet.layout.description());
+    let legend = format!("{count} rows {looks}{split}{asides}{usual}");
+    Some(Lossless { form: Format::Table, legend, body })
 }
 
 impl<'a> Scheme<'a> {
     fn new(table: &'a Table) -> Self {
-        let names = &table.header.cells;
-        let mut sorted: Vec<_> = names.iter().collect();
+        let mut sorted: Vec<&str> = table.header().cells().collect();
         sorted.sort_unstable();
         let is_unique =
             |name| sorted.get(sorted.partition_point(|other| *other < name) + 1) != Some(&name);
-        let mut columns: Vec<_> = (names.iter().enumerate())
+        let mut columns: Vec<_> = (table.header().cells().enumerate())
             .map(|(at, name)| {
-                let usual = usual_value(name, at, &table.rows)
-                    .filter(|_| !name.is_empty() && is_unique(name));
-                Column { name: Cow::Borrowed(&**name), usual: usual.map(Cow::Borrowed) }
+                let usual =
+                    usual_value(name, at, table).filter(|_| !name.is_empty() && is_unique(name));
+                Column { name: Cow::Borrowed(name), usual: usual.map(Cow::Borrowed) }
             })
             .collect();
         // A row needs something to show.
@@ -146,19 +154,25 @@ impl<'a> Scheme<'a> {
     }
 
     /// Spaces are free before words, but cells that hold spaces then need quotes.
-    fn cheapest_separator(&mut self, rows: &[Record]) -> (char, &'static str) {
+    fn cheapest_separator(&mut self, table: &Table) -> (char, &'static str) {
         let cost = |&(separator, _): &(char, &str)| {
             self.separator = separator;
             let mut trial = String::new();
-            let spread = rows.iter().step_by(rows.len() / TRIAL_ROWS + 1);
-            spread.for_each(|row| self.write_row(&row.cells, &mut trial));
+            let spread = table.rows().step_by(table.row_count() / TRIAL_ROWS + 1);
+            spread.for_each(|row| self.write_row(row, &mut trial));
             tokens::measure(&trial)
         };
         SEPARATORS.into_iter().min_by_key(cost).unwrap_or(SEPARATORS[0])
     }
 
+    /// Whether the text would be read as several cells, if only by the eye.
+    fn splits(&self, text: &str) -> bool {
+        text.contains(self.separator) || self.separator == ' ' && text.contains('\u{a0}')
+    }
+
     fn name<'n>(&self, name: &'n str) -> Cow<'n, str> {
-        let misleads = name.contains([self.separator, '=', '\n'])
+        let misleads = name.contains(['=', '\n', '\r'])
+            || self.splits(name)
             || COLUMNS.starts_with(name) && name.ends_with(':')
             || name.starts_with(COLUMNS);
         lines::quoted_if(misleads || name.is_empty(), name)
@@ -167,7 +181,7 @@ impl<'a> Scheme<'a> {
     /// A value as it is written. In the last column spaces mislead nobody.
     fn value<'v>(&self, value: &'v str, is_last: bool, is_named: bool) -> Cow<'v, str> {
         let is_free = is_last && self.separator == ' ';
-        let splits = value.contains('\n') || !is_free && value.contains(self.separator);
+        let splits = value.contains(['\n', '\r']) || !is_free && self.splits(value);
         let vanishes = value.is_empty() && (self.separator.is_whitespace() || is_named);
         let poses = || value.split_once('=').is_some_and(|(key, _)| self.named.contains(key));
         lines::quoted_if(splits || vanishes || !is_named && poses(), value)
@@ -188,10 +202,10 @@ impl<'a> Scheme<'a> {
         body.extend([&plain.join(&separator), "\n"]);
     }
 
-    pub fn write_row(&self, cells: &[Cow<str>], body: &mut String) {
+    pub fn write_row(&self, row: Record, body: &mut String) {
         let start = body.len();
-        for (at, (column, cell)) in self.columns.iter().zip(cells).enumerate() {
-            if column.usual.as_ref() == Some(cell) {
+        for (at, (column, cell)) in self.columns.iter().zip(row.cells()).enumerate() {
+            if column.usual.as_deref() == Some(cell) {
                 continue;
             }
             if column.usual.is_some() {
@@ -199,7 +213,7 @@ impl<'a> Scheme<'a> {
             }
             *body += &self.value(
                 cell,
-                at + 1 == cells.len() && column.usual.is_none(),
+                at + 1 == self.columns.len() && column.usual.is_none(),
                 column.usual.is_some(),
             );
             body.push(self.separator);
@@ -253,11 +267,14 @@ impl<'a> Scheme<'a> {
 }
 
 /// The column's commonest value, if naming the others costs less than repeating it.
-fn usual_value<'a>(name: &str, column: usize, rows: &'a [Record]) -> Option<&'a str> {
-    let (value, count) = lines::commonest(rows.iter().map(|row| &*row.cells[column]))?;
+fn usual_value<'a>(name: &str, column: usize, table: &'a Table) -> Option<&'a str> {
+    let rows = table.row_count();
+    let (value, _) =
+        lines::commonest(records::sample(rows).map(|row| table.row(row).cell(column)))?;
+    let count = table.rows().filter(|row| row.cell(column) == value).count();
     let cost = |text: &str| tokens::measure(&format!(" {text}"));
-    let pays = || count * cost(value) >= (rows.len() - count + 1) * (cost(name) + 1) + USUAL_PAYS;
-    (count as f32 >= USUAL_SHARE * rows.len() as f32 && pays()).then_some(value)
+    let pays = || count * cost(value) >= (rows - count + 1) * (cost(name) + 1) + USUAL_PAYS;
+    (count * 100 >= USUAL_PERCENT * rows && pays()).then_some(value)
 }
 
 fn take(rest: &mut &str, c: char) -> bool {
@@ -274,7 +291,9 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
         Layout::Delimited(dialect) => char::from(dialect.delimiter),
         _ => separator,
     };
-    let body = body.replace("\r\n", "\n");
+    // Unless the form itself was saved with CRLF, one inside a quoted cell is data.
+    let is_resaved = body.matches("\r\n").count() == body.matches('\n').count();
+    let body: Cow<str> = if is_resaved { body.replace("\r\n", "\n").into() } else { body.into() };
     let (mut restored, mut rest) = (Restored::new(&body), &*body);
     let mut scheme: Option<Scheme> = None;
     while !rest.is_empty() {
@@ -288,7 +307,7 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
             let mut row = rest;
             restored.line(&[&layout.line(&scheme.read_row(&mut row)?)?])?;
             restored.entries += 1;
-            rest = &rest[rest.len() - row.len()..];
+            rest = rest.span(rest.len() - row.len()..);
         } else {
             let columns = &scheme.insert(Scheme::read_header(&mut rest, separator)?).columns;
             let names: Vec<_> = columns.iter().map(|column| column.name.clone()).collect();

@@ -11,6 +11,7 @@ use super::json::{self, Json, Tree};
 use super::plain::QUERY_ALLOWANCE;
 use super::{Document, Format, Lossless, Parsed, Refusal, Sample, lines};
 use crate::select::{Draft, Focus};
+use crate::text::Slice;
 use crate::tokens;
 use scalar::Lookalikes;
 
@@ -31,10 +32,9 @@ struct Yaml<'a> {
 }
 
 pub fn recognises(sample: &Sample) -> bool {
-    let head = match sample.text.get(..sample.text.floor_char_boundary(HEAD)) {
-        Some(head) if sample.text.len() > HEAD => head.rsplit_once('\n').map_or(head, |it| it.0),
-        _ => sample.text,
-    };
+    let head = sample.text.span(..HEAD);
+    let is_cut = head.len() < sample.text.len();
+    let head = head.rsplit_once('\n').filter(|_| is_cut).map_or(head, |(lines, _)| lines);
     // Without nesting, `word: text` lines are as likely to be headers, results or a log.
     read::translate(head).is_some_and(|translation| translation.is_nested)
 }
@@ -61,17 +61,17 @@ impl Document for Yaml<'_> {
             legend = [UNQUOTED, if legend.is_empty() { "" } else { "; " }, &legend].concat();
         }
         let form = Lossless { form: Format::Yaml, legend, body };
-        lines::verified(form, &lines::read(self.text), expand)
+        lines::verified(form, self.text.lines(), expand)
     }
 
     fn allowance(&self, focus: &Focus) -> Option<usize> {
         focus.query.as_ref().map(|_| QUERY_ALLOWANCE)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
         match self.is_printed {
-            true => self.json.draft(focus, 0),
-            false => Box::new(outline::draft(self.text, focus)),
+            true => self.json.draft(focus, lines_before),
+            false => Box::new(outline::draft(self.text, focus, lines_before)),
         }
     }
 }

@@ -1,36 +1,114 @@
 //! Offers YAML as its own lines, each under the keys that lead to it.
 
-use super::read::{is_vacant, item};
-use crate::select::{Excerpt, Focus, Need, Unit};
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
+
+use super::read::{entry, is_border, is_vacant, item};
+use crate::formats::records::{Grain, is_odd_one_out};
+use crate::select::{Excerpt, Focus, Merit, Need, Unit};
+use crate::signals::severity::{self, Severity};
 
 /// The share of a match's relevance that goes to the lines inside it.
 const INHERITED: f32 = 0.7;
-/// Settings come before the comments about them, down to this many levels.
-const COMMENT_LOSS: f32 = 6.0;
+/// An odd value brings this many of the lines on each side that are in its mapping, one of which
+/// most likely names it.
+const NEIGHBOURS: usize = 2;
+/// Values are compared for this many paths, which bounds the memory.
+const MOST_PATHS: usize = 10_000;
 
-pub fn draft<'a>(text: &'a str, focus: &Focus) -> Excerpt<'a> {
-    let mut excerpt = Excerpt::new(text);
-    // The lines that the next may be inside, each with its column and its unit.
-    let mut open: Vec<(usize, usize)> = Vec::new();
-    let mut start = 0;
-    for line in text.split_inclusive('\n') {
-        let span = start..start + line.len();
-        start = span.end;
-        if line.trim().is_empty() {
-            continue;
-        }
-        let content = line.trim_start();
+struct Line<'a> {
+    bytes: Range<usize>,
+    content: &'a str,
+    column: usize,
+    /// The lines that it is inside.
+    depth: usize,
+    /// A hash of the keys that lead to it, its own included.
+    path: u64,
+    /// Empty where the line only opens something.
+    value: &'a str,
+}
+
+/// The lines that are not blank. A border is outside every line of the document after it.
+fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+    struct Open {
+        column: usize,
+        path: u64,
+    }
+    let (mut open, mut start) = (Vec::<Open>::new(), 0);
+    text.split_inclusive('\n').filter_map(move |line| {
+        let bytes = start..start + line.len();
+        start = bytes.end;
+        let content = Some(line.trim_ascii()).filter(|content| !content.is_empty())?;
+        let indent = line.len() - line.trim_ascii_start().len();
         // A dash may stand right under its key, and is inside it all the same.
-        let column = line.len() - content.len() + usize::from(item(content.trim_end()).is_some());
-        let depth = open.partition_point(|outer| outer.0 < column);
-        let loss = depth as f32 + if is_vacant(content) { COMMENT_LOSS } else { 0.0 };
-        let unit =
-            Unit::scored(Need::Spare, 10.0 - loss).under(open[..depth].last().map(|it| it.1));
-        let unit = excerpt.push(span, unit);
+        let column =
+            if is_border(line) { 0 } else { 1 + indent + usize::from(item(content).is_some()) };
+        let depth = open.partition_point(|outer| outer.column < column);
+        let outer = open[..depth].last().filter(|outer| outer.column > 0).map(|outer| outer.path);
+        let inside = item(content).unwrap_or(content);
+        let (key, value) = entry(inside).unwrap_or(("", inside));
+        let path = FixedState::default().hash_one((outer, key));
         if !is_vacant(content) {
             open.truncate(depth);
-            open.push((column, unit));
+            open.push(Open { column, path });
         }
+        Some(Line { bytes, content, column, depth, path, value })
+    })
+}
+
+/// The values at one path, as far as it takes to tell whether nearly all are the same.
+#[derive(Default)]
+struct Values<'a> {
+    counts: Vec<(&'a str, usize)>,
+    total: usize,
+}
+
+impl<'a> Values<'a> {
+    const COUNTED: usize = 8;
+
+    fn add(&mut self, value: &'a str) {
+        self.total += 1;
+        match self.counts.iter().position(|(known, _)| *known == value) {
+            Some(at) => self.counts[at].1 += 1,
+            None if self.counts.len() < Self::COUNTED => self.counts.push((value, 1)),
+            None => {}
+        }
+    }
+
+    fn is_odd(&self, value: &str) -> bool {
+        let commonest = self.counts.iter().map(|&(_, count)| count).max().unwrap_or(0);
+        let own = self.counts.iter().find(|(known, _)| *known == value);
+        own.is_some_and(|&(_, count)| is_odd_one_out(count, commonest, self.total))
+    }
+}
+
+/// One line, or in a large text several that follow each other under one key.
+struct Piece {
+    bytes: Range<usize>,
+    column: usize,
+    unit: Unit,
+}
+
+pub fn draft<'a>(text: &'a str, focus: &Focus, lines_before: usize) -> Excerpt<'a> {
+    let mut pieces = pieces(text, focus);
+    for at in
+        (0..pieces.len()).filter(|&at| pieces[at].unit.merit >= Merit::Odd).collect::<Vec<_>>()
+    {
+        let Piece { column, unit, .. } = pieces[at];
+        let near = at.saturating_sub(NEIGHBOURS)..pieces.len().min(at + NEIGHBOURS + 1);
+        for other in pieces[near]
+            .iter_mut()
+            .filter(|it| it.column == column && it.unit.parent == unit.parent)
+        {
+            (other.unit.need, other.unit.merit) = (unit.need, other.unit.merit.max(Merit::Outline));
+        }
+    }
+    let mut excerpt = Excerpt::new(text).after(lines_before);
+    for piece in pieces {
+        excerpt.push(piece.bytes, piece.unit);
     }
     excerpt.focus(focus);
     let units = excerpt.units_mut();
@@ -39,4 +117,50 @@ pub fn draft<'a>(text: &'a str, focus: &Focus) -> Excerpt<'a> {
         units[at].relevance = units[at].relevance.max(INHERITED * above);
     }
     excerpt
+}
+
+fn pieces(text: &str, focus: &Focus) -> Vec<Piece> {
+    let mut paths: HashMap<u64, Values> = HashMap::default();
+    for line in lines(text).filter(|line| !is_vacant(line.value) && line.column > 0) {
+        if paths.len() < MOST_PATHS || paths.contains_key(&line.path) {
+            paths.entry(line.path).or_default().add(line.value);
+        }
+    }
+    let (grain, mut failures) = (Grain::new(text, focus), foldhash::HashSet::default());
+    let mut pieces: Vec<Piece> = Vec::new();
+    // The piece of each line that the next may be inside.
+    let mut open: Vec<usize> = Vec::new();
+    for Line { bytes, content, column, depth, path, value } in lines(text) {
+        let unit = if is_vacant(content) {
+            // Settings come before the comments about them.
+            Unit::new(Need::Spare, Merit::Noise)
+        } else if severity::of(value) >= Severity::Error
+            && failures.len() < MOST_PATHS
+            && failures.insert(path)
+        {
+            Unit::new(Need::Wanted, Merit::Failure)
+        } else if paths.get(&path).is_some_and(|values| values.is_odd(value)) {
+            Unit::new(Need::Wanted, Merit::Odd)
+        } else {
+            Unit::new(Need::Spare, Merit::Routine)
+        };
+        // A joined line must need no key that the piece does not bring.
+        let joins = |last: &&mut Piece| {
+            unit.need.max(last.unit.need) == Need::Spare
+                && column >= last.column
+                && grain.joins(last.bytes.start..bytes.end)
+        };
+        match pieces.last_mut().filter(joins) {
+            Some(last) => last.bytes.end = bytes.end,
+            None => {
+                let unit = unit.ranked(-(depth as f32)).under(open[..depth].last().copied());
+                pieces.push(Piece { bytes, column, unit });
+            }
+        }
+        if !is_vacant(content) {
+            open.truncate(depth);
+            open.push(pieces.len() - 1);
+        }
+    }
+    pieces
 }

@@ -233,7 +233,7 @@ pub fn item(content: &str) -> Option<&str> {
 }
 
 /// The key of a mapping's entry as it is spelled, and what follows its colon.
-fn entry(content: &str) -> Option<(&str, &str)> {
+pub fn entry(content: &str) -> Option<(&str, &str)> {
     let end = match content.bytes().next()? {
         b'"' | b'\'' => {
             let end = scalar::quoted_length(content)?;

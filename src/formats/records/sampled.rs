@@ -1,0 +1,122 @@
+//! What a field looks like, judged from evenly spaced records.
+
+use std::cmp::Ordering;
+
+use foldhash::HashSet;
+
+use crate::signals::time::{self, Time};
+use crate::signals::{id, number, shape};
+use crate::text::Slice;
+
+/// The most rows that are looked at.
+const SAMPLE: usize = 200;
+
+/// Evenly spaced rows out of `count`. Records made of just these give the same signal.
+pub fn sample(count: usize) -> impl Iterator<Item = usize> {
+    let size = count.min(SAMPLE);
+    (0..size).map(move |at| at * count / size)
+}
+
+pub struct Sampled<'a> {
+    /// The field's dotted path.
+    pub name: String,
+    pub values: Vec<&'a str>,
+    /// The rows looked at, with a value or without.
+    rows: usize,
+}
+
+impl<'a> Sampled<'a> {
+    pub(super) fn new(name: &str, cells: impl Iterator<Item = Option<&'a str>>) -> Self {
+        let mut rows = 0;
+        let values = cells.inspect(|_| rows += 1).flatten().collect();
+        Self { name: name.to_owned(), values, rows }
+    }
+
+    /// The last word of the name, in lower case: `id` for `user.accountId`.
+    pub fn noun(&self) -> String {
+        let name = self.name.trim_end_matches(|c: char| !c.is_alphanumeric());
+        let pairs = name.char_indices().zip(name.chars().skip(1));
+        let ends_word = |(_, c): (usize, char), next: char| {
+            !c.is_alphanumeric() || c.is_lowercase() && next.is_uppercase()
+        };
+        let last = pairs.filter(|&(c, next)| ends_word(c, next)).last();
+        name.span(last.map_or(0, |((at, c), _)| at + c.len_utf8())..).to_lowercase()
+    }
+
+    /// Whether nearly every record has the field.
+    pub fn is_full(&self) -> bool {
+        self.values.len() * 10 >= self.rows * 9
+    }
+
+    /// Whether more than half of the values pass the test.
+    pub fn mostly(&self, test: impl Fn(&str) -> bool) -> bool {
+        self.values.iter().filter(|value| test(value)).count() * 2 > self.values.len()
+    }
+
+    pub fn varies(&self) -> bool {
+        self.values.iter().any(|value| *value != self.values[0])
+    }
+
+    pub fn distinct(&self) -> usize {
+        self.values.iter().collect::<HashSet<_>>().len()
+    }
+
+    /// Whether each value is that of several records, as a status or a host is.
+    pub fn is_grouping(&self) -> bool {
+        self.distinct() * 4 <= self.values.len()
+    }
+
+    /// Whether the values are a few texts over again, but for the numbers and ids in them.
+    pub fn repeats(&self) -> bool {
+        let kinds: HashSet<u64> = self.values.iter().map(|value| shape::of(value)).collect();
+        kinds.len() * 4 <= self.values.len()
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        let is_gap = |value: &str| matches!(value, "" | "null" | "NaN" | "NA");
+        self.values.iter().all(|value| is_gap(value) || reading(value).is_some())
+    }
+
+    /// Whether the name or the values say that the field identifies and does not measure. Whole
+    /// numbers that only go up may be serial numbers.
+    pub fn is_id(&self) -> bool {
+        let wholes = || self.values.iter().map(|value| value.parse::<u64>().ok());
+        let counts_up = || wholes().is_sorted_by(|a, b| a.is_some() && a < b) && self.varies();
+        id::is_key(&self.name) || id::are_names(&self.values) || counts_up()
+    }
+
+    pub fn times(&self) -> Option<Vec<Time>> {
+        let first = self.values.first().filter(|_| !id::is_key(&self.name))?;
+        time::parse(first).or_else(|| time::epoch(first))?;
+        time::parse_all(&self.values)
+    }
+
+    /// Whether the values are times that seldom turn back, which tells epochs from other long numbers.
+    pub fn is_nearly_timeline(&self) -> bool {
+        self.times().is_some_and(|times| {
+            let steps = |way| times.windows(2).filter(|pair| pair[0].cmp(&pair[1]) == way).count();
+            steps(Ordering::Less).min(steps(Ordering::Greater)) * 5 <= times.len()
+        })
+    }
+
+    /// Whether the values are times that run one way. Under a name that says so, any numbers do.
+    pub fn is_timeline(&self) -> bool {
+        fn runs<T: PartialOrd>(times: &[T]) -> bool {
+            times.is_sorted() || times.iter().rev().is_sorted()
+        }
+        let numbers = || {
+            matches!(&*self.noun(), "time" | "timestamp" | "ts" | "t" | "date").then_some(())?;
+            self.values.iter().map(|value| reading(value)).collect::<Option<Vec<f64>>>()
+        };
+        self.varies()
+            && match self.times() {
+                Some(times) => runs(&times),
+                None => numbers().is_some_and(|numbers| runs(&numbers)),
+            }
+    }
+}
+
+/// A value as a number with no unit.
+pub(super) fn reading(value: &str) -> Option<f64> {
+    number::plain(value.trim_ascii())
+}
