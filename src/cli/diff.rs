@@ -1,6 +1,7 @@
 //! `headroom diff`
 
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
@@ -10,7 +11,7 @@ use clap::Args;
 use super::Status;
 use super::args::{CompressArgs, StoreArgs};
 use super::report::{self, coloured, grouped};
-use crate::retrieve::each_line;
+use crate::retrieve::Source;
 use crate::session::warn;
 use crate::{Store, marker, text};
 
@@ -42,11 +43,7 @@ pub fn run(args: &DiffArgs, store: &StoreArgs) -> Result<Status> {
                     short.report.tokens_out as i64,
                 )?;
                 page.heading("@@ the original: nothing dropped @@")?;
-                encoding_rs::UTF_8
-                    .decode(&bytes)
-                    .0
-                    .lines()
-                    .try_for_each(|line| page.line(' ', line))?;
+                text::decode(&bytes).text.lines().try_for_each(|line| page.line(' ', line))?;
             }
         }
     }
@@ -78,11 +75,12 @@ impl Page {
         let count: usize = dropped.iter().map(ExactSizeIterator::len).sum();
         self.heading(&format!("@@ the original: {} lines dropped @@", grouped(count as i64)))?;
         let mut dropped = dropped.iter().peekable();
-        each_line(store, &original, &(1..=usize::MAX), |number, line| {
+        Source::new(store, &original).each_line(1, |number, line| {
             while dropped.next_if(|lines| lines.end < number).is_some() {}
             let sign =
                 if dropped.peek().is_some_and(|lines| lines.start < number) { '-' } else { ' ' };
-            self.line(sign, String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']))
+            self.line(sign, String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']))?;
+            Ok(ControlFlow::Continue(()))
         })
     }
 

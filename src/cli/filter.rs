@@ -1,19 +1,23 @@
 //! `headroom [FILE]...`
 
-use std::io::{self, IsTerminal, Write};
+mod suggest;
+mod unpack;
+
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 
-use super::args::{CompressArgs, StoreArgs};
+use super::args::{AgainstArgs, CompressArgs, StoreArgs};
 use super::input::Input;
 use super::report::ReportArgs;
 use super::{Status, follow};
-use crate::options::MIN_BUDGET;
 use crate::os::{Interrupt, Stdout};
+use crate::select::Purse;
 use crate::session::{Session, warn};
-use crate::{Options, text, tokens};
+use crate::{Format, Options, text, tokens};
+use unpack::Unpacked;
 
 #[derive(Args)]
 pub struct FilterArgs {
@@ -22,8 +26,13 @@ pub struct FilterArgs {
     files: Vec<PathBuf>,
     #[command(flatten)]
     compress: CompressArgs,
+    #[command(flatten)]
+    against: AgainstArgs,
+    /// Read gzip and zstd input; other input is read as it is
+    #[arg(short = 'z', long)]
+    decompress: bool,
     /// For a stream that does not end: print new kinds of line at once, and repeats as counts
-    #[arg(long, conflicts_with_all = ["json", "stats", "format", "lossless", "query"])]
+    #[arg(long, conflicts_with_all = ["json", "stats", "format", "lossless", "query", "against", "decompress"])]
     follow: bool,
     #[command(flatten)]
     report: ReportArgs,
@@ -39,6 +48,7 @@ pub fn run(args: &FilterArgs, store: &StoreArgs) -> Result<Status> {
     if args.follow && options.budget.is_some() {
         warn("a stream that does not end has no budget; --follow goes without it");
     }
+    let options = args.against.apply(options, &mut session)?;
     let stdin = [PathBuf::from("-")];
     let files = if args.files.is_empty() { &stdin } else { args.files.as_slice() };
     let interrupt = Interrupt::catch()?;
@@ -46,6 +56,7 @@ pub fn run(args: &FilterArgs, store: &StoreArgs) -> Result<Status> {
         session: &mut session,
         report: &args.report,
         interrupt: &interrupt,
+        decompress: args.decompress,
         status: Status::Success,
     };
     match files {
@@ -68,6 +79,7 @@ struct Job<'a> {
     session: &'a mut Session,
     report: &'a ReportArgs,
     interrupt: &'a Interrupt,
+    decompress: bool,
     status: Status,
 }
 
@@ -80,24 +92,53 @@ impl Job<'_> {
         heading: &str,
         out: &mut dyn Write,
     ) -> Result<usize> {
-        let mut printed = 0;
-        let read = match Input::open(path, self.interrupt) {
-            Ok(mut input) => {
-                out.write_all(heading.as_bytes())?;
-                let file = (!heading.is_empty() || self.report.json && path != "-").then_some(path);
-                printed = self
-                    .report
-                    .filter(self.session, options, &mut input, file, None, out)?
-                    .tokens_out;
-                input.finish()
+        let mut input = match Input::open(path, self.interrupt) {
+            Ok(input) => input,
+            Err(error) => {
+                let meant = path.to_str().filter(|_| !path.exists()).and_then(suggest::subcommand);
+                let hint = meant.map(|meant| format!("; did you mean `headroom {meant}`?"));
+                self.fail(&format!("{error:#}{}", hint.unwrap_or_default()));
+                return Ok(0);
             }
-            Err(error) => Err(error),
         };
-        if let Err(error) = read {
-            warn(&format!("{error:#}"));
-            self.status = Status::Failure;
+        out.write_all(heading.as_bytes())?;
+        let file = (!heading.is_empty() || self.report.json && path != "-").then_some(path);
+        let mut filter = |input: &mut dyn Read| {
+            self.report.filter(self.session, options, input, file, None, out)
+        };
+        let report = if self.decompress {
+            let mut content = Unpacked::new(&mut input)?;
+            let report = filter(&mut content)?;
+            if let Some(damage) = content.damage {
+                self.tell_of(&damage, path);
+            }
+            report
+        } else {
+            filter(&mut input)?
+        };
+        if report.format == Format::Binary && !self.decompress && unpack::is_named_as_archive(path)
+        {
+            warn(&format!("{} passes unchanged; -z reads what is in it", path.display()));
         }
-        Ok(printed)
+        if let Err(error) = input.finish() {
+            self.fail(&format!("{error:#}"));
+        }
+        Ok(report.tokens_out)
+    }
+
+    /// An archive that is still being written is cut off, and that is no failure.
+    fn tell_of(&mut self, damage: &io::Error, path: &Path) {
+        let name = if path == "-" { "the archive".into() } else { path.to_string_lossy() };
+        if damage.kind() == io::ErrorKind::UnexpectedEof {
+            warn(&format!("{name} is cut off; this is what it held"));
+        } else {
+            self.fail(&format!("{name} is damaged ({damage}); this is what could be read"));
+        }
+    }
+
+    fn fail(&mut self, message: &str) {
+        warn(message);
+        self.status = Status::Failure;
     }
 
     fn several(&mut self, files: &[PathBuf], options: &Options) -> Result<()> {
@@ -116,27 +157,19 @@ impl Job<'_> {
             }
             return Ok(());
         };
-        // Text on the two sides of a seam can be split into tokens differently once it is joined.
-        let frame: usize = headings.iter().map(|heading| tokens::count(heading) + 2).sum();
-        let least = frame + files.len() * MIN_BUDGET;
+        let frame: usize = headings.iter().map(|heading| tokens::count(heading)).sum();
+        let least = frame + Purse::least(files.len());
         ensure!(
             budget >= least,
             "a budget of {budget} tokens is too small for {} files; use {least} or more",
             files.len()
         );
-        // The files share the budget. Small ones go first, and leave what they do not need.
-        let mut by_size: Vec<usize> = (0..files.len()).collect();
-        by_size.sort_by_key(|&at| files[at].metadata().map_or(u64::MAX, |metadata| metadata.len()));
-        let (mut left, mut outputs) = (budget - frame, vec![Vec::new(); files.len()]);
-        for (done, at) in by_size.into_iter().enumerate() {
-            let share = options.capped(Some((left / (files.len() - done)).max(MIN_BUDGET)));
-            left = left.saturating_sub(self.one(
-                &files[at],
-                &share,
-                &headings[at],
-                &mut outputs[at],
-            )?);
-        }
+        let size = |file: &PathBuf| file.metadata().map_or(u64::MAX, |metadata| metadata.len());
+        let sizes: Vec<u64> = files.iter().map(size).collect();
+        let mut outputs = vec![Vec::new(); files.len()];
+        Purse::new(budget - frame).split(&sizes, |at, share| {
+            self.one(&files[at], &options.capped(Some(share)), &headings[at], &mut outputs[at])
+        })?;
         Ok(outputs.iter().try_for_each(|output| Stdout.write_all(output))?)
     }
 }

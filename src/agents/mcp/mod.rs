@@ -1,5 +1,7 @@
 //! The Model Context Protocol server. Each reply is the text itself, with no JSON around it.
 
+mod wire;
+
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
@@ -10,9 +12,9 @@ use rmcp::service::ServerInitializeError;
 use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde::Deserialize;
 
-use crate::Options;
-use crate::retrieve::{Part, retrieve};
-use crate::session::Session;
+use crate::retrieve::{Arguments, Outcome, Request, retrieve};
+use crate::session::{Session, warn};
+use crate::{Options, engine};
 
 /// No model's context holds more than this, so a larger reply would only be cut blindly.
 const REPLY_LIMIT: usize = 4_000_000;
@@ -21,16 +23,13 @@ const REPLY_LIMIT: usize = 4_000_000;
 pub fn serve(session: Session, defaults: Options) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let server = Server { defaults, session: Mutex::new(session) };
-    let served = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+    runtime.block_on(async {
+        match server.serve(wire::Wire::new()?).await {
             Ok(service) => Ok(service.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),
         }
-    });
-    // A read of stdin may be pending, and cannot be cancelled.
-    runtime.shutdown_background();
-    served
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -47,16 +46,56 @@ struct Compress {
 struct Retrieve {
     /// The HASH in the marker
     hash: String,
-    /// Only these lines, counted from 1, such as "120-180"
+    /// Only these lines, counted from 1, such as "120-180" or "3-9,70"
     lines: Option<String>,
     /// Only the lines that match this regular expression
     grep: Option<String>,
+    /// Let grep match in any letter case
+    ignore_case: Option<bool>,
     /// Lines of context around each grep match
     context: Option<usize>,
+    /// Lines of context before each grep match
+    before: Option<usize>,
+    /// Lines of context after each grep match
+    after: Option<usize>,
+    /// Only a log's events from this time on, such as "14:03" or "2031-03-09T14:03:09"
+    since: Option<String>,
+    /// Only a log's events up to and including this time
+    until: Option<String>,
     /// Only what best matches this question
     query: Option<String>,
-    /// Only the JSON value at this pointer, such as "/items/3"
+    /// One SQLite SELECT on the table `rows`: a log's events, records, or lines. Columns: line,
+    /// text, each named field, and for logs time, level and kind. Has REGEXP, median(x) and
+    /// capture(text, regex)
+    sql: Option<String>,
+    /// Only the JSON values at this pointer, such as "/items/3" or "/items/*/id"
     path: Option<String>,
+    /// The most tokens to return
+    budget: Option<usize>,
+}
+
+impl Retrieve {
+    /// Some models fill in every optional field, with an empty string or a zero.
+    fn arguments(&self) -> Arguments<'_> {
+        fn text(field: &Option<String>) -> Option<&str> {
+            field.as_deref().filter(|text| !text.is_empty())
+        }
+        let number = |field: Option<usize>| field.filter(|&number| number > 0);
+        Arguments {
+            lines: text(&self.lines),
+            grep: text(&self.grep),
+            ignore_case: self.ignore_case == Some(true),
+            context: self.context,
+            before: number(self.before),
+            after: number(self.after),
+            since: text(&self.since),
+            until: text(&self.until),
+            query: text(&self.query),
+            sql: text(&self.sql),
+            path: text(&self.path),
+            budget: number(self.budget),
+        }
+    }
 }
 
 struct Server {
@@ -84,18 +123,17 @@ impl Server {
 
     #[tool(
         description = "Fetch what a `[headroom: ... headroom retrieve HASH]` marker omitted. Ask \
-            for a part with lines, grep, query or path; with none, the whole original comes back.",
+            for a part with lines, grep, since and until, query or path, or count and group with \
+            sql; with none, the whole original comes back.",
         annotations(read_only_hint = true, open_world_hint = false)
     )]
     fn headroom_retrieve(&self, Parameters(ask): Parameters<Retrieve>) -> Result<String, String> {
         self.answer(|session| {
-            // Some models fill in every optional field, with an empty string.
-            let [lines, grep, query, path] = [&ask.lines, &ask.grep, &ask.query, &ask.path]
-                .map(|field| field.as_deref().filter(|text| !text.is_empty()));
-            let part = Part::new(lines, grep, ask.context.unwrap_or(0), query, path)?;
+            let request = Request::new(&ask.arguments())?;
             let mut reply = Reply(Vec::new());
-            if !retrieve(session.require_store()?, &ask.hash, &part, &mut reply)? {
-                return Ok(part.absence());
+            match retrieve(session.require_store()?, &ask.hash, &request, &mut reply)? {
+                Outcome::Absent(reason) => return Ok(reason),
+                Outcome::Written { warnings } => warnings.iter().for_each(|warning| warn(warning)),
             }
             Ok(encoding_rs::UTF_8.decode(&reply.0).0.into_owned())
         })
@@ -116,7 +154,7 @@ impl Server {
     /// A failure becomes a result that the model can read, not a protocol error.
     fn answer(&self, work: impl FnOnce(&mut Session) -> Result<String>) -> Result<String, String> {
         let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
-        work(&mut session).map_err(|error| format!("{error:#}"))
+        engine::guard(|| work(&mut session)).flatten().map_err(|error| format!("{error:#}"))
     }
 }
 
@@ -132,7 +170,7 @@ struct Reply(Vec<u8>);
 impl Write for Reply {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.0.len() + bytes.len() > REPLY_LIMIT {
-            return Err(io::Error::other("too much for one reply: ask for less, by lines or grep"));
+            return Err(io::Error::other("too much for one reply: ask for less, or give a budget"));
         }
         self.0.write(bytes)
     }

@@ -1,0 +1,179 @@
+//! `--since` and `--until`: which events lie between two times.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use anyhow::{Context, Result, bail, ensure};
+use jiff::civil::Date;
+
+use super::Source;
+use crate::Format;
+use crate::mine::rows::Reader;
+use crate::signals::time::{self, DAY, Known, Time};
+
+const NANOS: i128 = 1_000_000_000;
+
+/// The two ends as they were given, which may lack a date.
+pub struct Asked {
+    since: Option<Bound>,
+    until: Option<Bound>,
+}
+
+/// Both ends are inside the window.
+pub struct Window {
+    since: Option<Bound>,
+    until: Option<Bound>,
+    pub log: Span,
+}
+
+/// The earliest and the latest time of a log.
+#[derive(Clone, Copy)]
+pub struct Span {
+    first: Time,
+    last: Time,
+}
+
+/// One end of a window. It is a stretch of time: `14:03` lasts a minute, and a date a day.
+#[derive(Clone)]
+struct Bound {
+    written: String,
+    start: Time,
+    /// In nanoseconds.
+    length: i128,
+}
+
+impl Asked {
+    pub fn new(since: Option<&str>, until: Option<&str>) -> Result<Option<Self>> {
+        let [since, until] = [since, until].map(|end| end.map(Bound::parse).transpose());
+        let (since, until) = (since?, until?);
+        Ok((since.is_some() || until.is_some()).then_some(Self { since, until }))
+    }
+
+    /// Gives the ends their dates, from the days that the log covers.
+    pub fn resolve(&self, source: &mut Source) -> Result<Window> {
+        ensure!(
+            !matches!(source.format(), Some(Format::Json | Format::Yaml)),
+            "--since and --until read logs; for records, use --sql with a WHERE on their time field"
+        );
+        let log = Span::of(source)?
+            .context("the original's lines have no times: use --lines or --grep instead")?;
+        let [since, until] = [&self.since, &self.until]
+            .map(|end| end.as_ref().map(|end| end.within(log)).transpose());
+        let (since, until) = (since?, until?);
+        if let (Some(since), Some(until)) = (&since, &until) {
+            ensure!(
+                until.elapsed(since.start) < until.length,
+                "the window ends at {}, before it starts at {}",
+                until.written,
+                since.written
+            );
+        }
+        Ok(Window { since, until, log })
+    }
+}
+
+impl Window {
+    pub fn holds(&self, time: Option<Time>) -> bool {
+        time.is_some_and(|time| {
+            self.since.as_ref().is_none_or(|since| since.elapsed(time) >= 0)
+                && self.until.as_ref().is_none_or(|until| until.elapsed(time) < until.length)
+        })
+    }
+}
+
+impl Span {
+    fn of(source: &mut Source) -> Result<Option<Self>> {
+        let mut span: Option<Self> = None;
+        source.each_event(Reader::new(), |event| {
+            if let Some(time) = event.instant() {
+                let span = span.get_or_insert(Self { first: time, last: time });
+                (span.first, span.last) = (span.first.min(time), span.last.max(time));
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(span)
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (first, last) = (self.first.whole_seconds(), self.last.whole_seconds());
+        write!(out, "the log runs from {first} to {last}")?;
+        if first.known == Known::UnsureDate {
+            out.write_str(" (its order of day and month is a guess)")?;
+        }
+        Ok(())
+    }
+}
+
+impl Bound {
+    fn parse(written: &str) -> Result<Self> {
+        let text = written.trim();
+        // Alone, `14:03` and `Mar 9` could be other things than times. Here they cannot.
+        let to_minute = || {
+            let (before, after) = text.split_once(':')?;
+            let (minute, zone) =
+                after.split_at_checked(2).filter(|(_, zone)| !zone.starts_with(':'))?;
+            let padding = if before.len() == 1 { "0" } else { "" };
+            time::parse(&format!("{padding}{before}:{minute}:00{zone}"))
+        };
+        let as_written = || time::parse(text).or_else(|| time::parse(&format!("0{text}")));
+        let to_day = || time::parse(&format!("{text} 00:00:00"));
+        let found = (to_minute().map(|start| (start, 60)))
+            .or_else(|| to_day().map(|start| (start, DAY)))
+            .or_else(|| as_written().or_else(|| time::epoch(text)).map(|start| (start, 1)));
+        let (start, seconds) = found.with_context(|| {
+            format!("{written:?} is not a time: write 14:03, 14:03:09 or 2031-03-09T14:03:09")
+        })?;
+        let length = if start.nanos > 0 { 1 } else { i128::from(seconds) * NANOS };
+        Ok(Self { written: text.to_owned(), start, length })
+    }
+
+    /// The nanoseconds from the start of this bound to a time. Unless both give a zone, they are
+    /// compared as their clocks read.
+    fn elapsed(&self, time: Time) -> i128 {
+        let seconds = match (self.start.offset, time.offset) {
+            (Some(_), Some(_)) => time.seconds - self.start.seconds,
+            _ => time.wall_seconds() - self.start.wall_seconds(),
+        };
+        i128::from(seconds) * NANOS + i128::from(time.nanos) - i128::from(self.start.nanos)
+    }
+
+    /// This bound on the one day or in the one year where the log has it, or else on the nearest.
+    fn within(&self, log: Span) -> Result<Self> {
+        let moved = |days: i64| {
+            let start = Time { seconds: self.start.seconds + days * DAY, ..self.start };
+            Self { start, ..self.clone() }
+        };
+        let day = |time: Time| time.wall_seconds().div_euclid(DAY);
+        let own = self.start.civil().date();
+        let candidates: Vec<Self> = match (self.start.known, log.first.known) {
+            (Known::UnsureDate, Known::Date | Known::DayOfYear) => {
+                bail!("{} could have its day or its month first: write 2031-03-09", self.written)
+            }
+            (Known::TimeOfDay, _) | (_, Known::TimeOfDay) => {
+                // Four days tell one from several, and a bound's zone may move it by one.
+                let margin = i64::from(self.start.offset.is_some());
+                let days = day(log.first) - margin..=day(log.last) + margin;
+                days.take(4).map(|on| moved(on - day(self.start))).collect()
+            }
+            (Known::DayOfYear, _) | (_, Known::DayOfYear) => (log.first.civil().year()
+                ..=log.last.civil().year())
+                .filter_map(|year| Date::new(year, own.month(), own.day()).ok())
+                .map(|date| moved(date.duration_since(own).as_secs() / DAY))
+                .collect(),
+            _ => return Ok(self.clone()),
+        };
+        // How far a candidate lies outside the log.
+        let distance = |bound: &Self| {
+            (bound.elapsed(log.first) - bound.length + 1).max(-bound.elapsed(log.last)).max(0)
+        };
+        ensure!(
+            candidates.iter().filter(|bound| distance(bound) == 0).count() <= 1,
+            "{} comes more than once: {log}, so give the date too",
+            self.written
+        );
+        let nearest = candidates.into_iter().min_by_key(distance);
+        nearest.with_context(|| format!("the log has no {}: {log}", self.written))
+    }
+}

@@ -1,0 +1,60 @@
+//! `--since` and `--until`.
+
+use super::{Stored, shop_lines};
+use crate::inputs::joined;
+use crate::sandbox::assert_shows;
+
+/// The first and the last line in a window.
+#[track_caller]
+fn ends(log: &Stored, since: &str, until: &str) -> [usize; 2] {
+    let output = log.text(&["--since", since, "--until", until]);
+    let mut numbers = output.lines().map(|line| line.split(':').next().unwrap().parse().unwrap());
+    [numbers.next().unwrap(), numbers.next_back().unwrap()]
+}
+
+#[test]
+fn both_ends_are_included_however_they_are_spelled() {
+    let log = Stored::new(joined(&shop_lines()));
+    for [since, until] in [
+        ["09:01", "09:02"],
+        ["9:01:00", "9:02:59"],
+        ["9:01 AM", "9:02:59 am"],
+        ["2029-07-14 09:01", "2029-07-14T09:02:59Z"],
+        ["11:01+02:00", "2029-07-14T04:02-05:00"],
+        ["Jul 14 09:01", "14/07/2029 09:02"],
+        ["1878714060", "1878714179"],
+    ] {
+        assert_eq!(ends(&log, since, until), [61, 180], "{since}");
+    }
+    assert_eq!(ends(&log, "2029-07-14", "Jul 14"), [1, 600]);
+}
+
+#[test]
+fn an_event_comes_with_its_trace() {
+    let mut lines = shop_lines();
+    lines.insert(50, "\tat shop.Till.open(Till.java:7)".to_owned());
+    assert_eq!(ends(&Stored::new(joined(&lines)), "09:00:49", "09:00:49"), [50, 51]);
+}
+
+#[test]
+fn a_time_of_day_is_enough_unless_the_log_has_it_twice() {
+    let line = |at: usize| {
+        let (day, hour) = if at < 120 { ("Dec 31", 22 + at / 60) } else { ("Jan  1", at / 60 - 2) };
+        format!("{day} {hour:02}:{:02}:00 gate cron[7]: job {at} done", at % 60)
+    };
+    let log = Stored::new(joined(&(0..1500).map(line).collect::<Vec<_>>()));
+    assert_eq!(ends(&log, "23:59", "00:01"), [120, 122]);
+    assert_eq!(ends(&log, "2030-12-31 23:59", "Jan 1 00:01"), [120, 122]);
+    assert_shows(&log.refusal(&["--since", "22:30"], 2), ["more than once", "give the date"]);
+}
+
+#[test]
+fn a_window_that_cannot_be_met_says_why() {
+    let log = Stored::new(joined(&shop_lines()));
+    assert_shows(&log.refusal(&["--since", "17:00"], 1), ["09:00:00Z to 2029-07-14T09:09:59Z"]);
+    assert_shows(&log.refusal(&["--since", "09:05", "--until", "09:01"], 2), ["before it starts"]);
+    assert_shows(&log.refusal(&["--since", "lunch"], 2), ["is not a time"]);
+    assert_shows(&log.refusal(&["--since", "03/04/2029"], 2), ["day or its month"]);
+    let untimed = Stored::new("A sentence that says little.\n".repeat(300));
+    assert_shows(&untimed.refusal(&["--until", "09:00"], 2), ["no times"]);
+}
