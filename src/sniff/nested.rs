@@ -48,7 +48,7 @@ impl Inner {
         });
         let reads_better = match inner.borrow_dependent().format {
             Format::Log => true,
-            Format::Json | Format::Text | Format::Binary => false,
+            Format::Json | Format::Binary => false,
             _ => !inner.borrow_owner().is_of_records(),
         };
         reads_better.then_some(inner)
@@ -85,6 +85,15 @@ impl Document for Nested<'_> {
 
     fn minified(&self) -> Option<String> {
         self.json.minified()
+    }
+
+    fn denoised<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Option<Box<dyn Draft + 'a>> {
+        let denoised = |inner: &'a Inner| Some((inner, inner.document().denoised(focus, 0)?));
+        let drafts: Vec<_> = self.inner().iter().filter_map(denoised).collect();
+        // The document around the texts is no noise, whatever the query.
+        let unfocused = Focus { query: None, ..focus.clone() };
+        (!drafts.is_empty())
+            .then(|| Box::new(Joined::new(&self.json, &unfocused, drafts)) as Box<dyn Draft>)
     }
 
     fn allowance(&self, focus: &Focus) -> Option<usize> {
@@ -151,9 +160,10 @@ impl Text<'_> {
     fn render(&self, kept: &[bool]) -> String {
         let Digest { body, omitted, .. } = self.draft.render(kept);
         let Carried { pointer, remarks, .. } = self.inner.borrow_owner();
+        let pointer = if pointer.is_empty() { "/" } else { pointer };
         let format = self.inner.borrow_dependent().format.name();
         let remarks: String = remarks.iter().flat_map(|remark| ["; ", remark]).collect();
-        let heading = format!("[{format} at {pointer}: {omitted}{remarks}]");
+        let heading = format!("[{format} at --path {pointer}: {omitted}{remarks}]");
         let end = if body.is_empty() || body.ends_with('\n') { "" } else { "\n" };
         format!("{}\n{body}{end}", text::inert(&heading))
     }

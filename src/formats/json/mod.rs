@@ -48,6 +48,8 @@ const LINES_BEFORE: usize = 100;
 const LINES_AFTER: usize = 12;
 /// The lines that open like JSON and are tried as its start.
 const ATTEMPTS: usize = 4;
+/// JSON of fewer bytes among other lines is not cut, so no marker names a path into it.
+const LARGE_PIECE: usize = 1000;
 
 pub struct Json<'a> {
     source: Cow<'a, str>,
@@ -286,10 +288,27 @@ fn unquote<'a>(mut text: &'a str, out: &mut String) -> &'a str {
     text
 }
 
-/// The text's values, if it is JSON.
+/// The values of a text that is JSON, or that has one large piece of JSON among its lines.
 pub fn tree(text: &str) -> Option<Tree<'_>> {
-    let Json { source, tape, .. } = Json::new(text)?;
+    let source = text::uncoloured(text);
+    let tape =
+        locate(&source).ok().or_else(|| Tape::parse(&source, only_large_piece(&source)?).ok())?;
     Some(Tree::of_json(source, tape))
+}
+
+/// Where the piece starts. Of several, a pointer could mean any.
+fn only_large_piece(text: &str) -> Option<usize> {
+    let (mut read, mut found) = (0, None);
+    for start in std::iter::once(0).chain(text::lines(text).map(|(_, end)| end)) {
+        if start >= read && text.span(start..).starts_with(['{', '[']) {
+            let Extent { length, reached } = extent(text.span(start..));
+            read = start + reached;
+            if length >= LARGE_PIECE && found.replace(start).is_some() {
+                return None;
+            }
+        }
+    }
+    found
 }
 
 /// The text that the value at a pointer carries, if it carries one.

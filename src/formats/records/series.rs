@@ -109,14 +109,16 @@ fn changes(values: &[f64]) -> Vec<Change> {
             keep_largest(&mut changes);
         }
     };
+    // A steady climb is no change, and neither is its absence.
+    let size_of = |rise: f64, run: f64| rise.abs().min((rise - slope * run).abs()) / noise;
     let step = |at: usize| (values[at] - values[at - 1]).abs();
     let (mut levels, mut shift) = (VecDeque::new(), None::<Change>);
     for (row, value) in values.iter().enumerate() {
         let start = row.saturating_sub(WINDOW / 2).min(values.len() - WINDOW);
         let level = median(&mut std::array::from_fn::<_, WINDOW, _>(|at| values[start + at]));
-        // Near the ends the window is not centred, and a steady climb would look like a spike.
+        // Near the ends the window is not centred.
         let off_centre = row as f64 - (start + WINDOW / 2) as f64;
-        let size = (value - level - slope * off_centre).abs() / noise;
+        let size = size_of(value - level, off_centre);
         if size > FAR {
             note(Change { row, lasts: false, size });
         }
@@ -128,7 +130,7 @@ fn changes(values: &[f64]) -> Vec<Change> {
             continue;
         };
         // One change shows in several neighbouring windows, and happened at their largest step.
-        let size = (level - earlier - slope * WINDOW as f64).abs() / noise;
+        let size = size_of(level - earlier, WINDOW as f64);
         if size <= FAR {
             shift.take().into_iter().for_each(&mut note);
         } else {
@@ -175,7 +177,8 @@ mod tests {
     }
 
     #[test]
-    fn a_steady_climb_has_no_change() {
+    fn a_steady_climb_and_a_sawtooth_have_no_change() {
+        assert_eq!(found(|row| row * 7 % 5), []);
         assert_eq!(found(|row| 100 * row + row % 2), []);
     }
 }

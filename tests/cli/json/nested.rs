@@ -20,7 +20,7 @@ fn a_log_in_a_string_is_a_log_whose_line_numbers_can_be_retrieved() {
     let (sandbox, lines) = (Sandbox::new(), log(1));
     let input = pretty(&json!({"exit": 3, "stdout": joined(&lines), "stderr": "gave up"}));
     let output = sandbox.text(&[], &input);
-    assert_shows(&output, ["exit=3", "gave up", "[log at /stdout: ", "301", CRASH]);
+    assert_shows(&output, ["exit=3", "gave up", "[log at --path /stdout: ", "301", CRASH]);
     assert!(tokens(&output) < 600, "{output}");
     let retrieve =
         |args: &[&str]| sandbox.text(&[&["retrieve", hashes(&output)[0]], args].concat(), "");
@@ -41,7 +41,7 @@ fn each_stream_of_lines_stays_under_its_own_labels() {
     let input = pretty(&[stream("calm-0", request_lines(2, 600)), stream("sick-1", log(3))]);
     for args in [&[][..], &["--budget", "300"]] {
         let output = Sandbox::new().text(args, &input);
-        let (_, sick) = output.split_once("[log at /1/entries").expect(&output);
+        let (_, sick) = output.split_once("[log at --path /1/entries").expect(&output);
         assert_shows(sick, ["pod=sick-1", CRASH]);
         assert!(tokens(&output) <= if args.is_empty() { 1200 } else { 300 }, "{output}");
     }
@@ -61,7 +61,10 @@ fn lines_with_no_time_take_that_of_their_record_and_its_labels() {
     let sandbox = Sandbox::new();
     let output =
         sandbox.text(&[], pretty(&json!({"events": (0..800).map(event).collect::<Value>()})));
-    assert_shows(&output, ["[log at /events", "800 records", "zone north", "worker ×200", CRASH]);
+    assert_shows(
+        &output,
+        ["[log at --path /events", "800 records", "zone north", "worker ×200", CRASH],
+    );
     let line =
         sandbox.text(&["retrieve", hashes(&output)[0], "--path", "/events", "--lines", "401"], "");
     assert!(
@@ -79,4 +82,25 @@ fn source_code_and_records_with_their_own_figures_are_not_shortened() {
         let output = Sandbox::new().text(&[], pretty(&input));
         assert!(hashes(&output).is_empty(), "{output}");
     }
+}
+
+#[test]
+fn noise_folds_in_a_short_run_of_tests_inside_a_string() {
+    let passed: String = (0..70).map(|at| format!("test basket::case_{at} ... ok\n")).collect();
+    let run = format!(
+        "running 71 tests\n{passed}test basket::refund ... FAILED\n\ntest result: FAILED. 70 passed; 1 failed\n"
+    );
+    let output = Sandbox::new().text(&[], json!({"code": 101, "out": run}).to_string());
+    assert_shows(&output, ["code=101", "[build at --path /out", "basket::refund ... FAILED\n"]);
+    assert!(!output.contains("case_35"), "{output}");
+}
+
+#[test]
+fn a_path_leads_into_json_that_stands_among_other_lines() {
+    let (sandbox, lines) = (Sandbox::new(), log(4));
+    let around = joined(&request_lines(5, 150));
+    let input = format!("{around}{}{around}", pretty(&json!({"stdout": joined(&lines)})));
+    let output = sandbox.text(&["--budget", "900"], input);
+    let args = ["retrieve", hashes(&output)[0], "--path", "/stdout", "--lines", "301"];
+    assert_eq!(sandbox.text(&args, "").trim_end(), lines[300]);
 }
