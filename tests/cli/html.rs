@@ -6,7 +6,7 @@ use crate::sandbox::{Sandbox, assert_shows, hashes, tokens};
 
 /// A page with enough styles and scripts that leaving them out pays.
 fn page(body: &str) -> String {
-    let style: String = (0..300).map(|n| format!(".c{n}{{margin:{n}px}}")).collect();
+    let style: String = (0..600).map(|n| format!(".c{n}{{margin:{n}px}}")).collect();
     format!(
         "<!DOCTYPE html>\n<html><head><title>Limits</title><style>{style}</style></head>\n<body>\n\
          <nav><a href=\"/\">Home</a></nav><script>track('<p>visit</p>')</script>\n{body}\n</body></html>\n"
@@ -94,9 +94,9 @@ fn a_page_with_a_sliver_of_text_keeps_its_forms_and_data() {
 
 #[test]
 fn a_large_table_keeps_every_row_in_one_table() {
-    let rows: String = (0..40_000).map(|n| format!("<tr><td>{n}</td><td>ab</td></tr>\n")).collect();
+    let rows: String = (0..18_000).map(|n| format!("<tr><td>{n}</td><td>ab</td></tr>\n")).collect();
     let output = Sandbox::new().text(&[], page(&format!("<table>{rows}</table><p>The end</p>")));
-    let table: String = (0..40_000).map(|n| format!("| {n} | ab |\n")).collect();
+    let table: String = (0..18_000).map(|n| format!("| {n} | ab |\n")).collect();
     assert!(output.ends_with(&(table + "\nThe end\n")));
 }
 

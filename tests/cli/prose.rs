@@ -48,7 +48,8 @@ fn prose_passes_unchanged_unless_asked() {
 
 #[test]
 fn query_gives_whole_sentences_under_their_headings() {
-    assert_snapshot!(Sandbox::new().text(&["--query", "can I restart replicas?"], handbook()));
+    let input = handbook() + &filler(40);
+    assert_snapshot!(Sandbox::new().text(&["--query", "can I restart replicas?"], input));
 }
 
 #[test]

@@ -17,7 +17,7 @@ use crate::formats::Lossless;
 use crate::{Format, tokens};
 
 /// Says how to read a pattern.
-pub const LEGEND: &str = "the N rows under N× fill in its …";
+const LEGEND: &str = "the N rows under N× fill in its …";
 /// Notation is harder to read than the lines themselves, so each use must save this many tokens.
 const NOTATION_PAYS: usize = 6;
 
@@ -40,7 +40,7 @@ pub fn write(lines: &[impl AsRef<str>]) -> Option<Lossless> {
 }
 
 /// Adds consecutive lines to a body. Tells whether it wrote a pattern that [`LEGEND`] explains.
-pub fn write_stretch(body: &mut String, lines: &[impl AsRef<str>]) -> bool {
+fn write_stretch(body: &mut String, lines: &[impl AsRef<str>]) -> bool {
     let (mut next, mut at, mut has_rows) = (0, 0, false);
     while at < lines.len() {
         let Some(tree) = tree::read(&lines[at..]) else {

@@ -10,18 +10,14 @@ mod runs;
 mod tree;
 
 use std::borrow::Cow;
-use std::fmt::Write;
 use std::hash::Hash;
 
 use foldhash::HashMap;
 
 use crate::text;
-pub use form::{LEGEND, expand, write, write_stretch};
+pub use form::{expand, write};
 pub use quoting::{push_aside, quoted_if, read_aside, take_value};
 pub use restored::{Restored, same_words, verified};
-
-/// About what a gap's line range costs.
-pub const GAP_COST: usize = 9;
 
 /// The text's lines, without their ends or colour codes.
 pub fn read(text: &str) -> Vec<Cow<'_, str>> {
@@ -47,15 +43,4 @@ pub fn commonest<T: Copy + Eq + Hash>(values: impl Iterator<Item = T>) -> Option
         }
     }
     best
-}
-
-/// Marks the lines from `next` up to `end` as left out, with what they were if that is known.
-pub fn write_gap(body: &mut String, next: &mut usize, end: usize, summary: Option<&str>) {
-    let lines = std::mem::replace(next, end.max(*next))..end;
-    let (summary, comma) = summary.map_or(("", ""), |summary| (summary, ", "));
-    let _ = match lines.len() {
-        0 => Ok(()),
-        1 => writeln!(body, "[… {summary}{comma}line {end}]"),
-        _ => writeln!(body, "[… {summary}{comma}lines {}-{end}]", lines.start + 1),
-    };
 }
