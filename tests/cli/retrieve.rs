@@ -53,3 +53,8 @@ fn shop_lines() -> Vec<String> {
     };
     (0..600).map(line).collect()
 }
+
+/// Three hundred paragraphs of one line.
+fn paragraphs() -> String {
+    (0..300).map(|at| format!("This is sentence {at}, and it says little.\n\n")).collect()
+}

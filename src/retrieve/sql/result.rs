@@ -19,7 +19,7 @@ pub struct Table {
 
 impl Table {
     pub fn read(statement: &mut Statement, budget: usize) -> Result<Self> {
-        let header: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+        let header: Vec<String> = statement.column_names().map(str::to_owned).collect();
         let (mut results, mut rows, mut count) = (statement.query([])?, Vec::new(), 0);
         let (room, mut bytes) = (budget.saturating_mul(BYTES_PER_TOKEN), 0);
         while let Some(result) = results.next()? {

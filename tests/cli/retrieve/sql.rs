@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Stored, shop_lines};
+use super::{Stored, paragraphs, shop_lines};
 use crate::inputs::joined;
 use crate::sandbox::{assert_shows, tokens};
 
@@ -94,7 +94,7 @@ fn any_name_is_a_column_and_any_value_stays_one_cell() {
 
 #[test]
 fn other_text_has_a_row_for_each_line() {
-    let prose = Stored::new("A sentence that says little.\n\n".repeat(300));
+    let prose = Stored::new(paragraphs());
     assert_eq!(prose.sql("SELECT max(line) n FROM rows WHERE text != ''"), "n\n599\n");
 }
 

@@ -1,6 +1,6 @@
 //! `--since` and `--until`.
 
-use super::{Stored, shop_lines};
+use super::{Stored, paragraphs, shop_lines};
 use crate::inputs::joined;
 use crate::sandbox::assert_shows;
 
@@ -55,6 +55,6 @@ fn a_window_that_cannot_be_met_says_why() {
     assert_shows(&log.refusal(&["--since", "09:05", "--until", "09:01"], 2), ["before it starts"]);
     assert_shows(&log.refusal(&["--since", "lunch"], 2), ["is not a time"]);
     assert_shows(&log.refusal(&["--since", "03/04/2029"], 2), ["day or its month"]);
-    let untimed = Stored::new("A sentence that says little.\n".repeat(300));
+    let untimed = Stored::new(paragraphs());
     assert_shows(&untimed.refusal(&["--until", "09:00"], 2), ["no times"]);
 }
