@@ -136,7 +136,7 @@ impl Store {
         limit: usize,
     ) -> Result<Vec<Notable>> {
         let select = "SELECT original, format, command, 1, tokens_out FROM ledger
-            WHERE at >= ? AND tokens_retrieved IS NULL ORDER BY tokens_out DESC, rowid DESC LIMIT ?";
+            WHERE at >= ? AND tokens_retrieved IS NULL ORDER BY tokens_out DESC, at DESC LIMIT ?";
         self.notable(select, seconds, limit)
     }
 

@@ -65,7 +65,7 @@ impl<'a> SettingsFile<'a> {
         let step =
             filled.map(|(_, line)| indent(line)).find(|step| !step.is_empty()).unwrap_or("  ");
         let outer =
-            indent(self.text.span(0..span.start + 1).rsplit('\n').next().unwrap_or_default());
+            indent(self.text.span(..span.start + 1).rsplit('\n').next().unwrap_or_default());
         let key = key.map(|key| quote(key) + ": ").unwrap_or_default();
         let indented = |line: &str| {
             let depth = 1 + indent(line).len() / 2;
@@ -94,7 +94,8 @@ impl<'a> SettingsFile<'a> {
         let start = own.end - self.json.span(after_separator..own.end).trim_start().len();
         // The line end after a comment must stay, unless another follows.
         let space = self.space_before(start);
-        let follows_comment = self.json.span(0..space).ends_with(' ');
+        let follows_comment =
+            self.json.span(..space).ends_with(' ') && self.text.span(space..start).contains('\n');
         let ends_line = self.text.span(own.end..outer.end).starts_with(['\r', '\n']);
         let member =
             Edit::delete(if follows_comment && !ends_line { start } else { space }..own.end);
@@ -110,7 +111,7 @@ impl<'a> SettingsFile<'a> {
 
     /// Where the white space that ends here starts.
     fn space_before(&self, at: usize) -> usize {
-        self.text.span(0..at).trim_end().len()
+        self.text.span(..at).trim_end().len()
     }
 
     /// The text after these edits, which are in order.
