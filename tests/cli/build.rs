@@ -7,7 +7,7 @@ use crate::sandbox::{Sandbox, assert_shows, hashes, tokens};
 
 /// The output for a run, which must be taken for one and folded.
 #[track_caller]
-fn fold(args: &[&str], run: &str) -> String {
+pub fn fold(args: &[&str], run: &str) -> String {
     let report = Sandbox::new().report(args, run);
     let output = report["output"].as_str().unwrap();
     assert_eq!(report["format"], "build", "{output}");
@@ -15,21 +15,21 @@ fn fold(args: &[&str], run: &str) -> String {
     output.to_owned()
 }
 
-fn repeated(count: usize, line: impl Fn(usize) -> String) -> String {
+pub fn repeated(count: usize, line: impl Fn(usize) -> String) -> String {
     joined(&(0..count).map(line).collect::<Vec<_>>())
 }
 
 /// A different word for each number, since lines that differ only in digits are too easy.
-fn name(at: usize) -> String {
+pub fn name(at: usize) -> String {
     let syllables = ["ba", "ke", "li", "mo", "nu", "pa", "ri", "so", "tu", "ve"];
     [at / 100, at / 10, at].map(|digit| syllables[digit % 10]).concat()
 }
 
-fn cargo_passes(count: usize) -> String {
+pub fn cargo_passes(count: usize) -> String {
     repeated(count, |at| format!("test ledger::{} ... ok", name(at)))
 }
 
-fn cargo_failure() -> String {
+pub fn cargo_failure() -> String {
     let compiling = repeated(40, |at| format!("   Compiling {} v0.{at}.1", name(at)));
     format!(
         "{compiling}     Running unittests src/lib.rs (target/debug/deps/ledger-5d1c)
@@ -247,13 +247,17 @@ fn every_line_is_shown_or_inside_a_gap() {
 }
 
 #[test]
-fn a_skip_with_a_cut_off_reason_is_still_a_skip() {
+fn a_skip_is_counted_unless_it_gives_a_reason() {
     let run = repeated(300, |at| {
-        let status = if at % 3 == 0 { "SKIPPED (needs a...)" } else { "PASSED" };
+        let status = match at {
+            7 => "SKIPPED (needs a network)",
+            _ if at % 3 == 0 => "SKIPPED",
+            _ => "PASSED",
+        };
         format!("tests/test_io.py::test_{} {status} [{:3}%]", name(at), at / 3)
     });
-    let output = fold(&[], &(run + "===== 200 passed, 100 skipped in 1.20s =====\n"));
-    assert_shows(&output, ["200 passing, 100 skipped"]);
+    let output = fold(&[], &(run + "===== 199 passed, 101 skipped in 1.20s =====\n"));
+    assert_shows(&output, ["needs a network", "195 passing, 97 skipped"]);
 }
 
 #[test]

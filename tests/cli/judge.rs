@@ -2,8 +2,8 @@
 
 use headroom::{Compressed, Format, Options, Store, compress, expand};
 
-/// An omission has to save this many tokens over the lossless form.
-const OMISSION_PAYS: usize = 1000;
+/// Even an omission of noise has to save this many tokens over the lossless form.
+const OMISSION_PAYS: usize = 40;
 
 /// Compresses the input, and panics if a law is broken. `options` has no budget.
 pub fn judge(

@@ -1,6 +1,8 @@
 //! Tests of the real binary with a real SQLite file. One executable, so that it links once.
 
 mod agents;
+mod baselines;
+mod blocks;
 mod build;
 mod code;
 mod diffs;
@@ -10,6 +12,7 @@ mod inputs;
 mod json;
 mod judge;
 mod laws;
+mod layers;
 mod logs;
 mod manual;
 mod prose;
@@ -18,6 +21,7 @@ mod retrieve;
 mod samples;
 mod sandbox;
 mod search;
+mod segments;
 mod store;
 mod tables;
 mod yaml;

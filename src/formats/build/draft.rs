@@ -90,7 +90,7 @@ impl<'a> Run<'a> {
         let worths = rank::of(self.output, &self.folds);
         for run in worths.chunk_by(|_, next| next.is_joined) {
             let start = self.unit_of.len();
-            let need = if self.folds.stays(start) { Need::Wanted } else { Need::Spare };
+            let need = if self.folds.stays(start) && !run[0].is_spare { Need::Wanted } else { Need::Spare };
             let parent = self.output.outline.parents[start].map(|parent| self.unit_of[parent]);
             let unit = Unit::new(need, run[0].merit).ranked(run[0].score).under(parent);
             let unit = self.offer(Piece::Lines(start..start + run.len()), unit);
@@ -164,12 +164,9 @@ impl<'a> Run<'a> {
                     .sum::<usize>()
             };
             // Part of a quotation would mislead, and a group has counted its members.
-            let may_show = |at: usize| {
-                !matches!(self.folds.of_line[at], Some(Reason::Member(_)))
-                    && self.output.lines[at].role != Role::Quote
-                    || !self.folds.stays(at)
-                        && self.output.lines[at].role == Role::Quote
-                        && !matches!(self.folds.of_line[at], Some(Reason::Member(_)))
+            let may_show = |at: usize| match self.folds.of_line[at] {
+                Some(reason) => !matches!(reason, Reason::Member(_)),
+                None => self.output.lines[at].role != Role::Quote,
             };
             let is_under_shown = |at: usize| {
                 self.output.outline.parents[at]
@@ -270,7 +267,10 @@ impl Draft for Run<'_> {
                 // The line under a group's first block has counted the others.
                 let has_member =
                     gap.clone().any(|at| matches!(self.folds.of_line[at], Some(Reason::Member(_))));
-                follows_line = has_member && gap.clone().all(is_counted);
+                // But what stands above them must not look as if nothing had followed it.
+                let parent = self.output.outline.parents[gap.start].filter(|&it| it + 1 == gap.start);
+                let follows_block = self.output.outline.block_ends_at(gap.start) || gap.start > 0 && !self.folds.stays(gap.start - 1);
+                follows_line = has_member && gap.clone().all(is_counted) && follows_block && parent.is_none();
                 if !follows_line {
                     self.gaps.write(&mut body, numbers, &labels.of(&gap));
                 }

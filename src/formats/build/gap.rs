@@ -87,6 +87,7 @@ impl<'a> Labels<'a> {
         let words = match reason {
             Reason::Passing => return format!("{count} passing"),
             Reason::Skipped => return format!("{count} skipped"),
+            Reason::Reported => return format!("{count} failed, reported below"),
             Reason::Heading => return text::counted(count, "heading"),
             Reason::Majority(state) => return format!("{count} {}", self.folds.states[state]),
             Reason::Again(1) if is_uniform => {
@@ -102,7 +103,7 @@ impl<'a> Labels<'a> {
             Reason::Progress => "progress".to_owned(),
             Reason::Runner => "in set-up or steps that passed".to_owned(),
             Reason::LibraryFrame => "in libraries".to_owned(),
-            Reason::Member(_) => "counted above".to_owned(),
+            Reason::Member(_) => "in a count above".to_owned(),
             Reason::Seen(seen) => self.seen(seen, gap),
         };
         if is_alone { words } else { format!("{count} {words}") }

@@ -29,6 +29,8 @@ pub struct Worth {
     pub score: f32,
     /// Whether the line is shown only together with the one before it.
     pub is_joined: bool,
+    /// Whether it is worth showing only to fill a budget.
+    pub is_spare: bool,
 }
 
 /// Counts the lines or reports of each kind so far. The first of every kind goes before any second.
@@ -53,6 +55,10 @@ pub fn of(output: &Output, folds: &Folds) -> Vec<Worth> {
         .filter(|block| block.is_report && folds.stays(block.lines.start))
     {
         report(&output.lines, block, &mut kinds, &mut worths);
+        // A linter with this much to say is read for its messages and places.
+        for at in block.lines.clone().filter(|_| folds.is_over && !block.is_failure) {
+            worths[at].is_spare = output.lines[at].role == Role::Quote;
+        }
     }
     verdicts(&output.lines, folds, &mut worths);
     for (at, line) in output.lines.iter().enumerate().skip(1) {
@@ -86,7 +92,7 @@ fn loose_lines(output: &Output, folds: &Folds) -> Vec<Worth> {
             return Worth {
                 merit: Merit::Noise,
                 score: -(kinds.nth(line.body()) as f32),
-                is_joined: false,
+                ..Worth::default()
             };
         }
         let nth = kinds.nth(line.body());
@@ -111,7 +117,7 @@ fn loose_lines(output: &Output, folds: &Folds) -> Vec<Worth> {
         let by_depth = line.is_branch || failures.is_empty();
         let score =
             if by_depth { output.outline.ancestors(at).count() } else { distance * (1 + nth) };
-        Worth { merit, score: -(score as f32), is_joined: false }
+        Worth { merit, score: -(score as f32), ..Worth::default() }
     };
     lines.iter().enumerate().map(&mut worth).collect()
 }
@@ -138,7 +144,7 @@ fn extremes(lines: &[Line], folds: &Folds, worths: &mut [Worth]) {
             sorted.sort_by(|a, b| b.1.total_cmp(&a.1));
             let ends = sorted.iter().take(EXTREMES).chain(sorted.iter().rev().take(EXTREMES / 3));
             for (rank, &(at, _)) in ends.enumerate() {
-                worths[at] = Worth { merit: Merit::Odd, score: -(rank as f32), is_joined: false };
+                worths[at] = Worth { merit: Merit::Odd, score: -(rank as f32), ..Worth::default() };
             }
         }
     }
@@ -161,9 +167,7 @@ fn report(lines: &[Line], block: &Block, kinds: &mut Kinds, worths: &mut [Worth]
     let score = if is_name { -1.0 } else { -(kinds.nth(&opening.join(" ")) as f32) };
     let (core, cause) = if block.is_failure {
         (Merit::Failure, Merit::Cause)
-    } else {
-        (Merit::Warning, Merit::Context)
-    };
+    } else { (Merit::Warning, Merit::Context) };
     let frames: Vec<usize> = span.clone().filter(|&at| lines[at].role == Role::Frame).collect();
     let (mut errors, mut words, mut sides) = (0, 0, 0);
     let within = |count: &mut usize| std::mem::replace(count, *count + 1) < CORE_LINES;
@@ -185,6 +189,8 @@ fn report(lines: &[Line], block: &Block, kinds: &mut Kinds, worths: &mut [Worth]
                 Role::Quote | Role::Rule => Merit::Context,
                 Role::Error | Role::Warning if within(&mut errors) || at + 1 == span.end => core,
                 Role::Error | Role::Warning => cause,
+                Role::Mention if lines[at - 1].role == Role::Error || lines[at - 1].role == Role::Failed => core,
+                _ if diagnostic::is_note(line.body()) && within(&mut words) => core,
                 _ if is_side(line.body()) && !is_dump && within(&mut sides) => core,
                 _ if place::is_in(line.body()) && !is_dump && within(&mut sides) => core,
                 _ if (message.is_none_or(|it| it == span.start) || follows_message)
@@ -206,7 +212,7 @@ fn report(lines: &[Line], block: &Block, kinds: &mut Kinds, worths: &mut [Worth]
                 && worths[at - 1].merit == merit
                 && merit != Merit::Routine;
             let score = if merit == Merit::Routine { worths[at].score } else { score };
-            worths[at] = Worth { merit, score, is_joined };
+            worths[at] = Worth { merit, score, is_joined, is_spare: false };
         }
     }
 }
@@ -235,7 +241,7 @@ fn paragraphs<'a>(
 fn verdicts(lines: &[Line], folds: &Folds, worths: &mut [Worth]) {
     let mut lift = |at: usize, merit: Merit, score: usize| {
         if merit > worths[at].merit {
-            worths[at] = Worth { merit, score: -(score as f32), is_joined: false };
+            worths[at] = Worth { merit, score: -(score as f32), ..Worth::default() };
         }
     };
     let staying = || (0..lines.len()).rev().filter(|&at| folds.stays(at));
@@ -248,7 +254,7 @@ fn verdicts(lines: &[Line], folds: &Folds, worths: &mut [Worth]) {
         lift(at, if nth < FEW || !has_failed { Merit::Summary } else { Merit::Routine }, nth);
     }
     for at in staying().filter(|&at| runner::names_job(&lines[at].text)) {
-        lift(at, Merit::Summary, 0);
+        lift(at, Merit::Key, 0);
     }
     let ends_step = |at: usize| {
         runner::is_error(&lines[at].text)

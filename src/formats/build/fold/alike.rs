@@ -39,9 +39,14 @@ pub struct Entry<'a> {
 }
 
 pub fn fold(output: &Output, likeness: Likeness, folds: &mut Folds) {
+    // A block that heads lines beyond its end has to stay where it is.
+    let mut last_child = vec![0; output.lines.len()];
+    for at in (0..output.lines.len()).filter(|&at| folds.stays(at)) {
+        output.outline.parents[at].into_iter().for_each(|parent| last_child[parent] = at);
+    }
     let is_open = |block: &&Block| {
         let is_gone =
-            |at: usize| matches!(folds.of_line[at], Some(Reason::Seen(_) | Reason::Runner));
+            |at: usize| last_child[at] >= block.lines.end || matches!(folds.of_line[at], Some(Reason::Seen(_) | Reason::Runner));
         (block.is_report || likeness != Likeness::Same) && !block.lines.clone().any(is_gone)
     };
     let blocks = output.outline.blocks.iter().filter(is_open);

@@ -79,13 +79,16 @@ pub fn fold(output: &Output, folds: &mut Folds) {
     let families = families(&found.all);
     let mut members: Vec<Vec<usize>> = vec![Vec::new(); found.all.len()];
     free.iter().zip(&found.of_line).for_each(|(&at, &template)| members[template].push(at));
+    // What is printed between a run's results is routine too, but only a want of room folds it.
+    let is_break = |role: Role| role.is_failure() || folds.is_over && role.is_noise();
+    let breaks: Vec<usize> = (0..lines.len()).filter(|&at| is_break(lines[at].role)).collect();
     let mut states: Vec<(String, Vec<usize>)> = Vec::new();
     for (index, template) in found.all.iter().enumerate().filter(|(_, it)| it.count >= SEVERAL) {
         let (members, text) = (&members[index], found.text(index, "*"));
         let first = lines[members[0]].body();
-        let span = &lines[members[0]..=members[members.len() - 1]];
+        let span = members[0]..members[members.len() - 1];
         let has_exception =
-            families[&template.family].1 || span.iter().any(|line| line.role.is_failure());
+            families[&template.family].1 || breaks.get(breaks.partition_point(|&at| at < span.start)).is_some_and(|at| span.contains(at));
         let is_work = progress::is_command(first) || first.split(' ').any(is_duration);
         let Some(state) =
             state(&text, first).filter(|_| has_exception || is_work || is_addresses(first))
@@ -118,7 +121,7 @@ fn state(template: &str, first: &str) -> Option<String> {
         return Some("of addresses".to_owned());
     }
     let is_program = |&(nth, _): &(usize, &str)| nth == 0 && progress::is_command(first);
-    let words = template.split_ascii_whitespace().enumerate();
+    let words = progress::command(template).split_ascii_whitespace().enumerate();
     let words = words.filter(|word| {
         is_program(word)
             || shape::is_plain(word.1) && (word.1.len() > 2 || word.1.eq_ignore_ascii_case("ok"))

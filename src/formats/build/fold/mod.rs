@@ -27,6 +27,8 @@ pub enum Reason {
     /// A heading with nothing but folded lines under it.
     Heading,
     LibraryFrame,
+    /// The name of a failed test whose report follows.
+    Reported,
     /// The same as the line so many above it.
     Again(usize),
     /// The same as what followed the line before it, the last time that line came.
@@ -48,6 +50,8 @@ pub struct Folds {
     pub seen: Vec<Seen>,
     /// Says what the baseline had that is gone, or is empty.
     pub gone: String,
+    /// Whether more than the allowance was left once noise had gone.
+    pub is_over: bool,
 }
 
 /// How far to go.
@@ -73,12 +77,13 @@ impl Folds {
         }
         let likeness = match reach {
             Reach::Noise => alike::Likeness::Same,
-            Reach::Majorities { allowance } if folds.leaves_over(output, allowance) => {
-                alike::Likeness::AnyReport
+            Reach::Majorities { allowance } => {
+                folds.is_over = folds.leaves_over(output, allowance);
+                if folds.is_over { alike::Likeness::AnyReport } else { alike::Likeness::NoFailure }
             }
-            Reach::Majorities { .. } => alike::Likeness::NoFailure,
         };
         alike::fold(output, likeness, &mut folds);
+        noise::reported_names(output, &mut folds);
         repeats::fold(output, &mut folds);
         if reach != Reach::Noise {
             majority::fold(output, &mut folds);
@@ -91,6 +96,8 @@ impl Folds {
         let mut folds = Self::none(output);
         noise::results(output, &mut folds);
         noise::library_frames(output, &mut folds);
+        noise::library_notes(output, &mut folds);
+        noise::commands(output, &mut folds);
         steps::fold(output, &mut folds);
         folds
     }

@@ -1,13 +1,17 @@
 //! Noise that shows in a line's own role: passes, progress, library frames, and their headings.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Folds, Reason, majority};
-use crate::formats::build::read::{Line, Output, Role};
-use crate::signals::frame;
+use crate::formats::build::read::{Block, Line, Output, Role, diagnostic, progress, result};
+use crate::signals::{frame, place};
 
 /// Fewer headings than this with nothing left under them are kept, to say what was run.
 const FEWEST_HEADINGS: usize = 3;
+
+const FEWEST_COMMANDS: usize = 8;
+/// With more reports than this, some may be cut, and their names are then needed.
+const MOST_REPORTS: usize = 40;
 
 pub fn results(output: &Output, folds: &mut Folds) {
     let lines = &output.lines;
@@ -29,7 +33,24 @@ pub fn results(output: &Output, folds: &mut Folds) {
     }
 }
 
-/// Folds the frames of libraries, but for the one where each trace ends.
+/// Folds the commands that a build echoes as it compiles, but for each program's first, which shows
+/// the options, and one that fails.
+pub fn commands(output: &Output, folds: &mut Folds) {
+    let lines = &output.lines;
+    let mut by_program: HashMap<&str, Vec<usize>> = HashMap::default();
+    for (at, line) in lines.iter().enumerate().filter(|(_, line)| matches!(line.role, Role::Plain | Role::Mention)) {
+        let command = progress::command(line.body());
+        if progress::is_command(command) && command.contains(" -c ") {
+            by_program.entry(command.split(' ').next().unwrap_or_default()).or_default().push(at);
+        }
+    }
+    for calls in by_program.values().filter(|calls| calls.len() >= FEWEST_COMMANDS) {
+        let succeeds = |at: &&usize| lines[**at + 1..].iter().take(2).all(|next| next.role != Role::Error);
+        calls[1..].iter().filter(succeeds).for_each(|&at| folds.add(at..at + 1, Reason::Progress));
+    }
+}
+
+/// Folds the frames of libraries, but for those where a trace ends and where it left the project.
 pub fn library_frames(output: &Output, folds: &mut Folds) {
     let (lines, mut innermost) = (&output.lines, HashSet::default());
     let mut start = 0;
@@ -39,7 +60,7 @@ pub fn library_frames(output: &Output, folds: &mut Folds) {
     {
         let frames =
             trace.chunk_by(|line, next| next.depth > line.depth || next.role == Role::Quote);
-        let count = frames.clone().count();
+        let roles: Vec<Role> = frames.clone().map(|frame| frame[0].role).collect();
         for (nth, frame) in frames.enumerate() {
             let span = start..start + frame.len();
             start = span.end;
@@ -48,11 +69,45 @@ pub fn library_frames(output: &Output, folds: &mut Folds) {
                 continue;
             }
             let is_outermost_first = frame::is_python(head.body()) || head.body().contains(": in ");
-            let ends_trace = if is_outermost_first { nth + 1 == count } else { nth == 0 };
+            // Where frames quote no source, only the next frame says what the project called.
+            let was_called = || roles.get(nth + 1) == Some(&Role::Frame) && !roles[..nth].contains(&Role::Frame);
+            let ends_trace = if is_outermost_first { nth + 1 == roles.len() } else { nth == 0 || was_called() };
             if !(ends_trace && innermost.insert(head.body())) {
                 folds.add(span.clone(), Reason::LibraryFrame);
             }
             library_source(lines, span.start, folds);
+        }
+    }
+}
+
+/// Folds a compiler's notes on a library's own headers, with the source that they quote.
+pub fn library_notes(output: &Output, folds: &mut Folds) {
+    let mut is_inside = false;
+    for (at, line) in output.lines.iter().enumerate() {
+        let is_library = || place::leading(line.body()).is_some_and(|place| frame::is_library(place.file));
+        is_inside = is_inside && line.role == Role::Quote || diagnostic::is_note(line.body()) && is_library();
+        if is_inside {
+            folds.add(at..at + 1, Reason::LibraryFrame);
+        }
+    }
+}
+
+/// Folds a failed test's result, where a report under the same name follows it.
+pub fn reported_names(output: &Output, folds: &mut Folds) {
+    let lines = &output.lines;
+    let failures = || output.outline.blocks.iter().filter(|block| block.is_failure);
+    let is_titled = |block: &&Block| block.lines.len() > 2 && lines[block.lines.start].role == Role::Failed;
+    if failures().filter(is_titled).count() > MOST_REPORTS {
+        return;
+    }
+    let mut titles: Vec<&str> = Vec::new();
+    for block in failures().rev().filter(|block| lines[block.lines.start].role == Role::Failed) {
+        let title = lines[block.lines.start].body();
+        let name = result::name(title);
+        if is_titled(&block) {
+            titles.push(title);
+        } else if block.lines.len() == 1 && name.len() > 8 && titles.iter().any(|title| title.trim_end_matches([' ', '─']).ends_with(name)) {
+            folds.add(block.lines.clone(), Reason::Reported);
         }
     }
 }
@@ -106,7 +161,7 @@ pub fn headings(output: &Output, folds: &mut Folds) {
             };
         let is_routine = !matches!(
             folds.of_line[at],
-            None | Some(Reason::Seen(_) | Reason::LibraryFrame | Reason::Again(_) | Reason::Repeat)
+            None | Some(Reason::Seen(_) | Reason::LibraryFrame | Reason::Again(_) | Reason::Repeat | Reason::Reported)
         );
         if let Some(parent) = output.outline.parents[at] {
             has_folded[parent] |= goes || is_routine;

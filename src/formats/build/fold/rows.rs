@@ -48,6 +48,11 @@ pub fn is_volatile(word: &str) -> bool {
 /// The group of these blocks, if saying them once pays.
 pub fn group(lines: &[Line], set: &[&Entry]) -> Option<Group> {
     let cells = (set.len() > 1).then(|| cells(set))?;
+    // With no name or place to tell them by, failures can be counted only where they stand together.
+    let is_together = set.windows(2).all(|pair| pair[0].block.lines.end == pair[1].block.lines.start);
+    if cells.is_empty() && set[0].block.is_failure && !is_together {
+        return None;
+    }
     let text = |nth: usize| {
         let cells: Vec<&str> = cells.iter().map(|column| column[nth].as_str()).collect();
         cells.join(" | ")
@@ -82,7 +87,7 @@ fn cells(set: &[&Entry]) -> Vec<Vec<String>> {
                     .file
                     .filter(|_| words.first().is_some_and(|word| place::is_position(word)));
                 file.map_or_else(
-                    || cell.trim_end_matches([':', ',']).to_owned(),
+                    || cell.trim_end_matches([':', ',', '.']).to_owned(),
                     |file| format!("{file}:{cell}"),
                 )
             };

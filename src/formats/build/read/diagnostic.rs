@@ -8,7 +8,7 @@ pub fn is_diagnostic(body: &str) -> bool {
         let word = word.trim_matches([':', '[', ']']);
         level::named(word).is_some()
             || word == "note"
-            || word.len() == 1 && word != "-" && is_code_letter(word)
+            || matches!(word, "C" | "E" | "W" | "R" | "F")
             || is_code(word)
     };
     let mut words = body.split_ascii_whitespace();
@@ -16,10 +16,6 @@ pub fn is_diagnostic(body: &str) -> bool {
     let first =
         first.rsplit_once(']').filter(|_| first.starts_with("##[")).map_or(first, |it| it.1);
     (place::of(first).is_some() || place::is_position(first)) && words.take(2).any(is_level)
-}
-
-fn is_code_letter(word: &str) -> bool {
-    word.bytes().all(|byte| byte.is_ascii_uppercase())
 }
 
 /// A rule's code, such as `E501` or `TS2345`.
@@ -49,6 +45,6 @@ pub fn is_quotation(body: &str) -> bool {
     let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
     let has_gutter = rest.trim_start().starts_with(['|', '│']);
     let is_marks =
-        |text: &str| text.contains('^') && text.bytes().all(|byte| b"^~ -|".contains(&byte));
+        |text: &str| text.contains('^') && text.bytes().all(|byte| b"^~ -|.".contains(&byte));
     has_gutter && rest.len() < numbered.len() || matches!(body, "|" | "│") || is_marks(body)
 }

@@ -55,14 +55,15 @@ impl<'a> Line<'a> {
 
 pub fn read(text: &str) -> Vec<Line<'_>> {
     let (mut lines, mut echo) = (Vec::<Line>::new(), Echo::default());
+    let is_stamped = runner::stamps_all(text);
     for (number, raw) in text.lines().enumerate() {
-        let text = clean(raw);
+        let text = if is_stamped { clean(raw) } else { trimmed(text::visible(raw)) };
         if text.is_empty() {
             continue;
         }
         let label_end = text.len() - runner::unlabelled(&text).len();
         let mut line = Line::new(number, text, label_end, lines.last());
-        line.time = runner::unstamped(raw).0;
+        line.time = is_stamped.then(|| runner::unstamped(raw).0).flatten();
         line.role = echo.role(&line.text).unwrap_or_else(|| role::of(&line));
         lines.push(line);
     }
@@ -94,6 +95,13 @@ pub fn clean(raw: &str) -> Cow<'_, str> {
     match text::visible(raw) {
         Cow::Borrowed(line) => Cow::Borrowed(line.trim_end()),
         Cow::Owned(line) => Cow::Owned(runner::unstamped(&line).1.trim_end().to_owned()),
+    }
+}
+
+fn trimmed(line: Cow<str>) -> Cow<str> {
+    match line {
+        Cow::Borrowed(line) => Cow::Borrowed(line.trim_end()),
+        Cow::Owned(line) => Cow::Owned(line.trim_end().to_owned()),
     }
 }
 

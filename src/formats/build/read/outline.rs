@@ -72,6 +72,10 @@ impl Outline {
         Self { parents, blocks }
     }
 
+    pub fn block_ends_at(&self, at: usize) -> bool {
+        self.blocks.binary_search_by_key(&at, |block| block.lines.end).is_ok()
+    }
+
     pub fn ancestors(&self, at: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.parents[at], |&at| self.parents[at])
     }
@@ -96,7 +100,7 @@ impl Builder<'_> {
             Role::Rule | Role::Quote | Role::Setup | Role::Script => None,
             _ if line.role.is_frame() || line.role.is_tally() => None,
             // What stands in a paragraph that opens with its own title belongs to that title.
-            Role::Plain | Role::Mention if line.follows_blank && !line.is_branch => {
+            Role::Plain | Role::Mention if line.follows_blank && !line.is_branch && self.lines.get(at + 1).is_some_and(|next| opening(next) != opening(line)) => {
                 Some(Rank::Paragraph)
             }
             _ => Some(Rank::Indent),
@@ -167,11 +171,10 @@ impl Builder<'_> {
             let is_inside = match rank {
                 Rank::Indent | Rank::Paragraph if is_titled => false,
                 Rank::Indent | Rank::Paragraph if line.depth > head.depth => true,
+                // What a test prints stands between its start and its result.
                 Rank::Paragraph if head.role == Role::Start => {
-                    line.role != Role::Start
-                        && !lines[at - 1].role.is_noise() | follows(Role::Start)
-                        && !line.role.is_tally()
-                        && !(lines[at - 1].role == Role::Failed && !line.role.is_frame())
+                    let has_ended = matches!(lines[at - 1].role, Role::Pass | Role::Skip | Role::Failed);
+                    !has_ended && line.role != Role::Start && !line.role.is_tally()
                 }
                 Rank::Paragraph => {
                     line.depth == head.depth && !line.follows_blank && line.role != Role::Start
@@ -220,61 +223,46 @@ fn is_lead_in(lines: &[Line], at: usize) -> bool {
 
 /// Whether a line belongs to the report that starts at `head`.
 fn continues(lines: &[Line], head: usize, at: usize) -> bool {
-    let (first, before, line) = (&lines[head], &lines[at - 1], &lines[at]);
-    let is_deeper = line.depth > first.depth;
+    let (first, line) = (&lines[head], &lines[at]);
+    let (is_deeper, is_attached) = (line.depth > first.depth, !line.follows_blank);
     if let Role::Banner(_) = first.role {
-        // cargo lists its failures again under a plain heading.
-        let is_list = line.follows_blank && line.body() == "failures:";
-        return !(line.role.is_tally() && line.depth == 0
-            || line.role == Role::Failed && line.depth == 0
-            || is_list);
+        // The failures may be listed again, under a plain heading.
+        let is_list = line.follows_blank && line.body().eq_ignore_ascii_case("failures:");
+        return !(is_list || line.depth == 0 && (line.role.is_tally() || line.role == Role::Failed));
     }
-    let is_named = first.role == Role::Failed;
     match line.role {
-        Role::Start
-        | Role::Pass
-        | Role::Skip
-        | Role::Reason
-        | Role::Failed
-        | Role::Banner(_)
-        | Role::Setup => false,
-        Role::Tally | Role::FailedTally => is_deeper && !line.follows_blank,
-        Role::Progress => is_deeper && !line.follows_blank && before.role != Role::Progress,
-        Role::Rule if line.body().is_empty() => true,
-        Role::Rule => at == head + 1 && !line.follows_blank,
+        Role::Start | Role::Pass | Role::Skip | Role::Reason | Role::Failed => false,
+        Role::Banner(_) | Role::Setup => false,
+        Role::Tally | Role::FailedTally => is_deeper && is_attached,
+        Role::Progress => is_deeper && is_attached && lines[at - 1].role != Role::Progress,
+        Role::Rule => line.body().is_empty() || at == head + 1 && is_attached,
         Role::Frame | Role::LibraryFrame | Role::Quote => true,
-        _ if is_named => {
-            is_deeper
-                || at <= head + 2
-                || !line.follows_blank
-                || first.depth <= 1 && line.depth + 1 >= first.depth
-        }
-        _ if diagnostic::is_note(line.body()) => !line.follows_blank,
-        Role::Error | Role::Warning => {
-            let is_placed = diagnostic::is_diagnostic(line.body());
-            // A trace ends in its error, and an error may have causes.
-            let is_cause = before.role.is_frame()
-                || before.role == Role::Quote && lines[at - 2].role.is_frame()
-                || line.body().starts_with("Caused by");
-            let is_led_in =
-                at == head + 1 && !first.role.is_failure() && first.role != Role::Warning;
-            let is_marked_alike =
-                line.body().starts_with('E') && line.body().split(' ').next() == Some("E");
-            is_led_in
-                || is_marked_alike
-                || !is_placed && (is_deeper || is_cause && opening(line) != opening(first))
-        }
-        _ if is_lead_in(lines, at) => false,
-        _ if is_deeper => true,
-        // A message may wrap or go on for a line or two. What follows a trace's frames is its error.
-        _ if line.follows_blank => false,
-        _ => {
-            at <= head + 2 && !diagnostic::is_diagnostic(first.body())
-                || line.body().starts_with('[') && at == head + 1
-                || before.role.is_frame()
-                || before.role == Role::Quote && lines[at - 2].role.is_frame()
-        }
+        // A test's name at the margin heads all that follows it, and an indented one what is deeper.
+        _ if first.role == Role::Failed => is_deeper || is_attached || at <= head + 2 || first.depth <= 1,
+        _ => continues_message(lines, head, at),
     }
+}
+
+/// Whether a line of words belongs to a report that starts with a message, and not a test's name.
+fn continues_message(lines: &[Line], head: usize, at: usize) -> bool {
+    let (first, before, line) = (&lines[head], &lines[at - 1], &lines[at]);
+    let follows_frame = before.role.is_frame() || before.role == Role::Quote && at >= 2 && lines[at - 2].role.is_frame();
+    if diagnostic::is_note(line.body()) || is_lead_in(lines, at) {
+        return !line.follows_blank && diagnostic::is_note(line.body());
+    }
+    if matches!(line.role, Role::Error | Role::Warning) {
+        let is_led_in = at == head + 1 && !matches!(first.role, Role::Error | Role::Warning);
+        // A trace ends in its error, and an error may have causes.
+        let is_cause = (follows_frame || line.body().starts_with("Caused by")) && opening(line) != opening(first);
+        let is_part = line.depth > first.depth || is_cause || line.body().split(' ').next() == Some("E");
+        return is_led_in || is_part && !diagnostic::is_diagnostic(line.body());
+    }
+    // A message may go on for a line or two. A diagnostic only wraps, before the source that it quotes.
+    let wraps = match diagnostic::is_diagnostic(first.body()) {
+        true => at == head + 1 && lines.get(at + 1).is_some_and(|next| next.role == Role::Quote),
+        false => at <= head + 2,
+    };
+    line.depth > first.depth || !line.follows_blank && (wraps || follows_frame)
 }
 
 /// What the line's first word looks like.
@@ -287,7 +275,7 @@ fn entries(lines: &[Line], span: Range<usize>) -> Vec<Block> {
     let is_apart = |line: &Line| {
         line.role.is_noise()
             || line.role.is_tally()
-            || matches!(line.role, Role::Step | Role::Script | Role::Rule)
+            || matches!(line.role, Role::Step | Role::Script | Role::Rule | Role::Prompt)
     };
     let (mut blocks, mut start) = (Vec::new(), span.start);
     for paragraph in

@@ -77,7 +77,12 @@ fn is_version(word: &str) -> bool {
 /// A program's name and two options or more, as `make` prints before it runs them.
 pub fn is_command(body: &str) -> bool {
     let is_option = |word: &&str| word.starts_with('-') && word.contains(char::is_alphabetic);
-    let mut words = body.split_ascii_whitespace();
+    let mut words = command(body).split_ascii_whitespace();
     words.next().is_some_and(|name| name.starts_with(|c: char| c.is_ascii_lowercase() || c == '/'))
         && words.take(3).filter(is_option).count() >= 2
+}
+
+/// A command line without a `cd` before it.
+pub fn command(body: &str) -> &str {
+    body.split_once(" && ").filter(|_| body.starts_with("cd ")).map_or(body, |(_, command)| command)
 }

@@ -17,7 +17,9 @@ pub fn of(body: &str) -> Option<Role> {
             !first.starts_with(char::is_alphabetic) || !first.contains(char::is_lowercase);
         // `ok 12 name`, `ok: [host]` and `Passed Name`, but not a sentence that opens so.
         let is_numbered = body.split(' ').nth(1).is_some_and(|next| next.parse::<u32>().is_ok());
-        is_marked || role != Role::Failed && (is_numbered || words.clone().count() <= 1)
+        // `2 × waiting` is a count, and `● Console` heads what a test printed.
+        let is_other = first == "×" && !body.starts_with(first) || body == "● Console";
+        !is_other && (is_marked || role != Role::Failed && (is_numbered || words.clone().count() <= 1))
     });
     match opening {
         // A bare `OK` or `FAIL` closes a run, and a bare `PASSED` ends a line that a print broke.
@@ -31,6 +33,13 @@ pub fn of(body: &str) -> Option<Role> {
         None if first == "Failed" && words.count() == 1 => Some(Role::Failed),
         None => closing(body, first),
     }
+}
+
+/// The name in a result, without its status and duration.
+pub fn name(body: &str) -> &str {
+    let name = body.rsplit_once(" ... ").map_or(body, |(name, _)| name);
+    let name = name.split_once(' ').filter(|(first, _)| status(first).is_some()).map_or(name, |it| it.1);
+    name.rsplit_once(' ').filter(|(_, last)| is_aside(last)).map_or(name, |it| it.0).trim()
 }
 
 fn status(word: &str) -> Option<Role> {

@@ -67,6 +67,10 @@ impl Role {
 pub fn of(line: &Line) -> Role {
     let body = line.body();
     let head = body.span(..HEAD);
+    // Some compilers underline source with tildes.
+    if line.depth > 0 && !body.is_empty() && body.bytes().all(|byte| byte == b'~') {
+        return Role::Quote;
+    }
     if body.is_empty() || is_rule(body) {
         return Role::Rule;
     }

@@ -2,7 +2,7 @@
 
 use super::Role;
 use crate::signals::time;
-use crate::text::Slice;
+use crate::text::{self, Slice};
 
 /// Follows a runner's log, which echoes a step's script and settings before it runs them.
 #[derive(Default)]
@@ -41,6 +41,14 @@ pub fn names_job(line: &str) -> bool {
     line.starts_with("Complete job name")
 }
 
+/// Whether every line has a timestamp, which is then a runner's and not part of what was printed.
+pub fn stamps_all(text: &str) -> bool {
+    let ends = text.lines().take(20).chain(text.lines().rev().take(20));
+    let (stamped, all) = (ends.filter(|line| !line.trim().is_empty()))
+        .fold((0, 0), |(stamped, all), line| (stamped + usize::from(unstamped(&text::visible(line)).0.is_some()), all + 1));
+    stamped * 4 >= all * 3
+}
+
 /// Splits off a timestamp in UTC, bare or in brackets, and the job and step before it.
 pub fn unstamped(line: &str) -> (Option<&str>, &str) {
     let after = |line| {
@@ -48,7 +56,7 @@ pub fn unstamped(line: &str) -> (Option<&str>, &str) {
         let stamp = time::leading(line)?;
         let (written, rest) = (line.span(stamp.span.clone()), line.span(stamp.span.end..));
         let rest = rest.strip_prefix(']').unwrap_or(rest);
-        (written.ends_with('Z') && written.contains('T') && written.contains('.')).then(|| {
+        (written.ends_with('Z') && written.contains('T')).then(|| {
             (
                 Some(line.span(stamp.span.start..stamp.clock.end)),
                 rest.strip_prefix(' ').unwrap_or(rest),

@@ -1,0 +1,158 @@
+//! Command output as a tree of blocks: what counts as content, and what is said once.
+
+use insta::assert_snapshot;
+
+use crate::build::{cargo_passes, fold, name, repeated};
+use crate::sandbox::{Sandbox, assert_shows, hashes, tokens};
+
+/// Everything that the reader can have without a retrieval.
+fn readable(args: &[&str], run: &str) -> String {
+    let sandbox = Sandbox::new();
+    sandbox.text(&["expand"], sandbox.text(args, run))
+}
+
+#[test]
+fn a_list_is_content() {
+    let changed = repeated(400, |at| format!("\tmodified:   src/{0}/{0}.rs", name(at)));
+    let status = format!("On branch main\nChanges not staged:\n{changed}\tdeleted:    src/old.rs\n");
+    assert_shows(&readable(&[], &status), (0..400).map(|at| format!("/{}.rs", name(at))));
+    let tests = repeated(200, |at| format!("tests/test_io.py::test_{}", name(at)));
+    let collected = tests + "\n200 tests collected in 0.31s\n";
+    assert_shows(&readable(&[], &collected), (0..200).map(|at| format!("test_{}", name(at))));
+}
+
+#[test]
+fn what_a_test_printed_is_not_counted_as_passing() {
+    let run = repeated(90, |at| match at % 30 {
+        4 => format!("tests/test_tax.py::test_{} rate={at}\nPASSED", name(at)),
+        _ => format!("tests/test_tax.py::test_{} PASSED", name(at)),
+    });
+    assert_snapshot!(fold(&[], &(run + "===== 90 passed in 0.20s =====\n")));
+}
+
+#[test]
+fn a_scripts_own_findings_are_not_noise() {
+    let said = repeated(12, |at| format!("✓ the rate for {} is still {at} per cent after rounding", name(at)));
+    assert_eq!(readable(&[], &said), said);
+}
+
+#[test]
+fn noise_folds_in_a_small_output_and_colours_always_go() {
+    let run = cargo_passes(25) + "test result: ok. 25 passed; 0 failed\n";
+    assert!(tokens(&run) < 300);
+    assert_shows(&fold(&[], &run), ["25 passing", "25 passed"]);
+    let coloured = "\x1b[1;31merror\x1b[0m: no such target\n";
+    assert_eq!(Sandbox::new().text(&[], coloured), "error: no such target\n");
+}
+
+#[test]
+fn a_majority_in_any_language_is_counted_and_its_exceptions_stay() {
+    let run = repeated(500, |at| {
+        let state = if at % 170 == 99 { "geändert" } else { "unverändert" };
+        format!("dienst/{}-{} {state}", name(at), name(at * 7))
+    });
+    let output = Sandbox::new().text(&[], &run);
+    assert_snapshot!(output);
+}
+
+#[test]
+fn an_exception_stays_under_its_own_heading() {
+    let run = repeated(40, |task| {
+        let hosts = repeated(15, |host| match (task, host) {
+            (22, 6) => "changed: [web6]".to_owned(),
+            _ => format!("ok: [web{host}]"),
+        });
+        format!("TASK [{}] {}\n{hosts}", name(task), "*".repeat(50))
+    });
+    assert_snapshot!(fold(&[], &run));
+}
+
+#[test]
+fn like_entries_are_said_once_and_an_odd_value_is_not_among_them() {
+    let plan = repeated(80, |at| {
+        let days = if at == 57 { 1 } else { 30 };
+        format!(
+            "  # queue.{0} will be updated in place\n  ~ resource \"queue\" \"{0}\" {{\n      \
+             ~ retention_in_days = 7 -> {days}\n        # (12 unchanged attributes hidden)\n    }}\n",
+            name(at)
+        )
+    });
+    let output = Sandbox::new().text(&[], &plan);
+    assert_shows(&output, (0..80).map(|at| format!("queue.{}", name(at))));
+    assert_shows(&output, [format!("\"{}\" {{\n      ~ retention_in_days = 7 -> 1\n", name(57))]);
+    assert!(tokens(&output) * 4 < tokens(&plan), "{output}");
+}
+
+#[test]
+fn like_threads_are_said_once_with_their_count() {
+    let worker = |at: usize| {
+        format!("goroutine {at} [chan receive]:\nshop/queue.(*Pool).work(0xc000{at}a0)\n\t/src/shop/pool.go:77 +0x8e\n")
+    };
+    let stuck = "goroutine 7 [sync.Mutex.Lock]:\nshop/queue.TestDrain(0xc0001a40)\n\t/src/shop/pool_test.go:58 +0x1f\n";
+    let dump = format!("panic: test timed out\n\n{}{stuck}\nFAIL\tshop/queue\t30.0s\n", repeated(120, |at| worker(100 + at)));
+    assert_snapshot!(fold(&[], &dump));
+}
+
+fn failures(count: usize) -> String {
+    let reports = repeated(count, |at| {
+        let source = repeated(7, |line| format!("    {:4}| {}(basket, {}.total)", 9 * at + line, name(at + line), name(line)));
+        format!(
+            " FAIL  cart.test.ts > {0}\nAssertionError: the {0} {1} is not what was ordered\n \
+             ❯ cart.test.ts:{2}:7\n{source}",
+            name(at),
+            ["total", "line item", "sales tax due"][at % 3].repeat(1 + at % 5),
+            9 * at + 3,
+        )
+    });
+    format!("{reports}      Tests  {count} failed | 3 passed\n")
+}
+
+#[test]
+fn every_failure_keeps_its_core_before_any_gets_source() {
+    let output = fold(&["-b", "2500"], &failures(40));
+    assert_shows(&output, (0..40).flat_map(|at| [name(at), format!(":{}:7", 9 * at + 3)]));
+    // Source comes whole or not at all.
+    assert_eq!(output.matches("(basket,").count() % 7, 0, "{output}");
+}
+
+#[test]
+fn the_same_error_under_other_headings_stays_under_each() {
+    let run = repeated(30, |package| {
+        let compiled = repeated(20, |at| format!("compiled {}.ts in {at}ms", name(20 * package + at)));
+        let error = "src/index.ts(3,10): error TS2305: Module 'core' has no exported member 'Rate'.\n";
+        format!("> {}@1.0.0 build\n> tsc\n\n{compiled}{}", name(package), if package % 10 == 4 { error } else { "" })
+    });
+    let output = Sandbox::new().text(&[], &run);
+    let said: Vec<&str> = output.lines().filter(|line| line.contains("@1.0.0") || line.contains("TS2305")).collect();
+    let failed: Vec<&str> = said.windows(2).filter(|pair| pair[1].contains("TS2305")).map(|pair| pair[0]).collect();
+    assert_eq!(failed, [4, 14, 24].map(|at| format!("> {}@1.0.0 build", name(at))), "{output}");
+    assert!(tokens(&output) < 600, "{output}");
+}
+
+#[test]
+fn a_tree_is_cut_by_depth_and_a_column_of_numbers_keeps_its_extremes() {
+    let tree = repeated(30, |top| {
+        let leaves = repeated(20, |leaf| format!("│ ├── lib-{}@2.{leaf}.0", name(20 * top + leaf)));
+        format!("├─┬ app-{}@1.0.0\n{}", name(top), leaves.trim_end())
+    });
+    let sandbox = Sandbox::new();
+    assert_shows(&sandbox.text(&["-b", "900"], tree), (0..30).map(|top| format!("app-{}@", name(top))));
+    let sizes = repeated(900, |at| format!("{}\t/srv/{}", if at == 611 { 987_654 } else { at * 37 % 900 }, name(at)));
+    assert_shows(&sandbox.text(&["-b", "300"], sizes), ["987654"]);
+}
+
+#[test]
+fn a_lone_trace_loses_only_library_frames_and_never_a_tests() {
+    let frame = |path: &str, at: usize| format!("  File \"{path}\", line {at}, in {}\n    return {}(job)", name(at), name(at + 1));
+    let library = repeated(12, |at| frame("/venv/lib/python3.12/site-packages/flow/core.py", at));
+    let test = frame("/venv/lib/python3.12/site-packages/flow/tests/test_core.py", 40);
+    let trace = format!("Traceback (most recent call last):\n{}\n{library}{test}\n{library}KeyError: 'tenant'\n", frame("app/main.py", 30));
+    assert_snapshot!(fold(&[], &trace));
+}
+
+#[test]
+fn any_depth_of_indentation_is_read() {
+    let run = repeated(3000, |at| format!("{}step {}", " ".repeat(at), name(at)));
+    let output = Sandbox::new().text(&["--format", "build", "-b", "500"], run);
+    assert!(hashes(&output).len() == 1 && tokens(&output) <= 500, "{output}");
+}
