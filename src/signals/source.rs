@@ -28,7 +28,9 @@ pub fn is_comment(line: &str) -> bool {
 
 pub fn is_statement(line: &str) -> bool {
     let line = line.trim();
-    if is_comment(line) || line.starts_with("{\"") || frame::is_frame(line) {
+    // A plan or a report of differences marks its lines with a sign.
+    let is_change = ["~ ", "+ ", "- "].iter().any(|sign| line.starts_with(sign));
+    if is_comment(line) || is_change || line.starts_with("{\"") || frame::is_frame(line) {
         return false;
     }
     let line = line

@@ -48,7 +48,7 @@ type Sign = fn(&Look) -> bool;
 
 /// The first format whose sign shows and whose parser agrees is the text's. Formats that really
 /// parse come first, then those that are told by the look of their lines.
-const SIGNS: [(Format, Sign); 17] = [
+const SIGNS: [(Format, Sign); 18] = [
     (Format::Binary, |look| plain::is_binary(look.sample)),
     (Format::Log, |look| log::is_json_lines(look.sample)),
     (Format::Json, |look| json::recognises(look.sample)),
@@ -62,9 +62,10 @@ const SIGNS: [(Format, Sign); 17] = [
     (Format::Prose, |look| (look.is_markdown)() && !log::recognises(look.sample)),
     (Format::Code, |look| source::opens_as_source(look.sample)),
     (Format::Code, |look| {
-        code::is_lone_trace(look.sample) && !build::has_library_frames(look.sample)
+        code::is_lone_trace(look.sample) && !build::has_idle_frames(look.sample)
     }),
     (Format::Build, |look| (look.is_run)()),
+    (Format::Prose, |look| look.sample.share(|line| line.starts_with("```")) > 0.0),
     (Format::Code, |look| source::is_mostly_source(look.sample)),
     (Format::Log, |look| log::recognises(look.sample)),
     (Format::Prose, |look| prose::recognises(look.sample)),

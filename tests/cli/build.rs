@@ -100,7 +100,10 @@ fn step_that_fails_without_an_error_word_keeps_its_last_lines() {
 fn one_diagnostic_at_many_places_is_said_once_with_every_place() {
     let run = repeated(90, |at| {
         let place = format!("src/{}.ts({},7)", name(at / 30), 10 + at);
-        format!("{place}: error TS7006: Parameter 'event' implicitly has an 'any' type.")
+        match at % 2 {
+            0 => format!("{place}: error TS7006: Parameter 'event' implicitly has an 'any' type."),
+            _ => format!("{place}: error TS2531: Object is possibly 'null'."),
+        }
     }) + "src/main.ts(4,1): error TS2304: Cannot find name 'boot'.\n";
     assert_snapshot!(fold(&[], &run));
 }

@@ -12,7 +12,7 @@ use crate::samples;
 use crate::sandbox::{BIN, Sandbox, assert_shows, hashes, tokens};
 
 /// What real output has in it by accident, and what our own forms give a meaning to.
-const INTRUDERS: [&[u8]; 24] = [
+const INTRUDERS: [&[u8]; 27] = [
     b"\n",
     b"\n\n",
     b"\r\n",
@@ -36,6 +36,9 @@ const INTRUDERS: [&[u8]; 24] = [
     b"\xc3\x97",
     b"\xec\x98\xa4\xeb\xa5\x98",
     b" ERROR ",
+    b"\xc2\xa0",
+    b"\n[part: json]\n",
+    b"\n3\xc3\x97 ",
     b"\n[headroom: 1 of 2 lines folded; headroom retrieve 0123456789ab]\n",
 ];
 
@@ -110,6 +113,56 @@ fn the_laws_hold_for_damaged_input() {
     for sample in (0..40).flat_map(|seed| samples::all(seed, 20 + 4 * seed as usize)) {
         let (options, budget) = any_options(&mut rng);
         judge(&damaged(&sample.text, &mut rng), &options, budget, &mut store);
+    }
+}
+
+#[test]
+fn the_laws_hold_for_several_formats_in_turn() {
+    let sandbox = Sandbox::new();
+    let (mut store, mut rng) = (Store::at(sandbox.store()), Rng::with_seed(8));
+    let samples: Vec<_> = [24, 150].iter().flat_map(|&size| samples::all(8, size)).collect();
+    for _ in 0..120 {
+        let parts = (0..rng.usize(2..5)).map(|_| samples[rng.usize(..samples.len())].text.trim_end());
+        let text = parts.collect::<Vec<_>>().join("\n") + "\n";
+        let input = if rng.u8(..4) == 0 { damaged(&text, &mut rng) } else { text.into_bytes() };
+        let (options, budget) = any_options(&mut rng);
+        judge(&input, &options, budget, &mut store);
+    }
+}
+
+#[test]
+fn the_laws_hold_with_a_wide_character_at_every_position() {
+    let sandbox = Sandbox::new();
+    let mut store = Store::at(sandbox.store());
+    for sample in samples::all(9, 20) {
+        let text = &sample.text[..sample.text.floor_char_boundary(500)];
+        for (at, wide) in (0..=text.len().min(160)).zip(["µ", "\u{a0}", "오", "🙂"].iter().cycle()) {
+            let input = [&text[..at], wide, &text[at..]].concat();
+            judge(input.as_bytes(), &Options::default(), (at % 5 == 0).then_some(80), &mut store);
+        }
+    }
+}
+
+/// With any baseline, a line that it lacks stays unless it is noise, and the original comes back.
+#[test]
+fn the_laws_hold_against_a_baseline() {
+    let (sandbox, mut rng) = (Sandbox::new(), Rng::with_seed(10));
+    for sample in [40, 200].iter().flat_map(|&size| samples::all(10, size)) {
+        std::fs::write(sandbox.path("before"), damaged(&sample.text, &mut rng)).unwrap();
+        let mut lines: Vec<&str> = sample.text.lines().collect();
+        let news = "FATAL the scale at gate nine is µ off";
+        lines.insert(rng.usize(1..=lines.len()), news);
+        let input = lines.join("\n") + "\n";
+        let output = sandbox.text(&["--against", "before"], &input);
+        assert!(tokens(&output) <= tokens(&input), "{}", sample.name);
+        assert_eq!(sandbox.text(&["--against", "before"], &input), output, "{}", sample.name);
+        assert_eq!(sandbox.text(&["--against", "before"], &output), output, "{}", sample.name);
+        if sample.format != "html" {
+            assert_shows(&sandbox.text(&["expand"], &output), [news]);
+        }
+        for hash in hashes(&output) {
+            assert_eq!(sandbox.text(&["retrieve", hash], ""), input, "{}", sample.name);
+        }
     }
 }
 

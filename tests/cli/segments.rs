@@ -58,7 +58,7 @@ fn source_among_other_output_stays_byte_for_byte() {
     let functions = repeated(12, |at| format!("def {}(job):\n    job.check()\n    job.check()\n    return job.rate * {at}\n", name(at)));
     let source = format!("import os\n\n{functions}");
     let output = Sandbox::new().text(&[], format!("{}{source}{}", cargo_failure(), errors(300)));
-    assert_shows(&output, [&source, "left: 13", "TS2531"]);
+    assert_shows(&output, [source.trim_end(), "left: 13", "TS2531"]);
 }
 
 #[test]

@@ -19,7 +19,7 @@ use crate::select::{Draft, Focus, MayOmit};
 use draft::{Run, Style};
 use fold::{Folds, Reach};
 use read::{Output, line, runner};
-pub use signs::{has_library_frames, recognises, resembles};
+pub use signs::{has_idle_frames, recognises, resembles};
 
 /// A CI log has more lines that may matter than anyone reads, so it usually fills its allowance.
 /// On the LogDx logs, what a diagnosis needs ranks within about half of this.

@@ -48,8 +48,10 @@ pub fn recognises(sample: &Sample) -> bool {
         || stamped <= 2 && frames * 6 > lines.len()
 }
 
-pub fn has_library_frames(sample: &Sample) -> bool {
-    sample.lines.iter().any(|line| frame::is_frame(line) && frame::is_library(line))
+/// Whether a stack trace has anything to fold: a library's frames, or the stacks of many threads.
+pub fn has_idle_frames(sample: &Sample) -> bool {
+    let stacks = sample.text.lines().filter(|line| line.trim().is_empty()).count();
+    stacks >= FEWEST_ALIKE || sample.lines.iter().any(|line| frame::is_frame(line) && frame::is_library(line))
 }
 
 /// The weak sign: most lines repeat a few phrases, tell of progress or echo a command, as a tool's

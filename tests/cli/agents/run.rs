@@ -30,6 +30,12 @@ fn kill(sandbox: &Sandbox, signal: &str, child: &Child) {
 }
 
 #[test]
+fn a_command_line_given_as_one_word_gets_a_hint_of_the_shell() {
+    let assert = Sandbox::new().command(&["run", "pytest -q | tail"]).assert();
+    assert.code(127).stderr(predicates::str::contains("headroom run -- sh -c 'pytest -q | tail'"));
+}
+
+#[test]
 fn arguments_stdin_order_and_status_pass_through() {
     let script = r#"printf "[%s]" "$@"; cat; echo two >&2; echo three; exit 5"#;
     Sandbox::new()

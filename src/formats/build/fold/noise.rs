@@ -142,7 +142,7 @@ pub fn headings(output: &Output, folds: &mut Folds) {
                 line.depth > 0
                     && lines[at + 1].depth > line.depth
                     && lines[at + 1].role != Role::Progress
-                    || line.body().starts_with("# ") && lines[at + 1].body().starts_with("ok ")
+                    
             }
             Some(Reason::Member(_)) => lines[at + 1].depth > line.depth,
             _ => false,

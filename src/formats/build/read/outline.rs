@@ -100,7 +100,7 @@ impl Builder<'_> {
             Role::Rule | Role::Quote | Role::Setup | Role::Script => None,
             _ if line.role.is_frame() || line.role.is_tally() => None,
             // What stands in a paragraph that opens with its own title belongs to that title.
-            Role::Plain | Role::Mention if line.follows_blank && !line.is_branch && self.lines.get(at + 1).is_some_and(|next| opening(next) != opening(line)) => {
+            Role::Plain | Role::Mention if line.follows_blank && !line.is_branch && self.lines.get(at + 1).is_some_and(|next| opening(next) != opening(line) && !next.role.is_noise()) => {
                 Some(Rank::Paragraph)
             }
             _ => Some(Rank::Indent),

@@ -1,7 +1,7 @@
 //! Lines that say only that work is going on: downloading, installing, compiling.
 
 /// How such lines open. Words that a script may well print about its findings are not among them.
-const OPENINGS: [&str; 31] = [
+const OPENINGS: [&str; 34] = [
     "Compiling ",
     "Building ",
     "Linking ",
@@ -20,6 +20,9 @@ const OPENINGS: [&str; 31] = [
     "Receiving ",
     "Extracting ",
     "extracting ",
+    "inflating: ",
+    "copying ",
+    "byte-compiling ",
     "Pulling ",
     "Progress",
     "Fresh ",
