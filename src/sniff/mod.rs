@@ -61,9 +61,7 @@ const SIGNS: [(Format, Sign); 18] = [
     // A manual quotes code and runs, and source code quotes runs too.
     (Format::Prose, |look| (look.is_markdown)() && !log::recognises(look.sample)),
     (Format::Code, |look| source::opens_as_source(look.sample)),
-    (Format::Code, |look| {
-        code::is_lone_trace(look.sample) && !build::has_idle_frames(look.sample)
-    }),
+    (Format::Code, |look| code::is_lone_trace(look.sample) && !build::has_idle_frames(look.sample)),
     (Format::Build, |look| (look.is_run)()),
     (Format::Prose, |look| look.sample.share(|line| line.starts_with("```")) > 0.0),
     (Format::Code, |look| source::is_mostly_source(look.sample)),

@@ -29,7 +29,10 @@ fn against(baseline: &str, input: &str) -> String {
 
 #[test]
 fn a_second_run_shows_what_is_new_and_what_has_gone() {
-    assert_snapshot!(against(&run(&[11, 12, 13, 14, 15, 16], 0.4), &run(&[11, 12, 14, 15, 16, 77], 0.9)));
+    assert_snapshot!(against(
+        &run(&[11, 12, 13, 14, 15, 16], 0.4),
+        &run(&[11, 12, 14, 15, 16, 77], 0.9)
+    ));
 }
 
 #[test]
@@ -37,7 +40,8 @@ fn a_stored_original_is_a_baseline_for_run() {
     let (sandbox, failed) = (Sandbox::new(), run(&[11, 12, 13, 14], 0.4));
     let first = sandbox.text(&[], &failed);
     std::fs::write(sandbox.path("again.txt"), &failed).unwrap();
-    let second = sandbox.text(&["run", "--against", hashes(&first)[0], "--", "cat", "again.txt"], "");
+    let second =
+        sandbox.text(&["run", "--against", hashes(&first)[0], "--", "cat", "again.txt"], "");
     assert_shows(&second, [&format!("as in {}, errors too", hashes(&first)[0]), "4 failed"]);
     assert!(!second.contains("panicked"), "{second}");
 }
@@ -45,7 +49,13 @@ fn a_stored_original_is_a_baseline_for_run() {
 #[test]
 fn a_measurement_that_changed_stays() {
     let timed = |slow: usize| {
-        repeated(40, |at| format!("query {} of the nightly report took {}ms", name(at * 13), if at == 20 { slow } else { 30 + at }))
+        repeated(40, |at| {
+            format!(
+                "query {} of the nightly report took {}ms",
+                name(at * 13),
+                if at == 20 { slow } else { 30 + at }
+            )
+        })
     };
     assert_shows(&against(&timed(50), &timed(9000)), ["9000ms", "as in before.txt"]);
 }
@@ -53,7 +63,13 @@ fn a_measurement_that_changed_stays() {
 #[test]
 fn other_formats_fold_only_what_is_the_same_byte_for_byte() {
     let source = |limit: usize| {
-        let functions = repeated(30, |at| format!("def {}(job):\n    return job.rate * {}\n", name(at), if at == 15 { limit } else { at }));
+        let functions = repeated(30, |at| {
+            format!(
+                "def {}(job):\n    return job.rate * {}\n",
+                name(at),
+                if at == 15 { limit } else { at }
+            )
+        });
         format!("import os\n\n{functions}")
     };
     assert_snapshot!(against(&source(15), &source(99)));
@@ -62,7 +78,10 @@ fn other_formats_fold_only_what_is_the_same_byte_for_byte() {
 #[test]
 fn a_baseline_with_nothing_in_common_changes_nothing() {
     let input = run(&[11, 12], 0.4);
-    assert_eq!(against("The parcel left in the morning.\n", &input), Sandbox::new().text(&[], &input));
+    assert_eq!(
+        against("The parcel left in the morning.\n", &input),
+        Sandbox::new().text(&[], &input)
+    );
 }
 
 #[test]

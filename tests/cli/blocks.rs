@@ -14,7 +14,8 @@ fn readable(args: &[&str], run: &str) -> String {
 #[test]
 fn a_list_is_content() {
     let changed = repeated(400, |at| format!("\tmodified:   src/{0}/{0}.rs", name(at)));
-    let status = format!("On branch main\nChanges not staged:\n{changed}\tdeleted:    src/old.rs\n");
+    let status =
+        format!("On branch main\nChanges not staged:\n{changed}\tdeleted:    src/old.rs\n");
     assert_shows(&readable(&[], &status), (0..400).map(|at| format!("/{}.rs", name(at))));
     let tests = repeated(200, |at| format!("tests/test_io.py::test_{}", name(at)));
     let collected = tests + "\n200 tests collected in 0.31s\n";
@@ -32,7 +33,9 @@ fn what_a_test_printed_is_not_counted_as_passing() {
 
 #[test]
 fn a_scripts_own_findings_are_not_noise() {
-    let said = repeated(12, |at| format!("✓ the rate for {} is still {at} per cent after rounding", name(at)));
+    let said = repeated(12, |at| {
+        format!("✓ the rate for {} is still {at} per cent after rounding", name(at))
+    });
     assert_eq!(readable(&[], &said), said);
 }
 
@@ -86,16 +89,23 @@ fn like_entries_are_said_once_and_an_odd_value_is_not_among_them() {
 #[test]
 fn like_threads_are_said_once_with_their_count() {
     let worker = |at: usize| {
-        format!("goroutine {at} [chan receive]:\nshop/queue.(*Pool).work(0xc000{at}a0)\n\t/src/shop/pool.go:77 +0x8e\n")
+        format!(
+            "goroutine {at} [chan receive]:\nshop/queue.(*Pool).work(0xc000{at}a0)\n\t/src/shop/pool.go:77 +0x8e\n"
+        )
     };
     let stuck = "goroutine 7 [sync.Mutex.Lock]:\nshop/queue.TestDrain(0xc0001a40)\n\t/src/shop/pool_test.go:58 +0x1f\n";
-    let dump = format!("panic: test timed out\n\n{}{stuck}\nFAIL\tshop/queue\t30.0s\n", repeated(120, |at| worker(100 + at)));
+    let dump = format!(
+        "panic: test timed out\n\n{}{stuck}\nFAIL\tshop/queue\t30.0s\n",
+        repeated(120, |at| worker(100 + at))
+    );
     assert_snapshot!(fold(&[], &dump));
 }
 
 fn failures(count: usize) -> String {
     let reports = repeated(count, |at| {
-        let source = repeated(7, |line| format!("    {:4}| {}(basket, {}.total)", 9 * at + line, name(at + line), name(line)));
+        let source = repeated(7, |line| {
+            format!("    {:4}| {}(basket, {}.total)", 9 * at + line, name(at + line), name(line))
+        });
         format!(
             " FAIL  cart.test.ts > {0}\nAssertionError: the {0} {1} is not what was ordered\n \
              ❯ cart.test.ts:{2}:7\n{source}",
@@ -118,13 +128,21 @@ fn every_failure_keeps_its_core_before_any_gets_source() {
 #[test]
 fn the_same_error_under_other_headings_stays_under_each() {
     let run = repeated(30, |package| {
-        let compiled = repeated(20, |at| format!("compiled {}.ts in {at}ms", name(20 * package + at)));
-        let error = "src/index.ts(3,10): error TS2305: Module 'core' has no exported member 'Rate'.\n";
-        format!("> {}@1.0.0 build\n> tsc\n\n{compiled}{}", name(package), if package % 10 == 4 { error } else { "" })
+        let compiled =
+            repeated(20, |at| format!("compiled {}.ts in {at}ms", name(20 * package + at)));
+        let error =
+            "src/index.ts(3,10): error TS2305: Module 'core' has no exported member 'Rate'.\n";
+        format!(
+            "> {}@1.0.0 build\n> tsc\n\n{compiled}{}",
+            name(package),
+            if package % 10 == 4 { error } else { "" }
+        )
     });
     let output = Sandbox::new().text(&[], &run);
-    let said: Vec<&str> = output.lines().filter(|line| line.contains("@1.0.0") || line.contains("TS2305")).collect();
-    let failed: Vec<&str> = said.windows(2).filter(|pair| pair[1].contains("TS2305")).map(|pair| pair[0]).collect();
+    let said: Vec<&str> =
+        output.lines().filter(|line| line.contains("@1.0.0") || line.contains("TS2305")).collect();
+    let failed: Vec<&str> =
+        said.windows(2).filter(|pair| pair[1].contains("TS2305")).map(|pair| pair[0]).collect();
     assert_eq!(failed, [4, 14, 24].map(|at| format!("> {}@1.0.0 build", name(at))), "{output}");
     assert!(tokens(&output) < 600, "{output}");
 }
@@ -136,17 +154,27 @@ fn a_tree_is_cut_by_depth_and_a_column_of_numbers_keeps_its_extremes() {
         format!("├─┬ app-{}@1.0.0\n{}", name(top), leaves.trim_end())
     });
     let sandbox = Sandbox::new();
-    assert_shows(&sandbox.text(&["-b", "900"], tree), (0..30).map(|top| format!("app-{}@", name(top))));
-    let sizes = repeated(900, |at| format!("{}\t/srv/{}", if at == 611 { 987_654 } else { at * 37 % 900 }, name(at)));
+    assert_shows(
+        &sandbox.text(&["-b", "900"], tree),
+        (0..30).map(|top| format!("app-{}@", name(top))),
+    );
+    let sizes = repeated(900, |at| {
+        format!("{}\t/srv/{}", if at == 611 { 987_654 } else { at * 37 % 900 }, name(at))
+    });
     assert_shows(&sandbox.text(&["-b", "300"], sizes), ["987654"]);
 }
 
 #[test]
 fn a_lone_trace_loses_only_library_frames_and_never_a_tests() {
-    let frame = |path: &str, at: usize| format!("  File \"{path}\", line {at}, in {}\n    return {}(job)", name(at), name(at + 1));
+    let frame = |path: &str, at: usize| {
+        format!("  File \"{path}\", line {at}, in {}\n    return {}(job)", name(at), name(at + 1))
+    };
     let library = repeated(12, |at| frame("/venv/lib/python3.12/site-packages/flow/core.py", at));
     let test = frame("/venv/lib/python3.12/site-packages/flow/tests/test_core.py", 40);
-    let trace = format!("Traceback (most recent call last):\n{}\n{library}{test}\n{library}KeyError: 'tenant'\n", frame("app/main.py", 30));
+    let trace = format!(
+        "Traceback (most recent call last):\n{}\n{library}{test}\n{library}KeyError: 'tenant'\n",
+        frame("app/main.py", 30)
+    );
     assert_snapshot!(fold(&[], &trace));
 }
 

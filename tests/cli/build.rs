@@ -272,7 +272,7 @@ fn only_the_tap_titles_above_a_failure_stay() {
     let output =
         fold(&[], &(repeated(300, case) + "1..300\n# tests 300\n# pass  299\n# fail  1\n"));
     assert_shows(&output, ["# parses keliba\nnot ok 121"]);
-    assert_eq!(output.matches("# parses").count(), 1, "{output}");
+    assert_shows(&output, ["120 headings, 120 passing"]);
 }
 
 #[test]

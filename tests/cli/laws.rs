@@ -122,7 +122,8 @@ fn the_laws_hold_for_several_formats_in_turn() {
     let (mut store, mut rng) = (Store::at(sandbox.store()), Rng::with_seed(8));
     let samples: Vec<_> = [24, 150].iter().flat_map(|&size| samples::all(8, size)).collect();
     for _ in 0..120 {
-        let parts = (0..rng.usize(2..5)).map(|_| samples[rng.usize(..samples.len())].text.trim_end());
+        let parts =
+            (0..rng.usize(2..5)).map(|_| samples[rng.usize(..samples.len())].text.trim_end());
         let text = parts.collect::<Vec<_>>().join("\n") + "\n";
         let input = if rng.u8(..4) == 0 { damaged(&text, &mut rng) } else { text.into_bytes() };
         let (options, budget) = any_options(&mut rng);
@@ -136,7 +137,8 @@ fn the_laws_hold_with_a_wide_character_at_every_position() {
     let mut store = Store::at(sandbox.store());
     for sample in samples::all(9, 20) {
         let text = &sample.text[..sample.text.floor_char_boundary(500)];
-        for (at, wide) in (0..=text.len().min(160)).zip(["µ", "\u{a0}", "오", "🙂"].iter().cycle()) {
+        for (at, wide) in (0..=text.len().min(160)).zip(["µ", "\u{a0}", "오", "🙂"].iter().cycle())
+        {
             let input = [&text[..at], wide, &text[at..]].concat();
             judge(input.as_bytes(), &Options::default(), (at % 5 == 0).then_some(80), &mut store);
         }

@@ -45,7 +45,10 @@ fn sources() -> Vec<(Vec<String>, String)> {
             let module = path.strip_prefix(&root).unwrap().with_extension("");
             let module = module.iter().map(|part| part.to_string_lossy().into()).collect();
             let text = std::fs::read_to_string(path).unwrap();
-            found.push((module, text.lines().filter(|line| !line.trim_start().starts_with("//")).collect()));
+            found.push((
+                module,
+                text.lines().filter(|line| !line.trim_start().starts_with("//")).collect(),
+            ));
         }
     }
     found
@@ -56,7 +59,9 @@ fn named_after(path: &str, code: &str) -> Vec<String> {
     let after = Regex::new(&format!(r"\b{path}::(\w+|\{{[^;]*\}})")).unwrap();
     let first = Regex::new(r"^\{\s*(\w+)|^(\w+)|,\s*(\w+)").unwrap();
     let lists = after.captures_iter(code).map(|found| found[1].to_owned());
-    let names = |list: String| -> Vec<String> { first.captures_iter(&list).map(|found| found.extract::<1>().1[0].to_owned()).collect() };
+    let names = |list: String| -> Vec<String> {
+        first.captures_iter(&list).map(|found| found.extract::<1>().1[0].to_owned()).collect()
+    };
     lists.flat_map(names).collect()
 }
 
@@ -64,7 +69,9 @@ fn named_after(path: &str, code: &str) -> Vec<String> {
 fn no_module_imports_backward_or_sideways() {
     let layer = |name: &str| LAYERS.iter().position(|row| row.contains(&name));
     let mut faults = Vec::new();
-    for (module, code) in sources().iter().filter(|(module, _)| !["lib", "main"].contains(&&*module[0])) {
+    for (module, code) in
+        sources().iter().filter(|(module, _)| !["lib", "main"].contains(&&*module[0]))
+    {
         let own = layer(&module[0]).unwrap_or_else(|| panic!("{} is in no layer", module[0]));
         for name in named_after("crate", code) {
             let home = EXPORTS.iter().find(|(item, _)| *item == name).map_or(&*name, |it| it.1);
@@ -89,7 +96,9 @@ fn no_format_imports_another_unless_it_is_built_on_it() {
         }
         let mut used = named_after("formats", &code);
         used.extend(named_after("super", &code).into_iter().filter(|_| rest == ["mod"]));
-        used.retain(|name| FORMATS.contains(&&**name) && name != own && !BUILT_ON.contains(&(own, name)));
+        used.retain(|name| {
+            FORMATS.contains(&&**name) && name != own && !BUILT_ON.contains(&(own, name))
+        });
         faults.extend(used.iter().map(|name| format!("{} uses {name}", module.join("/"))));
     }
     assert_eq!(faults, [""; 0]);

@@ -10,11 +10,14 @@ const PATCH: &str = "diff --git a/store.ts b/store.ts\n--- a/store.ts\n+++ b/sto
     @@ -3,2 +3,2 @@\n export type Store<T> = {\n-  read: () => T\n+  read: () => T | null\n";
 
 fn errors(count: usize) -> String {
-    repeated(count, |at| format!("src/{}.ts({at},7): error TS2531: Object is possibly 'null'.", name(at / 100)))
+    repeated(count, |at| {
+        format!("src/{}.ts({at},7): error TS2531: Object is possibly 'null'.", name(at / 100))
+    })
 }
 
 fn records(count: usize) -> String {
-    let record = |at| serde_json::json!({"id": name(at), "zone": "north", "state": "packed", "grams": at});
+    let record =
+        |at| serde_json::json!({"id": name(at), "zone": "north", "state": "packed", "grams": at});
     serde_json::to_string_pretty(&(0..count).map(record).collect::<Vec<_>>()).unwrap() + "\n"
 }
 
@@ -55,7 +58,12 @@ fn json_in_a_fence_is_json() {
 
 #[test]
 fn source_among_other_output_stays_byte_for_byte() {
-    let functions = repeated(12, |at| format!("def {}(job):\n    job.check()\n    job.check()\n    return job.rate * {at}\n", name(at)));
+    let functions = repeated(12, |at| {
+        format!(
+            "def {}(job):\n    job.check()\n    job.check()\n    return job.rate * {at}\n",
+            name(at)
+        )
+    });
     let source = format!("import os\n\n{functions}");
     let output = Sandbox::new().text(&[], format!("{}{source}{}", cargo_failure(), errors(300)));
     assert_shows(&output, [source.trim_end(), "left: 13", "TS2531"]);

@@ -90,7 +90,11 @@ impl<'a> Run<'a> {
         let worths = rank::of(self.output, &self.folds);
         for run in worths.chunk_by(|_, next| next.is_joined) {
             let start = self.unit_of.len();
-            let need = if self.folds.stays(start) && !run[0].is_spare { Need::Wanted } else { Need::Spare };
+            let need = if self.folds.stays(start) && !run[0].is_spare {
+                Need::Wanted
+            } else {
+                Need::Spare
+            };
             let parent = self.output.outline.parents[start].map(|parent| self.unit_of[parent]);
             let unit = Unit::new(need, run[0].merit).ranked(run[0].score).under(parent);
             let unit = self.offer(Piece::Lines(start..start + run.len()), unit);
@@ -268,9 +272,12 @@ impl Draft for Run<'_> {
                 let has_member =
                     gap.clone().any(|at| matches!(self.folds.of_line[at], Some(Reason::Member(_))));
                 // But what stands above them must not look as if nothing had followed it.
-                let parent = self.output.outline.parents[gap.start].filter(|&it| it + 1 == gap.start);
-                let follows_block = self.output.outline.block_ends_at(gap.start) || gap.start > 0 && !self.folds.stays(gap.start - 1);
-                follows_line = has_member && gap.clone().all(is_counted) && follows_block && parent.is_none();
+                let parent =
+                    self.output.outline.parents[gap.start].filter(|&it| it + 1 == gap.start);
+                let follows_block = self.output.outline.block_ends_at(gap.start)
+                    || gap.start > 0 && !self.folds.stays(gap.start - 1);
+                follows_line =
+                    has_member && gap.clone().all(is_counted) && follows_block && parent.is_none();
                 if !follows_line {
                     self.gaps.write(&mut body, numbers, &labels.of(&gap));
                 }

@@ -167,7 +167,9 @@ fn report(lines: &[Line], block: &Block, kinds: &mut Kinds, worths: &mut [Worth]
     let score = if is_name { -1.0 } else { -(kinds.nth(&opening.join(" ")) as f32) };
     let (core, cause) = if block.is_failure {
         (Merit::Failure, Merit::Cause)
-    } else { (Merit::Warning, Merit::Context) };
+    } else {
+        (Merit::Warning, Merit::Context)
+    };
     let frames: Vec<usize> = span.clone().filter(|&at| lines[at].role == Role::Frame).collect();
     let (mut errors, mut words, mut sides) = (0, 0, 0);
     let within = |count: &mut usize| std::mem::replace(count, *count + 1) < CORE_LINES;
@@ -189,7 +191,11 @@ fn report(lines: &[Line], block: &Block, kinds: &mut Kinds, worths: &mut [Worth]
                 Role::Quote | Role::Rule => Merit::Context,
                 Role::Error | Role::Warning if within(&mut errors) || at + 1 == span.end => core,
                 Role::Error | Role::Warning => cause,
-                Role::Mention if lines[at - 1].role == Role::Error || lines[at - 1].role == Role::Failed => core,
+                Role::Mention
+                    if lines[at - 1].role == Role::Error || lines[at - 1].role == Role::Failed =>
+                {
+                    core
+                }
                 _ if diagnostic::is_note(line.body()) && within(&mut words) => core,
                 _ if is_side(line.body()) && !is_dump && within(&mut sides) => core,
                 _ if place::is_in(line.body()) && !is_dump && within(&mut sides) => core,

@@ -51,7 +51,8 @@ pub fn recognises(sample: &Sample) -> bool {
 /// Whether a stack trace has anything to fold: a library's frames, or the stacks of many threads.
 pub fn has_idle_frames(sample: &Sample) -> bool {
     let stacks = sample.text.lines().filter(|line| line.trim().is_empty()).count();
-    stacks >= FEWEST_ALIKE || sample.lines.iter().any(|line| frame::is_frame(line) && frame::is_library(line))
+    stacks >= FEWEST_ALIKE
+        || sample.lines.iter().any(|line| frame::is_frame(line) && frame::is_library(line))
 }
 
 /// The weak sign: most lines repeat a few phrases, tell of progress or echo a command, as a tool's

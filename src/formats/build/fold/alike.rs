@@ -45,8 +45,10 @@ pub fn fold(output: &Output, likeness: Likeness, folds: &mut Folds) {
         output.outline.parents[at].into_iter().for_each(|parent| last_child[parent] = at);
     }
     let is_open = |block: &&Block| {
-        let is_gone =
-            |at: usize| last_child[at] >= block.lines.end || matches!(folds.of_line[at], Some(Reason::Seen(_) | Reason::Runner));
+        let is_gone = |at: usize| {
+            last_child[at] >= block.lines.end
+                || matches!(folds.of_line[at], Some(Reason::Seen(_) | Reason::Runner))
+        };
         (block.is_report || likeness != Likeness::Same) && !block.lines.clone().any(is_gone)
     };
     let blocks = output.outline.blocks.iter().filter(is_open);

@@ -108,8 +108,14 @@ pub fn fold(output: &Output, baseline: &Baseline, text: &str, how: Match, folds:
                 && b.source == 0
                 && (a.end()..=a.end() + MOST_GONE).contains(&b.start)
         };
-        let opens = start == 0 || before.is_some_and(|before| goes_on(before, stretch));
-        let closes = stretch.end() == known[source].lines.len()
+        // A whole report is found by its title, and those that are gone are named.
+        let is_between_reports =
+            |at: usize| how != Match::Exact && source == 0 && output.outline.is_edge_of_report(at);
+        let opens = start == 0
+            || is_between_reports(now.lines[lines.start])
+            || before.is_some_and(|before| goes_on(before, stretch));
+        let closes = is_between_reports(now.lines[lines.end - 1] + 1)
+            || stretch.end() == known[source].lines.len()
             || stretches.get(nth + 1).is_some_and(|next| goes_on(stretch, next));
         if let Some(before) =
             before.filter(|before| goes_on(before, stretch) && before.lines.end == lines.start)

@@ -87,8 +87,10 @@ pub fn fold(output: &Output, folds: &mut Folds) {
         let (members, text) = (&members[index], found.text(index, "*"));
         let first = lines[members[0]].body();
         let span = members[0]..members[members.len() - 1];
-        let has_exception =
-            families[&template.family].1 || breaks.get(breaks.partition_point(|&at| at < span.start)).is_some_and(|at| span.contains(at));
+        let has_exception = families[&template.family].1
+            || breaks
+                .get(breaks.partition_point(|&at| at < span.start))
+                .is_some_and(|at| span.contains(at));
         let is_work = progress::is_command(first) || first.split(' ').any(is_duration);
         let Some(state) =
             state(&text, first).filter(|_| has_exception || is_work || is_addresses(first))

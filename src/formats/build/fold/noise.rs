@@ -38,14 +38,19 @@ pub fn results(output: &Output, folds: &mut Folds) {
 pub fn commands(output: &Output, folds: &mut Folds) {
     let lines = &output.lines;
     let mut by_program: HashMap<&str, Vec<usize>> = HashMap::default();
-    for (at, line) in lines.iter().enumerate().filter(|(_, line)| matches!(line.role, Role::Plain | Role::Mention)) {
+    for (at, line) in lines
+        .iter()
+        .enumerate()
+        .filter(|(_, line)| matches!(line.role, Role::Plain | Role::Mention))
+    {
         let command = progress::command(line.body());
         if progress::is_command(command) && command.contains(" -c ") {
             by_program.entry(command.split(' ').next().unwrap_or_default()).or_default().push(at);
         }
     }
     for calls in by_program.values().filter(|calls| calls.len() >= FEWEST_COMMANDS) {
-        let succeeds = |at: &&usize| lines[**at + 1..].iter().take(2).all(|next| next.role != Role::Error);
+        let succeeds =
+            |at: &&usize| lines[**at + 1..].iter().take(2).all(|next| next.role != Role::Error);
         calls[1..].iter().filter(succeeds).for_each(|&at| folds.add(at..at + 1, Reason::Progress));
     }
 }
@@ -70,8 +75,10 @@ pub fn library_frames(output: &Output, folds: &mut Folds) {
             }
             let is_outermost_first = frame::is_python(head.body()) || head.body().contains(": in ");
             // Where frames quote no source, only the next frame says what the project called.
-            let was_called = || roles.get(nth + 1) == Some(&Role::Frame) && !roles[..nth].contains(&Role::Frame);
-            let ends_trace = if is_outermost_first { nth + 1 == roles.len() } else { nth == 0 || was_called() };
+            let was_called =
+                || roles.get(nth + 1) == Some(&Role::Frame) && !roles[..nth].contains(&Role::Frame);
+            let ends_trace =
+                if is_outermost_first { nth + 1 == roles.len() } else { nth == 0 || was_called() };
             if !(ends_trace && innermost.insert(head.body())) {
                 folds.add(span.clone(), Reason::LibraryFrame);
             }
@@ -84,8 +91,10 @@ pub fn library_frames(output: &Output, folds: &mut Folds) {
 pub fn library_notes(output: &Output, folds: &mut Folds) {
     let mut is_inside = false;
     for (at, line) in output.lines.iter().enumerate() {
-        let is_library = || place::leading(line.body()).is_some_and(|place| frame::is_library(place.file));
-        is_inside = is_inside && line.role == Role::Quote || diagnostic::is_note(line.body()) && is_library();
+        let is_library =
+            || place::leading(line.body()).is_some_and(|place| frame::is_library(place.file));
+        is_inside = is_inside && line.role == Role::Quote
+            || diagnostic::is_note(line.body()) && is_library();
         if is_inside {
             folds.add(at..at + 1, Reason::LibraryFrame);
         }
@@ -96,7 +105,8 @@ pub fn library_notes(output: &Output, folds: &mut Folds) {
 pub fn reported_names(output: &Output, folds: &mut Folds) {
     let lines = &output.lines;
     let failures = || output.outline.blocks.iter().filter(|block| block.is_failure);
-    let is_titled = |block: &&Block| block.lines.len() > 2 && lines[block.lines.start].role == Role::Failed;
+    let is_titled =
+        |block: &&Block| block.lines.len() > 2 && lines[block.lines.start].role == Role::Failed;
     if failures().filter(is_titled).count() > MOST_REPORTS {
         return;
     }
@@ -106,7 +116,10 @@ pub fn reported_names(output: &Output, folds: &mut Folds) {
         let name = result::name(title);
         if is_titled(&block) {
             titles.push(title);
-        } else if block.lines.len() == 1 && name.len() > 8 && titles.iter().any(|title| title.trim_end_matches([' ', '─']).ends_with(name)) {
+        } else if block.lines.len() == 1
+            && name.len() > 8
+            && titles.iter().any(|title| title.trim_end_matches([' ', '─']).ends_with(name))
+        {
             folds.add(block.lines.clone(), Reason::Reported);
         }
     }
@@ -142,7 +155,6 @@ pub fn headings(output: &Output, folds: &mut Folds) {
                 line.depth > 0
                     && lines[at + 1].depth > line.depth
                     && lines[at + 1].role != Role::Progress
-                    
             }
             Some(Reason::Member(_)) => lines[at + 1].depth > line.depth,
             _ => false,
@@ -161,7 +173,13 @@ pub fn headings(output: &Output, folds: &mut Folds) {
             };
         let is_routine = !matches!(
             folds.of_line[at],
-            None | Some(Reason::Seen(_) | Reason::LibraryFrame | Reason::Again(_) | Reason::Repeat | Reason::Reported)
+            None | Some(
+                Reason::Seen(_)
+                    | Reason::LibraryFrame
+                    | Reason::Again(_)
+                    | Reason::Repeat
+                    | Reason::Reported
+            )
         );
         if let Some(parent) = output.outline.parents[at] {
             has_folded[parent] |= goes || is_routine;

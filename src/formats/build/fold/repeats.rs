@@ -51,8 +51,14 @@ pub fn fold(output: &Output, folds: &mut Folds) {
         };
         // A tree's lines mean something else under each parent.
         let may_go = |next: usize| {
-            let is_readable = matches!(folds.of_line[next - back], None | Some(Reason::Repeat | Reason::Again(_) | Reason::Seen(_)));
-            is_said(next) && !lines[next].is_branch && next - back < at && (is_readable || !folds.stays(next))
+            let is_readable = matches!(
+                folds.of_line[next - back],
+                None | Some(Reason::Repeat | Reason::Again(_) | Reason::Seen(_))
+            );
+            is_said(next)
+                && !lines[next].is_branch
+                && next - back < at
+                && (is_readable || !folds.stays(next))
         };
         let length = matched(at + 1, back, &may_go);
         let passage = at + 1..at + 1 + length;

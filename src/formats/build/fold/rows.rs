@@ -49,7 +49,8 @@ pub fn is_volatile(word: &str) -> bool {
 pub fn group(lines: &[Line], set: &[&Entry]) -> Option<Group> {
     let cells = (set.len() > 1).then(|| cells(set))?;
     // With no name or place to tell them by, failures can be counted only where they stand together.
-    let is_together = set.windows(2).all(|pair| pair[0].block.lines.end == pair[1].block.lines.start);
+    let is_together =
+        set.windows(2).all(|pair| pair[0].block.lines.end == pair[1].block.lines.start);
     if cells.is_empty() && set[0].block.is_failure && !is_together {
         return None;
     }

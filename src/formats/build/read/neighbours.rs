@@ -145,13 +145,20 @@ fn failure_titles(lines: &mut [Line]) {
 /// Some TAP producers head each group of results with a comment, from the first result on. Others
 /// use comments for what a test printed.
 fn comments_as_titles(lines: &mut [Line]) {
-    let is_result = |line: &Line| line.body().starts_with("ok ") || line.body().starts_with("not ok ");
+    let is_result =
+        |line: &Line| line.body().starts_with("ok ") || line.body().starts_with("not ok ");
     let is_title = |lines: &[Line], at: usize| {
-        let opens = at == 0 || lines[at - 1].role != Role::Failed && !lines[at - 1].body().starts_with('#');
-        opens && lines[at].body().starts_with("# ") && lines[at].role != Role::Start && is_result(&lines[at + 1])
+        let opens =
+            at == 0 || lines[at - 1].role != Role::Failed && !lines[at - 1].body().starts_with('#');
+        opens
+            && lines[at].body().starts_with("# ")
+            && lines[at].role != Role::Start
+            && is_result(&lines[at + 1])
     };
     let first = lines.iter().position(is_result).and_then(|first| first.checked_sub(1));
-    for at in first.filter(|&first| is_title(lines, first)).map_or(0..0, |first| first..lines.len() - 1) {
+    for at in
+        first.filter(|&first| is_title(lines, first)).map_or(0..0, |first| first..lines.len() - 1)
+    {
         if is_title(lines, at) {
             lines[at].role = Role::Banner('#');
         }

@@ -76,6 +76,14 @@ impl Outline {
         self.blocks.binary_search_by_key(&at, |block| block.lines.end).is_ok()
     }
 
+    /// Whether a report starts at this line, or ends just before it.
+    pub fn is_edge_of_report(&self, at: usize) -> bool {
+        let near =
+            self.blocks[self.blocks.partition_point(|block| block.lines.end < at)..].iter().take(2);
+        near.filter(|block| block.is_report)
+            .any(|block| block.lines.start == at || block.lines.end == at)
+    }
+
     pub fn ancestors(&self, at: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.parents[at], |&at| self.parents[at])
     }
@@ -100,7 +108,13 @@ impl Builder<'_> {
             Role::Rule | Role::Quote | Role::Setup | Role::Script => None,
             _ if line.role.is_frame() || line.role.is_tally() => None,
             // What stands in a paragraph that opens with its own title belongs to that title.
-            Role::Plain | Role::Mention if line.follows_blank && !line.is_branch && self.lines.get(at + 1).is_some_and(|next| opening(next) != opening(line) && !next.role.is_noise()) => {
+            Role::Plain | Role::Mention
+                if line.follows_blank
+                    && !line.is_branch
+                    && self.lines.get(at + 1).is_some_and(|next| {
+                        opening(next) != opening(line) && !next.role.is_noise()
+                    }) =>
+            {
                 Some(Rank::Paragraph)
             }
             _ => Some(Rank::Indent),
@@ -173,7 +187,8 @@ impl Builder<'_> {
                 Rank::Indent | Rank::Paragraph if line.depth > head.depth => true,
                 // What a test prints stands between its start and its result.
                 Rank::Paragraph if head.role == Role::Start => {
-                    let has_ended = matches!(lines[at - 1].role, Role::Pass | Role::Skip | Role::Failed);
+                    let has_ended =
+                        matches!(lines[at - 1].role, Role::Pass | Role::Skip | Role::Failed);
                     !has_ended && line.role != Role::Start && !line.role.is_tally()
                 }
                 Rank::Paragraph => {
@@ -228,7 +243,8 @@ fn continues(lines: &[Line], head: usize, at: usize) -> bool {
     if let Role::Banner(_) = first.role {
         // The failures may be listed again, under a plain heading.
         let is_list = line.follows_blank && line.body().eq_ignore_ascii_case("failures:");
-        return !(is_list || line.depth == 0 && (line.role.is_tally() || line.role == Role::Failed));
+        return !(is_list
+            || line.depth == 0 && (line.role.is_tally() || line.role == Role::Failed));
     }
     match line.role {
         Role::Start | Role::Pass | Role::Skip | Role::Reason | Role::Failed => false,
@@ -238,7 +254,9 @@ fn continues(lines: &[Line], head: usize, at: usize) -> bool {
         Role::Rule => line.body().is_empty() || at == head + 1 && is_attached,
         Role::Frame | Role::LibraryFrame | Role::Quote => true,
         // A test's name at the margin heads all that follows it, and an indented one what is deeper.
-        _ if first.role == Role::Failed => is_deeper || is_attached || at <= head + 2 || first.depth <= 1,
+        _ if first.role == Role::Failed => {
+            is_deeper || is_attached || at <= head + 2 || first.depth <= 1
+        }
         _ => continues_message(lines, head, at),
     }
 }
@@ -246,15 +264,18 @@ fn continues(lines: &[Line], head: usize, at: usize) -> bool {
 /// Whether a line of words belongs to a report that starts with a message, and not a test's name.
 fn continues_message(lines: &[Line], head: usize, at: usize) -> bool {
     let (first, before, line) = (&lines[head], &lines[at - 1], &lines[at]);
-    let follows_frame = before.role.is_frame() || before.role == Role::Quote && at >= 2 && lines[at - 2].role.is_frame();
+    let follows_frame = before.role.is_frame()
+        || before.role == Role::Quote && at >= 2 && lines[at - 2].role.is_frame();
     if diagnostic::is_note(line.body()) || is_lead_in(lines, at) {
         return !line.follows_blank && diagnostic::is_note(line.body());
     }
     if matches!(line.role, Role::Error | Role::Warning) {
         let is_led_in = at == head + 1 && !matches!(first.role, Role::Error | Role::Warning);
         // A trace ends in its error, and an error may have causes.
-        let is_cause = (follows_frame || line.body().starts_with("Caused by")) && opening(line) != opening(first);
-        let is_part = line.depth > first.depth || is_cause || line.body().split(' ').next() == Some("E");
+        let is_cause = (follows_frame || line.body().starts_with("Caused by"))
+            && opening(line) != opening(first);
+        let is_part =
+            line.depth > first.depth || is_cause || line.body().split(' ').next() == Some("E");
         return is_led_in || is_part && !diagnostic::is_diagnostic(line.body());
     }
     // A message may go on for a line or two. A diagnostic only wraps, before the source that it quotes.

@@ -19,7 +19,8 @@ pub fn of(body: &str) -> Option<Role> {
         let is_numbered = body.split(' ').nth(1).is_some_and(|next| next.parse::<u32>().is_ok());
         // `2 × waiting` is a count, and `● Console` heads what a test printed.
         let is_other = first == "×" && !body.starts_with(first) || body == "● Console";
-        !is_other && (is_marked || role != Role::Failed && (is_numbered || words.clone().count() <= 1))
+        !is_other
+            && (is_marked || role != Role::Failed && (is_numbered || words.clone().count() <= 1))
     });
     match opening {
         // A bare `OK` or `FAIL` closes a run, and a bare `PASSED` ends a line that a print broke.
@@ -38,7 +39,8 @@ pub fn of(body: &str) -> Option<Role> {
 /// The name in a result, without its status and duration.
 pub fn name(body: &str) -> &str {
     let name = body.rsplit_once(" ... ").map_or(body, |(name, _)| name);
-    let name = name.split_once(' ').filter(|(first, _)| status(first).is_some()).map_or(name, |it| it.1);
+    let name =
+        name.split_once(' ').filter(|(first, _)| status(first).is_some()).map_or(name, |it| it.1);
     name.rsplit_once(' ').filter(|(_, last)| is_aside(last)).map_or(name, |it| it.0).trim()
 }
 

@@ -44,8 +44,10 @@ pub fn names_job(line: &str) -> bool {
 /// Whether every line has a timestamp, which is then a runner's and not part of what was printed.
 pub fn stamps_all(text: &str) -> bool {
     let ends = text.lines().take(20).chain(text.lines().rev().take(20));
-    let (stamped, all) = (ends.filter(|line| !line.trim().is_empty()))
-        .fold((0, 0), |(stamped, all), line| (stamped + usize::from(unstamped(&text::visible(line)).0.is_some()), all + 1));
+    let (stamped, all) =
+        (ends.filter(|line| !line.trim().is_empty())).fold((0, 0), |(stamped, all), line| {
+            (stamped + usize::from(unstamped(&text::visible(line)).0.is_some()), all + 1)
+        });
     stamped * 4 >= all * 3
 }
 
