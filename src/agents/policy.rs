@@ -126,11 +126,17 @@ impl Policy {
             return Verdict::FileRead;
         }
         let shown = innermost.into_iter().filter(|command| !command.is_captured);
-        let mut programs = shown.filter(|command| !lists(SHELL_NAMES, command.program()));
+        let mut programs = shown.filter(|command| !is_builtin(command));
         // `mkdir out && make` is booked as `make`.
         let main = programs.clone().find(|command| !lists(GUARDED, command.program()));
         main.or_else(|| programs.next()).map_or_else(|| Verdict::Shorten("sh".to_owned()), named)
     }
+}
+
+/// Whether the shell runs the command itself: `test`, but not `bin/test`.
+fn is_builtin(command: &Command) -> bool {
+    lists(SHELL_NAMES, command.program())
+        && command.name.as_ref().is_none_or(|name| !name.contains('/'))
 }
 
 fn is_any(command: &Command, patterns: &[String]) -> bool {
