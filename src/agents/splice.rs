@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use serde::Deserializer;
+use serde::{Deserialize, Deserializer};
 use serde::de::{MapAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -71,6 +71,12 @@ impl<'a> Node<'a> {
         items.into_iter().map(|item| Self(item.get())).collect()
     }
 
+    /// An array's items as objects. Most often they all are, and one pass over the text reads them.
+    pub fn objects(self) -> Vec<Object<'a>> {
+        let all = self.is_array().then(|| serde_json::from_str(self.0).ok()).flatten();
+        all.unwrap_or_else(|| self.items().into_iter().map(Self::object).collect())
+    }
+
     /// An array's items, or the values of an object's members.
     pub fn children(self) -> Vec<Self> {
         self.members().into_iter().map(|(_, value)| value).chain(self.items()).collect()
@@ -86,7 +92,17 @@ impl<'a> Node<'a> {
 /// An object's members. One that is null counts as missing.
 pub struct Object<'a>(Vec<(String, Node<'a>)>);
 
+impl<'a> Deserialize<'a> for Object<'a> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Members).map(Self)
+    }
+}
+
 impl<'a> Object<'a> {
+    pub fn parse(document: &'a str) -> serde_json::Result<Self> {
+        serde_json::from_str(document.trim_start_matches('\u{feff}'))
+    }
+
     pub fn get(&self, name: &str) -> Node<'a> {
         let found = self.0.iter().rfind(|(key, _)| key == name).map(|&(_, value)| value);
         found.filter(|value| value.0 != "null").unwrap_or_default()

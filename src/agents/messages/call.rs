@@ -8,7 +8,21 @@ use crate::text::{self, Slice};
 /// How many bytes of a call's command or path a reference to it repeats.
 const LABEL_LENGTH: usize = 36;
 
-#[derive(Clone, Default)]
+/// A call as a reply gave it. If the server keeps the conversation, no request will have it.
+pub struct Asked {
+    pub id: String,
+    pub json: String,
+}
+
+impl Asked {
+    /// The calls in a response of OpenAI's Responses API.
+    pub fn all_in(response: &Object) -> Vec<Self> {
+        let items = response.get("output").items().into_iter();
+        items.filter_map(|item| Some(Self { id: item.get("call_id").string()?, json: item.0.to_owned() })).collect()
+    }
+}
+
+#[derive(Default)]
 pub struct Call<'a> {
     pub tool: String,
     /// An object, or an object encoded in a string, or a custom tool's free text.

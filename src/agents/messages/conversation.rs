@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::earlier::{Earlier, Seen};
+use super::earlier::{Earlier, Indexes, Seen};
 use super::filter::{Filter, Kind, Outcome};
 use super::memo::{Keyer, Keys};
 use super::request::{Field, Request, ToolResult};
@@ -34,13 +34,13 @@ pub struct Conversation<'r> {
 }
 
 impl<'r> Conversation<'r> {
-    pub fn new(request: &'r Request, settings: &'r Settings, session: &'r mut Session) -> Self {
+    pub fn new(request: &'r Request, settings: &'r Settings, session: &'r mut Session, indexes: &'r mut Indexes) -> Self {
         Self {
             request,
             settings,
             filter: Filter::new(session),
             keyer: Keyer::new(settings),
-            earlier: Earlier::default(),
+            earlier: Earlier::new(indexes),
             folded: Vec::new(),
             round: 0,
             has_called_retrieving_tool: false,
@@ -59,6 +59,7 @@ impl<'r> Conversation<'r> {
             let short = string.string().and_then(|text| self.speech(&text));
             edits.extend(short.map(|text| Field::Value(string).edit(&text)));
         }
+        self.earlier.finish();
         edits
     }
 
@@ -66,7 +67,7 @@ impl<'r> Conversation<'r> {
         self.keyer.enter(result);
         self.has_called_retrieving_tool |= tools::can_retrieve(&result.call.tool);
         if result.follows_compaction {
-            self.earlier = Earlier::default();
+            self.earlier.clear();
         }
         if result.round != self.round {
             self.folded.retain(|folded| folded.round == self.round);
@@ -82,12 +83,12 @@ impl<'r> Conversation<'r> {
             let sent = self
                 .recall(&keys)
                 .unwrap_or_else(|| self.first_sight(result, &text, field.is_data(), &keys));
-            self.keyer.advance(&keys, sent.text.as_deref());
+            let history = self.keyer.advance(&keys, sent.text.as_deref());
             if sent.note == REFERS {
                 self.folded.push(result);
             }
             edits.extend(sent.text.as_deref().map(|short| field.edit(short)));
-            seen.push(Seen { number, call: &result.call, text: sent.text.unwrap_or(text) });
+            seen.push(Seen { history, number, call: &result.call, text: sent.text.unwrap_or(text) });
         }
         self.earlier.extend(seen);
         edits

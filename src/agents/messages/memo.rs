@@ -57,9 +57,11 @@ impl Keyer {
         }
     }
 
-    /// Takes note of what is sent for a text: `None` if it goes as it came.
-    pub fn advance(&mut self, keys: &Keys, sent: Option<&str>) {
+    /// Takes note of what is sent for a text: `None` if it goes as it came. The key that it gives
+    /// stands for the conversation up to here.
+    pub fn advance(&mut self, keys: &Keys, sent: Option<&str>) -> Key {
         self.history = digest(&[&keys.in_place, sent.unwrap_or_default().as_bytes()]);
+        self.history
     }
 }
 
@@ -68,7 +70,7 @@ impl Keyer {
 fn flags(Settings { options, policy, roles, rereads, retrieval }: &Settings) -> Vec<String> {
     let mut flags = policy.flags();
     flags.extend(crate::agents::option_flags(options));
-    flags.extend(options.focus.query.iter().map(|query| format!("--query={query:?}")));
+    flags.extend(options.focus.query.iter().map(|query| format!("--query={}", query.question())));
     flags.extend(options.format.map(|format| format!("--format={}", format.name())));
     flags.extend(roles.iter().map(|role| format!("--role={}", role.name())));
     flags.extend(rereads.then(|| "--rereads".to_owned()));

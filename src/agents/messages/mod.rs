@@ -17,8 +17,13 @@ use anyhow::{Context, Result, anyhow};
 use super::{Policy, Verdict, splice};
 use crate::session::Session;
 use crate::{Options, tokens};
+pub use call::Asked;
 use conversation::Conversation;
+use earlier::Indexes;
 use request::{Field, Request};
+
+/// How many of the latest calls are kept for results that may come without them.
+const CALLS_KEPT: usize = 1000;
 
 /// Whose text is shortened besides the tools'.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,15 +67,35 @@ pub struct Settings {
     pub retrieval: Retrieval,
 }
 
-/// The body with its tool results shortened, and every other byte as it was.
+/// What a process that sees turn after turn keeps between them.
+#[derive(Default)]
+pub struct Turns {
+    indexes: Indexes,
+    asked: Vec<Asked>,
+}
+
+impl Turns {
+    /// The body with its tool results shortened, and every other byte as it was.
+    pub fn shorten(&mut self, body: &[u8], settings: &Settings, session: &mut Session) -> Result<String> {
+        let work = AssertUnwindSafe(|| {
+            let body = str::from_utf8(body).context("the body is not UTF-8")?;
+            let request = Request::read(body, &settings.roles, &self.asked)?;
+            let edits = Conversation::new(&request, settings, session, &mut self.indexes).shorten();
+            Ok(splice::replace(body, edits))
+        });
+        catch_unwind(work).unwrap_or_else(|_| Err(anyhow!("internal error")))
+    }
+
+    /// Takes note of a reply's calls, as their results may come without them.
+    pub fn expect(&mut self, calls: Vec<Asked>) {
+        self.asked.extend(calls);
+        self.asked.drain(..self.asked.len().saturating_sub(CALLS_KEPT));
+    }
+}
+
+/// [`Turns::shorten`] for a request that stands by itself.
 pub fn shorten(body: &[u8], settings: &Settings, session: &mut Session) -> Result<String> {
-    let work = AssertUnwindSafe(|| {
-        let body = str::from_utf8(body).context("the body is not UTF-8")?;
-        let request = Request::read(body, &settings.roles)?;
-        let edits = Conversation::new(&request, settings, session).shorten();
-        Ok(splice::replace(body, edits))
-    });
-    catch_unwind(work).unwrap_or_else(|_| Err(anyhow!("internal error")))
+    Turns::default().shorten(body, settings, session)
 }
 
 /// A tool result's size, and what the policy says of its call.
@@ -82,7 +107,7 @@ pub struct ResultSize {
 /// The sizes of a body's tool results, in order.
 pub fn result_sizes(body: &str, policy: &Policy) -> Result<Vec<ResultSize>> {
     let count = |field: &Field| tokens::measure(&field.text().unwrap_or_default());
-    let sizes = Request::read(body, &[])?.results.into_iter().map(|result| ResultSize {
+    let sizes = Request::read(body, &[], &[])?.results.into_iter().map(|result| ResultSize {
         verdict: result.call.verdict(policy),
         tokens: result.fields.iter().map(count).sum(),
     });

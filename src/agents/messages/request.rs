@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
 use super::Role;
-use super::call::{Call, is_from_program};
+use super::call::{Asked, Call, is_from_program};
 use crate::agents::shell::lists;
 use crate::agents::splice::{self, Node, Object};
 
@@ -75,8 +75,9 @@ impl<'a> Field<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn read(body: &'a str, roles: &[Role]) -> Result<Self> {
-        let mut root = Node::parse(body).context("the body is not JSON")?.object();
+    /// `asked` has calls that the body may lack.
+    pub fn read(body: &'a str, roles: &[Role], asked: &'a [Asked]) -> Result<Self> {
+        let mut root = Object::parse(body).context("the body is not a JSON object")?;
         // Google's Code Assist and `countTokens` put the request inside another object.
         let nested = root.first(&["request", "generateContentRequest"]);
         if nested.is_object() {
@@ -99,7 +100,7 @@ impl<'a> Request<'a> {
                 || root.get("context_management").0.contains("clear_tool_uses"),
             ..Self::default()
         };
-        let mut walk = Walk { request, roles, ..Walk::default() };
+        let mut walk = Walk { request, roles, asked, ..Walk::default() };
         walk.speech("system", root.first(&["system", "instructions"]));
         walk.speech(
             "system",
@@ -108,7 +109,7 @@ impl<'a> Request<'a> {
         if !turns.is_array() {
             walk.speech("user", turns);
         }
-        turns.items().into_iter().for_each(|turn| walk.turn(&turn.object()));
+        turns.objects().iter().for_each(|turn| walk.turn(turn));
         Ok(walk.request)
     }
 }
@@ -117,6 +118,7 @@ impl<'a> Request<'a> {
 struct Walk<'a, 'r> {
     request: Request<'a>,
     roles: &'r [Role],
+    asked: &'a [Asked],
     /// The calls that await results, by id. Gemini's calls can share one.
     waiting: HashMap<String, VecDeque<Call<'a>>>,
     calls_made: usize,
@@ -130,14 +132,14 @@ impl<'a> Walk<'a, '_> {
             return self.result(turn.text("tool_call_id"), turn, texts(content));
         }
         self.item(turn);
-        for call in turn.get("tool_calls").items().into_iter().map(Node::object) {
+        for call in turn.get("tool_calls").objects() {
             self.call(call.text("id"), &call.first(&["function", "custom"]).object());
         }
         if turn.get("function_call").exists() {
             self.call(String::new(), &turn.get("function_call").object());
         }
         self.speech(&role, content);
-        let parts: Vec<_> = content.items().into_iter().map(Node::object).collect();
+        let parts = content.objects();
         let last_thought = parts.iter().rposition(|part| part.text("type").ends_with("thinking"));
         for (at, part) in parts.iter().enumerate() {
             // The model has thought about this result as it is, and the thought is signed.
@@ -162,7 +164,7 @@ impl<'a> Walk<'a, '_> {
             | "local_shell_call_output"
             | "apply_patch_call_output" => self.result(id(), item, texts(output)),
             "shell_call_output" => {
-                let entries = output.items().into_iter().map(Node::object);
+                let entries = output.objects().into_iter();
                 let streams = entries.flat_map(|entry| [entry.get("stdout"), entry.get("stderr")]);
                 self.result(id(), item, streams.map(Field::Value).collect());
             }
@@ -204,7 +206,10 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn result(&mut self, id: String, result: &Object<'a>, mut fields: Vec<Field<'a>>) {
-        let call = self.waiting.get_mut(&id).and_then(VecDeque::pop_front);
+        let call = self.waiting.get_mut(&id).and_then(VecDeque::pop_front).or_else(|| {
+            let asked = self.asked.iter().rfind(|asked| self.request.is_continued && asked.id == id)?;
+            Some(Call::read(&Node(&asked.json).object()))
+        });
         let call = call.unwrap_or_else(|| Call { tool: result.text("name"), ..Call::default() });
         // The model never reads such a result, so it is no baseline either.
         if call.is_from_program || is_from_program(result) {
@@ -239,7 +244,7 @@ fn texts(content: Node) -> Vec<Field> {
         "" => !part.first(&["thought", "thoughtSignature", "thought_signature"]).exists(),
         kind => lists("text input_text output_text", kind),
     };
-    let parts = content.items().into_iter().map(Node::object).filter(is_text);
+    let parts = content.objects().into_iter().filter(is_text);
     let strings = parts.map(|part| part.get("text")).chain([content]);
     strings.filter(|value| value.is_string()).map(Field::Value).collect()
 }

@@ -1,5 +1,5 @@
 //! A reply's body on its way back. Each chunk goes on at once and untouched, and a copy is read
-//! for the provider's usage.
+//! for the provider's usage and the model's calls.
 
 use std::io::{self, Write};
 use std::pin::Pin;
@@ -11,6 +11,8 @@ use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
 use super::encoding::Encoding;
 use super::usage::Tally;
 use super::worker::Handle;
+use crate::agents::messages::Asked;
+use crate::agents::splice::Node;
 
 /// A longer event, or a longer reply that is not streamed, is not searched for usage.
 const COPY_LIMIT: usize = 32 << 20;
@@ -47,6 +49,10 @@ impl Body for Reply {
         {
             self.copy = None;
         }
+        // The worker must hear of a reply's calls before the client can answer them.
+        if frame.is_none() || self.body.is_end_stream() {
+            self.copy = None;
+        }
         Poll::Ready(frame)
     }
 
@@ -72,8 +78,18 @@ struct Meter {
 impl Meter {
     fn read_held(&mut self) {
         let held = std::mem::take(&mut self.held);
-        if let Ok(json) = str::from_utf8(held.strip_prefix(b"data:").unwrap_or(&held)) {
-            self.tally.read(json);
+        let json = str::from_utf8(held.strip_prefix(b"data:").unwrap_or(&held)).unwrap_or_default();
+        // Nearly all events are pieces of text. Those that give the whole response have its usage.
+        let Some(root) = json.contains("\"usage").then(|| Node::parse(json).ok()).flatten() else { return };
+        // Without `alt=sse`, Gemini streams one array of events.
+        for event in root.objects().into_iter().chain([root.object()]) {
+            let inner = event.first(&["message", "response", "interaction"]).object();
+            for holder in [event, inner] {
+                self.tally.read(&holder);
+                if holder.get("output").is_array() && holder.get("store").0 != "false" {
+                    self.worker.expect(Asked::all_in(&holder));
+                }
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The tokens that a provider says it has used, in each API's spelling.
 
-use crate::agents::splice::{Node, Object};
+use crate::agents::splice::Object;
 use crate::store::Usage;
 
 /// The counts of one reply. A stream gives running totals, so each is the largest seen.
@@ -20,19 +20,11 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Takes in a reply, or one event of a stream.
-    pub fn read(&mut self, json: &str) {
-        let Some(root) = json.contains("\"usage").then(|| Node::parse(json).ok()).flatten() else {
-            return;
-        };
-        // Without `alt=sse`, Gemini streams one array of events.
-        for event in root.items().into_iter().chain([root]).map(Node::object) {
-            let inner = event.first(&["message", "response", "interaction"]).object();
-            for usage in [event, inner].map(|holder| holder.first(&["usage", "usageMetadata"])) {
-                if usage.is_object() {
-                    self.add(&usage.object());
-                }
-            }
+    /// Takes in the usage that this object has, if any.
+    pub fn read(&mut self, holder: &Object) {
+        let usage = holder.first(&["usage", "usageMetadata"]);
+        if usage.is_object() {
+            self.add(&usage.object());
         }
     }
 

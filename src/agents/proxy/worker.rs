@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use hyper::body::Bytes;
 use tokio::sync::oneshot;
 
 use super::encoding::Encoding;
-use crate::agents::messages::{self, Settings};
+use crate::agents::messages::{Asked, Settings, Turns};
 use crate::session::{Session, warn};
 use crate::store::Usage;
 
@@ -29,6 +29,7 @@ enum Job {
     /// A request is relayed as it came, for this reason.
     Passed(Error),
     Record(Usage),
+    Expect(Vec<Asked>),
     Stop,
 }
 
@@ -85,6 +86,10 @@ impl Handle {
         let _ = self.jobs.send(Job::Record(usage));
     }
 
+    pub fn expect(&self, calls: Vec<Asked>) {
+        let _ = self.jobs.send(Job::Expect(calls));
+    }
+
     pub fn was_used(&self) -> bool {
         self.was_used.load(Ordering::Relaxed)
     }
@@ -95,7 +100,7 @@ pub fn too_large() -> Error {
 }
 
 fn work(queue: &mpsc::Receiver<Job>, settings: &Settings, mut session: Session) {
-    let mut told = HashSet::new();
+    let (mut turns, mut told) = (Turns::default(), HashSet::new());
     // Only our own words are printed, each once: a parser's message could quote the body.
     let mut tell = |cause: Error| {
         if told.insert(cause.to_string()) {
@@ -106,31 +111,26 @@ fn work(queue: &mpsc::Receiver<Job>, settings: &Settings, mut session: Session) 
         match job {
             Job::Shorten { reply, .. } if reply.is_closed() => {}
             Job::Shorten { body, encoding, reply } => {
-                let short = shorten(&body, encoding, settings, &mut session);
+                let short = decoded(&body, encoding).and_then(|body| {
+                    let short = turns.shorten(&body, settings, &mut session)?;
+                    Ok((short.as_bytes() != &*body).then_some(short))
+                });
                 let _ = reply.send(short.map_err(&mut tell).ok().flatten());
             }
             Job::Passed(cause) => tell(cause),
             Job::Record(usage) => session.record_usage(&usage),
+            Job::Expect(calls) => turns.expect(calls),
             Job::Stop => break,
         }
     }
 }
 
-fn shorten(
-    body: &[u8],
-    encoding: Encoding,
-    settings: &Settings,
-    session: &mut Session,
-) -> Result<Option<String>> {
-    let mut body = Cow::Borrowed(body);
-    if encoding != Encoding::Identity {
-        let mut decoded = Vec::new();
-        let read = encoding.reader(&body)?.take(BODY_LIMIT as u64 + 1).read_to_end(&mut decoded);
-        if read.context("its body cannot be decoded")? > BODY_LIMIT {
-            return Err(too_large());
-        }
-        body = Cow::Owned(decoded);
+fn decoded(body: &[u8], encoding: Encoding) -> Result<Cow<'_, [u8]>> {
+    if encoding == Encoding::Identity {
+        return Ok(Cow::Borrowed(body));
     }
-    let short = messages::shorten(&body, settings, session)?;
-    Ok((short.as_bytes() != &*body).then_some(short))
+    let mut decoded = Vec::new();
+    let read = encoding.reader(body)?.take(BODY_LIMIT as u64 + 1).read_to_end(&mut decoded);
+    ensure!(read.context("its body cannot be decoded")? <= BODY_LIMIT, too_large());
+    Ok(Cow::Owned(decoded))
 }

@@ -3,8 +3,9 @@
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
+use super::http::{Proxy, post};
 use crate::inputs::request_log;
-use crate::sandbox::{Sandbox, assert_shows, hashes};
+use crate::sandbox::{BIN, Sandbox, assert_shows, hashes};
 
 /// A call of the shell, and what it printed.
 #[derive(Clone, Copy)]
@@ -192,6 +193,22 @@ fn the_bytes_depend_on_the_earlier_turns_and_not_on_the_store() {
         let whole = sent(&Sandbox::new(), &["--rereads"], &request(&steps));
         for turns in [random.usize(1..5), 5] {
             assert_eq!(sent(&used, &["--rereads"], &request(&steps[..turns])), whole[..turns]);
+        }
+    }
+}
+
+#[test]
+fn a_proxy_that_sees_every_turn_of_two_conversations_sends_what_messages_prints() {
+    let (sandbox, (url, requests)) = (Sandbox::new(), super::recorder());
+    let (proxy, texts) = (Proxy::start(sandbox.program(BIN), &url), [20, 21, 22].map(findings));
+    let conversations = [[0, 1, 0, 2, 1], [0, 2, 1, 2, 0]].map(|order| {
+        Vec::from_iter(["a", "b", "c", "d", "e"].into_iter().zip(order).map(|(id, at)| step(id, id, &texts[at])))
+    });
+    for turns in 1..=5 {
+        for body in conversations.iter().map(|steps| request(&steps[..turns]).to_string()) {
+            let mut wire = proxy.connect();
+            wire.send(&post("/v1/responses", ""), &body);
+            assert_eq!(String::from_utf8(requests.recv().unwrap().body).unwrap(), Sandbox::new().text(&["messages"], body));
         }
     }
 }

@@ -9,10 +9,11 @@ use flate2::Compression;
 use flate2::read::{GzEncoder, ZlibEncoder};
 use predicates::prelude::*;
 use predicates::str::contains;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::http::{Message, Proxy, post, serve};
 use super::{recorder, request_from};
+use crate::inputs::request_log;
 use crate::sandbox::{BIN, Sandbox, assert_shows};
 
 const STREAM: &str =
@@ -86,7 +87,25 @@ fn a_client_without_a_shell_gets_no_digest() {
     exchange(&proxy, &post("/v1/messages", ""), request_from("get_logs"));
     let got: Value = serde_json::from_slice(&requests.recv().unwrap().body).unwrap();
     let result = got["messages"][1]["content"][0]["content"].as_str().unwrap();
-    assert_eq!(sandbox.text(&["expand"], result), crate::inputs::request_log(1, 900));
+    assert_eq!(sandbox.text(&["expand"], result), request_log(1, 900));
+}
+
+#[test]
+fn a_call_that_the_server_keeps_is_known_from_its_reply() {
+    let (sandbox, (sender, requests)) = (Sandbox::new(), channel());
+    let url = serve(move |request, wire| {
+        sender.send(request).unwrap();
+        let call = |id, line| json!({"type": "function_call", "call_id": id, "name": "shell", "arguments": json!({"cmd": line}).to_string()});
+        let output = [call("a", "headroom retrieve 0123"), call("b", "./serve")];
+        wire.send("HTTP/1.1 200 OK", json!({"output": output, "usage": {}}).to_string());
+    });
+    let (proxy, log) = (Proxy::start(sandbox.program(BIN), &url), request_log(1, 900));
+    exchange(&proxy, &post("/v1/responses", ""), r#"{"input": "Go"}"#);
+    let results = ["a", "b"].map(|id| json!({"type": "function_call_output", "call_id": id, "output": log}));
+    exchange(&proxy, &post("/v1/responses", ""), json!({"previous_response_id": "r", "input": results}).to_string());
+    let got: Value = serde_json::from_slice(&requests.iter().nth(1).unwrap().body).unwrap();
+    assert!(got["input"][0]["output"] == log);
+    assert_eq!(got["input"][1]["output"], sandbox.text(&[], log));
 }
 
 #[test]
@@ -120,7 +139,7 @@ fn what_is_not_understood_is_relayed_as_it_came() {
     wire.write("GET /v1/models HTTP/1.1\r\nhost: localhost\r\n\r\n");
     assert_eq!(requests.recv().unwrap().headers.len(), 1);
     insta::assert_snapshot!(proxy.stop(), @r"
-    headroom: a request is relayed as it came: the body is not JSON
+    headroom: a request is relayed as it came: the body is not a JSON object
     headroom: a request is relayed as it came: its content encoding is not gzip, deflate or zstd
     headroom: a request is relayed as it came: its body cannot be decoded
     headroom: a request is relayed as it came: its body is signed
