@@ -2,14 +2,17 @@
 
 pub mod cut;
 pub mod hook;
+#[cfg(feature = "mcp")]
 pub mod mcp;
 pub mod messages;
 mod pieces;
 mod policy;
+#[cfg(feature = "proxy")]
 pub mod proxy;
 pub mod settings;
 mod shell;
 mod splice;
+#[cfg(feature = "proxy")]
 pub mod wrap;
 
 use std::path::PathBuf;

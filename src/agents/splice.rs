@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use serde::{Deserialize, Deserializer};
 use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::text::Slice;

@@ -11,14 +11,17 @@ mod hook;
 mod init;
 mod input;
 mod manual;
+#[cfg(feature = "mcp")]
 mod mcp;
 mod messages;
+#[cfg(feature = "proxy")]
 mod proxy;
 mod report;
 mod retrieve;
 mod run;
 mod savings;
 mod store;
+#[cfg(feature = "proxy")]
 mod wrap;
 
 use std::io::{self, ErrorKind};
@@ -82,12 +85,15 @@ enum Command {
     /// Check the installation, the store and each agent's hook
     Doctor,
     /// Serve the Model Context Protocol over stdio
+    #[cfg(feature = "mcp")]
     Mcp(hook::StandingArgs),
     /// Shorten the tool results in a chat request body
     Messages(messages::MessagesArgs),
     /// Serve an HTTP proxy on loopback that shortens the tool results in every chat request
+    #[cfg(feature = "proxy")]
     Proxy(proxy::ProxyArgs),
     /// Run an agent through a proxy of its own, changing none of its settings
+    #[cfg(feature = "proxy")]
     Wrap(wrap::WrapArgs),
     /// Print the man page
     Man,
@@ -186,9 +192,12 @@ fn dispatch(Cli { command, filter, store }: Cli) -> Result<Status> {
         Some(Command::Hook(args)) => hook::run(&args, &store),
         Some(Command::Init(args)) => init::run(&args, &store),
         Some(Command::Doctor) => doctor::run(&store),
+        #[cfg(feature = "mcp")]
         Some(Command::Mcp(args)) => mcp::run(&args, &store),
         Some(Command::Messages(args)) => messages::run(&args, &store),
+        #[cfg(feature = "proxy")]
         Some(Command::Proxy(args)) => proxy::run(&args, &store),
+        #[cfg(feature = "proxy")]
         Some(Command::Wrap(args)) => wrap::run(&args, &store),
         Some(Command::Man) => manual::man(),
         Some(Command::Completions(args)) => manual::completions(&args),

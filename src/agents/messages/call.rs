@@ -18,7 +18,11 @@ impl Asked {
     /// The calls in a response of OpenAI's Responses API.
     pub fn all_in(response: &Object) -> Vec<Self> {
         let items = response.get("output").items().into_iter();
-        items.filter_map(|item| Some(Self { id: item.get("call_id").string()?, json: item.0.to_owned() })).collect()
+        items
+            .filter_map(|item| {
+                Some(Self { id: item.get("call_id").string()?, json: item.0.to_owned() })
+            })
+            .collect()
     }
 }
 

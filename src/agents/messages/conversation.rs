@@ -34,7 +34,12 @@ pub struct Conversation<'r> {
 }
 
 impl<'r> Conversation<'r> {
-    pub fn new(request: &'r Request, settings: &'r Settings, session: &'r mut Session, indexes: &'r mut Indexes) -> Self {
+    pub fn new(
+        request: &'r Request,
+        settings: &'r Settings,
+        session: &'r mut Session,
+        indexes: &'r mut Indexes,
+    ) -> Self {
         Self {
             request,
             settings,
@@ -88,7 +93,12 @@ impl<'r> Conversation<'r> {
                 self.folded.push(result);
             }
             edits.extend(sent.text.as_deref().map(|short| field.edit(short)));
-            seen.push(Seen { history, number, call: &result.call, text: sent.text.unwrap_or(text) });
+            seen.push(Seen {
+                history,
+                number,
+                call: &result.call,
+                text: sent.text.unwrap_or(text),
+            });
         }
         self.earlier.extend(seen);
         edits

@@ -99,7 +99,9 @@ impl<'r> Earlier<'r> {
     /// Keeps the baseline for the conversation's next turn.
     pub fn finish(self) {
         self.kept.extend((!self.index.names.is_empty()).then_some(self.index));
-        while self.kept.len() > INDEXES_KEPT || self.kept.iter().map(|index| index.bytes).sum::<usize>() > BYTES_KEPT {
+        while self.kept.len() > INDEXES_KEPT
+            || self.kept.iter().map(|index| index.bytes).sum::<usize>() > BYTES_KEPT
+        {
             self.kept.remove(0);
         }
     }

@@ -76,7 +76,12 @@ pub struct Turns {
 
 impl Turns {
     /// The body with its tool results shortened, and every other byte as it was.
-    pub fn shorten(&mut self, body: &[u8], settings: &Settings, session: &mut Session) -> Result<String> {
+    pub fn shorten(
+        &mut self,
+        body: &[u8],
+        settings: &Settings,
+        session: &mut Session,
+    ) -> Result<String> {
         let work = AssertUnwindSafe(|| {
             let body = str::from_utf8(body).context("the body is not UTF-8")?;
             let request = Request::read(body, &settings.roles, &self.asked)?;

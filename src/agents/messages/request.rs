@@ -207,7 +207,8 @@ impl<'a> Walk<'a, '_> {
 
     fn result(&mut self, id: String, result: &Object<'a>, mut fields: Vec<Field<'a>>) {
         let call = self.waiting.get_mut(&id).and_then(VecDeque::pop_front).or_else(|| {
-            let asked = self.asked.iter().rfind(|asked| self.request.is_continued && asked.id == id)?;
+            let asked =
+                self.asked.iter().rfind(|asked| self.request.is_continued && asked.id == id)?;
             Some(Call::read(&Node(&asked.json).object()))
         });
         let call = call.unwrap_or_else(|| Call { tool: result.text("name"), ..Call::default() });

@@ -80,7 +80,9 @@ impl Meter {
         let held = std::mem::take(&mut self.held);
         let json = str::from_utf8(held.strip_prefix(b"data:").unwrap_or(&held)).unwrap_or_default();
         // Nearly all events are pieces of text. Those that give the whole response have its usage.
-        let Some(root) = json.contains("\"usage").then(|| Node::parse(json).ok()).flatten() else { return };
+        let Some(root) = json.contains("\"usage").then(|| Node::parse(json).ok()).flatten() else {
+            return;
+        };
         // Without `alt=sse`, Gemini streams one array of events.
         for event in root.objects().into_iter().chain([root.object()]) {
             let inner = event.first(&["message", "response", "interaction"]).object();

@@ -202,13 +202,21 @@ fn a_proxy_that_sees_every_turn_of_two_conversations_sends_what_messages_prints(
     let (sandbox, (url, requests)) = (Sandbox::new(), super::recorder());
     let (proxy, texts) = (Proxy::start(sandbox.program(BIN), &url), [20, 21, 22].map(findings));
     let conversations = [[0, 1, 0, 2, 1], [0, 2, 1, 2, 0]].map(|order| {
-        Vec::from_iter(["a", "b", "c", "d", "e"].into_iter().zip(order).map(|(id, at)| step(id, id, &texts[at])))
+        Vec::from_iter(
+            ["a", "b", "c", "d", "e"]
+                .into_iter()
+                .zip(order)
+                .map(|(id, at)| step(id, id, &texts[at])),
+        )
     });
     for turns in 1..=5 {
         for body in conversations.iter().map(|steps| request(&steps[..turns]).to_string()) {
             let mut wire = proxy.connect();
             wire.send(&post("/v1/responses", ""), &body);
-            assert_eq!(String::from_utf8(requests.recv().unwrap().body).unwrap(), Sandbox::new().text(&["messages"], body));
+            assert_eq!(
+                String::from_utf8(requests.recv().unwrap().body).unwrap(),
+                Sandbox::new().text(&["messages"], body)
+            );
         }
     }
 }

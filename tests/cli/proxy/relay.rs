@@ -101,8 +101,13 @@ fn a_call_that_the_server_keeps_is_known_from_its_reply() {
     });
     let (proxy, log) = (Proxy::start(sandbox.program(BIN), &url), request_log(1, 900));
     exchange(&proxy, &post("/v1/responses", ""), r#"{"input": "Go"}"#);
-    let results = ["a", "b"].map(|id| json!({"type": "function_call_output", "call_id": id, "output": log}));
-    exchange(&proxy, &post("/v1/responses", ""), json!({"previous_response_id": "r", "input": results}).to_string());
+    let results =
+        ["a", "b"].map(|id| json!({"type": "function_call_output", "call_id": id, "output": log}));
+    exchange(
+        &proxy,
+        &post("/v1/responses", ""),
+        json!({"previous_response_id": "r", "input": results}).to_string(),
+    );
     let got: Value = serde_json::from_slice(&requests.iter().nth(1).unwrap().body).unwrap();
     assert!(got["input"][0]["output"] == log);
     assert_eq!(got["input"][1]["output"], sandbox.text(&[], log));
