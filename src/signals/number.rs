@@ -89,14 +89,6 @@ pub fn plain(text: &str) -> Option<f64> {
     parse(text).filter(|number| number.unit.is_empty()).map(|number| number.value)
 }
 
-/// The number that starts a text, with its unit, if it ends where a word does.
-pub fn leading(text: &str) -> Option<&str> {
-    let (_, rest) = read(text)?;
-    let continues = rest.starts_with(|c: char| c.is_alphanumeric() || c == '_')
-        || matches!(rest.as_bytes(), [b'.', b'0'..=b'9', ..]);
-    text.strip_suffix(rest).filter(|_| !continues)
-}
-
 /// The number that starts a text, and what follows it.
 fn read(text: &str) -> Option<(Number<'_>, &str)> {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
@@ -161,9 +153,9 @@ fn unit(text: &str) -> Option<(&str, &str)> {
     let unspaced = text.strip_prefix([' ', '\u{a0}', '\u{202f}']).unwrap_or(text);
     let length = unspaced.find(|c: char| !c.is_alphabetic() && c != '%');
     let (name, rest) = unspaced.split_at_checked(length.unwrap_or(unspaced.len()))?;
-    // Apart from the number, a lone letter is more often the next field, and `ms=` is a key.
+    // Apart from the number, a lone letter is more often the next field.
     let is_apart = unspaced.len() < text.len();
-    let is_doubtful = name.len() == 1 && !matches!(name, "s" | "B" | "%") || rest.starts_with('=');
+    let is_doubtful = name.len() == 1 && !matches!(name, "s" | "B" | "%");
     Unit::named(name).filter(|_| !(is_apart && is_doubtful)).map(|_| (name, rest))
 }
 
@@ -194,14 +186,5 @@ mod tests {
         for text in ["", "-", "007", "1.2.3", "12e45", "0x1f", "1,23", "1234567890123456", "3s4m"] {
             assert_eq!(parse(text), None, "{text}");
         }
-    }
-
-    #[test]
-    fn a_leading_number_ends_with_a_word() {
-        assert_eq!(leading("2,542 ms, then"), Some("2,542 ms"));
-        assert_eq!(leading("5 sessions"), Some("5"));
-        assert_eq!(leading("200 ms=3"), Some("200"));
-        assert_eq!(leading("5xx"), None);
-        assert_eq!(leading("10.0.0.1"), None);
     }
 }

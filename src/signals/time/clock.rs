@@ -128,10 +128,6 @@ impl Clock {
         }
     }
 
-    pub fn is_epoch(&self) -> bool {
-        self.is_epoch
-    }
-
     /// The name of the field that holds the time.
     pub fn key(&self) -> Option<&str> {
         let Place::Key(finder) = &self.place else { return None };
