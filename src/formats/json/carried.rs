@@ -16,6 +16,9 @@ use crate::text::{self, Slice};
 /// A text of fewer bytes or lines reads well enough where it is.
 const SMALLEST: usize = 1000;
 const FEWEST_LINES: usize = 12;
+/// Among this many opening values of an array of lines, one is a text of at least this many bytes.
+const OPENING_VALUES: usize = 100;
+const SHORTEST_LINE: usize = 20;
 /// A line's own time comes within this many bytes.
 const HEAD: usize = 200;
 /// Records with more fields that sort them into groups are data, and not only a log's envelope.
@@ -54,12 +57,11 @@ impl Carried {
 
     /// Puts the records' lines together, each after its labels and, if it has none, its time.
     fn join(&mut self, array: Value) -> Option<()> {
-        let first = array.members().next().filter(|_| array.is_array())?;
-        let mut strings =
-            std::iter::once(first).chain(first.descendants()).filter_map(Value::string);
-        (strings.any(|string| string.contains([' ', '\\']))
-            && array.members().nth(FEWEST_LINES).is_some())
-        .then_some(())?;
+        // Most arrays are data, and a look at their first values spares lining them up.
+        let is_line = |string: &str| string.len() >= SHORTEST_LINE && string.contains([' ', '\\']);
+        let mut opening = array.descendants().take(OPENING_VALUES).filter_map(Value::string);
+        let is_long = array.is_array() && array.members().nth(FEWEST_LINES).is_some();
+        (is_long && opening.any(is_line)).then_some(())?;
         let rows = Cells::members(array);
         let envelope = Envelope::of(&Collection::sample(array, &rows)?)?;
         let collection = Collection::new(array, &rows)?;

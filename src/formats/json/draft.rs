@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use super::Json;
 use super::carried::Carried;
-use super::outline::{Outline, Piece, Shape};
+use super::outline::Outline;
+use super::piece::{Piece, Shape};
 use super::syntax::{self, NOTE, QUOTED_LINE};
 use super::tape::{Tape, Value};
 use super::tree::pointer_step;

@@ -5,10 +5,12 @@ mod cells;
 mod collection;
 mod draft;
 mod grid;
+mod locate;
 mod majority;
 mod names;
 mod outline;
 mod parse;
+mod piece;
 mod plan;
 mod read;
 mod syntax;
@@ -23,13 +25,15 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::plain::QUERY_ALLOWANCE;
-pub use super::records::{Field, Row};
-use super::{Document, Format, Lossless, Refusal, Sample};
+pub use super::records::Row;
+use super::{Document, Format, Lossless, Refusal};
 use crate::select::{Draft, Focus};
 use crate::text::{self, LineIndex, Slice};
 use crate::tokens;
 pub use carried::Carried;
 pub use draft::Frame;
+pub use locate::recognises;
+use locate::{locate, only_large_piece};
 use parse::Fault;
 pub use parse::{DEPTH_LIMIT, Extent, extent};
 use plan::Plan;
@@ -39,17 +43,8 @@ use syntax::{DOCUMENTS, QUOTED_LINE};
 pub use syntax::{is_literal, quote, unescape};
 use tape::Place;
 pub use tape::{Tape, Value};
-pub use tree::{Found, Tree};
+pub use tree::Tree;
 use write::Writer;
-
-/// The lines of other text allowed before the JSON: enough for the headers of `curl -iL`.
-const LINES_BEFORE: usize = 100;
-/// The lines allowed after it.
-const LINES_AFTER: usize = 12;
-/// The lines that open like JSON and are tried as its start.
-const ATTEMPTS: usize = 4;
-/// JSON of fewer bytes among other lines is not cut, so no marker names a path into it.
-const LARGE_PIECE: usize = 1000;
 
 pub struct Json<'a> {
     source: Cow<'a, str>,
@@ -62,64 +57,6 @@ struct Original<'a> {
     text: &'a str,
     /// The lines of the source, and those of the text.
     lines: OnceLock<[LineIndex; 2]>,
-}
-
-pub fn recognises(sample: &Sample) -> bool {
-    let head = sample.text.span(..1 << 14);
-    starts(&text::uncoloured(head)).next().is_some()
-}
-
-/// The places where JSON may start: the first text, or the very start of a later line.
-fn starts(text: &str) -> impl Iterator<Item = usize> {
-    let first = text.len() - text.trim_ascii_start().len();
-    let later = memchr::memchr_iter(b'\n', &text.as_bytes()[first..]).map(move |at| first + at + 1);
-    let opens = |&at: &usize| {
-        let inside = text.get(at + 1..).unwrap_or_default().trim_ascii_start();
-        match text.as_bytes().get(at) {
-            Some(b'{') => inside.starts_with(['"', '}']),
-            Some(b'[') => {
-                let ends_item = |length: usize| {
-                    inside.span(length..).trim_ascii_start().starts_with([',', ']'])
-                };
-                inside.starts_with(['"', '{', '[', ']'])
-                    || parse::literal_length(inside).is_some_and(ends_item)
-            }
-            _ => false,
-        }
-    };
-    std::iter::once(first).chain(later).take(LINES_BEFORE).filter(opens).take(ATTEMPTS)
-}
-
-/// Finds the JSON in a text. A syntax fault tells how far the first attempt got.
-fn locate(text: &str) -> Result<Tape, Fault> {
-    let mut reached = 0;
-    for start in starts(text) {
-        // What opens inside a broken document is a part of it, not the whole.
-        if start < reached {
-            continue;
-        }
-        match Tape::parse(text, start) {
-            Ok(tape) if stands_alone(text, &tape) => return Ok(tape),
-            Ok(tape) if tape.is_stream() => break,
-            Ok(_) => {}
-            Err(Fault::Syntax(at)) if at - start > text.len() / 2 => return Err(Fault::Syntax(at)),
-            Err(Fault::Syntax(at)) => reached = at,
-            Err(Fault::TooDeep) => return Err(Fault::TooDeep),
-        }
-    }
-    Err(Fault::Syntax(0))
-}
-
-/// Whether the JSON is what the text is about, and not an example or a part of something else.
-fn stands_alone(text: &str, tape: &Tape) -> bool {
-    let span = &tape.span;
-    let (before, after) = (text.span(..span.start).trim(), text.span(span.end..).trim());
-    let is_fenced = before.lines().last().is_some_and(|line| line.starts_with(['`', '~']));
-    let is_headers = before.starts_with("HTTP/");
-    (is_headers || before.len() + after.len() <= span.len())
-        && after.lines().nth(LINES_AFTER).is_none()
-        && !after.starts_with([',', ';', ')', ']', '}'])
-        && !is_fenced
 }
 
 pub fn parse(text: &str) -> Result<Json<'_>, Refusal> {
@@ -296,26 +233,11 @@ pub fn tree(text: &str) -> Option<Tree<'_>> {
     Some(Tree::of_json(source, tape))
 }
 
-/// Where the piece starts. Of several, a pointer could mean any.
-fn only_large_piece(text: &str) -> Option<usize> {
-    let (mut read, mut found) = (0, None);
-    for start in std::iter::once(0).chain(text::lines(text).map(|(_, end)| end)) {
-        if start >= read && text.span(start..).starts_with(['{', '[']) {
-            let Extent { length, reached } = extent(text.span(start..));
-            read = start + reached;
-            if length >= LARGE_PIECE && found.replace(start).is_some() {
-                return None;
-            }
-        }
-    }
-    found
-}
-
 /// The text that the value at a pointer carries, if it carries one.
 pub fn carried_text(text: &str, pointer: &str) -> anyhow::Result<Option<String>> {
     let Some(tree) = tree(text) else { return Ok(None) };
     Ok(match &tree.locate(pointer)?[..] {
-        [only] => Carried::at(only.value, &only.pointer).map(|carried| carried.text),
+        [only] => Carried::at(*only, pointer).map(|carried| carried.text),
         _ => None,
     })
 }
@@ -325,7 +247,7 @@ impl Json<'_> {
         let tape = Tape::parse(&self.source, self.tape.span.start).ok();
         let Some(tape) = tape else { return Ok(None) };
         let tree = Tree::of_json(Cow::Borrowed(&self.source), tape);
-        let found = tree.locate(pointer)?.first().map(|found| self.tape.value(found.value.id()));
+        let found = tree.locate(pointer)?.first().map(|found| self.tape.value(found.id()));
         Ok(found.map(|value| self.quote(self.place(value).bytes)))
     }
 }

@@ -152,8 +152,7 @@ impl<'a> Parser<'a> {
         let mut copied = self.at;
         self.at += 1;
         loop {
-            let special = |&byte: &u8| byte == b'"' || byte == b'\\' || byte < b' ';
-            let Some(ordinary) = bytes[self.at..].iter().position(special) else {
+            let Some(ordinary) = ordinary_length(&bytes[self.at..]) else {
                 self.at = bytes.len();
                 return Err(Fault::Syntax(self.at));
             };
@@ -178,6 +177,24 @@ impl<'a> Parser<'a> {
         self.tape.text += self.source.span(copied..self.at);
         Ok(())
     }
+}
+
+/// Where the first quote, backslash or control character is. It tests eight bytes at a time.
+fn ordinary_length(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    // The lowest byte with its top bit set here is the first that is below the limit.
+    let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word & (ONES * 0x80);
+    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let mut at = 0;
+    while let Some(&chunk) = bytes[at..].first_chunk() {
+        let word = u64::from_le_bytes(chunk);
+        let special = equal(word, b'"') | equal(word, b'\\') | below(word, 0x20);
+        if special != 0 {
+            return Some(at + special.trailing_zeros() as usize / 8);
+        }
+        at += chunk.len();
+    }
+    Some(at + bytes[at..].iter().position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ')?)
 }
 
 /// The length of the `\/` or `\u` escape that opens the text, and its character if that reads
@@ -223,4 +240,27 @@ pub fn literal_length(text: &str) -> Option<usize> {
         end = digits(end + 1 + usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-'))))?;
     }
     Some(end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_byte_that_ends_ordinary_text_is_found_at_every_place() {
+        for (byte, at) in (0..=255).flat_map(|byte| (0..20).map(move |at| (byte, at))) {
+            let mut bytes = *"aé !#]~ordinary tex".as_bytes().first_chunk::<20>().unwrap();
+            bytes[at] = byte;
+            let is_special = byte < b' ' || b"\"\\".contains(&byte);
+            assert_eq!(ordinary_length(&bytes), is_special.then_some(at));
+        }
+    }
+
+    #[test]
+    fn an_extent_ends_with_the_last_whole_document_and_says_how_far_it_read() {
+        let of = |text| Some(extent(text)).map(|it| [it.length, it.reached]).unwrap();
+        assert_eq!(of("{}\n[1]\n{\"a\": b}"), [6, 13]);
+        assert_eq!(of("[1, 2, oops]"), [0, 7]);
+        assert_eq!(of("12"), [0, 0]);
+    }
 }

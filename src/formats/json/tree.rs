@@ -26,16 +26,8 @@ pub struct Tree<'a> {
 }
 
 pub struct Found<'a> {
-    /// The value's own pointer, with no `*`.
-    pub pointer: String,
-    /// The input's own text for it.
+    /// The input's own text for the value.
     pub text: &'a str,
-}
-
-/// A value with its pointer.
-pub(super) struct Located<'a> {
-    pub pointer: String,
-    pub value: Value<'a>,
 }
 
 impl<'a> Tree<'a> {
@@ -53,8 +45,7 @@ impl<'a> Tree<'a> {
     /// Each value at a JSON Pointer in which `*` is any key or index. Several documents count as
     /// the items of an array.
     pub fn find(&self, pointer: &str) -> Result<Vec<Found<'_>>> {
-        let found =
-            |Located { pointer, value }| Found { pointer, text: self.text.span(self.bytes(value)) };
+        let found = |value| Found { text: self.text.span(self.bytes(value)) };
         Ok(self.locate(pointer)?.into_iter().map(found).collect())
     }
 
@@ -65,7 +56,7 @@ impl<'a> Tree<'a> {
         each: &mut dyn FnMut(&Row) -> Result<()>,
     ) -> Result<()> {
         let mut containers: Vec<Value> = match pointer {
-            Some(pointer) => self.locate(pointer)?.iter().map(|found| found.value).collect(),
+            Some(pointer) => self.locate(pointer)?,
             None => largest_array(self.tape.root()).into_iter().collect(),
         };
         containers.retain(|value| value.is_container());
@@ -80,7 +71,7 @@ impl<'a> Tree<'a> {
                 let mut fields = Vec::new();
                 if container.is_object() {
                     let value = Some(unescape(record.key()));
-                    fields.push(Field { name: "key".into(), value, is_quoted: true });
+                    fields.push(Field { name: "key".into(), value });
                 }
                 self.spread(record, &mut fields);
                 let bytes = self.bytes(record);
@@ -119,9 +110,8 @@ impl<'a> Tree<'a> {
             return;
         }
         let string = value.string().map(unescape);
-        let is_quoted = string.is_some();
         let other = || (value.text() != "null").then(|| value.text().into());
-        fields.push(Field { name, value: string.or_else(other), is_quoted });
+        fields.push(Field { name, value: string.or_else(other) });
     }
 
     fn bytes(&self, value: Value) -> Range<usize> {
@@ -147,16 +137,16 @@ impl<'a> Tree<'a> {
         Box::new(members.into_iter())
     }
 
-    pub(super) fn locate(&self, pointer: &str) -> Result<Vec<Located<'_>>> {
+    pub(super) fn locate(&self, pointer: &str) -> Result<Vec<Value<'_>>> {
         ensure!(
             pointer.is_empty() || pointer.starts_with('/'),
             "{pointer:?} is not a JSON Pointer: write each key or index after a slash, as in /items/0/name"
         );
-        let root = || vec![Located { pointer: String::new(), value: self.tape.root() }];
+        let root = || vec![self.tape.root()];
         let mut found = root();
         for step in pointer.split('/').skip(1) {
             let mut inner = Vec::new();
-            for outer in &found {
+            for &outer in &found {
                 self.step(outer, step, &mut inner)?;
             }
             found = inner;
@@ -166,34 +156,21 @@ impl<'a> Tree<'a> {
     }
 
     /// Adds the members of `outer` that one step of a pointer names.
-    fn step<'t>(
-        &self,
-        outer: &Located<'t>,
-        step: &str,
-        found: &mut Vec<Located<'t>>,
-    ) -> Result<()> {
-        let located =
-            |step: &str, value| Located { pointer: format!("{}/{step}", outer.pointer), value };
-        let mut members = self.members(outer.value);
-        if outer.value.is_object() {
+    fn step<'t>(&self, outer: Value<'t>, step: &str, found: &mut Vec<Value<'t>>) -> Result<()> {
+        if outer.is_object() {
             let key = step.replace("~1", "/").replace("~0", "~");
             // Of duplicate keys the last counts, as in every JSON library. A marker spells a key
             // with its escapes, and so may the user.
             let is_named = |member: &Value| member.key() == key || unescape(member.key()) == key;
-            match self.members(outer.value).filter(is_named).last() {
-                Some(member) => found.push(located(step, member)),
-                None if step == "*" => {
-                    found
-                        .extend(members.map(|member| located(&pointer_step(member.key()), member)));
-                }
-                None => {}
+            match self.members(outer).filter(is_named).last() {
+                None if step == "*" => found.extend(self.members(outer)),
+                named => found.extend(named),
             }
         } else if step == "*" {
-            found
-                .extend(members.enumerate().map(|(index, item)| located(&index.to_string(), item)));
-        } else if let (Ok(index), true) = (step.parse::<usize>(), outer.value.is_array()) {
+            found.extend(outer.members());
+        } else if let (Ok(index), true) = (step.parse::<usize>(), outer.is_array()) {
             ensure!(index.to_string() == step, "{step:?} is not an index: write {index}");
-            found.extend(members.nth(index).map(|item| located(step, item)));
+            found.extend(outer.members().nth(index));
         }
         Ok(())
     }

@@ -16,7 +16,7 @@ use std::cell::OnceCell;
 
 use crate::mine::column::Column;
 use crate::select::{Merit, Need, Unit};
-use crate::signals::time;
+use crate::signals::{id, time};
 pub use grain::Grain;
 pub use labels::is_filler;
 pub use rank::{Picks, is_odd_one_out};
@@ -100,8 +100,12 @@ impl<'a> Records<'a> {
             let is_epoch = epochs.is_some();
             (words, tells) = (epochs.unwrap_or(words), tells || is_epoch);
             if let Some(Signal::Series { time }) = signal {
-                let measures = varies && !is_epoch && time != Some(field);
+                let measures = varies && !is_epoch && time != Some(field) && !id::is_key(&self.names[field]);
                 if let Some(series) = self.series()[field].as_ref().filter(|_| measures) {
+                    // A few values would be listed, and long whole numbers taken for ids.
+                    if is_listed || column.measure().is_none() {
+                        words = series.range(self, field);
+                    }
                     words += &series.story(self, field, time);
                 }
                 // That a lone measurement never changed is all there is to know about it.

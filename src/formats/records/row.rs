@@ -15,6 +15,4 @@ pub struct Field<'a> {
     pub name: Cow<'a, str>,
     /// Without quotes or escapes; `None` for null and for an empty cell.
     pub value: Option<Cow<'a, str>>,
-    /// Whether the input says that it is a string.
-    pub is_quoted: bool,
 }

@@ -1,4 +1,4 @@
-//! What a field looks like, judged from evenly spaced records.
+//! What a field looks like, judged from a sample of the records.
 
 use std::cmp::Ordering;
 
@@ -11,10 +11,15 @@ use crate::text::Slice;
 /// The most rows that are looked at.
 const SAMPLE: usize = 200;
 
-/// Evenly spaced rows out of `count`. Records made of just these give the same signal.
+/// A row from each of equal stretches of `count` rows, in order. Its place in the stretch varies,
+/// or periodic data would show one phase only. Records made of just these give the same signal.
 pub fn sample(count: usize) -> impl Iterator<Item = usize> {
     let size = count.min(SAMPLE);
-    (0..size).map(move |at| at * count / size)
+    (0..size).map(move |at| {
+        let [start, end] = [at, at + 1].map(|at| at * count / size);
+        let scattered = (at as u32).wrapping_mul(0x9e37_79b9) >> 8;
+        start + scattered as usize % (end - start)
+    })
 }
 
 pub struct Sampled<'a> {

@@ -54,6 +54,14 @@ impl Series {
         Some(Self { lowest, highest, changes })
     }
 
+    pub fn range(&self, records: &Records, field: usize) -> String {
+        let [lowest, highest] = [self.lowest, self.highest].map(|row| (records.cell)(row, field).unwrap_or_default());
+        match records.values(field).filter(|(_, value)| reading(value).is_none()).count() {
+            0 => format!("{lowest}..{highest}"),
+            others => format!("{lowest}..{highest}, other ×{others}"),
+        }
+    }
+
     /// What follows the range in a summary: the ends, when it peaked, and the largest changes.
     pub fn story(&self, records: &Records, field: usize, time: Option<usize>) -> String {
         let value = |row| (records.cell)(row, field).unwrap_or("absent");

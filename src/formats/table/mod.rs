@@ -126,7 +126,7 @@ pub fn rows(text: &str, each: &mut dyn FnMut(&Row) -> anyhow::Result<()>) -> any
         for row in table.rows() {
             let fields = table.header().cells().zip(row.cells()).map(|(name, cell)| {
                 let value = Some(cell.trim()).filter(|cell| !cell.is_empty()).map(Cow::Borrowed);
-                Field { name: name.trim().into(), value, is_quoted: false }
+                Field { name: name.trim().into(), value }
             });
             let text = source.lines().text(row.lines());
             each(&Row { line: row.lines().start + 1, text, fields: fields.collect() })?;
