@@ -100,7 +100,8 @@ impl<'a> Records<'a> {
             let is_epoch = epochs.is_some();
             (words, tells) = (epochs.unwrap_or(words), tells || is_epoch);
             if let Some(Signal::Series { time }) = signal {
-                let measures = varies && !is_epoch && time != Some(field) && !id::is_key(&self.names[field]);
+                let measures =
+                    varies && !is_epoch && time != Some(field) && !id::is_key(&self.names[field]);
                 if let Some(series) = self.series()[field].as_ref().filter(|_| measures) {
                     // A few values would be listed, and long whole numbers taken for ids.
                     if is_listed || column.measure().is_none() {

@@ -55,7 +55,8 @@ impl Series {
     }
 
     pub fn range(&self, records: &Records, field: usize) -> String {
-        let [lowest, highest] = [self.lowest, self.highest].map(|row| (records.cell)(row, field).unwrap_or_default());
+        let [lowest, highest] =
+            [self.lowest, self.highest].map(|row| (records.cell)(row, field).unwrap_or_default());
         match records.values(field).filter(|(_, value)| reading(value).is_none()).count() {
             0 => format!("{lowest}..{highest}"),
             others => format!("{lowest}..{highest}, other ×{others}"),
