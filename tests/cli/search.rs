@@ -134,6 +134,7 @@ fn logs_diagnostics_and_tests_are_not_hits() {
         lines(|n| format!("tests/test_cart.py::test_total_{n} PASSED")),
         lines(|n| format!("INFO:app.worker:finished job {n}")),
         lines(|n| format!("import lib/part{n}.js")),
+        lines(|n| format!("ORD-{},{n},settled", 5000 + n)),
     ];
     let sandbox = Sandbox::new();
     for other in others {

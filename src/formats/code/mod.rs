@@ -2,6 +2,7 @@
 
 mod indentation;
 mod outline;
+#[cfg(feature = "grammars")]
 mod syntax;
 mod trace;
 
@@ -46,6 +47,9 @@ impl Document for Code<'_> {
         let lines: Vec<&str> = self.0.split_inclusive('\n').collect();
         let definitions = match trace::is_lone(&Sample::new(self.0)) {
             true => Vec::new(),
+            #[cfg(not(feature = "grammars"))]
+            false => indentation::definitions(&lines),
+            #[cfg(feature = "grammars")]
             false => {
                 syntax::definitions(self.0).unwrap_or_else(|| indentation::definitions(&lines))
             }

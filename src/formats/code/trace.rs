@@ -1,7 +1,8 @@
 //! Tells a lone stack trace, which is read as source is: whole.
 
-use crate::formats::{Sample, log};
+use crate::formats::Sample;
 use crate::signals::frame::{is_call, is_frame};
+use crate::signals::shape::is_stamped;
 
 /// A trace has a message, and maybe the command before it; more is the output of a whole run.
 const OTHER_LINES: usize = 10;
@@ -23,5 +24,5 @@ pub fn is_lone(sample: &Sample) -> bool {
     };
     let others: Vec<&str> =
         sample.text.lines().filter(|line| !belongs(line)).take(OTHER_LINES + 1).collect();
-    others.len() <= OTHER_LINES && others.iter().filter(|line| log::is_stamped(line)).count() <= 1
+    others.len() <= OTHER_LINES && others.iter().filter(|line| is_stamped(line)).count() <= 1
 }

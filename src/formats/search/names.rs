@@ -53,13 +53,14 @@ pub fn shows(lines: &[Cow<str>]) -> bool {
     if !is_list(lines, NAME_SHARE, |at| is_name(&lines[at]) || heading(&lines[at]).is_some()) {
         return false;
     }
-    let (mut pairs, mut ordered, mut lettered) = (0, 0, 0);
+    let (mut pairs, mut ordered, mut wordlike) = (0, 0, 0);
     for pair in lines.windows(2).filter(|pair| is_name(&pair[0]) && is_name(&pair[1])) {
         pairs += 1;
         ordered += usize::from(pair[0] < pair[1] || by_letters(&pair[0], &pair[1]).is_lt());
-        lettered += usize::from(pair[0].contains(char::is_alphabetic));
+        // Rows of values are in order too, but have commas or only digits.
+        wordlike += usize::from(pair[0].contains(char::is_alphabetic) && !pair[0].contains(','));
     }
-    pairs >= FEWEST_NAMES && ordered as f32 >= NAME_SHARE * pairs as f32 && lettered * 2 > pairs
+    pairs >= FEWEST_NAMES && ordered as f32 >= NAME_SHARE * pairs as f32 && wordlike * 2 > pairs
 }
 
 /// The order of most locales, which pass over case and punctuation.
