@@ -249,7 +249,7 @@ fn files_as_windows_and_terminals_save_them_read_alike() {
 fn cut_off_json_passes_unchanged() {
     let (sandbox, rows) = (Sandbox::new(), parcels(400));
     for whole in [pretty(&rows), json!({"rows": rows}).to_string()] {
-        for part in [&whole[..whole.len() - 25], &whole[whole.len() / 3..]] {
+        for part in [whole.split_at(whole.len() - 25).0, whole.split_at(whole.len() / 3).1] {
             assert!(sandbox.text(&[], part) == part);
         }
     }
@@ -258,7 +258,7 @@ fn cut_off_json_passes_unchanged() {
 #[test]
 fn a_cut_off_last_line_stays_beside_the_rows() {
     let lines: String = parcels(40).iter().map(|row| format!("{row}\n")).collect();
-    let cut = &lines[..lines.len() - 20];
+    let cut = lines.split_at(lines.len() - 20).0;
     assert_shows(&round_trip(cut, cut), ["39 rows", cut.lines().last().unwrap()]);
 }
 

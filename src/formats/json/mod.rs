@@ -201,7 +201,8 @@ impl Document for Json<'_> {
 }
 
 pub fn expand(_legend: &str, body: &str) -> Option<String> {
-    let body = body.replace("\r\n", "\n");
+    let body: Cow<str> =
+        if body.contains('\r') { body.replace("\r\n", "\n").into() } else { body.into() };
     let mut out = String::new();
     let mut reader = Reader::new(unquote(&body, &mut out))?;
     let is_stream = reader.take(DOCUMENTS);
