@@ -25,10 +25,12 @@ class Proxy:
 
 
 @contextmanager
-def proxy_to(headroom: Path, upstream: str) -> Iterator[Proxy]:
+def proxy_to(headroom: Path, upstream: str, **variables: str) -> Iterator[Proxy]:
     with tempfile.TemporaryDirectory() as home:
         argv = [str(headroom), "proxy", "--port", "0", "--upstream", upstream]
-        with subprocess.Popen(argv, env={"HOME": home}, stderr=subprocess.PIPE, text=True) as child:
+        with subprocess.Popen(
+            argv, env={"HOME": home, **variables}, stderr=subprocess.PIPE, text=True
+        ) as child:
             assert child.stderr
             try:
                 proxy = Proxy(re.findall(r"http://\S+", child.stderr.readline())[0])

@@ -4,10 +4,13 @@ Each sends a long log as a tool's result, streamed and not, with a dummy key.
 """
 
 import argparse
+import ssl
+import subprocess
+import tempfile
 import threading
 from pathlib import Path
 
-from anthropic import Anthropic
+from anthropic import Anthropic, APIStatusError
 from anthropic.types import MessageParam, ToolParam
 from google import genai
 from google.genai import types
@@ -106,6 +109,32 @@ def google(url: str, streams: bool) -> str:
     return "".join(chunk.text or "" for chunk in chunks)
 
 
+def check_tls(headroom: Path) -> None:
+    """An upstream's certificate must be one that the system trusts."""
+    with tempfile.TemporaryDirectory() as folder, Model([]) as model:
+        key, certificate = f"{folder}/key.pem", f"{folder}/certificate.pem"
+        request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=scripted"
+        request += " -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+        argv = [*request.split(), "-keyout", key, "-out", certificate]
+        subprocess.run(argv, check=True, capture_output=True)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate, key)
+        model.socket = context.wrap_socket(model.socket, server_side=True)
+        threading.Thread(target=model.serve_forever, daemon=True).start()
+        upstream = model.url.replace("http", "https")
+        with proxy_to(headroom, upstream, SSL_CERT_FILE=certificate) as proxy:
+            assert anthropic(proxy.url, streams=True) == "Done."
+        with proxy_to(headroom, upstream) as proxy:
+            try:
+                anthropic(proxy.url, streams=True)
+            except APIStatusError as error:
+                assert error.status_code == 502 and "certificate" in error.message, error
+            else:
+                raise AssertionError("an unknown certificate was trusted")
+        model.shutdown()
+    print("ok tls")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("headroom", type=Path, help="the binary")
@@ -123,6 +152,7 @@ def main() -> None:
             usage = [proxy.savings[f"provider_{x}_tokens"] for x in ("input", "cached", "output")]
             assert usage == [INPUT, CACHED, OUTPUT], proxy.savings
             print("ok", sdk.__name__, "streamed" if streams else "whole", flush=True)
+    check_tls(headroom)
 
 
 if __name__ == "__main__":

@@ -10,13 +10,11 @@ mod memo;
 mod request;
 mod tools;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
 use super::{Policy, Verdict, splice};
 use crate::session::Session;
-use crate::{Options, tokens};
+use crate::{Options, engine, tokens};
 pub use call::Asked;
 use conversation::Conversation;
 use earlier::Indexes;
@@ -82,13 +80,12 @@ impl Turns {
         settings: &Settings,
         session: &mut Session,
     ) -> Result<String> {
-        let work = AssertUnwindSafe(|| {
+        engine::guard(|| {
             let body = str::from_utf8(body).context("the body is not UTF-8")?;
             let request = Request::read(body, &settings.roles, &self.asked)?;
             let edits = Conversation::new(&request, settings, session, &mut self.indexes).shorten();
             Ok(splice::replace(body, edits))
-        });
-        catch_unwind(work).unwrap_or_else(|_| Err(anyhow!("internal error")))
+        })?
     }
 
     /// Takes note of a reply's calls, as their results may come without them.

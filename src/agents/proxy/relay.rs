@@ -97,13 +97,10 @@ impl Relay {
         };
         let (mut head, body) =
             self.client.send(Request::from_parts(head, body)).await?.into_parts();
+        let worker = (is_chat && head.status.is_success()).then(|| self.worker.clone());
+        let body = Reply::new(body, &head.headers, worker);
         drop_hop_by_hop(&mut head.headers);
         head.version = Version::HTTP_11;
-        let body = if is_chat && head.status.is_success() {
-            Reply::metered(body, &head.headers, self.worker.clone())
-        } else {
-            Reply::unread(body)
-        };
         Ok(Response::from_parts(head, body))
     }
 }

@@ -1,12 +1,14 @@
 //! A reply's body on its way back. Each chunk goes on at once and untouched, and a copy is read
 //! for the provider's usage and the model's calls.
 
+use std::error::Error;
 use std::io::{self, Write};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use hyper::HeaderMap;
 use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
+use hyper::header::{CONTENT_LENGTH, TRANSFER_ENCODING};
 
 use super::encoding::Encoding;
 use super::usage::Tally;
@@ -19,19 +21,29 @@ const COPY_LIMIT: usize = 32 << 20;
 
 pub struct Reply {
     body: Incoming,
+    /// Whether only the end of the connection marks the end of the body.
+    ends_at_close: bool,
     copy: Option<Box<dyn Write + Send>>,
 }
 
 impl Reply {
-    pub fn unread(body: Incoming) -> Self {
-        Self { body, copy: None }
-    }
-
     /// When the reply ends, or is cut short, `worker` gets the usage that it has reported.
-    pub fn metered(body: Incoming, headers: &HeaderMap, worker: Handle) -> Self {
-        let meter = Meter { held: Vec::new(), is_stream: None, tally: Tally::default(), worker };
-        Self { body, copy: Encoding::of(headers).and_then(|encoding| encoding.writer(meter)).ok() }
+    pub fn new(body: Incoming, headers: &HeaderMap, worker: Option<Handle>) -> Self {
+        let copy = worker.and_then(|worker| {
+            let meter =
+                Meter { held: Vec::new(), is_stream: None, tally: Tally::default(), worker };
+            Encoding::of(headers).and_then(|encoding| encoding.writer(meter)).ok()
+        });
+        let ends_at_close =
+            !headers.contains_key(CONTENT_LENGTH) && !headers.contains_key(TRANSFER_ENCODING);
+        Self { body, ends_at_close, copy }
     }
+}
+
+/// Many servers close a connection without TLS's last message, and their clients accept that.
+fn is_bare_close(error: &hyper::Error) -> bool {
+    let cause = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::UnexpectedEof)
 }
 
 impl Body for Reply {
@@ -42,7 +54,8 @@ impl Body for Reply {
         mut self: Pin<&mut Self>,
         context: &mut Context,
     ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
-        let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
+        let frame = ready!(Pin::new(&mut self.body).poll_frame(context))
+            .filter(|frame| !(self.ends_at_close && frame.as_ref().is_err_and(is_bare_close)));
         let chunk = frame.as_ref().and_then(|frame| frame.as_ref().ok()?.data_ref());
         if let (Some(chunk), Some(copy)) = (chunk, &mut self.copy)
             && copy.write_all(chunk).and_then(|()| copy.flush()).is_err()

@@ -7,6 +7,8 @@ mod gemini;
 mod opencode;
 
 use std::ffi::{OsStr, OsString};
+use std::io::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -16,6 +18,7 @@ use tempfile::TempDir;
 
 use super::Agent;
 use super::proxy::{Proxy, Upstream};
+use crate::{os, text};
 
 /// The agents that can be pointed at a proxy.
 pub const AGENTS: [Agent; 4] = [Agent::Claude, Agent::Codex, Agent::Gemini, Agent::Opencode];
@@ -96,10 +99,7 @@ impl<'p> Launch<'p> {
     /// Writes settings that hold for this run alone.
     fn scratch_file(&self, name: &str, settings: &Value) -> Result<PathBuf> {
         let path = self.scratch.path().join(name);
-        std::io::Write::write_all(
-            &mut crate::os::create_private(&path)?,
-            settings.to_string().as_bytes(),
-        )?;
+        os::create_private(&path)?.write_all(settings.to_string().as_bytes())?;
         Ok(path)
     }
 
@@ -144,7 +144,7 @@ impl<'p> Launch<'p> {
 /// An option's value, and the arguments that give it.
 struct Given {
     value: String,
-    words: std::ops::Range<usize>,
+    words: Range<usize>,
 }
 
 /// An empty variable counts as not set.
@@ -164,11 +164,11 @@ fn folders_up() -> Vec<PathBuf> {
 
 /// A file's text, which is empty if there is no such file.
 fn read(path: &Path) -> String {
-    encoding_rs::UTF_8.decode(&std::fs::read(path).unwrap_or_default()).0.into_owned()
+    text::decode(&std::fs::read(path).unwrap_or_default()).text.into_owned()
 }
 
-/// Settings in JSON, which may have comments. If the agent could not see from them where its server
-/// is, neither can we, and a guess could send its key to the wrong one.
+/// Settings in JSON, which may have comments. A damaged file is an error, as a guess at the server
+/// could send the user's key to the wrong one.
 fn read_json(path: &Path) -> Result<Value> {
     parse_json(&read(path)).with_context(|| format!("cannot read {}", path.display()))
 }
