@@ -42,8 +42,10 @@ impl Client {
             return Ok(self.plain.request(request).await?);
         }
         let secure = self.secure.get_or_try_init(|| async {
-            let tls = HttpsConnectorBuilder::new()
-                .with_provider_and_native_roots(rustls::crypto::ring::default_provider());
+            // This uses ring, which the store needs anyway. It is deprecated for having no
+            // post-quantum key exchange, but the alternative builds a large C library.
+            #[expect(deprecated)]
+            let tls = HttpsConnectorBuilder::new().with_native_roots();
             let tls = tls.context("cannot load the system's certificates")?;
             anyhow::Ok(pooled(tls.https_only().enable_http1().wrap_connector(Dialer)))
         });
