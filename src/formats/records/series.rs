@@ -111,6 +111,10 @@ fn changes(values: &[f64]) -> Vec<Change> {
     if noise <= 0.0 {
         return Vec::new();
     }
+    // The median step is off by the noise, which adds up over a window. The ordinary ones' mean is not.
+    let all = values.windows(2).map(|pair| pair[1] - pair[0]);
+    let ordinary = all.filter(|step| (step - slope).abs() <= FAR * noise);
+    let climb = ordinary.clone().sum::<f64>() / ordinary.count().max(1) as f64;
     let mut changes = Vec::new();
     let mut note = |change: Change| {
         changes.push(change);
@@ -119,7 +123,7 @@ fn changes(values: &[f64]) -> Vec<Change> {
         }
     };
     // A steady climb is no change, and neither is its absence.
-    let size_of = |rise: f64, run: f64| rise.abs().min((rise - slope * run).abs()) / noise;
+    let size_of = |rise: f64, run: f64| rise.abs().min((rise - climb * run).abs()) / noise;
     let step = |at: usize| (values[at] - values[at - 1]).abs();
     let (mut levels, mut shift) = (VecDeque::new(), None::<Change>);
     for (row, value) in values.iter().enumerate() {
