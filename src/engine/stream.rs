@@ -64,7 +64,7 @@ fn plan(
         let is_asked = options.budget.is_some() || options.focus.query.is_some();
         // Mining by lines is the one way to keep to a budget in bounded memory.
         let may_mine = store.is_some() && !options.lossless && format != Format::Binary;
-        let mines = may_mine && (format == Format::Log || is_asked);
+        let mines = may_mine && (matches!(format, Format::Log | Format::Build) || is_asked);
         let streaming = if mines { Plan::Mine } else { Plan::Pass(format) };
         if matches!(format, Format::Binary | Format::Text | Format::Log) {
             return Ok(streaming);

@@ -15,8 +15,6 @@ pub mod search;
 pub mod table;
 pub mod yaml;
 
-use anyhow::Context;
-
 use crate::select::{Draft, Focus};
 use crate::{Format, marker};
 pub use sample::Sample;
@@ -101,11 +99,4 @@ fn expand_parts(body: &str) -> Option<String> {
         Some((form, legend)) => expand_form(form, legend, &part[1..].concat()),
     });
     expanded.collect()
-}
-
-/// The text of the value at a JSON Pointer in JSON or YAML; `None` if there is no such value.
-pub fn pointer(text: &str, pointer: &str) -> anyhow::Result<Option<String>> {
-    let document = json::Json::new(text).or_else(|| yaml::as_json(text));
-    let document = document.context("the original is not JSON or YAML: use --grep or --lines")?;
-    Ok(document.at(pointer)?.map(str::to_owned))
 }

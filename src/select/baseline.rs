@@ -1,14 +1,14 @@
 //! Texts that the reader has already seen, and the stretches that a new text shares with them.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
-use crate::signals::shape;
-
 /// A new text is compared with this many of the sources that it is most like.
-const COMPARED: usize = 4;
+const COMPARED: usize = 6;
 /// A line that a source has many times is tried at this many of its places.
 const PLACES: usize = 8;
 
@@ -22,7 +22,7 @@ pub struct Source {
     /// What the reader knows it by.
     pub name: String,
     pub text: String,
-    shapes: OnceLock<HashSet<u64>>,
+    lines: OnceLock<HashSet<u64>>,
 }
 
 /// Lines of a new text that a source has too, in the same order and with none between.
@@ -41,14 +41,21 @@ impl Shared {
     }
 }
 
-fn shapes(text: &str) -> HashSet<u64> {
-    text.lines().map(shape::of).filter(|&shape| shape != 0).collect()
+/// The hash of each of the text's lines without its padding, and the line's length.
+fn lines(text: &str) -> impl Iterator<Item = (u64, usize)> {
+    text.lines().map(str::trim).map(|line| (FixedState::default().hash_one(line), line.len()))
+}
+
+impl Source {
+    fn has(&self, line: u64) -> bool {
+        self.lines.get_or_init(|| lines(&self.text).map(|(hash, _)| hash).collect()).contains(&line)
+    }
 }
 
 impl Baseline {
     /// Adds a text just as the reader saw it. `name` completes "as in …".
     pub fn add(&mut self, name: &str, text: &str) {
-        self.sources.push(Source { name: name.into(), text: text.into(), shapes: OnceLock::new() });
+        self.sources.push(Source { name: name.into(), text: text.into(), lines: OnceLock::new() });
     }
 
     /// Each source's name and text, earliest first.
@@ -56,27 +63,21 @@ impl Baseline {
         self.sources.iter().map(|source| (source.name.as_str(), source.text.as_str()))
     }
 
-    /// The sources with the most lines like this text's. Each is chosen for lines that those before
-    /// it lack, and the later of two equals goes first.
+    /// The sources that have the most of this text. Each is chosen for lines that those before it
+    /// lack, and the later of two equals goes first.
     pub fn likest(&self, text: &str) -> Vec<&Source> {
-        let (mut wanted, mut likest) = (shapes(text), Vec::new());
-        for round in 0..COMPARED {
-            let common = |source: &&Source| {
-                source.shapes.get_or_init(|| shapes(&source.text)).intersection(&wanted).count()
+        let (mut wanted, mut likest): (Vec<_>, _) = (lines(text).collect(), Vec::new());
+        let mut sources: Vec<&Source> = self.sources.iter().collect();
+        while likest.len() < COMPARED {
+            let common = |source: &Source| -> usize {
+                wanted.iter().filter(|(line, _)| source.has(*line)).map(|(_, bytes)| bytes).sum()
             };
-            let Some(best) = self.sources.iter().max_by_key(common).filter(|it| common(it) > 0)
-            else {
-                break;
-            };
+            let mut sharing: Vec<(usize, &Source)> = sources.iter().map(|&it| (common(it), it)).collect();
+            sharing.retain(|(bytes, _)| *bytes > 0);
+            let Some(&(_, best)) = sharing.iter().max_by_key(|(bytes, _)| *bytes) else { break };
+            sources = sharing.into_iter().map(|(_, source)| source).collect();
+            wanted.retain(|(line, _)| !best.has(*line));
             likest.push(best);
-            // The run before the last may be the one with the same numbers.
-            if round == 0 {
-                let others = self.sources.iter().filter(|&other| !std::ptr::eq(other, best));
-                likest.extend(
-                    others.max_by_key(common).filter(|other| common(other) == common(&best)),
-                );
-            }
-            wanted.retain(|shape| best.shapes.get().is_none_or(|shapes| !shapes.contains(shape)));
         }
         likest
     }

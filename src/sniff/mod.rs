@@ -8,6 +8,7 @@ mod source;
 use std::cell::LazyCell;
 
 use crate::Format;
+use crate::signals::{shape, time};
 use crate::formats::plain::{self, Plain};
 use crate::formats::{
     Document, Parsed, Refusal, Sample, build, code, diff, html, json, log, prose, search, table,
@@ -48,7 +49,7 @@ type Sign = fn(&Look) -> bool;
 
 /// The first format whose sign shows and whose parser agrees is the text's. Formats that really
 /// parse come first, then those that are told by the look of their lines.
-const SIGNS: [(Format, Sign); 18] = [
+const SIGNS: [(Format, Sign); 19] = [
     (Format::Binary, |look| plain::is_binary(look.sample)),
     (Format::Log, |look| log::is_json_lines(look.sample)),
     (Format::Json, |look| json::recognises(look.sample)),
@@ -65,11 +66,25 @@ const SIGNS: [(Format, Sign); 18] = [
     (Format::Build, |look| (look.is_run)()),
     (Format::Prose, |look| look.sample.share(|line| line.starts_with("```")) > 0.0),
     (Format::Code, |look| source::is_mostly_source(look.sample)),
+    (Format::Text, |look| is_dated_list(look.sample)),
     (Format::Log, |look| log::recognises(look.sample)),
     (Format::Prose, |look| prose::recognises(look.sample)),
     (Format::Build, |look| build::resembles(look.sample)),
     (Format::Text, |_| true),
 ];
+
+/// A listing of files has a time on each line as a log does, but a path in place of a message.
+fn is_dated_list(sample: &Sample) -> bool {
+    let is_entry = |line: &str| {
+        let is_word = |word: &str| word.len() > 2 && shape::is_plain(word) && !time::is_calendar_name(word);
+        let mut words = line.split_ascii_whitespace();
+        let is_path = words.next_back().is_some_and(|last| last.contains(['/', '.']) && !last.contains(['=', '"']));
+        let is_owned = words.next().is_some_and(|mode| mode.len() >= 10 && mode.bytes().all(|it| b"-dlrwxstT+.@".contains(&it)));
+        is_owned || is_path && words.clone().count() <= 4 && !words.any(|word| is_word(word) || word.contains('='))
+            && shape::is_stamped(line.trim_start()) && line.contains(char::is_alphabetic)
+    };
+    sample.share(is_entry) > 0.8
+}
 
 fn is_flat_log(sample: &Sample) -> bool {
     sample.share(|line| line.starts_with(' ')) == 0.0 && log::recognises(sample)

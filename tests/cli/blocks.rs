@@ -23,6 +23,12 @@ fn a_list_is_content() {
 }
 
 #[test]
+fn a_listing_with_times_is_not_a_log() {
+    let entry = |at: usize| format!("2031-03-09 02:{:02}:00 {:8} backups/{}.tar", at % 60, at * 977, name(at));
+    assert_shows(&readable(&[], &repeated(600, entry)), (0..600).map(|at| format!("/{}.tar", name(at))));
+}
+
+#[test]
 fn what_a_test_printed_is_not_counted_as_passing() {
     let run = repeated(90, |at| match at % 30 {
         4 => format!("tests/test_tax.py::test_{} rate={at}\nPASSED", name(at)),

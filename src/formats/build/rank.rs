@@ -56,7 +56,7 @@ pub fn of(output: &Output, folds: &Folds) -> Vec<Worth> {
     {
         report(&output.lines, block, &mut kinds, &mut worths);
         // A linter with this much to say is read for its messages and places.
-        for at in block.lines.clone().filter(|_| folds.is_over && !block.is_failure) {
+        for at in block.lines.clone().filter(|_| folds.is_cut && !block.is_failure) {
             worths[at].is_spare = output.lines[at].role == Role::Quote;
         }
     }

@@ -20,7 +20,7 @@ pub fn recognises(sample: &Sample) -> bool {
         return true;
     }
     let (mut verdicts, mut results, mut steps, mut frames, mut stamped) = (0, 0, 0, 0, 0);
-    let (mut ends_in_verdict, mut in_event) = (false, false);
+    let (mut ends_in_verdict, mut in_event, mut quotes) = (false, false, 0);
     for (at, (line, raw)) in lines.iter().zip(&sample.lines).enumerate() {
         // What is indented under a log's line is part of its event.
         in_event = shape::is_stamped(line) || in_event && line.starts_with([' ', '\t']);
@@ -38,11 +38,13 @@ pub fn recognises(sample: &Sample) -> bool {
             is_result || diagnostic::is_diagnostic(body) || diagnostic::is_pointer(body),
         );
         steps += usize::from(!line.starts_with("[INFO") && progress::is_progress(body));
+        quotes += usize::from(diagnostic::is_quotation(body));
         frames += usize::from(frame::is_frame(line));
     }
     // A test run may print more of its service's log than anything else.
     ends_in_verdict
         || results * 5 > lines.len()
+        || results >= 3 && (results + quotes) * 3 > lines.len()
         || stamped * 3 < lines.len()
             && (verdicts > 0 || results * 12 > lines.len() || steps * 2 > lines.len())
         || stamped <= 2 && frames * 6 > lines.len()

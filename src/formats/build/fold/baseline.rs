@@ -108,9 +108,9 @@ pub fn fold(output: &Output, baseline: &Baseline, text: &str, how: Match, folds:
                 && b.source == 0
                 && (a.end()..=a.end() + MOST_GONE).contains(&b.start)
         };
-        // A whole report is found by its title, and those that are gone are named.
+        // A whole report is found by its first line.
         let is_between_reports =
-            |at: usize| how != Match::Exact && source == 0 && output.outline.is_edge_of_report(at);
+            |at: usize| how != Match::Exact && output.outline.is_edge_of_report(at);
         let opens = start == 0
             || is_between_reports(now.lines[lines.start])
             || before.is_some_and(|before| goes_on(before, stretch));

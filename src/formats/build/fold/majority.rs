@@ -21,17 +21,14 @@ const STATE_WORDS: usize = 4;
 const CHANGES: [&str; 9] =
     ["modified", "deleted", "removed", "destroyed", "changed", "added", "renamed", "new", "delete"];
 
-/// The size of each family's largest template, and whether it has a rare one too.
-fn families(all: &[Template]) -> HashMap<u64, (usize, bool)> {
-    let mut families: HashMap<u64, (usize, bool)> = HashMap::default();
+/// The size of each family's largest template.
+fn largest(all: &[Template]) -> HashMap<u64, usize> {
+    let mut largest: HashMap<u64, usize> = HashMap::default();
     for template in all {
-        let largest = &mut families.entry(template.family).or_default().0;
-        *largest = template.count.max(*largest);
+        let count = largest.entry(template.family).or_default();
+        *count = template.count.max(*count);
     }
-    for template in all {
-        families.entry(template.family).and_modify(|it| it.1 |= template.count * RARITY <= it.0);
-    }
-    families
+    largest
 }
 
 /// The lines of progress that break the pattern of many, such as a 404 among 200s.
@@ -49,10 +46,10 @@ pub fn odd_progress(lines: &[Line]) -> Vec<usize> {
     let mut usual: HashMap<&str, usize> = HashMap::default();
     steps.iter().flat_map(|&at| codes(at)).for_each(|code| *usual.entry(code).or_default() += 1);
     let has_usual_code = usual.values().any(|&count| count * 2 > steps.len());
-    let families = families(&found.all);
+    let largest = largest(&found.all);
     let is_odd = |&(&at, &template): &(&usize, &usize)| {
         let template = &found.all[template];
-        template.count * MANY <= families[&template.family].0
+        template.count * MANY <= largest[&template.family]
             && template.first == steps.partition_point(|&it| it < at)
             || has_usual_code && codes(at).any(|code| usual[code] * SEVERAL <= steps.len())
     };
@@ -76,51 +73,54 @@ pub fn fold(output: &Output, folds: &mut Folds) {
     let free: Vec<usize> = (0..lines.len()).filter(|&at| is_free[at]).collect();
     let texts: Vec<&str> = free.iter().map(|&at| lines[at].body()).collect();
     let found = templates::of(&texts);
-    let families = families(&found.all);
+    let largest = largest(&found.all);
     let mut members: Vec<Vec<usize>> = vec![Vec::new(); found.all.len()];
     free.iter().zip(&found.of_line).for_each(|(&at, &template)| members[template].push(at));
+    let mut states: Vec<State> = Vec::new();
+    for (index, template) in found.all.iter().enumerate().filter(|(_, it)| it.count >= SEVERAL) {
+        let Some(words) = state(&found.text(index, "*"), texts[template.first]) else { continue };
+        let at = states.iter().position(|known| known.words == words).unwrap_or(states.len());
+        states.extend((at == states.len()).then(|| State { words, ..State::default() }));
+        states[at].lines.extend(unremarkable(lines, &members[index]));
+        states[at].families.push(template.family);
+    }
     // What is printed between a run's results is routine too, but only a want of room folds it.
     let is_break = |role: Role| role.is_failure() || folds.is_over && role.is_noise();
     let breaks: Vec<usize> = (0..lines.len()).filter(|&at| is_break(lines[at].role)).collect();
-    let mut states: Vec<(String, Vec<usize>)> = Vec::new();
-    for (index, template) in found.all.iter().enumerate().filter(|(_, it)| it.count >= SEVERAL) {
-        let (members, text) = (&members[index], found.text(index, "*"));
-        let first = lines[members[0]].body();
-        let span = members[0]..members[members.len() - 1];
-        let has_exception = families[&template.family].1
-            || breaks
-                .get(breaks.partition_point(|&at| at < span.start))
-                .is_some_and(|at| span.contains(at));
-        let is_work = progress::is_command(first) || first.split(' ').any(is_duration);
-        let Some(state) =
-            state(&text, first).filter(|_| has_exception || is_work || is_addresses(first))
-        else {
-            continue;
+    let few: Vec<&Template> = found.all.iter().filter(|it| it.count * RARITY <= largest[&it.family]).collect();
+    for State { words, lines: mut members, families } in states {
+        members.sort_unstable();
+        let (&[first, .., last], true) = (&members[..], members.len() >= SEVERAL) else { continue };
+        let said = lines[first].body();
+        let is_other = |it: &&Template| {
+            families.contains(&it.family) && !words.iter().all(|word| texts[it.first].contains(word))
         };
-        let at = states.iter().position(|known| known.0 == state).unwrap_or_else(|| {
-            states.push((state, Vec::new()));
-            states.len() - 1
-        });
-        states[at].1.extend(unremarkable(lines, members));
-    }
-    for (state, mut members) in states {
-        if members.len() >= MANY
-            || members.len() >= SEVERAL && is_addresses(lines[members[0]].body())
-        {
+        let is_broken = breaks.get(breaks.partition_point(|&at| at < first)).is_some_and(|&at| at < last);
+        let is_work = progress::is_command(said) || said.split(' ').any(is_duration);
+        if is_addresses(said) || members.len() >= MANY && (is_broken || is_work || few.iter().any(is_other)) {
             // The first is the example.
-            members.sort_unstable();
-            members[1..]
-                .iter()
-                .for_each(|&at| folds.of_line[at] = Some(Reason::Majority(folds.states.len())));
-            folds.states.push(state);
+            let reason = Some(Reason::Majority(folds.states.len()));
+            members[1..].iter().for_each(|&at| folds.of_line[at] = reason);
+            folds.states.push(match words.is_empty() {
+                true => "of addresses".to_owned(),
+                false => format!("with \"{}\"", words.join("…")),
+            });
         }
     }
 }
 
-/// The words that a template's lines share, in quotes. Lines that share none are a list.
-fn state(template: &str, first: &str) -> Option<String> {
+/// Lines that share some words.
+#[derive(Default)]
+struct State {
+    words: Vec<String>,
+    lines: Vec<usize>,
+    families: Vec<u64>,
+}
+
+/// The words that a template's lines share. Lines that share none are a list.
+fn state(template: &str, first: &str) -> Option<Vec<String>> {
     if is_addresses(first) {
-        return Some("of addresses".to_owned());
+        return Some(Vec::new());
     }
     let is_program = |&(nth, _): &(usize, &str)| nth == 0 && progress::is_command(first);
     let words = progress::command(template).split_ascii_whitespace().enumerate();
@@ -132,7 +132,7 @@ fn state(template: &str, first: &str) -> Option<String> {
     let is_change =
         |word: &&str| CHANGES.iter().any(|it| it.eq_ignore_ascii_case(word.trim_end_matches(':')));
     (!words.is_empty() && !words.iter().any(is_change))
-        .then(|| format!("with \"{}\"", words.join("…")))
+        .then(|| words.into_iter().map(String::from).collect())
 }
 
 fn is_duration(word: &str) -> bool {

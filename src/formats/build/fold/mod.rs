@@ -51,7 +51,9 @@ pub struct Folds {
     /// Says what the baseline had that is gone, or is empty.
     pub gone: String,
     /// Whether more than the allowance was left once noise had gone.
-    pub is_over: bool,
+    is_over: bool,
+    /// Whether that is so after every step, and content has to be cut.
+    pub is_cut: bool,
 }
 
 /// How far to go.
@@ -89,6 +91,9 @@ impl Folds {
             majority::fold(output, &mut folds);
         }
         noise::headings(output, &mut folds);
+        if let Reach::Majorities { allowance } = reach {
+            folds.is_cut = folds.is_over && folds.leaves_over(output, allowance);
+        }
         folds
     }
 

@@ -11,6 +11,7 @@ const FEWEST_STEPS: usize = 4;
 
 pub fn reconsider(lines: &mut [Line]) {
     doubt_noise(lines);
+    quoted_frames(lines);
     underlined_titles(lines);
     frames_of_several_lines(lines);
     marked_source(lines);
@@ -117,7 +118,7 @@ fn quotations(lines: &mut [Line]) {
     }
 }
 
-/// Test runners number their failures, as in `3) Tariff rounds half even`, or give each a banner.
+/// Test runners number their failures, as in `3) Tariff rounds half even`.
 fn failure_titles(lines: &mut [Line]) {
     let has_failed = lines.iter().any(|line| line.role == Role::FailedTally);
     for line in lines.iter_mut().filter(|line| has_failed && !line.role.is_tally()) {
@@ -126,7 +127,10 @@ fn failure_titles(lines: &mut [Line]) {
             line.role = Role::Failed;
         }
     }
-    // A place and an error's class, with which pytest ends a frame that it has quoted.
+}
+
+/// A place and an error's class, with which pytest ends a frame that it has quoted.
+fn quoted_frames(lines: &mut [Line]) {
     for line in lines.iter_mut().filter(|line| is_words(line.role) && line.follows_blank) {
         let mut words = line.body().split(' ');
         let is_placed =
@@ -171,8 +175,7 @@ fn details_of_passes(lines: &mut [Line]) {
     for line in lines {
         is_inside = line.depth > 0 && (is_inside || before == Role::Pass && line.body() == "---");
         before = line.role;
-        if is_inside
-            || line.body().strip_prefix("1..").is_some_and(|count| count.parse::<u32>().is_ok())
+        if is_inside || line.depth > 0 && line.body().strip_prefix("1..").is_some_and(|count| count.parse::<u32>().is_ok())
         {
             line.role = Role::Progress;
         }

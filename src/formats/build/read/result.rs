@@ -32,7 +32,18 @@ pub fn of(body: &str) -> Option<Role> {
         Some(role) => Some(role),
         None if body.starts_with("not ok ") => Some(Role::Failed),
         None if first == "Failed" && words.count() == 1 => Some(Role::Failed),
-        None => closing(body, first),
+        None => closing(body, first).or_else(|| marked(body)),
+    }
+}
+
+/// A name that ends in a tick, or in the mark that a row would have for it: `name = 0.01 s = .`
+pub fn marked(body: &str) -> Option<Role> {
+    let (name, mark) = body.rsplit_once(' ')?;
+    match mark {
+        "✔" | "✓" | "[OK]" => Some(Role::Pass),
+        "." if name.ends_with(" s =") => Some(Role::Pass),
+        "F" | "E" if name.ends_with(" s =") => Some(Role::Failed),
+        _ => [" ✘ ", " [X] "].iter().any(|mark| body.contains(mark)).then_some(Role::Failed),
     }
 }
 

@@ -75,11 +75,7 @@ pub fn of(line: &Line) -> Role {
         return Role::Rule;
     }
     if line.is_branch {
-        return result::of(
-            body.trim_start_matches(|c: char| !c.is_alphanumeric() && !"✔✘[".contains(c)),
-        )
-        .filter(|role| role.is_failure())
-        .unwrap_or(Role::Plain);
+        return result::marked(body).unwrap_or(Role::Plain);
     }
     if result::is_row_of_passes(body) {
         return Role::Progress;
@@ -132,8 +128,13 @@ fn is_rule(body: &str) -> bool {
     drawn >= 5 && body.chars().all(|c| draws_rules(c) || c.is_ascii_digit() || " []/".contains(c))
 }
 
-/// The character of the rule around a title, or of a long one after it.
+/// The character of the rule around a title, or of a long one on one side of it.
 fn banner(body: &str) -> Option<char> {
+    let (first, _) = body.split_once(' ')?;
+    let leading = first.chars().next().filter(|&c| draws_rules(c) && first.chars().all(|it| it == c));
+    if first.chars().count() >= 8 && leading.is_some() {
+        return leading;
+    }
     let style = body.chars().next_back().filter(|&c| draws_rules(c))?;
     let title = body.trim_end_matches(style);
     let after = body.span(title.len()..).chars().count();
