@@ -10,7 +10,7 @@ use crate::select::{self, Draft, Focus, Heading, MayOmit, Room};
 /// A retrieval costs a whole model turn, so cutting content has to save this many tokens.
 pub const OMISSION_PAYS: usize = 1000;
 /// Nobody retrieves noise, so folding it has only to save this many, net of its marker and gaps.
-pub const FOLDING_PAYS: usize = 40;
+pub const FOLDING_PAYS: usize = 25;
 
 /// A digest, and the document's lines that it does not show.
 pub struct Cut {

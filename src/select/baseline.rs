@@ -7,6 +7,8 @@ use std::sync::OnceLock;
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
+use crate::signals::place;
+
 /// A new text is compared with this many of the sources that it is most like.
 const COMPARED: usize = 6;
 /// A line that a source has many times is tried at this many of its places.
@@ -41,9 +43,10 @@ impl Shared {
     }
 }
 
-/// The hash of each of the text's lines without its padding, and the line's length.
+/// The hash of each of the text's lines without its number and padding, and the line's length.
 fn lines(text: &str) -> impl Iterator<Item = (u64, usize)> {
-    text.lines().map(str::trim).map(|line| (FixedState::default().hash_one(line), line.len()))
+    let bare = text.lines().map(|line| place::unnumbered(line).unwrap_or(line).trim());
+    bare.map(|line| (FixedState::default().hash_one(line), line.len()))
 }
 
 impl Source {

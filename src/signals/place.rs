@@ -55,6 +55,13 @@ pub fn is_position(word: &str) -> bool {
     })
 }
 
+/// The line without the number that `cat -n`, `grep -n` or an agent's file tool puts before it.
+pub fn unnumbered(line: &str) -> Option<&str> {
+    let numbered = line.trim_start_matches(' ');
+    let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.strip_prefix(['\t', '→', ':', '-']).filter(|_| rest.len() < numbered.len())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,7 +8,7 @@ mod source;
 use std::cell::LazyCell;
 
 use crate::Format;
-use crate::signals::{shape, time};
+use crate::signals::{place, shape, time};
 use crate::formats::plain::{self, Plain};
 use crate::formats::{
     Document, Parsed, Refusal, Sample, build, code, diff, html, json, log, prose, search, table,
@@ -49,7 +49,7 @@ type Sign = fn(&Look) -> bool;
 
 /// The first format whose sign shows and whose parser agrees is the text's. Formats that really
 /// parse come first, then those that are told by the look of their lines.
-const SIGNS: [(Format, Sign); 19] = [
+const SIGNS: [(Format, Sign); 20] = [
     (Format::Binary, |look| plain::is_binary(look.sample)),
     (Format::Log, |look| log::is_json_lines(look.sample)),
     (Format::Json, |look| json::recognises(look.sample)),
@@ -68,6 +68,8 @@ const SIGNS: [(Format, Sign); 19] = [
     (Format::Code, |look| source::is_mostly_source(look.sample)),
     (Format::Text, |look| is_dated_list(look.sample)),
     (Format::Log, |look| log::recognises(look.sample)),
+    // Warnings and test steps can be wordy too.
+    (Format::Text, |look| look.sample.share(place::is_in) > 0.25),
     (Format::Prose, |look| prose::recognises(look.sample)),
     (Format::Build, |look| build::resembles(look.sample)),
     (Format::Text, |_| true),

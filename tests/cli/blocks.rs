@@ -185,6 +185,13 @@ fn a_lone_trace_loses_only_library_frames_and_never_a_tests() {
 }
 
 #[test]
+fn a_recursion_keeps_its_ends() {
+    let frames = repeated(400, |at| format!("#{:<3} 0x5555518e in walk (depth={}) at tree.c:9", at + 1, 400 - at));
+    let trace = format!("#0   0x55555149 in visit (n=0x0) at tree.c:5\n{frames}#401 0x555551b0 in main () at tree.c:14\n");
+    assert_shows(&fold(&[], &trace), ["tree.c:5", "depth=400", "frames like the one above", "depth=1)", "tree.c:14"]);
+}
+
+#[test]
 fn any_depth_of_indentation_is_read() {
     let run = repeated(3000, |at| format!("{}step {}", " ".repeat(at), name(at)));
     let output = Sandbox::new().text(&["--format", "build", "-b", "500"], run);

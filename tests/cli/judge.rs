@@ -3,7 +3,7 @@
 use headroom::{Compressed, Format, Options, Store, compress, expand};
 
 /// Even an omission of noise has to save this many tokens over the lossless form.
-const OMISSION_PAYS: usize = 40;
+const OMISSION_PAYS: usize = 25;
 
 /// Compresses the input, and panics if a law is broken. `options` has no budget.
 pub fn judge(

@@ -86,9 +86,11 @@ fn formats_that_alternate_on_every_line_are_one_text() {
 
 #[test]
 fn a_log_that_quotes_a_marker_is_still_shortened() {
-    let mut lines = request_lines(1, 600);
-    lines[300] = "[headroom: 395 of 400 lines folded; headroom retrieve b8e1355e24b9]".into();
-    assert!(tokens(&Sandbox::new().text(&[], joined(&lines))) < 2000);
+    for (count, at) in [(600, 300), (3000, 0)] {
+        let mut lines = request_lines(1, count);
+        lines[at] = "[headroom: 395 of 400 lines folded; headroom retrieve b8e1355e24b9]".into();
+        assert!(tokens(&Sandbox::new().text(&[], joined(&lines))) < 2000, "line {at}");
+    }
 }
 
 #[test]

@@ -95,7 +95,9 @@ impl<'a> Run<'a> {
             } else {
                 Need::Spare
             };
-            let parent = self.output.outline.parents[start].map(|parent| self.unit_of[parent]);
+            let is_landmark = self.folds.landmarks.binary_search(&start).is_ok();
+            let parent = self.output.outline.parents[start].filter(|_| !is_landmark);
+            let parent = parent.map(|parent| self.unit_of[parent]);
             let unit = Unit::new(need, run[0].merit).ranked(run[0].score).under(parent);
             let unit = self.offer(Piece::Lines(start..start + run.len()), unit);
             self.unit_of.resize(start + run.len(), unit);

@@ -10,8 +10,8 @@ use crate::text::{self, Slice};
 pub struct Labels<'a> {
     output: &'a Output<'a>,
     folds: &'a Folds,
-    /// The source of the baseline that was last named.
-    source: &'a str,
+    /// The sources of the baseline in the order in which they were named.
+    sources: Vec<&'a str>,
     /// The runner's time that was last told.
     time: &'a str,
 }
@@ -27,7 +27,7 @@ enum Sort {
 
 impl<'a> Labels<'a> {
     pub fn new(output: &'a Output<'a>, folds: &'a Folds) -> Self {
-        Self { output, folds, source: "", time: "" }
+        Self { output, folds, sources: Vec::new(), time: "" }
     }
 
     pub fn of(&mut self, gap: &Range<usize>) -> String {
@@ -100,6 +100,7 @@ impl<'a> Labels<'a> {
                 );
             }
             Reason::Again(_) | Reason::Repeat => "repeated from above".to_owned(),
+            Reason::Recursion => "frames like the one above".to_owned(),
             Reason::Progress => "progress".to_owned(),
             Reason::Runner => "in set-up or steps that passed".to_owned(),
             Reason::LibraryFrame => "in libraries".to_owned(),
@@ -116,8 +117,13 @@ impl<'a> Labels<'a> {
             _ => None,
         });
         let source = &folds.seen[seen].source;
-        let is_named = std::mem::replace(&mut self.source, source) == source;
-        let mut words = if is_named { "as there".to_owned() } else { format!("as in {source}") };
+        let mut words = match self.sources.last() {
+            Some(last) if last == source => "as there".to_owned(),
+            // What a name quotes of its call is said once.
+            _ if self.sources.contains(&source.as_str()) => format!("as in {}", source.split(" `").next().unwrap_or(source)),
+            _ => format!("as in {source}"),
+        };
+        self.sources.push(source);
         words += if stretches.clone().all(|(seen, _)| seen.is_exact) {
             ""
         } else {

@@ -7,6 +7,7 @@ use crate::signals::{frame, shape};
 
 /// Fewer lines than this are no sign of repetition.
 const FEWEST_ALIKE: usize = 30;
+const DEEPEST_TRACE: usize = 300;
 /// A verdict is among this many last lines.
 const ENDING: usize = 24;
 
@@ -50,10 +51,11 @@ pub fn recognises(sample: &Sample) -> bool {
         || stamped <= 2 && frames * 6 > lines.len()
 }
 
-/// Whether a stack trace has anything to fold: a library's frames, or the stacks of many threads.
+/// Whether a stack trace has anything to fold: a library's frames, the stacks of many threads, or
+/// the hundreds of frames of a recursion.
 pub fn has_idle_frames(sample: &Sample) -> bool {
     let stacks = sample.text.lines().filter(|line| line.trim().is_empty()).count();
-    stacks >= FEWEST_ALIKE
+    stacks >= FEWEST_ALIKE || sample.text.lines().nth(DEEPEST_TRACE).is_some()
         || sample.lines.iter().any(|line| frame::is_frame(line) && frame::is_library(line))
 }
 

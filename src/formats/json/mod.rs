@@ -75,11 +75,6 @@ pub fn parse(text: &str) -> Result<Json<'_>, Refusal> {
 }
 
 impl<'a> Json<'a> {
-    pub fn new(text: &'a str) -> Option<Self> {
-        let source = text::uncoloured(text);
-        Some(Self { tape: locate(&source).ok()?, source, original: None })
-    }
-
     /// JSON that has each value on the line where `original` has it.
     pub fn translated(json: String, original: &'a str) -> Option<Self> {
         let tape = Tape::parse(&json, json.find(['{', '['])?).ok()?;
@@ -241,14 +236,4 @@ pub fn carried_text(text: &str, pointer: &str) -> anyhow::Result<Option<String>>
         [only] => Carried::at(*only, pointer).map(|carried| carried.text),
         _ => None,
     })
-}
-
-impl Json<'_> {
-    pub fn at(&self, pointer: &str) -> anyhow::Result<Option<&str>> {
-        let tape = Tape::parse(&self.source, self.tape.span.start).ok();
-        let Some(tape) = tape else { return Ok(None) };
-        let tree = Tree::of_json(Cow::Borrowed(&self.source), tape);
-        let found = tree.locate(pointer)?.first().map(|found| self.tape.value(found.id()));
-        Ok(found.map(|value| self.quote(self.place(value).bytes)))
-    }
 }

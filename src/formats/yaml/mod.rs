@@ -82,10 +82,6 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
     print::documents(&json::expand(legend, body)?, lookalikes)
 }
 
-/// The text as a document whose values can be looked up, if it is YAML.
-pub fn as_json(text: &str) -> Option<Json<'_>> {
-    Some(Yaml::new(text)?.json)
-}
 
 /// The text's values, if it is YAML.
 pub fn tree(text: &str) -> Option<Tree<'_>> {

@@ -16,9 +16,12 @@ const LEAST_BYTES: usize = 120;
 /// What is gone is named in up to this many lines of this many bytes.
 const MOST_GONE: usize = 12;
 const GONE_BYTES: usize = 120;
+/// The totals among this many last lines are the verdict.
+const ENDING: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Match {
+    /// Byte for byte, but for the line numbers of a file that is read with them.
     Exact,
     /// Up to padding, times, the durations of tests, and addresses.
     UpToTimes,
@@ -27,8 +30,8 @@ pub enum Match {
 /// A stretch that a source of the baseline has too.
 pub struct Seen {
     pub source: String,
-    /// Whether nothing differs but padding.
-    pub is_exact: bool,
+    /// What differs besides padding, if anything does.
+    pub but_for: Option<&'static str>,
 }
 
 /// The lines of a text that are compared, by their index in it, and the hash of each.
@@ -56,7 +59,7 @@ impl Compared {
 fn key(output: &Output, at: usize, how: Match) -> u64 {
     let (line, mut hasher) = (&output.lines[at], FixedState::default().build_hasher());
     if how == Match::Exact {
-        hasher.write(line.text.as_bytes());
+        hasher.write(line.unlabelled().as_bytes());
         hasher.write_usize(output.numbers(&(at..at + 1)).end - line.number);
         return hasher.finish();
     }
@@ -108,6 +111,9 @@ pub fn fold(output: &Output, baseline: &Baseline, text: &str, how: Match, folds:
                 && b.source == 0
                 && (a.end()..=a.end() + MOST_GONE).contains(&b.start)
         };
+        let is_same = lines.clone().zip(start..).all(|(new, then)| {
+            line(new).text.split_whitespace().eq(old(source, then).text.split_whitespace())
+        });
         // A whole report is found by its first line.
         let is_between_reports =
             |at: usize| how != Match::Exact && output.outline.is_edge_of_report(at);
@@ -122,20 +128,18 @@ pub fn fold(output: &Output, baseline: &Baseline, text: &str, how: Match, folds:
         {
             gone.extend((before.end()..start).map(|nth| old(0, nth)));
         }
-        let is_same = |nth: usize| {
-            line(nth)
-                .body()
-                .split_whitespace()
-                .eq(old(source, start + nth - lines.start).body().split_whitespace())
-        };
         let seen = Some(Reason::Seen(folds.seen.len()));
         folds.seen.push(Seen {
             source: sources[source].name.clone(),
-            is_exact: lines.clone().all(is_same),
+            but_for: (!is_same).then_some(if how == Match::Exact { "line numbers" } else { "times or addresses" }),
         });
+        // New line numbers are told by the first of them.
+        let opens = opens && (is_same || how != Match::Exact);
+        folds.landmarks.extend((!opens).then_some(now.lines[lines.start]));
+        folds.landmarks.extend((!closes || lines.end == now.lines.len()).then_some(now.lines[lines.end - 1]));
         for nth in lines.start + usize::from(!opens)..lines.end - usize::from(!closes) {
             // The tool's own verdict is said every time.
-            let is_verdict = line(nth).role.is_tally() || nth + 1 == now.lines.len();
+            let is_verdict = line(nth).role.is_tally() && nth + ENDING >= now.lines.len() || nth + 1 == now.lines.len();
             folds.of_line[now.lines[nth]] = seen.filter(|_| !is_verdict);
         }
     }

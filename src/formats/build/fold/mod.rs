@@ -27,6 +27,8 @@ pub enum Reason {
     /// A heading with nothing but folded lines under it.
     Heading,
     LibraryFrame,
+    /// One of many frames in a row at the same place.
+    Recursion,
     /// The name of a failed test whose report follows.
     Reported,
     /// The same as the line so many above it.
@@ -48,6 +50,8 @@ pub struct Folds {
     pub states: Vec<String>,
     pub groups: Vec<Group>,
     pub seen: Vec<Seen>,
+    /// The lines that stay only to show where a stretch of the baseline starts or ends, in order.
+    pub landmarks: Vec<usize>,
     /// Says what the baseline had that is gone, or is empty.
     pub gone: String,
     /// Whether more than the allowance was left once noise had gone.
@@ -87,6 +91,7 @@ impl Folds {
         alike::fold(output, likeness, &mut folds);
         noise::reported_names(output, &mut folds);
         repeats::fold(output, &mut folds);
+        repeats::recursion(output, &mut folds);
         if reach != Reach::Noise {
             majority::fold(output, &mut folds);
         }

@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use super::{Folds, Reason};
-use crate::formats::build::read::{Output, Role};
+use crate::formats::build::read::{Line, Output, Role};
+use crate::signals::{place, shape};
 
 /// A passage that comes again at once is looked for at up to this many lines.
 const LONGEST_PERIOD: usize = 12;
@@ -68,5 +69,20 @@ pub fn fold(output: &Output, folds: &mut Folds) {
             folds.add(passage.clone(), Reason::Repeat);
         }
         at = passage.end;
+    }
+}
+
+/// Folds the middle of a recursion whose frames differ only in their numbers and arguments.
+pub fn recursion(output: &Output, folds: &mut Folds) {
+    let is_alike = |a: &Line, b: &Line| {
+        let place = |line| Line::body(line).split(' ').find_map(place::of);
+        a.role.is_frame() && shape::of(a.body()) == shape::of(b.body()) && place(a) == place(b)
+    };
+    let mut start = 0;
+    for run in output.lines.chunk_by(is_alike) {
+        if run.len() > LONGEST_PERIOD {
+            folds.add(start + 1..start + run.len() - 1, Reason::Recursion);
+        }
+        start += run.len();
     }
 }

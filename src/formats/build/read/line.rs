@@ -4,7 +4,11 @@ use std::borrow::Cow;
 
 use super::role::{self, Role};
 use super::runner::{self, Echo};
+use crate::signals::place;
 use crate::text::{self, Slice};
+
+/// A text has line numbers if this many opening lines count up.
+const NUMBERED: usize = 4;
 
 /// A line that is not blank.
 pub struct Line<'a> {
@@ -70,15 +74,25 @@ pub fn read(text: &str) -> Vec<Line<'_>> {
     lines
 }
 
-/// The lines just as they are. Only what opens a part of a patch is told from the rest.
+/// The lines just as they are. Only what opens a part of a patch is told from the rest, and a
+/// file's line numbers are a label.
 pub fn verbatim(text: &str) -> Vec<Line<'_>> {
+    let numbers = text.lines().take(NUMBERED).map_while(|raw| {
+        raw.span(..raw.len() - place::unnumbered(raw)?.len()).trim_matches(|c: char| !c.is_ascii_digit()).parse().ok()
+    });
+    let numbers: Vec<usize> = numbers.collect();
+    let is_numbered = numbers.len() == NUMBERED && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
     let mut lines = Vec::<Line>::new();
-    for (number, raw) in text.lines().enumerate().filter(|(_, raw)| !raw.trim().is_empty()) {
-        let line = Line::new(number, raw.into(), 0, lines.last());
+    for (number, raw) in text.lines().enumerate() {
+        let unlabelled = place::unnumbered(raw).filter(|_| is_numbered).unwrap_or(raw);
+        if unlabelled.is_empty() {
+            continue;
+        }
+        let line = Line::new(number, raw.into(), raw.len() - unlabelled.len(), lines.last());
         let role = match raw.split(' ').next() {
             Some("diff") => Role::Prompt,
             Some("@@") => Role::Banner('@'),
-            _ => Role::Plain,
+            _ => Role::Unread,
         };
         lines.push(Line { role, ..line });
     }

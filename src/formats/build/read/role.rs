@@ -43,6 +43,8 @@ pub enum Role {
     /// A line that only has an alarming word in it.
     Mention,
     Plain,
+    /// A line of another format, of which only its indentation is known.
+    Unread,
 }
 
 impl Role {
