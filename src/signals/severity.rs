@@ -9,19 +9,6 @@ pub enum Severity {
     Fatal,
 }
 
-/// The severity that a level name stands for, in any letter case.
-pub fn level(word: &str) -> Option<Severity> {
-    let mut buffer = [0; 16];
-    Some(match lower(word, &mut buffer)? {
-        b"trace" | b"debug" | b"dbg" | b"verbose" | b"info" | b"inf" | b"information"
-        | b"notice" | b"log" | b"fine" => Severity::Routine,
-        b"warn" | b"warning" | b"wrn" => Severity::Warning,
-        b"error" | b"err" | b"severe" => Severity::Error,
-        b"fatal" | b"critical" | b"crit" | b"panic" | b"emerg" | b"alert" => Severity::Fatal,
-        _ => return None,
-    })
-}
-
 /// The severity of the most alarming word. Words inside identifiers and paths do not count
 /// (`handles_FAIL`, `src/error.rs`), nor do tallies of none (`0 errors`, `error=null`).
 pub fn of(text: &str) -> Severity {

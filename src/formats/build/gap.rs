@@ -124,11 +124,9 @@ impl<'a> Labels<'a> {
             _ => format!("as in {source}"),
         };
         self.sources.push(source);
-        words += if stretches.clone().all(|(seen, _)| seen.is_exact) {
-            ""
-        } else {
-            " but for times or addresses"
-        };
+        if let Some(what) = stretches.clone().find_map(|(seen, _)| seen.but_for) {
+            words.extend([" but for ", what]);
+        }
         words
             + if stretches.clone().any(|(_, role)| role.is_failure()) { ", errors too" } else { "" }
     }

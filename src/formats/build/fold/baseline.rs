@@ -97,9 +97,10 @@ pub fn fold(output: &Output, baseline: &Baseline, text: &str, how: Match, folds:
         select::shared(&now.keys, &known.iter().map(|it| it.keys.clone()).collect::<Vec<_>>());
     let line = |nth: usize| &output.lines[now.lines[nth]];
     let old = |source: usize, nth: usize| &earlier[source].lines[known[source].lines[nth]];
-    stretches.retain(|it| {
-        it.lines.clone().map(|nth| line(nth).body().len()).sum::<usize>() >= LEAST_BYTES
-    });
+    let bytes = |it: &Shared| it.lines.clone().map(|nth| line(nth).body().len()).sum::<usize>();
+    // In a run of the same command, what is the same is not so by chance.
+    let is_rerun = earlier.first().is_some_and(|earlier| how != Match::Exact && is_rerun(output, earlier));
+    stretches.retain(|it| bytes(it) >= LEAST_BYTES || is_rerun && it.source == 0 && it.lines.len() > 1);
     let mut gone: Vec<&Line> = Vec::new();
     for (nth, stretch) in stretches.iter().enumerate() {
         let Shared { lines, source, start } = stretch.clone();
@@ -112,7 +113,9 @@ pub fn fold(output: &Output, baseline: &Baseline, text: &str, how: Match, folds:
                 && (a.end()..=a.end() + MOST_GONE).contains(&b.start)
         };
         let is_same = lines.clone().zip(start..).all(|(new, then)| {
-            line(new).text.split_whitespace().eq(old(source, then).text.split_whitespace())
+            let (new, then) = (line(new), old(source, then));
+            let is_bare = how == Match::Exact && new.unlabelled() == new.text;
+            is_bare || new.text.split_whitespace().eq(then.text.split_whitespace())
         });
         // A whole report is found by its first line.
         let is_between_reports =
@@ -133,31 +136,38 @@ pub fn fold(output: &Output, baseline: &Baseline, text: &str, how: Match, folds:
             source: sources[source].name.clone(),
             but_for: (!is_same).then_some(if how == Match::Exact { "line numbers" } else { "times or addresses" }),
         });
+        // A run's last line is its verdict, and a text that is all a copy needs a line to show.
+        let keeps_last = how != Match::Exact || lines.start == 0;
         // New line numbers are told by the first of them.
         let opens = opens && (is_same || how != Match::Exact);
         folds.landmarks.extend((!opens).then_some(now.lines[lines.start]));
-        folds.landmarks.extend((!closes || lines.end == now.lines.len()).then_some(now.lines[lines.end - 1]));
+        folds.landmarks.extend((!closes || keeps_last && lines.end == now.lines.len()).then_some(now.lines[lines.end - 1]));
         for nth in lines.start + usize::from(!opens)..lines.end - usize::from(!closes) {
             // The tool's own verdict is said every time.
-            let is_verdict = line(nth).role.is_tally() && nth + ENDING >= now.lines.len() || nth + 1 == now.lines.len();
+            let is_verdict = line(nth).role.is_tally() && nth + ENDING >= now.lines.len() || keeps_last && nth + 1 == now.lines.len();
             folds.of_line[now.lines[nth]] = seen.filter(|_| !is_verdict);
         }
     }
     if let Some(earlier) = earlier.first().filter(|_| how != Match::Exact) {
-        gone.extend(lost_reports(output, earlier));
+        gone.extend(lost_reports(output, earlier).into_iter().filter(|_| is_rerun));
         folds.gone = gone_line(output, gone, &sources[0].name);
     }
 }
 
-/// The first lines of the earlier output's failures and warnings that this one has nothing like,
-/// if the two are runs of the same thing.
+fn shapes(output: &Output) -> HashSet<u64> {
+    output.lines.iter().map(|line| shape::of(line.body())).collect()
+}
+
+/// Whether the two look like runs of the same thing.
+fn is_rerun(output: &Output, earlier: &Output) -> bool {
+    let now = shapes(output);
+    now.intersection(&shapes(earlier)).count() * 2 >= now.len()
+}
+
+/// The first lines of the earlier output's failures and warnings that this one has nothing like.
 fn lost_reports<'a>(output: &Output, earlier: &'a Output<'a>) -> Vec<&'a Line<'a>> {
-    let shapes = |output: &Output| {
-        output.lines.iter().map(|line| shape::of(line.body())).collect::<HashSet<u64>>()
-    };
-    let (now, then) = (shapes(output), shapes(earlier));
-    let is_rerun = now.intersection(&then).count() * 2 >= now.len();
-    let reports = earlier.outline.blocks.iter().filter(|block| is_rerun && block.is_report);
+    let now = shapes(output);
+    let reports = earlier.outline.blocks.iter().filter(|block| block.is_report);
     // A trace is known by its last line.
     let heads = reports.filter_map(|block| {
         let lines = &earlier.lines[block.lines.clone()];
