@@ -20,6 +20,13 @@
 //! assert_eq!(store.retrieve(&short.report.hash.unwrap())?, log.as_bytes());
 //! # anyhow::Ok(())
 //! ```
+//!
+//! The default features are `proxy`, `mcp` and `grammars`. The library needs neither of the first
+//! two, and without `grammars` it outlines source code by its indentation.
+
+// Parts of the store, the ledger and `os` serve only the proxy.
+#![cfg_attr(not(feature = "proxy"), allow(dead_code, unused_imports))]
+#![cfg_attr(not(test), deny(clippy::string_slice))]
 
 mod agents;
 mod cli;

@@ -66,8 +66,11 @@ pub fn is_ours(text: &str) -> bool {
     // A digest has far fewer lines than the original that its marker counts.
     let first = text.span(..200).lines().next().unwrap_or_default();
     let counted = first.split_once(" lines ").and_then(|(before, _)| before.rsplit_once(" of "));
-    let is_longer = |total: usize| text.len() > 8 * PASSED_LIMIT && text.lines().nth(2 * total).is_some();
-    if counted.and_then(|(_, total)| total.parse().ok()).is_some_and(is_longer) && !text.contains("\n[headroom: ") {
+    let is_longer =
+        |total: usize| text.len() > 8 * PASSED_LIMIT && text.lines().nth(2 * total).is_some();
+    if counted.and_then(|(_, total)| total.parse().ok()).is_some_and(is_longer)
+        && !text.contains("\n[headroom: ")
+    {
         return false;
     }
     let searched = match text.starts_with("==> ") {

@@ -75,7 +75,8 @@ impl Baseline {
             let common = |source: &Source| -> usize {
                 wanted.iter().filter(|(line, _)| source.has(*line)).map(|(_, bytes)| bytes).sum()
             };
-            let mut sharing: Vec<(usize, &Source)> = sources.iter().map(|&it| (common(it), it)).collect();
+            let mut sharing: Vec<(usize, &Source)> =
+                sources.iter().map(|&it| (common(it), it)).collect();
             sharing.retain(|(bytes, _)| *bytes > 0);
             let Some(&(_, best)) = sharing.iter().max_by_key(|(bytes, _)| *bytes) else { break };
             sources = sharing.into_iter().map(|(_, source)| source).collect();

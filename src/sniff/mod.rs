@@ -8,12 +8,12 @@ mod source;
 use std::cell::LazyCell;
 
 use crate::Format;
-use crate::signals::{place, shape, time};
 use crate::formats::plain::{self, Plain};
 use crate::formats::{
     Document, Parsed, Refusal, Sample, build, code, diff, html, json, log, prose, search, table,
     yaml,
 };
+use crate::signals::{place, shape, time};
 
 /// A stretch of whole lines in one format.
 pub struct Part<'a> {
@@ -78,12 +78,21 @@ const SIGNS: [(Format, Sign); 20] = [
 /// A listing of files has a time on each line as a log does, but a path in place of a message.
 fn is_dated_list(sample: &Sample) -> bool {
     let is_entry = |line: &str| {
-        let is_word = |word: &str| word.len() > 2 && shape::is_plain(word) && !time::is_calendar_name(word);
+        let is_word =
+            |word: &str| word.len() > 2 && shape::is_plain(word) && !time::is_calendar_name(word);
         let mut words = line.split_ascii_whitespace();
-        let is_path = words.next_back().is_some_and(|last| last.contains(['/', '.']) && !last.contains(['=', '"']));
-        let is_owned = words.next().is_some_and(|mode| mode.len() >= 10 && mode.bytes().all(|it| b"-dlrwxstT+.@".contains(&it)));
-        is_owned || is_path && words.clone().count() <= 4 && !words.any(|word| is_word(word) || word.contains('='))
-            && shape::is_stamped(line.trim_start()) && line.contains(char::is_alphabetic)
+        let is_path = words
+            .next_back()
+            .is_some_and(|last| last.contains(['/', '.']) && !last.contains(['=', '"']));
+        let is_owned = words.next().is_some_and(|mode| {
+            mode.len() >= 10 && mode.bytes().all(|it| b"-dlrwxstT+.@".contains(&it))
+        });
+        is_owned
+            || is_path
+                && words.clone().count() <= 4
+                && !words.any(|word| is_word(word) || word.contains('='))
+                && shape::is_stamped(line.trim_start())
+                && line.contains(char::is_alphabetic)
     };
     sample.share(is_entry) > 0.8
 }

@@ -78,9 +78,14 @@ fn other_formats_fold_only_what_is_the_same_byte_for_byte() {
 #[test]
 fn a_numbered_file_folds_where_only_its_numbers_have_moved() {
     let numbered = |added: &str| {
-        let functions = repeated(30, |at| format!("def {}(job):\n    return job.rate * {at}\n", name(at)));
+        let functions =
+            repeated(30, |at| format!("def {}(job):\n    return job.rate * {at}\n", name(at)));
         let source = format!("import os\n{added}\n{functions}");
-        source.lines().zip(1..).map(|(line, number)| format!("{number:6}\t{line}\n")).collect::<String>()
+        source
+            .lines()
+            .zip(1..)
+            .map(|(line, number)| format!("{number:6}\t{line}\n"))
+            .collect::<String>()
     };
     assert_snapshot!(against(&numbered(""), &numbered("import sys\n")));
 }

@@ -24,8 +24,13 @@ fn a_list_is_content() {
 
 #[test]
 fn a_listing_with_times_is_not_a_log() {
-    let entry = |at: usize| format!("2031-03-09 02:{:02}:00 {:8} backups/{}.tar", at % 60, at * 977, name(at));
-    assert_shows(&readable(&[], &repeated(600, entry)), (0..600).map(|at| format!("/{}.tar", name(at))));
+    let entry = |at: usize| {
+        format!("2031-03-09 02:{:02}:00 {:8} backups/{}.tar", at % 60, at * 977, name(at))
+    };
+    assert_shows(
+        &readable(&[], &repeated(600, entry)),
+        (0..600).map(|at| format!("/{}.tar", name(at))),
+    );
 }
 
 #[test]
@@ -186,9 +191,16 @@ fn a_lone_trace_loses_only_library_frames_and_never_a_tests() {
 
 #[test]
 fn a_recursion_keeps_its_ends() {
-    let frames = repeated(400, |at| format!("#{:<3} 0x5555518e in walk (depth={}) at tree.c:9", at + 1, 400 - at));
-    let trace = format!("#0   0x55555149 in visit (n=0x0) at tree.c:5\n{frames}#401 0x555551b0 in main () at tree.c:14\n");
-    assert_shows(&fold(&[], &trace), ["tree.c:5", "depth=400", "frames like the one above", "depth=1)", "tree.c:14"]);
+    let frames = repeated(400, |at| {
+        format!("#{:<3} 0x5555518e in walk (depth={}) at tree.c:9", at + 1, 400 - at)
+    });
+    let trace = format!(
+        "#0   0x55555149 in visit (n=0x0) at tree.c:5\n{frames}#401 0x555551b0 in main () at tree.c:14\n"
+    );
+    assert_shows(
+        &fold(&[], &trace),
+        ["tree.c:5", "depth=400", "frames like the one above", "depth=1)", "tree.c:14"],
+    );
 }
 
 #[test]

@@ -68,7 +68,7 @@ impl<'a> Call<'a> {
                 (Some(path), _) => {
                     format!("{} {}", self.tool, path.rsplit('/').next().unwrap_or(&path))
                 }
-                (None, Some(line)) => without_cd(&line).to_owned(),
+                (None, Some(line)) => without_folders(without_cd(&line)),
                 (None, None) => self.tool.clone(),
             });
         // Brackets and backticks would seem to end the gap or the label.
@@ -110,6 +110,19 @@ fn command_line(arguments: &Object) -> Option<String> {
 
 fn path(arguments: &Object) -> Option<String> {
     arguments.first(&["file_path", "filePath", "path", "absolute_path"]).string()
+}
+
+/// The command with each file named by itself. Its folders would take the room of its name.
+fn without_folders(line: &str) -> String {
+    let words = line.split(' ').map(|word| match word.rsplit_once('/') {
+        Some((folders, name))
+            if folders.len() > 1 && name.contains('.') && !word.contains(['\'', '"', '=', ':']) =>
+        {
+            name
+        }
+        _ => word,
+    });
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// Agents start most lines with the same `cd`, which tells no call from another.

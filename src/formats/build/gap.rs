@@ -120,7 +120,9 @@ impl<'a> Labels<'a> {
         let mut words = match self.sources.last() {
             Some(last) if last == source => "as there".to_owned(),
             // What a name quotes of its call is said once.
-            _ if self.sources.contains(&source.as_str()) => format!("as in {}", source.split(" `").next().unwrap_or(source)),
+            _ if self.sources.contains(&source.as_str()) => {
+                format!("as in {}", source.split(" `").next().unwrap_or(source))
+            }
             _ => format!("as in {source}"),
         };
         self.sources.push(source);

@@ -55,7 +55,8 @@ pub fn recognises(sample: &Sample) -> bool {
 /// the hundreds of frames of a recursion.
 pub fn has_idle_frames(sample: &Sample) -> bool {
     let stacks = sample.text.lines().filter(|line| line.trim().is_empty()).count();
-    stacks >= FEWEST_ALIKE || sample.text.lines().nth(DEEPEST_TRACE).is_some()
+    stacks >= FEWEST_ALIKE
+        || sample.text.lines().nth(DEEPEST_TRACE).is_some()
         || sample.lines.iter().any(|line| frame::is_frame(line) && frame::is_library(line))
 }
 

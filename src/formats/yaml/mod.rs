@@ -82,7 +82,6 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
     print::documents(&json::expand(legend, body)?, lookalikes)
 }
 
-
 /// The text's values, if it is YAML.
 pub fn tree(text: &str) -> Option<Tree<'_>> {
     let read::Translation { json, anchors, .. } = read::translate(text)?;

@@ -2,6 +2,8 @@
 
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
+use crate::text::Slice;
+
 /// Words that open with this many letters alike are taken to be forms of one another.
 const ROOT_LETTERS: usize = 5;
 
@@ -54,7 +56,7 @@ pub fn each<'a>(text: &'a str, mut give: impl FnMut(Word<'a>)) {
             continue;
         }
         if let Some(script) = run {
-            give_parts(Word { text: &text[start..at], script, tie }, &mut give);
+            give_parts(Word { text: text.span(start..at), script, tie }, &mut give);
             tie = match c {
                 '-' => Tie::Hyphen,
                 '_' | '.' | '/' | '\\' => Tie::Identifier,
@@ -81,7 +83,7 @@ fn give_parts<'a>(word: Word<'a>, give: &mut impl FnMut(Word<'a>)) {
     };
     let (mut start, mut tie) = (0, word.tie);
     for end in (1..bytes.len()).filter(opens_part).chain([bytes.len()]) {
-        give(Word { text: &word.text[start..end], tie, ..word });
+        give(Word { text: word.text.span(start..end), tie, ..word });
         if end == bytes.len() && start > 0 {
             give(Word { tie: Tie::Restated, ..word });
         }

@@ -121,7 +121,11 @@ impl<'a> Entry<'a> {
         // A diagnostic that names its file needs no banner that names it too.
         let is_placed = place::leading(lines[0].body()).is_some();
         let is_banner = parent.is_some_and(|it| matches!(output.lines[it].role, Role::Banner(_)));
-        let scope = if file.is_some() || is_placed && is_banner { parent.and_then(|parent| parents[parent]) } else { parent };
+        let scope = if file.is_some() || is_placed && is_banner {
+            parent.and_then(|parent| parents[parent])
+        } else {
+            parent
+        };
         let is_titled = matches!(lines[0].role, Role::Failed | Role::Banner(_)) && words.len() > 1;
         Self { block, words, file, scope, is_titled }
     }

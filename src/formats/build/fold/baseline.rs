@@ -99,8 +99,10 @@ pub fn fold(output: &Output, baseline: &Baseline, text: &str, how: Match, folds:
     let old = |source: usize, nth: usize| &earlier[source].lines[known[source].lines[nth]];
     let bytes = |it: &Shared| it.lines.clone().map(|nth| line(nth).body().len()).sum::<usize>();
     // In a run of the same command, what is the same is not so by chance.
-    let is_rerun = earlier.first().is_some_and(|earlier| how != Match::Exact && is_rerun(output, earlier));
-    stretches.retain(|it| bytes(it) >= LEAST_BYTES || is_rerun && it.source == 0 && it.lines.len() > 1);
+    let is_rerun =
+        earlier.first().is_some_and(|earlier| how != Match::Exact && is_rerun(output, earlier));
+    stretches
+        .retain(|it| bytes(it) >= LEAST_BYTES || is_rerun && it.source == 0 && it.lines.len() > 1);
     let mut gone: Vec<&Line> = Vec::new();
     for (nth, stretch) in stretches.iter().enumerate() {
         let Shared { lines, source, start } = stretch.clone();
@@ -134,17 +136,25 @@ pub fn fold(output: &Output, baseline: &Baseline, text: &str, how: Match, folds:
         let seen = Some(Reason::Seen(folds.seen.len()));
         folds.seen.push(Seen {
             source: sources[source].name.clone(),
-            but_for: (!is_same).then_some(if how == Match::Exact { "line numbers" } else { "times or addresses" }),
+            but_for: (!is_same).then_some(if how == Match::Exact {
+                "line numbers"
+            } else {
+                "times or addresses"
+            }),
         });
         // A run's last line is its verdict, and a text that is all a copy needs a line to show.
         let keeps_last = how != Match::Exact || lines.start == 0;
         // New line numbers are told by the first of them.
         let opens = opens && (is_same || how != Match::Exact);
         folds.landmarks.extend((!opens).then_some(now.lines[lines.start]));
-        folds.landmarks.extend((!closes || keeps_last && lines.end == now.lines.len()).then_some(now.lines[lines.end - 1]));
+        folds.landmarks.extend(
+            (!closes || keeps_last && lines.end == now.lines.len())
+                .then_some(now.lines[lines.end - 1]),
+        );
         for nth in lines.start + usize::from(!opens)..lines.end - usize::from(!closes) {
             // The tool's own verdict is said every time.
-            let is_verdict = line(nth).role.is_tally() && nth + ENDING >= now.lines.len() || keeps_last && nth + 1 == now.lines.len();
+            let is_verdict = line(nth).role.is_tally() && nth + ENDING >= now.lines.len()
+                || keeps_last && nth + 1 == now.lines.len();
             folds.of_line[now.lines[nth]] = seen.filter(|_| !is_verdict);
         }
     }

@@ -87,17 +87,22 @@ pub fn fold(output: &Output, folds: &mut Folds) {
     // What is printed between a run's results is routine too, but only a want of room folds it.
     let is_break = |role: Role| role.is_failure() || folds.is_over && role.is_noise();
     let breaks: Vec<usize> = (0..lines.len()).filter(|&at| is_break(lines[at].role)).collect();
-    let few: Vec<&Template> = found.all.iter().filter(|it| it.count * RARITY <= largest[&it.family]).collect();
+    let few: Vec<&Template> =
+        found.all.iter().filter(|it| it.count * RARITY <= largest[&it.family]).collect();
     for State { words, lines: mut members, families } in states {
         members.sort_unstable();
         let (&[first, .., last], true) = (&members[..], members.len() >= SEVERAL) else { continue };
         let said = lines[first].body();
         let is_other = |it: &&Template| {
-            families.contains(&it.family) && !words.iter().all(|word| texts[it.first].contains(word))
+            families.contains(&it.family)
+                && !words.iter().all(|word| texts[it.first].contains(word))
         };
-        let is_broken = breaks.get(breaks.partition_point(|&at| at < first)).is_some_and(|&at| at < last);
+        let is_broken =
+            breaks.get(breaks.partition_point(|&at| at < first)).is_some_and(|&at| at < last);
         let is_work = progress::is_command(said) || said.split(' ').any(is_duration);
-        if is_addresses(said) || members.len() >= MANY && (is_broken || is_work || few.iter().any(is_other)) {
+        if is_addresses(said)
+            || members.len() >= MANY && (is_broken || is_work || few.iter().any(is_other))
+        {
             // The first is the example.
             let reason = Some(Reason::Majority(folds.states.len()));
             members[1..].iter().for_each(|&at| folds.of_line[at] = reason);

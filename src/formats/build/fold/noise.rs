@@ -19,7 +19,8 @@ pub fn results(output: &Output, folds: &mut Folds) {
     for (at, line) in lines.iter().enumerate() {
         let next = lines.get(at + 1);
         // What was under way when a run failed or stopped is part of the answer.
-        let was_last = next.map_or(!has_verdict, |next| next.role == Role::Error || next.role.is_frame());
+        let was_last =
+            next.map_or(!has_verdict, |next| next.role == Role::Error || next.role.is_frame());
         folds.of_line[at] = match line.role {
             Role::Start | Role::Progress if was_last => None,
             Role::Start | Role::Progress => Some(Reason::Progress),

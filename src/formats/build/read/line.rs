@@ -78,10 +78,14 @@ pub fn read(text: &str) -> Vec<Line<'_>> {
 /// file's line numbers are a label.
 pub fn verbatim(text: &str) -> Vec<Line<'_>> {
     let numbers = text.lines().take(NUMBERED).map_while(|raw| {
-        raw.span(..raw.len() - place::unnumbered(raw)?.len()).trim_matches(|c: char| !c.is_ascii_digit()).parse().ok()
+        raw.span(..raw.len() - place::unnumbered(raw)?.len())
+            .trim_matches(|c: char| !c.is_ascii_digit())
+            .parse()
+            .ok()
     });
     let numbers: Vec<usize> = numbers.collect();
-    let is_numbered = numbers.len() == NUMBERED && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+    let is_numbered = numbers.len() == NUMBERED
+        && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
     let mut lines = Vec::<Line>::new();
     for (number, raw) in text.lines().enumerate() {
         let unlabelled = place::unnumbered(raw).filter(|_| is_numbered).unwrap_or(raw);

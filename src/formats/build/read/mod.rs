@@ -12,10 +12,14 @@ pub mod tally;
 
 use std::ops::Range;
 
+use crate::signals::source;
 use crate::text::LineIndex;
 pub use line::Line;
 pub use outline::{Block, Outline};
 pub use role::Role;
+
+/// Classes and their functions are indented this far at most.
+const OUTER_DEPTH: u32 = 4;
 
 pub struct Output<'a> {
     /// The lines that are not blank. Everything else here counts in these.
@@ -34,7 +38,11 @@ impl<'a> Output<'a> {
 
     /// Reads any text as lines that stand under one another, and mean nothing more.
     pub fn verbatim(text: &'a str) -> Self {
-        Self::of(line::verbatim(text), text)
+        let mut output = Self::of(line::verbatim(text), text);
+        // A statement is placed by its function or class. The loops around it add little.
+        let is_inner = |line: &Line| line.depth > OUTER_DEPTH && source::is_statement(line.body());
+        output.outline.keep_headings(|at| !is_inner(&output.lines[at]));
+        output
     }
 
     fn of(lines: Vec<Line<'a>>, text: &str) -> Self {

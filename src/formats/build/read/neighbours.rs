@@ -175,7 +175,9 @@ fn details_of_passes(lines: &mut [Line]) {
     for line in lines {
         is_inside = line.depth > 0 && (is_inside || before == Role::Pass && line.body() == "---");
         before = line.role;
-        if is_inside || line.depth > 0 && line.body().strip_prefix("1..").is_some_and(|count| count.parse::<u32>().is_ok())
+        if is_inside
+            || line.depth > 0
+                && line.body().strip_prefix("1..").is_some_and(|count| count.parse::<u32>().is_ok())
         {
             line.role = Role::Progress;
         }

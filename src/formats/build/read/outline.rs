@@ -84,6 +84,15 @@ impl Outline {
             .any(|block| block.lines.start == at || block.lines.end == at)
     }
 
+    /// Lets each line stand only under the lines that pass the test.
+    pub fn keep_headings(&mut self, is_heading: impl Fn(usize) -> bool) {
+        for at in 0..self.parents.len() {
+            let parent = self.parents[at];
+            self.parents[at] =
+                parent.and_then(|it| if is_heading(it) { parent } else { self.parents[it] });
+        }
+    }
+
     pub fn ancestors(&self, at: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.parents[at], |&at| self.parents[at])
     }

@@ -133,7 +133,8 @@ fn is_rule(body: &str) -> bool {
 /// The character of the rule around a title, or of a long one on one side of it.
 fn banner(body: &str) -> Option<char> {
     let (first, _) = body.split_once(' ')?;
-    let leading = first.chars().next().filter(|&c| draws_rules(c) && first.chars().all(|it| it == c));
+    let leading =
+        first.chars().next().filter(|&c| draws_rules(c) && first.chars().all(|it| it == c));
     if first.chars().count() >= 8 && leading.is_some() {
         return leading;
     }
