@@ -113,4 +113,3 @@ impl<'a> Cutter<'a> {
         Some(Cut { dropped: draft.dropped(&fitted.kept), text: fitted.text, tokens: fitted.tokens })
     }
 }
-pub use super::offer::Offer;

@@ -2,72 +2,100 @@
 
 use std::io::{self, Write};
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::Result;
-use encoding_rs::Decoder;
-use sha2::{Digest, Sha256};
+use encoding_rs::{Decoder, Encoding};
 
-use super::{INTERNAL_ERROR, Report};
+use super::{Report, guard};
 use crate::formats::log::Watch;
 use crate::select::BY_LINES;
-use crate::store::{CHUNK, Entry};
+use crate::store::{CHUNK, Entry, sha256};
 use crate::{Format, Options, Store, marker, text, tokens};
 
+/// How the marker above a period's counts ends.
+const REPEATS: &str = " were repeats";
+
 /// The lines since the last count, and what became of them.
+#[derive(Default)]
 pub struct Follower {
-    decoder: Decoder,
-    /// Nothing once the miner or the store has failed: every line is then printed.
+    /// Turns UTF-16, which a model cannot read, into UTF-8. All other bytes stay as they came.
+    decoder: Option<Decoder>,
+    has_bytes: bool,
+    has_lines: bool,
+    /// Nothing once the miner or the store has failed, or the stream has turned out to be our own
+    /// output: every line is then printed.
     watch: Option<Watch>,
     /// The period's lines, then the start of a line that has not ended.
-    text: String,
+    bytes: Vec<u8>,
     /// The length of the period's lines.
     judged: usize,
-    /// Each line's place in the text, and whether it was printed.
-    lines: Vec<(Range<usize>, bool)>,
+    lines: Vec<Line>,
     warnings: Vec<String>,
+}
+
+struct Line {
+    bytes: Range<usize>,
+    is_shown: bool,
 }
 
 impl Follower {
     pub fn new(can_omit: bool) -> Self {
-        let (decoder, watch) = (encoding_rs::UTF_8.new_decoder(), can_omit.then(Watch::new));
-        Self {
-            decoder,
-            watch,
-            text: String::new(),
-            judged: 0,
-            lines: Vec::new(),
-            warnings: Vec::new(),
-        }
+        Self { watch: can_omit.then(Watch::new), ..Self::default() }
     }
 
     /// Takes what has arrived and prints the news in it. No bytes mean that the stream has ended.
     pub fn read(&mut self, bytes: &[u8], options: &Options, out: &mut dyn Write) -> io::Result<()> {
-        let start = self.text.len();
-        self.text.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
-        let _ = self.decoder.decode_to_string(bytes, &mut self.text, bytes.is_empty());
-        let end = match self.text[start..].rfind('\n') {
-            _ if bytes.is_empty() => self.text.len(),
+        let start = self.bytes.len();
+        self.append(bytes);
+        let end = match memchr::memrchr(b'\n', &self.bytes[start..]) {
+            _ if bytes.is_empty() => self.bytes.len(),
             Some(end) => start + end + 1,
-            None if self.text.len() - self.judged > CHUNK => self.text.len(),
+            None if self.bytes.len() - self.judged > CHUNK => self.bytes.len(),
             None => return Ok(()),
         };
-        let start = std::mem::replace(&mut self.judged, end);
-        let (lines, ends): (Vec<&str>, Vec<usize>) = text::lines(&self.text[start..end]).unzip();
-        let news = self.watch.as_mut().and_then(|watch| {
-            catch_unwind(AssertUnwindSafe(|| watch.judge(&lines, &options.focus))).ok()
-        });
-        if news.is_none() && self.watch.take().is_some() {
-            self.warnings.push(format!("{INTERNAL_ERROR}; every line passes from here on"));
+        let mut from = std::mem::replace(&mut self.judged, end);
+        let (whole, mut printed) = (from..end, Vec::new());
+        let news = self.judge(whole.clone(), options);
+        for (at, line) in self.bytes[whole].split_inclusive(|&byte| byte == b'\n').enumerate() {
+            let is_shown = news.as_ref().is_none_or(|news| news[at]);
+            printed.extend_from_slice(if is_shown { line } else { &[] });
+            self.lines.push(Line { bytes: from..from + line.len(), is_shown });
+            from += line.len();
         }
-        let (mut printed, mut from) = (String::new(), start);
-        for (at, line_end) in ends.into_iter().enumerate() {
-            let span = std::mem::replace(&mut from, end.min(start + line_end))..from;
-            let is_news = news.as_ref().is_none_or(|news| news[at]);
-            printed += if is_news { &self.text[span.clone()] } else { "" };
-            self.lines.push((span, is_news));
+        out.write_all(&printed)
+    }
+
+    fn append(&mut self, bytes: &[u8]) {
+        if !std::mem::replace(&mut self.has_bytes, true) {
+            let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+            self.decoder = marked.filter(|&it| it != encoding_rs::UTF_8).map(Encoding::new_decoder);
         }
-        out.write_all(printed.as_bytes())
+        let Some(decoder) = &mut self.decoder else { return self.bytes.extend_from_slice(bytes) };
+        let room = decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default();
+        let mut text = String::with_capacity(room);
+        let _ = decoder.decode_to_string(bytes, &mut text, bytes.is_empty());
+        self.bytes.extend_from_slice(text.as_bytes());
+    }
+
+    /// For each line in these bytes whether it is news, unless all are to be printed.
+    fn judge(&mut self, bytes: Range<usize>, options: &Options) -> Option<Vec<bool>> {
+        let watch = self.watch.as_mut()?;
+        let text = String::from_utf8_lossy(&self.bytes[bytes]);
+        let lines = text::lines(&text).map(|(line, _)| line.trim_start_matches('\u{feff}'));
+        let lines: Vec<&str> = lines.collect();
+        let is_first = !std::mem::replace(&mut self.has_lines, true);
+        // A digest opens with its marker, and a stream that was followed has one for each period.
+        let is_ours = is_first && lines.first().is_some_and(|line| marker::is_ours(line))
+            || lines.iter().any(|line| {
+                line.starts_with('[') && line.contains(REPEATS) && marker::is_ours(line)
+            });
+        let news = (!is_ours).then(|| guard(|| watch.judge(&lines, &options.focus)));
+        if let Some(Err(error)) = &news {
+            self.warnings.push(format!("{error}; every line passes from here on"));
+        }
+        let news = news.and_then(Result::ok);
+        self.watch.take_if(|_| news.is_none());
+        news
     }
 
     /// Whether the period holds as much as one original should.
@@ -81,15 +109,13 @@ impl Follower {
         store: Option<&mut Store>,
         out: &mut dyn Write,
     ) -> io::Result<Option<Report>> {
-        let period: String = self.text.drain(..std::mem::take(&mut self.judged)).collect();
+        let period: Vec<u8> = self.bytes.drain(..std::mem::take(&mut self.judged)).collect();
         let lines = std::mem::take(&mut self.lines);
-        let Some((_, last_shown)) = lines.last() else { return Ok(None) };
-        let hidden: String = lines
-            .iter()
-            .filter(|(_, shown)| !shown)
-            .map(|(span, _)| &period[span.clone()])
-            .collect();
-        let (tokens_in, hidden_tokens) = (tokens::measure(&period), tokens::measure(&hidden));
+        let Some(last) = lines.last() else { return Ok(None) };
+        let hidden = lines.iter().filter(|line| !line.is_shown);
+        let hidden = hidden.map(|line| &period[line.bytes.clone()]).collect::<Vec<_>>().concat();
+        let measure = |bytes: &[u8]| tokens::measure(&String::from_utf8_lossy(bytes));
+        let (tokens_in, hidden_tokens) = (measure(&period), measure(&hidden));
         let mut report = Report {
             warnings: std::mem::take(&mut self.warnings),
             ..Report::unchanged(Format::Log, tokens_in, period.len() > tokens::EXACT_LIMIT)
@@ -99,45 +125,46 @@ impl Follower {
             fold(&period, &lines, &counts, hidden_tokens, &mut report, store)
         });
         let text = match folded {
-            Some(Ok(Some(text))) => text,
+            Some(Ok(Some(text))) => text.into_bytes(),
             Some(Err(error)) => {
                 (report, self.watch) = (report.after_store_failure(&error), None);
                 hidden
             }
             _ => hidden,
         };
-        if *last_shown && !period.ends_with('\n') && !text.is_empty() {
+        if last.is_shown && !period.ends_with(b"\n") && !text.is_empty() {
             out.write_all(b"\n")?;
         }
-        out.write_all(text.as_bytes())?;
+        out.write_all(&text)?;
         Ok(Some(report))
     }
 }
 
 /// The marker and the counts, with the period's lines stored, unless the repeats are shorter.
 fn fold(
-    period: &str,
-    lines: &[(Range<usize>, bool)],
+    period: &[u8],
+    lines: &[Line],
     counts: &str,
     hidden_tokens: usize,
     report: &mut Report,
     store: &mut Store,
 ) -> Result<Option<String>> {
-    let dropped: Vec<_> =
-        lines.iter().zip(0..).filter(|((_, shown), _)| !shown).map(|(_, at)| at..at + 1).collect();
-    let sha = Sha256::digest(period).into();
+    let dropped: Vec<_> = lines
+        .iter()
+        .zip(0..)
+        .filter(|(line, _)| !line.is_shown)
+        .map(|(_, at)| at..at + 1)
+        .collect();
+    let sha = sha256(period);
     let name = store.name_for(&sha)?;
-    let omitted = format!(
-        "{} of the last {} were repeats",
-        dropped.len(),
-        text::counted(lines.len(), "line")
-    );
+    let omitted =
+        format!("{} of the last {}{REPEATS}", dropped.len(), text::counted(lines.len(), "line"));
     let output = marker::marker(&omitted, &name, BY_LINES) + counts;
     let Some(saved) = hidden_tokens.checked_sub(tokens::count(&output)) else { return Ok(None) };
     let (tokens_in, tokens_out) = (report.tokens_in, report.tokens_in.saturating_sub(saved));
     let dropped = &text::merged(dropped.into_iter());
     store.put(
-        period.as_bytes(),
+        period,
         &Entry {
             sha,
             name: &name,

@@ -2,25 +2,27 @@
 //! reads, hashes and stores it.
 
 use std::io::{self, Read, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 
 use anyhow::{Result, anyhow};
 use encoding_rs::Decoder;
-use sha2::{Digest, Sha256};
 
-use super::cut::Offer;
-use super::{INTERNAL_ERROR, Report, stream};
-use crate::formats::Document;
-use crate::formats::log::Miner;
-use crate::store::{CHUNK, Entry, Pending};
+use super::cut::{Cut, Cutter, Size};
+use super::{INTERNAL_ERROR, Report, guard, stream};
+use crate::mine::line;
+use crate::mine::miner::{Mined, Miner};
+use crate::select::Heading;
+use crate::store::{CHUNK, Entry, Pending, Sha256};
+use crate::text::{self, Slice};
 use crate::{Format, Options, Store, tokens};
 
 /// The chunks that may wait for the miner.
 const BACKLOG: usize = 8;
 /// The miner gets this many bytes at a time: several blocks, so that it can work on two at once.
 const BATCH: usize = 6 << 20;
+/// Once a line is this long, its rest is counted and not held.
+const LINE_LIMIT: usize = 4 << 20;
 
 /// Prints the log's digest. If that cannot be done, all of the log is printed: first what the
 /// store had taken, then the rest.
@@ -50,7 +52,7 @@ pub fn digest(
                 unstored = chunk;
                 break;
             }
-            sha.update(&*chunk);
+            sha.update(&chunk);
             if !is_mined {
                 break;
             }
@@ -58,10 +60,8 @@ pub fn digest(
         drop(sender);
         io::Result::Ok(miner.join().map_err(|_| anyhow!(INTERNAL_ERROR)))
     })?;
-    let finish = || finish(stored.and(mined)?, sha.finalize().into(), options, store, &pending);
-    let failure = match catch_unwind(AssertUnwindSafe(finish))
-        .unwrap_or_else(|_| Err(anyhow!(INTERNAL_ERROR)))
-    {
+    let finish = || finish(stored.and(mined)?, sha.finish(), options, store, &pending);
+    let failure = match guard(finish).flatten() {
         Ok(Some((text, report))) => return out.write_all(text.as_bytes()).map(|()| report),
         Ok(None) => None,
         Err(error) => Some(error),
@@ -85,29 +85,33 @@ fn read_chunk(input: &mut dyn Read) -> io::Result<Option<Vec<u8>>> {
 
 /// The digest and its report, with the original committed, unless no digest pays.
 fn finish(
-    mut reader: Reader,
+    reader: Reader,
     sha: [u8; 32],
     options: &Options,
     store: &mut Store,
     pending: &Pending,
 ) -> Result<Option<(String, Report)>> {
-    reader.decode(&[], true);
-    let (mined, tokens_in) = (reader.miner.finish(&reader.text), reader.tokens);
-    let mut offer =
-        Offer::new(&mined, mined.allowance(&options.focus), sha, &options.focus, store)?;
-    let over_budget = options.budget.filter(|&budget| budget < tokens_in);
-    let Some(fitted) = offer.choose(tokens_in, over_budget, options) else {
-        return Ok(None);
+    let (mined, tokens_in) = reader.finish();
+    let (name, format, budget) = (store.name_for(&sha)?, Format::Log, options.budget);
+    let cutter = Cutter {
+        document: &mined,
+        format,
+        text: None,
+        lines_before: 0,
+        focus: &options.focus,
+        heading: &|| Heading::Marker(&name),
     };
-    let Offer { name, draft, .. } = offer;
-    let (format, tokens_out, dropped) = (Format::Log, fitted.tokens, &draft.dropped(&fitted.kept));
+    let is_over = budget.is_some_and(|budget| budget < tokens_in);
+    let cut = cutter.choose(cutter.own(), Size { whole: tokens_in, budget, is_over });
+    let Some(Cut { text, tokens: tokens_out, dropped }) = cut else { return Ok(None) };
+    let (output, dropped) = (&text, &dropped);
     store.commit(
         pending,
-        &Entry { sha, name: &name, format, tokens_in, tokens_out, output: &fitted.text, dropped },
+        &Entry { sha, name: &name, format, tokens_in, tokens_out, output, dropped },
     )?;
     let report =
         Report { hash: Some(name), tokens_out, ..Report::unchanged(format, tokens_in, true) };
-    Ok(Some((fitted.text, report)))
+    Ok(Some((text, report)))
 }
 
 /// Turns chunks into text for the miner.
@@ -118,6 +122,12 @@ struct Reader {
     text: String,
     /// The miner is offered the text again at this length, so that a long line is not searched often.
     due: usize,
+    /// Where the line that has not ended starts in the text.
+    line_start: usize,
+    /// The characters of that line which are not held, if it has passed the limit.
+    unheld: Option<usize>,
+    /// Whether lines end in a lone CR, once there has been text to tell by.
+    ends_in_cr: Option<bool>,
     tokens: usize,
 }
 
@@ -128,6 +138,9 @@ impl Reader {
             miner: Miner::new(&options.focus),
             text: String::new(),
             due: 0,
+            line_start: 0,
+            unheld: None,
+            ends_in_cr: None,
             tokens: 0,
         }
     }
@@ -136,7 +149,33 @@ impl Reader {
         let start = self.text.len();
         self.text.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
         let _ = self.decoder.decode_to_string(bytes, &mut self.text, last);
-        self.tokens += tokens::estimate(&self.text[start..]);
+        self.tokens += tokens::estimate(self.text.span(start..));
+        if *self.ends_in_cr.get_or_insert_with(|| text::ends_lines_with_cr(&self.text)) {
+            let piece = self.text.split_off(start);
+            self.text += &piece.replace('\r', "\n");
+        }
+        self.limit_line(start, last);
+    }
+
+    /// Keeps an endless line from being held. The text from `start` on is new.
+    fn limit_line(&mut self, start: usize, last: bool) {
+        if let Some(unheld) = &mut self.unheld {
+            let end = self.text.span(start..).find('\n').map(|end| start + end);
+            let skipped = start..end.unwrap_or(self.text.len());
+            *unheld += self.text.span(skipped.clone()).chars().count();
+            let has_ended = last || end.is_some();
+            let note = if has_ended { line::unread_note(*unheld) } else { String::new() };
+            self.text.replace_range(skipped, &note);
+            self.unheld = self.unheld.filter(|_| !has_ended);
+        }
+        if let Some(end) = self.text.span(start..).rfind('\n') {
+            self.line_start = start + end + 1;
+        }
+        if self.text.len() - self.line_start > LINE_LIMIT && !last {
+            let held = self.text.floor_char_boundary(self.line_start + line::READ_LIMIT);
+            self.unheld = Some(self.text.span(held..).chars().count());
+            self.text.truncate(held);
+        }
     }
 
     fn read(&mut self, chunk: &[u8]) {
@@ -144,7 +183,14 @@ impl Reader {
         if self.text.len() >= self.due {
             let taken = self.miner.feed(&self.text);
             self.text.drain(..taken);
+            self.line_start -= taken;
             self.due = BATCH.max(self.text.len() + self.text.len() / 2);
         }
+    }
+
+    /// The mined log, and about how many tokens it had.
+    fn finish(mut self) -> (Mined, usize) {
+        self.decode(&[], true);
+        (self.miner.finish(&self.text), self.tokens)
     }
 }

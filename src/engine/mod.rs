@@ -4,7 +4,6 @@ mod cut;
 mod follow;
 mod form;
 mod long_log;
-mod offer;
 mod parts;
 mod stream;
 mod whole;

@@ -111,7 +111,11 @@ fn before_message(line: &str, is_expected: bool) -> Option<Stated<'_>> {
                 let last = word.rsplit('.').next().unwrap_or(word);
                 let is_shouted = !last.contains(char::is_lowercase);
                 let spelling = if is_shouted { last } else { word };
-                let is_believed = is_expected || (is_shouted || is_marked) && !follows_word;
+                let is_in_sentence = follows_word && before == b' ';
+                let is_believed = match is_shouted {
+                    true => is_expected || !is_in_sentence,
+                    false => (is_expected || is_marked) && !is_in_sentence,
+                };
                 let level = level::named(spelling).filter(|_| is_believed);
                 level.map(|level| Stated { level, spelling })
             }

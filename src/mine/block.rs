@@ -44,6 +44,10 @@ pub struct Cutter {
 }
 
 impl Cutter {
+    pub fn with_layout(layout: Arc<Layout>) -> Self {
+        Self { layout: Some(layout), ..Self::default() }
+    }
+
     pub fn cut<'a>(&mut self, lines: Vec<&'a str>) -> Unscanned<'a> {
         if self.layout.is_none() {
             let texts = lines.iter().map(|line| Row::clean(line));

@@ -6,6 +6,9 @@ use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use super::numbers::Numbers;
+use super::scan::mix;
+use crate::signals::id;
+use crate::signals::time::{self, Known, Time};
 use crate::text;
 
 /// The distinct values that are counted. Past this, the table keeps the commonest.
@@ -21,6 +24,15 @@ const RARITY: usize = 40;
 const FEW_NUMBERS: usize = 5;
 /// Longer values are cut to this many bytes.
 const VALUE_BYTES: usize = 160;
+/// The size of the random sample that gives the median of many different numbers.
+const SAMPLE: usize = 1024;
+/// Fewer numbers than this have no median worth giving.
+const ENOUGH: usize = 8;
+/// Numbers are grouped only by a field with at most this many values, of which this many are named.
+const GROUPS: usize = 64;
+const NAMED_GROUPS: usize = 6;
+/// A longer value is a text, such as a user agent, and names no group.
+const GROUP_BYTES: usize = 60;
 
 /// `W` is a witness: whatever leads back to the record that held a value, such as its index.
 pub struct Column<W> {
@@ -36,8 +48,22 @@ pub struct Column<W> {
     /// Whether the table is still in order of arrival.
     is_in_order: bool,
     numbers: Numbers<W>,
-    /// The least and the greatest, if the first value was a date or a time.
-    times: Option<(String, String)>,
+    /// For each sampled value its index in the table, while there are few enough to group by.
+    sample: Vec<u8>,
+    /// The earliest and the latest, while every value is a date or a time.
+    times: Option<Box<[Spelled; 2]>>,
+}
+
+struct Spelled {
+    time: Time,
+    text: String,
+}
+
+/// The medians of one column for each value of another.
+pub struct Medians {
+    /// The highest over the lowest.
+    pub ratio: f64,
+    pub text: String,
 }
 
 pub struct Value<W> {
@@ -60,6 +86,7 @@ impl<W> Default for Column<W> {
             complete: true,
             is_in_order: true,
             numbers: Numbers::default(),
+            sample: Vec::new(),
             times: None,
         }
     }
@@ -78,16 +105,36 @@ impl<W> Column<W> {
         limit: usize,
         mut witness: impl FnMut() -> Option<W>,
     ) {
+        let place = sample_place(self.count);
         self.count += 1;
-        self.numbers.add(value, &mut witness);
-        match &mut self.times {
-            Some((least, _)) if value < least.as_str() => value.clone_into(least),
-            Some((_, greatest)) if value > greatest.as_str() => value.clone_into(greatest),
-            None if self.count == 1 && is_time(value) => {
-                self.times = Some((value.into(), value.into()))
-            }
-            _ => {}
+        self.numbers.add(value, place, &mut witness);
+        if self.count == 1 || self.times.is_some() {
+            self.add_time(value);
         }
+        self.tally(value, limit, witness);
+        if let Some(place) = place.filter(|_| self.values.len() <= GROUPS) {
+            self.sample.resize(self.sample.len().max(place + 1), 0);
+            self.sample[place] = self.last as u8;
+        }
+    }
+
+    fn add_time(&mut self, value: &str) {
+        // Dates whose order of day and month is open have no certain earliest.
+        let Some(time) = time::parse(value).filter(|time| time.known != Known::UnsureDate) else {
+            self.times = None;
+            return;
+        };
+        let spelled = |_| Spelled { time, text: value.to_owned() };
+        let [earliest, latest] =
+            &mut **self.times.get_or_insert_with(|| Box::new(std::array::from_fn(spelled)));
+        if time < earliest.time || time > latest.time {
+            let end = if time < earliest.time { earliest } else { latest };
+            end.time = time;
+            value.clone_into(&mut end.text);
+        }
+    }
+
+    fn tally(&mut self, value: &str, limit: usize, mut witness: impl FnMut() -> Option<W>) {
         if let Some(last) = self.values.get_mut(self.last).filter(|last| *last.text == *value) {
             last.count += 1;
             return;
@@ -144,7 +191,96 @@ impl<W> Column<W> {
 
     /// The numbers, if the column measures something. Ids and codes do not.
     pub fn measure(&self) -> Option<&Numbers<W>> {
-        self.numbers.measure_among(self.count).then_some(&self.numbers)
+        let are_names = || {
+            let first = self.values.iter().take(2 * ENOUGH).map(|value| &*value.text);
+            id::are_names(&first.collect::<Vec<_>>())
+        };
+        (self.numbers.count() * 2 > self.count && !are_names()).then_some(&self.numbers)
+    }
+
+    /// Whether the values are many numbers that never fall.
+    pub fn is_counter(&self) -> bool {
+        self.numbers.count() == self.count
+            && self.numbers.only_rises()
+            && self.values.len() >= ENOUGH
+    }
+
+    /// The lowest and the highest value, if all are numbers.
+    pub fn range(&self) -> Option<String> {
+        (self.numbers.count() == self.count).then(|| self.numbers.range())
+    }
+
+    /// Whether the values are too many numbers to list.
+    pub fn is_ranged(&self) -> bool {
+        self.distinct().is_none_or(|distinct| distinct > FEW_NUMBERS)
+            && (self.is_counter() || self.measure().is_some())
+    }
+
+    /// The middle number, or the lower of the two there. `~` marks one from a sample.
+    pub fn median(&self) -> Option<String> {
+        let numbers = Some(&self.numbers).filter(|numbers| numbers.count() >= ENOUGH)?;
+        if self.count <= SAMPLE || !self.complete {
+            let about = if self.count > SAMPLE { "~" } else { "" };
+            return Some(format!("{about}{}", numbers.spell(numbers.spread()?.median)));
+        }
+        let read = |value: &Value<W>| Some((numbers.read(&value.text)?, value.count));
+        let mut counted: Vec<(f64, usize)> = self.values.iter().filter_map(read).collect();
+        counted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut seen = 0;
+        let middle = counted.into_iter().find(|(_, count)| {
+            seen += count;
+            seen * 2 >= numbers.count()
+        });
+        Some(numbers.spell(middle?.0))
+    }
+
+    /// The medians by the values of another column of the same records, if they clearly differ:
+    /// by a factor of two, and with most of the highest group above most of the lowest.
+    pub fn medians_by(&self, names: &Self) -> Option<Medians> {
+        names.distinct().filter(|&distinct| distinct <= GROUPS && names.count == self.count)?;
+        names.values.iter().filter(|name| name.count >= ENOUGH).nth(1)?;
+        let has_texts = names.values.iter().any(|name| name.text.len() > GROUP_BYTES);
+        if has_texts || self.is_counter() || names.is_ranged() {
+            return None;
+        }
+        let mut groups = vec![Vec::new(); names.values.len()];
+        let sampled =
+            self.numbers.sample().iter().zip(&names.sample).filter(|(it, _)| !it.is_nan());
+        sampled.for_each(|(&number, &name)| groups[usize::from(name)].push(number));
+        groups.iter_mut().for_each(|group| group.sort_by(f64::total_cmp));
+        let quartile = |group: &[f64], nth: usize| group[(group.len() - 1) * nth / 4];
+        let mut ranked: Vec<_> =
+            names.values.iter().zip(&groups).filter(|(_, it)| it.len() >= ENOUGH).collect();
+        ranked.sort_by(|a, b| quartile(b.1, 2).total_cmp(&quartile(a.1, 2)));
+        let ((_, high), (_, low)) = (ranked.first()?, ranked.last()?);
+        let (highest, lowest) = (quartile(high, 2), quartile(low, 2));
+        if lowest < 0.0 || highest < 2.0 * lowest || quartile(high, 1) <= quartile(low, 3) {
+            return None;
+        }
+        let about = if self.count > SAMPLE { "~" } else { "" };
+        let named = ranked.iter().take(NAMED_GROUPS).map(|(name, group)| {
+            format!("{} {about}{}", name.text, self.numbers.spell(quartile(group, 2)))
+        });
+        let rest = (ranked.len().min(NAMED_GROUPS) < names.values.len()).then(|| "…".to_owned());
+        let text = named.chain(rest).collect::<Vec<_>>().join(", ");
+        Some(Medians { ratio: highest / lowest, text })
+    }
+
+    /// The value that came most often, if its count is certain.
+    pub fn commonest(&self) -> Option<&Value<W>> {
+        self.values.iter().rev().max_by_key(|value| value.count).filter(|value| value.exact)
+    }
+
+    /// How often a value came, unless that is not known.
+    pub fn count_of(&self, text: &str) -> Option<usize> {
+        let hash = FixedState::default().hash_one(text);
+        match self.index.find(hash, |entry| entry.0 == hash) {
+            Some(&(_, at)) => {
+                Some(&self.values[at as usize]).filter(|it| it.exact).map(|it| it.count)
+            }
+            // A long value is remembered cut short.
+            None => (self.complete && text.len() <= VALUE_BYTES).then_some(0),
+        }
     }
 
     pub fn holds_times(&self) -> bool {
@@ -161,17 +297,12 @@ impl<W> Column<W> {
 
     /// Whether a value that is yet to be added is new among few, or a new extreme far from the rest.
     pub fn is_surprised_by(&self, value: &str) -> bool {
-        match self.measure() {
-            Some(numbers) if self.distinct().is_none_or(|distinct| distinct > FEW_NUMBERS) => {
-                numbers.is_far_out(value)
-            }
-            _ => {
-                self.distinct()
-                    .is_some_and(|distinct| distinct <= FEW && distinct * RARITY <= self.count * 4)
-                    && !self.holds_times()
-                    && self.values.iter().all(|known| *known.text != *value)
-            }
+        let is_few = |distinct| distinct <= FEW && distinct * RARITY <= self.count * 4;
+        let is_new = self.distinct().is_some_and(is_few) && self.count_of(value) == Some(0);
+        if !is_new && !self.numbers.is_far_out(value) || self.holds_times() {
+            return false;
         }
+        if self.is_ranged() { self.numbers.is_far_out(value) } else { is_new }
     }
 
     /// One short phrase: every value with its count if there are at most `listed`, a range for
@@ -181,17 +312,20 @@ impl<W> Column<W> {
         if let Some(constant) = self.constant() {
             return spelled(constant).to_owned();
         }
-        if let Some((least, greatest)) = &self.times {
-            return format!(
-                "{}..{}",
-                text::clip(least, VALUE_BYTES),
-                text::clip(greatest, VALUE_BYTES)
-            );
+        if let Some([earliest, latest]) = self.times.as_deref() {
+            return format!("{}..{}", earliest.text, latest.text);
         }
-        match self.measure() {
-            Some(numbers) if !within(FEW_NUMBERS.min(listed)) => numbers.describe(self.count),
-            _ => self.list(listed),
+        if self.is_counter() {
+            return format!("{}, rising", self.numbers.range());
         }
+        if self.measure().is_none() || within(FEW_NUMBERS.min(listed)) {
+            return self.list(listed);
+        }
+        let median = self.median().map(|median| format!("median {median}"));
+        let others = self.count - self.numbers.count();
+        let others = (others > 0).then(|| format!("other ×{others}"));
+        let parts = [Some(self.numbers.range()), median, self.numbers.tail(), others];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 
     /// Every value with its count if there are at most `listed`, and otherwise the commonest.
@@ -240,16 +374,13 @@ fn spelled(value: &str) -> &str {
     if value.is_empty() { "\"\"" } else { value }
 }
 
-/// Whether a value starts with a date or a clock time whose text sorts as the time does.
-fn is_time(value: &str) -> bool {
-    let fits = |pattern: &str| {
-        let same = |(wanted, got): (u8, u8)| {
-            if wanted == b'0' { got.is_ascii_digit() } else { wanted == got }
-        };
-        value.len() >= pattern.len() && pattern.bytes().zip(value.bytes()).all(same)
-    };
-    ["0000-00-00", "0000/00/00", "0000.00.00"].into_iter().any(fits)
-        || fits("00:00:00") && value.as_bytes().get(8) != Some(&b':')
+/// The place in the sample of a column's nth value, as in reservoir sampling. It depends on nothing
+/// but `nth`, so the columns of one table sample the same records.
+#[inline]
+fn sample_place(nth: usize) -> Option<usize> {
+    let random = mix(mix(1, nth as u64), 0);
+    let place = ((u128::from(random) * (nth as u128 + 1)) >> 64) as usize;
+    Some(if nth < SAMPLE { nth } else { place }).filter(|&place| place < SAMPLE)
 }
 
 #[cfg(test)]
@@ -268,10 +399,10 @@ mod tests {
     fn few_values_are_all_counted_and_many_are_summarised() {
         assert_eq!(column(["b", "a", "a"]).describe(6), "a ×2, b ×1");
         assert_eq!(
-            column((20..=140).map(|ms| format!("{ms}ms"))).describe(6),
+            column((20..=140).rev().map(|ms| format!("{ms}ms"))).describe(6),
             "20ms..140ms, median 80ms"
         );
-        assert_eq!(column(100_000..100_300).describe(6), "300 values, first 100000");
+        assert_eq!(column((100_001..100_301).rev()).describe(6), "300 values, first 100300");
         assert_eq!(
             column(["2030-01-02", "2030-01-01", "2030-01-09"]).describe(6),
             "2030-01-01..2030-01-09"

@@ -8,8 +8,9 @@ use super::alarm::Alarm;
 use super::column::Column;
 use super::line::{Line, Row};
 use super::scan::{Cell, Role};
-use super::times::Times;
+use super::times::{Moment, Times};
 use super::trace::Trace;
+use crate::signals::id;
 use crate::signals::severity::Severity;
 use crate::text::Slice;
 
@@ -42,6 +43,8 @@ pub struct Kind {
     pub traces: Vec<Trace>,
     /// Its lines, while they are few and tell of trouble.
     pub lines: Vec<Witness>,
+    /// The times of those lines.
+    pub moments: Vec<Moment>,
 }
 
 /// One cell of the template.
@@ -124,6 +127,31 @@ impl Kind {
             times: Times::default(),
             traces: Vec::new(),
             lines: Vec::new(),
+            moments: Vec::new(),
+        }
+    }
+
+    /// The same kind with no lines counted yet.
+    pub fn emptied(&self) -> Self {
+        let slot = |slot: &Slot| Slot { uniform: true, column: None, ..*slot };
+        Self {
+            alarm: self.alarm.clone(),
+            first: Arc::clone(&self.first),
+            slots: self.slots.iter().map(slot).collect(),
+            count: 0,
+            times: Times::default(),
+            traces: Vec::new(),
+            lines: Vec::new(),
+            moments: Vec::new(),
+            ..*self
+        }
+    }
+
+    /// Notes the time of the line that was added last.
+    pub fn add_time(&mut self, moment: Moment) {
+        self.times.add(moment);
+        if self.lines.len() == self.moments.len() + 1 {
+            self.moments.push(moment);
         }
     }
 
@@ -189,9 +217,73 @@ pub fn splits(cell: Cell) -> bool {
     matches!(cell.role, Role::Word | Role::Outcome)
 }
 
+/// A value, and how many lines had it.
+pub struct Counted<'a> {
+    pub text: &'a str,
+    pub count: usize,
+}
+
 impl Slot {
+    pub fn first_value<'a>(&self, kind: &'a Kind) -> &'a str {
+        kind.first.text.span(self.cell.span())
+    }
+
+    /// Every value, unless there were too many to count.
+    pub fn values<'a>(&'a self, kind: &'a Kind) -> Option<Vec<Counted<'a>>> {
+        let Some(column) = &self.column else {
+            return Some(vec![Counted { text: self.first_value(kind), count: kind.count }]);
+        };
+        let values = column.values().iter().map(|it| Counted { text: &it.text, count: it.count });
+        column.distinct().map(|_| values.collect())
+    }
+
+    /// How many lines had this value, unless that is not known.
+    pub fn count_of(&self, kind: &Kind, value: &str) -> Option<usize> {
+        match &self.column {
+            Some(column) => column.count_of(value),
+            None => Some(if self.first_value(kind) == value { kind.count } else { 0 }),
+        }
+    }
+
+    /// What the value is known by: its key, or else the word before it, as in `from 10.0.0.1`. The
+    /// first of a line or of a message has the empty key.
+    pub fn key<'a>(&self, kind: &'a Kind) -> Option<&'a str> {
+        if self.cell.role == Role::Source
+            || [kind.first.body_start, kind.header_end].contains(&self.cell.span().start)
+        {
+            return Some(if self.cell.role == Role::Source { "source" } else { "" });
+        }
+        let before = kind.first.text.span(kind.first.body_start..self.cell.span().start);
+        let before = before.trim_end_matches(['=', ':', '"', '\'', ' ', '#']);
+        let key = before.rsplit(|c: char| !c.is_alphanumeric() && !"_.-".contains(c)).next()?;
+        key.starts_with(char::is_alphabetic).then_some(key)
+    }
+
+    /// Whether the value is that of `key=` or `"key":`, or a source.
+    pub fn is_named(&self, kind: &Kind) -> bool {
+        let before = kind.first.text.span(..self.cell.span().start).trim_end_matches(['"', ' ']);
+        self.cell.role == Role::Source || before.ends_with('=') || before.ends_with("\":")
+    }
+
+    /// Whether this is a host, a thread or a logger, which the header gives without a key.
+    pub fn is_unnamed_header(&self, kind: &Kind) -> bool {
+        self.cell.span().start < kind.header_end && !self.is_named(kind)
+    }
+
     pub fn holds_numbers(&self, kind: &Kind) -> bool {
-        self.uniform
-            && kind.first.text.span(self.cell.span()).bytes().all(|byte| byte.is_ascii_digit())
+        self.uniform && self.first_value(kind).bytes().all(|byte| byte.is_ascii_digit())
+    }
+
+    /// Whether the values are numbers that the system handed out: ports, memory addresses, or the
+    /// ids of processes and threads.
+    pub fn is_incidental(&self, kind: &Kind) -> bool {
+        let is_handed_out = |key: &str| {
+            id::is_key(key) && crate::text::ends_in(key.as_bytes(), &["port", "pid", "tid"])
+        };
+        // Error codes in hex have at most eight digits.
+        let is_address = self.first_value(kind).strip_prefix("0x").is_some_and(|hex| hex.len() > 8);
+        is_address
+            || self.holds_numbers(kind)
+                && (self.is_unnamed_header(kind) || self.key(kind).is_some_and(is_handed_out))
     }
 }

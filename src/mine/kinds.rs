@@ -48,9 +48,6 @@ impl Kinds {
         cells: &[Cell],
         layout: &Layout,
     ) -> Vec<usize> {
-        let under = |hash: u64, parent: Option<usize>| {
-            mix(hash, parent.map_or(0, |parent| parent as u64 + 1))
-        };
         let mut strangers: Vec<Stranger> = Vec::new();
         let mut places: HashMap<u64, usize> = HashMap::default();
         let mut known = Vec::with_capacity(rows.len());
@@ -66,13 +63,8 @@ impl Kinds {
             }
             let cells = &cells[row.cells.clone()];
             let alarm = Alarm::of(row, cells, layout);
-            let family = FixedState::default().hash_one((
-                under(row.shape.frame, parent),
-                &alarm,
-                cells.len(),
-            ));
-            let mut relatives = self.families.get(&family).into_iter().flatten();
-            if let Some(&kind) = relatives.find(|&&kind| self.all[kind].accepts(cells)) {
+            let family = family(row, parent, &alarm);
+            if let Some(kind) = self.accepting(family, cells) {
                 self.cache.insert(key, kind);
             } else {
                 places.insert(key, strangers.len());
@@ -87,6 +79,21 @@ impl Kinds {
             known.unwrap_or_else(|| self.cache[&under(row.shape.words, parent)])
         };
         rows.iter().zip(known).map(kind).collect()
+    }
+
+    fn accepting(&self, family: u64, cells: &[Cell]) -> Option<usize> {
+        self.families.get(&family)?.iter().copied().find(|&kind| self.all[kind].accepts(cells))
+    }
+
+    /// Whether some kind of event would take this row.
+    pub fn knows(&self, row: &Row, cells: &[Cell], layout: &Layout) -> bool {
+        self.accepting(family(row, None, &Alarm::of(row, cells, layout)), cells).is_some()
+    }
+
+    /// The same kinds with no lines counted yet.
+    pub fn emptied(&self) -> Self {
+        let all = self.all.iter().map(Kind::emptied).collect();
+        Self { all, forgotten: 0, families: self.families.clone(), cache: self.cache.clone() }
     }
 
     fn learn(&mut self, strangers: &[Stranger], cells: &[Cell]) {
@@ -152,4 +159,13 @@ impl Kinds {
         }
         true
     }
+}
+
+fn under(hash: u64, parent: Option<usize>) -> u64 {
+    mix(hash, parent.map_or(0, |parent| parent as u64 + 1))
+}
+
+/// Equal for rows whose cells correspond, and that are equally grave.
+fn family(row: &Row, parent: Option<usize>, alarm: &Alarm) -> u64 {
+    FixedState::default().hash_one((under(row.shape.frame, parent), alarm, row.cells.len()))
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::{alarm, json};
 use crate::signals::level;
+use crate::signals::severity::Severity;
 use crate::signals::time::{Clock, Stamp};
 use crate::text::Slice;
 
@@ -88,8 +89,12 @@ impl Layout {
         let mut layout = Self::timed(lines);
         let mut heads = layout.outer_lines(lines);
         heads.retain(|line| layout.opens_event(line, layout.stamp(line).as_ref()));
-        let levelled = heads.iter().filter(|line| alarm::stated(line, true).is_some()).count();
-        layout.states_levels = levelled * 2 > heads.len();
+        let levels = || heads.iter().filter_map(|line| alarm::stated(line, true));
+        // Messages may mention errors often, but not as often as every line has a level.
+        let has_routine = levels().any(|stated| stated.level.severity == Severity::Routine);
+        let levelled = levels().count();
+        layout.states_levels =
+            has_routine && levelled * 2 > heads.len() || nearly_all(levelled, heads.len());
         let all_marks: Vec<Vec<(Mark, usize)>> =
             heads.iter().map(|line| marks(line, true).collect()).collect();
         // The longest header that nearly all lines have.

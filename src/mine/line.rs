@@ -12,6 +12,22 @@ use crate::text::{self, Slice};
 /// What follows this many bytes of a line is counted and not read.
 pub const READ_LIMIT: usize = 16 * 1024;
 
+/// What stands for the end of a line that is too long to read.
+pub fn unread_note(chars: usize) -> String {
+    format!("…[+{chars} chars]")
+}
+
+/// Like [`text::clip`], but the count includes what was already cut from a line too long to read.
+pub fn clip(line: &str, limit: usize) -> Cow<'_, str> {
+    let unread = || {
+        let (held, chars) = line.strip_suffix(" chars]")?.rsplit_once("…[+")?;
+        let (head, rest) = held.split_at_checked(held.floor_char_boundary(limit))?;
+        Some(head.to_owned() + &unread_note(rest.chars().count().checked_add(chars.parse().ok()?)?))
+    };
+    let clipped = (line.len() > READ_LIMIT).then(unread).flatten();
+    clipped.map_or_else(|| text::clip(line, limit), Cow::Owned)
+}
+
 /// A line that has been cut into cells.
 pub struct Row<'a> {
     /// Counted from 1.
@@ -33,8 +49,8 @@ impl<'a> Row<'a> {
     /// The line as it is shown: without terminal codes or trailing space, and of bounded length.
     pub fn clean(line: &'a str) -> Cow<'a, str> {
         match text::visible(line) {
-            Cow::Borrowed(line) => text::clip(line.trim_end(), READ_LIMIT),
-            Cow::Owned(line) => text::clip(line.trim_end(), READ_LIMIT).into_owned().into(),
+            Cow::Borrowed(line) => clip(line.trim_end(), READ_LIMIT),
+            Cow::Owned(line) => clip(line.trim_end(), READ_LIMIT).into_owned().into(),
         }
     }
 

@@ -74,6 +74,12 @@ impl Miner {
         Self { focus: focus.clone(), ..Self::default() }
     }
 
+    /// A miner that reads lines as they were read for this log, and starts with its kinds.
+    pub fn like(other: &Mined) -> Self {
+        let log = Mined { kinds: other.kinds.emptied(), ..Mined::default() };
+        Self { log, cutter: Cutter::with_layout(Arc::clone(&other.layout)), ..Self::default() }
+    }
+
     /// Reads the whole blocks at the start of the text, and gives their length. Other threads
     /// take turns to scan the blocks, while this one counts them in order.
     pub fn feed(&mut self, text: &str) -> usize {
@@ -243,7 +249,7 @@ impl Miner {
         let kind = &mut self.log.kinds.all[kind];
         kind.add(row, cells, &mut self.spent);
         if let Some(stamp) = &row.stamp {
-            kind.times.add(self.log.timeline.add(row, stamp));
+            kind.add_time(self.log.timeline.add(row, stamp));
         }
     }
 }

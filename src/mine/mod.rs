@@ -5,6 +5,7 @@
 //! [`rows`] gives each event with its named fields, and [`templates`] sorts a command's output.
 
 pub mod alarm;
+pub mod baseline;
 mod block;
 pub mod column;
 mod fields;

@@ -16,6 +16,8 @@ use crate::signals::time::is_calendar_name;
 const SHAPE_LIMIT: usize = 20_000;
 const BYTE_LIMIT: usize = 3 << 20;
 const ODDITY_LIMIT: usize = 40;
+/// What a word adds to its line's surprise by standing nowhere else in the log.
+const NOVELTY_BITS: f32 = 3.0;
 
 #[derive(Default)]
 pub struct Oddities {
@@ -95,7 +97,7 @@ impl Oddities {
         {
             let surprises = words.iter().filter_map(|word| {
                 let Place { variants, commonest } = places[&(sentence ^ word.placed ^ word.place)];
-                let novelty = if uses[&word.hash] == 1 { 3.0 } else { 0.0 };
+                let novelty = if uses[&word.hash] == 1 { NOVELTY_BITS } else { 0.0 };
                 let odds = commonest as f32 / (variants - 1).pow(2).max(1) as f32;
                 (variants > 1 && odds >= 2.0).then(|| (odds.log2() + novelty, word.offset))
             });

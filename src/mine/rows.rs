@@ -250,11 +250,6 @@ impl<'a> Event<'a> {
         self.entry.time
     }
 
-    /// In ISO 8601.
-    pub fn time(self) -> Option<String> {
-        self.instant().map(|time| time.to_string())
-    }
-
     pub fn level(self) -> Option<&'static str> {
         let (line, layout) = (self.first_line(), self.reader.layout.as_ref()?);
         let body = line.span(layout.prefix(&line).end..);
@@ -286,5 +281,80 @@ impl<'a> Event<'a> {
 
     fn first_line(self) -> Cow<'a, str> {
         text::visible(self.reader.text.span(self.entry.bytes.start..self.entry.first_line_end))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What `column` gives for each event, with the text pushed in pieces of this many bytes.
+    fn read<T>(text: &str, piece: usize, column: impl Fn(Event) -> T) -> Vec<T> {
+        let (mut reader, mut rows) = (Reader::new().with_kinds(), Vec::new());
+        for start in (0..text.len() + piece).step_by(piece) {
+            match start < text.len() {
+                true => reader.push(text.span(start..start + piece)),
+                false => reader.end(),
+            }
+            while reader.advance() {
+                rows.push(column(reader.event()));
+            }
+        }
+        rows
+    }
+
+    #[test]
+    fn events_are_the_same_however_the_text_is_cut() {
+        let event = |at: usize| {
+            let stamp = format!("2030-05-06T07:{:02}:{:02}Z", at / 60 % 60, at % 60);
+            match at % 3 {
+                0 => format!("{stamp} ERROR job {at} died\nBadState: no\n\tat a.B.c(B.java:1)\n"),
+                _ => format!("{stamp} INFO job {at} done\n"),
+            }
+        };
+        let text: String = (0..3000).map(event).collect();
+        let text = text.trim_end();
+        for piece in [7, 4096, text.len()] {
+            let rows = read(text, piece, |it| format!("{} {}\n", it.line(), it.text()));
+            let first_line = |at: usize| 1 + at + 2 * at.div_ceil(3);
+            let expected: Vec<_> =
+                (0..3000).map(|at| format!("{} {}", first_line(at), event(at))).collect();
+            assert!(rows == expected, "in pieces of {piece}");
+        }
+        let kinds = read(text, 999, |it| format!("{:?} {:?}", it.level(), it.kind()));
+        assert_eq!(
+            kinds[..2],
+            [r#"Some("ERROR") Some("job * died")"#, r#"Some("INFO") Some("job * done")"#]
+        );
+    }
+
+    #[test]
+    fn fields_are_named_in_every_style() {
+        for (line, name, value) in [
+            (r#"level=info url=/a?b=c msg="say \"hi\" x=1" x=2"#, "x", "2"),
+            (r#"level=info msg="say \"hi\"""#, "msg", r#"say "hi""#),
+            ("LOG: user=ann,db=shop,app= took (ms=12)", "db", "shop"),
+            ("LOG: user=ann,db=shop,app= took (ms=12)", "ms", "12"),
+            (r#"{"tags":["}"],"req":{"to":{"id":7}},"id":8}"#, "req.to.id", "7"),
+            (r#"{"tags":["}"],"req":{"to":{"id":7}},"id":8}"#, "id", "8"),
+            (r#"ERROR gone {"order": "A1"}"#, "order", "A1"),
+            (
+                r#"10.0.0.1 - ann [06/May/2030:07:08:09 +0000] "GET /a HTTP/1.1" 404 9"#,
+                "client",
+                "10.0.0.1",
+            ),
+            (
+                r#"::1 - - [06/May/2030:07:08:09 +0000] "GET /a HTTP/2" 200 9 "-" "curl 8""#,
+                "agent",
+                "curl 8",
+            ),
+            ("May  6 07:08:09 gate sshd[41]: closed", "program", "sshd"),
+            ("[pod/api-1/app] 07:08:09 up", "source", "pod/api-1/app"),
+            ("api-1  | 07:08:09 up", "source", "api-1"),
+        ] {
+            assert!(field_names(line).contains(&name.to_owned()), "{line}");
+            let values = read(line, 5, |event| event.field(name).map(Cow::into_owned));
+            assert_eq!(values, [Some(value.to_owned())], "{line}");
+        }
     }
 }

@@ -66,8 +66,12 @@ impl Sought {
         }
     }
 
+    /// The score of a text that may have terms which no line had outside its stamp.
     pub fn score(&self, hits: &Hits) -> f32 {
-        self.collection.score(hits)
+        let is_known = |term: &usize| self.matches.keys().any(|terms| terms.contains(term));
+        let is_scored =
+            !hits.counts.is_empty() && hits.counts.iter().all(|(term, _)| is_known(term));
+        if is_scored { self.collection.score(hits) } else { 0.0 }
     }
 
     /// The lines that match the query, with their scores.

@@ -139,3 +139,32 @@ fn split<'r, 'a>(rows: &[&'r Row<'a>], cells: &[Cell]) -> Vec<Vec<&'r Row<'a>>> 
     };
     groups.iter().map(|group| rows_of(&group.members)).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_blanks_and_states_are_not() {
+        let name = |at: usize| {
+            format!("{}{}zzle", char::from(b'g' + (at % 20) as u8), ["a", "o", "u"][at / 20])
+        };
+        for (pattern, usual, rare, template) in [
+            ("service/NAME STATE", "unchanged", "configured", "_ unchanged"),
+            ("STATE: [NAME]", "ok", "changed", "ok: [_]"),
+            ("probe NAME result=STATE", "up", "down", "probe _ result=up"),
+            ("fetched NAME STATE", "200", "304", "fetched _ 200"),
+        ] {
+            let line = |at| {
+                pattern
+                    .replace("NAME", &name(at))
+                    .replace("STATE", if at % 25 == 9 { rare } else { usual })
+            };
+            let lines: Vec<String> = (0..60).map(line).collect();
+            let lines: Vec<&str> = lines.iter().map(String::as_str).collect();
+            let found = of(&lines);
+            assert_eq!((found.all[0].count, &*found.text(0, "_")), (57, template));
+            assert_ne!(found.of_line[9], found.of_line[0]);
+        }
+    }
+}

@@ -39,29 +39,13 @@ impl Trace {
         }
     }
 
-    /// Python prints each frame as a place and its source line.
-    pub fn lines_in_frame(&self) -> f32 {
-        let places = self.frames.iter().filter(|frame| is_python(frame.body())).count();
-        if places == 0 { 1.0 } else { self.frames.len() as f32 / places as f32 }
-    }
-
-    /// The line that names the file of the frame which this line is part of.
-    pub fn place_of(&self, at: usize) -> &Line {
-        self.frames[..=at]
-            .iter()
-            .rev()
-            .take(3)
-            .find(|frame| is_python(frame.body()))
-            .unwrap_or(&self.frames[at])
-    }
-
-    /// The frames' indexes, from where the error was raised outwards.
-    pub fn innermost_first(&self) -> Vec<usize> {
-        let mut order: Vec<usize> = (0..self.frames.len()).collect();
+    /// The lines of each frame, from where the error was raised outwards.
+    pub fn innermost_first(&self) -> Vec<&[Arc<Line>]> {
+        // Python prints the outermost first, each as a place and its source line.
         if self.frames.first().is_some_and(|frame| is_python(frame.body())) {
-            order.reverse();
+            return self.frames.chunk_by(|_, next| !is_python(next.body())).rev().collect();
         }
-        order
+        self.frames.chunks(1).collect()
     }
 }
 

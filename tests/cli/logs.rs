@@ -1,5 +1,8 @@
 //! Service logs: digests, the lossless table, and `--follow`.
 
+mod incidents;
+mod truth;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
 
@@ -76,7 +79,10 @@ fn silences_and_bursts_are_named() {
         (0..800).map(|at| format!("{} INFO polled mailbox {at}\n", stamp(second(at)))).collect();
     assert_shows(
         &Sandbox::new().text(&[], log),
-        ["log silent 09:50:39..11:30:00 (after line 500)", "burst: 200 events"],
+        [
+            "log silent 09:50:39..11:30:00 (after line 500)",
+            "burst: 200 events in 09:50:00..09:50:39",
+        ],
     );
 }
 

@@ -2,6 +2,7 @@
 //! of those kinds, and a short one a lossless table.
 
 mod digest;
+mod notation;
 mod signs;
 mod table;
 mod template;
@@ -10,9 +11,9 @@ mod watch;
 use std::sync::OnceLock;
 
 use super::{Document, Lossless, Parsed};
-pub use crate::mine::miner::{Mined, Miner};
+use crate::mine::miner::{Mined, Miner};
 use crate::select::{Draft, Focus};
-pub use signs::{is_json_lines, is_stamped, recognises};
+pub use signs::{is_certain, is_json_lines, recognises, repeats};
 pub use table::expand;
 pub use watch::Watch;
 
@@ -40,7 +41,7 @@ impl Document for Log<'_> {
         self.mined(focus).allowance(focus)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
-        self.mined(focus).draft(focus, 0)
+    fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
+        self.mined(focus).draft(focus, lines_before)
     }
 }

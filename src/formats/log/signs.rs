@@ -3,9 +3,9 @@
 use crate::formats::Sample;
 use crate::mine::json::{self, Member, Members};
 use crate::mine::layout::{Layout, is_indented};
-use crate::mine::{alarm, trace};
-use crate::signals::level;
+use crate::mine::{alarm, templates, trace};
 use crate::signals::time;
+use crate::signals::{level, shape};
 use crate::text::Slice;
 
 /// Beside a time, one of these keys makes a JSON line an event and not a record.
@@ -26,6 +26,13 @@ const EVENT_KEYS: [&str; 12] = [
 
 /// This many of a sample's JSON lines are read.
 const JUDGED: usize = 24;
+/// Snapshots are at least this many lines, with this many members in each.
+const SNAPSHOTS: usize = 8;
+const SNAPSHOT_MEMBERS: usize = 20;
+/// About 4,000 tokens. Shorter text is not taken for a log on a weak sign.
+const LONG_TEXT: usize = 16_000;
+/// A phrase repeats if this many lines of the sample have it.
+const REPEATS: usize = 4;
 
 /// Whether most lines are JSON objects with a level, or with a time and a message.
 pub fn is_json_lines(sample: &Sample) -> bool {
@@ -33,7 +40,40 @@ pub fn is_json_lines(sample: &Sample) -> bool {
     let (count, judged) = (objects().count(), objects().take(JUDGED).count());
     count >= 2
         && count * 4 >= sample.lines.len()
-        && objects().take(judged).filter(|line| is_json_event(line)).count() * 3 >= judged * 2
+        && (objects().take(judged).filter(|line| is_json_event(line)).count() * 3 >= judged * 2
+            || are_snapshots(&objects().take(judged).map(|line| &**line).collect::<Vec<_>>()))
+}
+
+/// Whether JSON lines are the state of one thing, again and again: each has a time, many members,
+/// and mostly the same values as the one before. Records differ in more, and in their names.
+fn are_snapshots(lines: &[&str]) -> bool {
+    let follows = |pair: &[&str]| {
+        let (mut members, mut same, mut renamed) = (0, 0, 0);
+        for (before, after) in Members::new(pair[0], 0).zip(Members::new(pair[1], 0)) {
+            let is_same = before.key == after.key && before.value == after.value;
+            let is_name =
+                after.value.starts_with('"') && !time::is_time(after.value.trim_matches('"'));
+            members += 1;
+            same += usize::from(is_same);
+            renamed += usize::from(is_name && !is_same);
+        }
+        members >= SNAPSHOT_MEMBERS && same * 3 >= members && renamed == 0
+    };
+    lines.len() >= SNAPSHOTS
+        && lines.windows(2).filter(|pair| follows(pair)).count() * 4 >= lines.len() * 3
+        && Layout::timed(lines).clock.is_some()
+}
+
+/// A weak sign: whether the text is long, and most of its lines are a few phrases over and over.
+pub fn repeats(sample: &Sample) -> bool {
+    if sample.text.len() < LONG_TEXT {
+        return false;
+    }
+    let lines: Vec<&str> = sample.lines.iter().map(|line| &**line).collect();
+    let phrases = templates::of(&lines).all.into_iter().filter(|template| {
+        template.count >= REPEATS && template.fixed_words >= template.blanks.max(2)
+    });
+    phrases.map(|template| template.count).sum::<usize>() * 3 >= lines.len().max(1) * 2
 }
 
 fn is_json_event(line: &str) -> bool {
@@ -53,6 +93,24 @@ fn is_json_event(line: &str) -> bool {
     has_time && has_event_key
 }
 
+/// A strong sign: whether the first line and most others open with a time and go on to a level. It
+/// outweighs the columns that a source prefix, or the comma in `12:00:00,250`, seems to make.
+pub fn is_certain(sample: &Sample) -> bool {
+    let is_event = |body: &str| {
+        time::leading(body).is_some_and(|stamp| {
+            let rest = body.span(stamp.span.end..).trim_start_matches(']');
+            rest.starts_with(' ') && !rest.starts_with(" |") && has_level(rest.trim_start())
+        })
+    };
+    let Some(first) = sample.lines.first() else { return false };
+    // Most texts fail here, before their layout is learnt.
+    if !shape::is_stamped(first) {
+        return false;
+    }
+    let layout = Layout::timed(&sample.lines);
+    is_event(layout.body(first)) && sample.share(|line| is_event(layout.body(line))) > 0.5
+}
+
 /// Whether most lines open with a time or a level, leaving aside those that continue an event.
 pub fn recognises(sample: &Sample) -> bool {
     let layout = Layout::timed(&sample.lines);
@@ -67,17 +125,10 @@ pub fn recognises(sample: &Sample) -> bool {
         }
     }
     // Events may be far apart if nearly all that lies between them continues one.
-    let event_lines = if events > 4 * others { 60 } else { 8 };
+    let event_lines = if events > 2 * others { 60 } else { 8 };
     events >= 3
         && (events >= others && events * event_lines >= sample.lines.len()
             || certain * 4 >= others.max(8))
-}
-
-/// Whether the line opens as a log's does, with a time of day near its start.
-pub fn is_stamped(line: &str) -> bool {
-    line.starts_with(|c: char| c.is_alphanumeric() || c == '[')
-        && time::stamps(line.span(..line.floor_char_boundary(80)))
-            .any(|stamp| stamp.clock.len() == "00:00:00".len() && stamp.clock.start < 50)
 }
 
 /// Whether the line states a level in capitals, in brackets or under a key.

@@ -12,7 +12,7 @@ use crate::mine::line::Row;
 use crate::mine::scan::{Cell, Role};
 use crate::text::Slice;
 
-pub const HOLE: &str = "<*>";
+const HOLE: &str = "<*>";
 const LEGEND: &str =
     "lines; under each = template, a row has a line's number, then its values for the <*>";
 /// The form puts lines out of order, so it has to save this share of the bytes.
@@ -74,7 +74,7 @@ fn table(group: &[&Row], cells: &[Cell]) -> (String, Vec<usize>) {
     let mut holes: Vec<(usize, usize)> = Vec::new();
     for at in 0..first.cells.len() {
         let own = first.text.span(value(first, at));
-        if group.iter().any(|row| row.text[value(row, at)] != *own) {
+        if group.iter().any(|row| row.text.span(value(row, at)) != own) {
             let date = first
                 .stamp
                 .as_ref()

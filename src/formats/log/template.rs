@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
+use super::notation::Notation;
 use crate::mine::kind::{Kind, Slot};
 use crate::mine::scan::Role;
+use crate::signals::severity::Severity;
 use crate::signals::shape;
 use crate::text::{self, Slice};
 
-/// Stands for a value that is not shown.
-pub const ANY: &str = "*";
 /// A place with this many different words lists them even in the briefest form...
 const FEW_WORDS: usize = 4;
 /// ...and one whose words stand in a sentence, this many.
 const FEW_BARE_WORDS: usize = 12;
-/// A constant with this many digits is dear, and is left out until there is room for it.
-const DEAR_DIGITS: usize = 5;
+/// A constant with this many digits takes many tokens, and is left out until there is room for it.
+const LONG_DIGITS: usize = 5;
 const VALUE_BYTES: usize = 120;
 
 pub enum Piece<'a> {
@@ -36,40 +36,50 @@ impl Piece<'_> {
 }
 
 /// The header's pieces, without the time, and the message's. The bytes in `skipped` are left out.
-pub fn pieces<'a>(kind: &'a Kind, skipped: &[Range<usize>]) -> [Vec<Piece<'a>>; 2] {
-    let (line, header_end) = (&*kind.first.text, kind.header_end);
-    let start = match kind.slots.first() {
+pub fn pieces<'a>(
+    kind: &'a Kind,
+    skipped: &[Range<usize>],
+    notation: Notation,
+) -> [Vec<Piece<'a>>; 2] {
+    let (line, header_end, body_start) =
+        (&*kind.first.text, kind.header_end, kind.first.body_start);
+    let start = match kind.slots.iter().find(|slot| slot.cell.role != Role::Source) {
         Some(first) if first.cell.role == Role::Time && first.cell.span().end <= header_end => {
-            header_end
-                - line
-                    .span(first.cell.span().end..header_end)
-                    .trim_start_matches([']', ')', ' ', '\t', ',', '|', ':'])
-                    .len()
+            let after = line.span(first.cell.span().end..header_end);
+            header_end - after.trim_start_matches([']', ')', ' ', '\t', ',', '|', ':']).len()
         }
-        _ => 0,
+        _ => body_start,
     };
-    [start..header_end, header_end..line.len()].map(|part| {
-        let (mut pieces, mut at) = (Vec::new(), part.start);
-        let mut slots =
-            kind.slots.iter().filter(|slot| part.contains(&slot.cell.span().start)).peekable();
-        for skip in
-            skipped.iter().filter(|skip| part.contains(&skip.start)).chain([&(part.end..part.end)])
-        {
-            while let Some(slot) = slots.next_if(|slot| slot.cell.span().start < skip.start) {
-                let span = slot.cell.span();
-                if let Some(brief) = stand_in(kind, slot).filter(|_| span.start >= at) {
-                    pieces.extend([
-                        Piece::Text(line.span(at..span.start)),
-                        Piece::Value { slot, brief },
-                    ]);
-                    at = span.end;
+    // The lines that continue an event have its source.
+    let source = if kind.parent.is_none() { 0..body_start } else { 0..0 };
+    let [mut source, header, message] =
+        [source, start..header_end, header_end..line.len()].map(|part| {
+            let (mut pieces, mut at) = (Vec::new(), part.start);
+            let mut slots =
+                kind.slots.iter().filter(|slot| part.contains(&slot.cell.span().start)).peekable();
+            for skip in skipped
+                .iter()
+                .filter(|skip| part.contains(&skip.start))
+                .chain([&(part.end..part.end)])
+            {
+                while let Some(slot) = slots.next_if(|slot| slot.cell.span().start < skip.start) {
+                    let span = slot.cell.span();
+                    if let Some(brief) = stand_in(kind, slot, notation).filter(|_| span.start >= at)
+                    {
+                        pieces.extend([
+                            Piece::Text(line.span(at..span.start)),
+                            Piece::Value { slot, brief },
+                        ]);
+                        at = span.end;
+                    }
                 }
+                pieces.push(Piece::Text(line.span(at.min(skip.start)..skip.start)));
+                at = skip.end;
             }
-            pieces.push(Piece::Text(line.span(at.min(skip.start)..skip.start)));
-            at = skip.end;
-        }
-        pieces
-    })
+            pieces
+        });
+    source.extend(header);
+    [source, message]
 }
 
 pub fn brief(pieces: &[Piece]) -> String {
@@ -77,42 +87,58 @@ pub fn brief(pieces: &[Piece]) -> String {
 }
 
 /// The whole template in its briefest form.
-pub fn line(kind: &Kind) -> String {
-    let [header, message] = pieces(kind, &[]).map(|pieces| brief(&pieces));
-    tidy_header(&header) + &message
+pub fn line(kind: &Kind, notation: Notation) -> String {
+    let [header, message] = pieces(kind, &[], notation).map(|pieces| brief(&pieces));
+    tidy_header(&header, notation) + &message
 }
 
 /// A header without its padding, and with one mark for a run of values that are not shown.
-pub fn tidy_header(header: &str) -> String {
+pub fn tidy_header(header: &str, notation: Notation) -> String {
     let mut words: Vec<&str> = header.split_whitespace().collect();
-    words.dedup_by(|a, b| *a == ANY && *b == ANY);
+    words.dedup_by(|a, b| a == b && a.chars().eq([notation.blank]));
     words.join(" ")
         + if header.ends_with(char::is_whitespace) && !words.is_empty() { " " } else { "" }
 }
 
 /// The cell's briefest form, unless that is its text.
-fn stand_in(kind: &Kind, slot: &Slot) -> Option<String> {
+fn stand_in(kind: &Kind, slot: &Slot, notation: Notation) -> Option<String> {
+    let blank = notation.blank;
     let (span, line) = (slot.cell.span(), &*kind.first.text);
-    let (first, in_header) = (line.span(span.clone()), span.start < kind.header_end);
+    let (first, in_header) = (line.span(span.clone()), slot.is_unnamed_header(kind));
+    let is_grave = kind.alarm.severity > Severity::Routine;
     if slot.cell.role == Role::Time {
-        return Some(ANY.to_owned());
+        return Some(blank.to_string());
     }
     let Some(column) = &slot.column else {
         if let Some(class) = class_name(first).filter(|_| in_header) {
-            return Some(format!("{ANY}.{class}"));
+            return Some(format!("{blank}.{class}"));
         }
         // Ids in a header would keep its kinds from sharing it.
         let is_id = in_header
             && slot.cell.role != Role::Outcome
             && digits(first) > 0
             && (slot.cell.skeleton == 0 || digits(first) > 1);
-        let is_dear = is_id || digits(first) >= DEAR_DIGITS && slot.cell.role != Role::Outcome;
-        return is_dear.then(|| undigited(first));
+        let is_long = is_id || digits(first) >= LONG_DIGITS && slot.cell.role != Role::Outcome;
+        let is_masked = is_long && slot.cell.role != Role::Source;
+        // A warning's one value may turn out to be where it concentrates.
+        let is_place = is_grave && slot.is_named(kind) && !slot.fixed;
+        return if is_masked {
+            Some(undigited(first, blank))
+        } else {
+            is_place.then(|| first.to_owned())
+        };
     };
     let values = || column.values().iter().map(|value| &*value.text);
     let is_common = |part: &str| digits(part) == 0 && values().all(|value| value.contains(part));
+    if slot.cell.role == Role::Source && (is_grave || column.values().len() <= FEW_WORDS) {
+        let names =
+            if is_grave { column.list(FEW_WORDS) } else { values().collect::<Vec<_>>().join("|") };
+        if is_grave || !slot.uniform {
+            return Some(notation.around(&names));
+        }
+    }
     if slot.uniform {
-        return Some(mask(first, |_| true, is_common));
+        return Some(mask(first, blank, |_| true, is_common));
     }
     let is_bare = !in_header
         && values().all(|value| {
@@ -121,8 +147,8 @@ fn stand_in(kind: &Kind, slot: &Slot) -> Option<String> {
     let limit = if is_bare { FEW_BARE_WORDS } else { FEW_WORDS };
     let mut forms: Vec<String> = Vec::new();
     for value in values() {
-        let is_cheap = digits(value) < DEAR_DIGITS && column.values().len() <= limit;
-        let form = if is_cheap { value.to_owned() } else { undigited(value) };
+        let is_cheap = digits(value) < LONG_DIGITS && column.values().len() <= limit;
+        let form = if is_cheap { value.to_owned() } else { undigited(value, blank) };
         if !forms.contains(&form) {
             forms.push(form);
         }
@@ -135,11 +161,11 @@ fn stand_in(kind: &Kind, slot: &Slot) -> Option<String> {
         && forms.iter().map(String::len).sum::<usize>() <= VALUE_BYTES;
     Some(match forms.as_slice() {
         [only] if is_listed => only.clone(),
-        _ if is_listed => format!("<{}>", forms.join("|")),
-        _ => Some(mask(first, is_common, is_common))
+        _ if is_listed => notation.around(&forms.join("|")),
+        _ => Some(mask(first, blank, is_common, is_common))
             .filter(|pattern| column.distinct().is_some() && pattern.contains(['/', '.']))
-            .filter(|pattern| values().all(|value| fits(pattern, value)))
-            .unwrap_or_else(|| ANY.to_owned()),
+            .filter(|pattern| values().all(|value| fits(pattern, value, blank)))
+            .unwrap_or_else(|| blank.to_string()),
     })
 }
 
@@ -152,18 +178,18 @@ fn class_name(name: &str) -> Option<&str> {
 }
 
 /// Whether the value is the pattern with some text for each mark.
-fn fits(pattern: &str, value: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once(ANY) else { return pattern == value };
-    let (middle, end) = rest.rsplit_once(ANY).unwrap_or(("", rest));
+fn fits(pattern: &str, value: &str, blank: char) -> bool {
+    let Some((start, rest)) = pattern.split_once(blank) else { return pattern == value };
+    let (middle, end) = rest.rsplit_once(blank).unwrap_or(("", rest));
     let inside = value.strip_prefix(start).and_then(|value| value.strip_suffix(end));
     let found = |inside| {
-        middle.split(ANY).try_fold(inside, |rest: &str, part| Some(rest.split_once(part)?.1))
+        middle.split(blank).try_fold(inside, |rest: &str, part| Some(rest.split_once(part)?.1))
     };
     inside.and_then(found).is_some()
 }
 
-fn undigited(value: &str) -> String {
-    mask(value, |_| true, |gap| digits(gap) == 0)
+fn undigited(value: &str, blank: char) -> String {
+    mask(value, blank, |_| true, |gap| digits(gap) == 0)
 }
 
 fn digits(text: &str) -> usize {
@@ -171,12 +197,17 @@ fn digits(text: &str) -> usize {
 }
 
 /// The value's words that are shown, with a mark for each stretch between them that does not stay.
-fn mask(value: &str, shown: impl Fn(&str) -> bool, stays: impl Fn(&str) -> bool) -> String {
+fn mask(
+    value: &str,
+    blank: char,
+    shown: impl Fn(&str) -> bool,
+    stays: impl Fn(&str) -> bool,
+) -> String {
     let (mut masked, mut at) = (String::new(), 0);
     for (start, word) in
         shape::words(value).filter(|(_, word)| shown(word)).chain([(value.len(), "")])
     {
-        let gap = &value[at..start];
+        let gap = value.span(at..start);
         if gap.is_empty() || stays(gap) && gap.len() < value.len() {
             masked += gap;
         } else {
@@ -184,9 +215,9 @@ fn mask(value: &str, shown: impl Fn(&str) -> bool, stays: impl Fn(&str) -> bool)
             masked.extend(
                 gap.chars()
                     .next()
-                    .filter(|c| is_mark(c) && (at > 0 || *c == '/') && stays(&gap[..1])),
+                    .filter(|c| is_mark(c) && (at > 0 || *c == '/') && stays(gap.span(..1))),
             );
-            masked += ANY;
+            masked.push(blank);
             masked.extend(
                 gap.chars().next_back().filter(|c| is_mark(c) && !word.is_empty() && gap.len() > 1),
             );

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use super::notation::Notation;
 use super::template;
 use crate::mine::kind::Kind;
 use crate::mine::line::Row;
@@ -66,9 +67,14 @@ impl Watch {
             kinds.filter_map(|kind| Some((kind, *counts.get(&kind.first.number)?))).collect();
         repeats.sort_by_key(|&(kind, count)| (std::cmp::Reverse(count), kind.first.number));
         let (mut tally, mut others) = (String::new(), counts.values().sum::<usize>());
-        for &(kind, count) in repeats.iter().take(TALLIED) {
-            let _ =
-                writeln!(tally, "×{count} {}", text::clip(&template::line(kind), TEMPLATE_BYTES));
+        repeats.truncate(TALLIED);
+        let notation = Notation::for_kinds(repeats.iter().map(|&(kind, _)| kind));
+        for &(kind, count) in &repeats {
+            let _ = writeln!(
+                tally,
+                "×{count} {}",
+                text::clip(&template::line(kind, notation), TEMPLATE_BYTES)
+            );
             others -= count;
         }
         if others > 0 {
@@ -111,9 +117,8 @@ impl Period {
 fn has_odd_value(row: &Row, cells: &[Cell], kind: &Kind) -> bool {
     kind.slots.iter().zip(cells).filter(|(_, cell)| cell.role != Role::Time).any(|(slot, cell)| {
         let value = row.text.span(cell.span());
-        slot.column.as_ref().map_or_else(
-            || *value != kind.first.text[slot.cell.span()],
-            |column| column.is_surprised_by(value),
-        )
+        slot.column
+            .as_ref()
+            .map_or_else(|| value != slot.first_value(kind), |column| column.is_surprised_by(value))
     })
 }

@@ -1,206 +1,168 @@
-//! The entry for one kind of line: its count, its template, its times and its stack traces.
+//! The entry for one kind of line: its count, its template and its times.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::FixedState;
-
-use super::page::{Entry, Frames, Part};
+use super::page::{Entry, Part};
+use super::standing::{Standing, lines_for_length};
 use super::values::Context;
-use super::{Builder, LINE_BYTES, detail, verbatim};
+use super::{Builder, verbatim};
 use crate::formats::log::template::{self, Piece};
 use crate::mine::kind::Kind;
-use crate::mine::trace::Trace;
-use crate::select::{Need, Unit};
-use crate::signals::frame::is_library;
+use crate::select::{Merit, Need, Unit};
 use crate::signals::severity::Severity;
-use crate::signals::shape;
-use crate::text::{self, Slice};
+use crate::text::Slice;
 
-/// A template is offered in stretches that end near these many bytes, so that its start fits any
-/// budget and its tail need not.
-const STRETCHES: [usize; 3] = [72, 480, 1200];
+/// A template is offered in stretches, so that its start fits any budget and its tail need not.
+/// The first ends near this many bytes, and each of the others at three times the one before...
+const OPENING_BYTES: usize = 72;
+/// ...or after this many more.
+const STRETCH_BYTES: usize = 700;
+/// The stretches after this many are shown only while the allowance lasts.
+const ESSENTIAL_STRETCHES: usize = 3;
 /// A stretch ends between words, unless the word has this many bytes.
 const LONGEST_WORD: usize = 40;
-/// In a log with no more than this many lines that are alone of their kind, each is odd.
-const FEW_LONERS: usize = 12;
-/// A lighter kind can be shown without its header, when there is no room for both.
-const NEEDS_HEADER: f32 = 1.0;
 
 impl<'a> Builder<'a> {
-    pub(super) fn entry(&mut self, kind: &'a Kind, parent: Option<(&Kind, usize)>) -> Entry {
-        let [header, message] = template::pieces(kind, &self.shared.skipped(kind));
+    /// The entry of the log's nth kind. `above` is the unit of the event that its lines belong to.
+    pub(super) fn entry(&mut self, nth: usize, standing: Standing, above: Option<usize>) -> Entry {
+        let kind = &self.log.kinds.all[nth];
+        let [header, message] = template::pieces(kind, &self.shared.skipped(kind), self.notation);
         let is_alone = kind.count == 1 && kind.exact;
-        let label = match is_alone {
-            true => format!("{}:", kind.first.number),
+        let mut label = match is_alone {
+            true => format!("{}:", self.page.lines_before + kind.first.number),
             false => format!("×{}{}", kind.count, if kind.exact { "" } else { "+" }),
         };
-        let severity =
-            kind.alarm.severity.max(parent.map(|it| it.0.alarm.severity).unwrap_or_default());
-        let gravity =
-            [0.0, 1.5, 3.0, 4.0][severity as usize] - if parent.is_some() { 0.5 } else { 0.0 };
-        let weight = gravity + 3.0 * (kind.count as f32 / self.log.lines as f32).sqrt();
-        let is_rare = is_alone && parent.is_none() && self.loners <= FEW_LONERS;
+        let note = self.changes.as_ref().and_then(|changes| changes.note(nth));
+        label.extend(note.iter().map(|note| format!(" ({note})")));
 
-        let words = template::brief(&message);
-        let is_rewording = !self.sentences.insert(sentence(&words));
-        // A body of text under one event can have as many kinds as it has lines, and so can
-        // a payload whose punctuation varies.
-        let is_minor = is_alone && parent.is_some() && kind.alarm.severity < Severity::Error
-            || is_rewording && weight < 0.2 && !is_rare;
-        let prominence = weight + if is_rare { 1.5 } else { 0.0 };
-        let worth = 3.0 + prominence;
-        let score = worth - words.len().min(600) as f32 / 200.0;
-        // The start of an error is worth having however long its rest is.
-        let claim = Unit::scored(
-            if is_minor { Need::Wanted } else { Need::Essential },
-            if severity >= Severity::Error { score.max(worth - 1.0) } else { score },
-        );
-
+        let is_grave = standing.severity > Severity::Routine;
         let header_unit = self.header_unit(&template::brief(&header));
-        let under = parent.map(|it| it.1).or(header_unit.filter(|_| weight >= NEEDS_HEADER));
+        let words = template::brief(&message);
         let stretches = stretches(message);
         let opening = format!(" {label} {}\n", template::brief(&stretches[0]));
-        let unit = self.unit(claim.under(under), &opening, "");
+        let rank = |depth: usize| match standing.entry.merit {
+            // Every failure gets its opening before any gets more. Ties go to the graver.
+            Merit::Failure => -(depth as f32),
+            _ => lines_for_length(kind.count, &words) / (1 + depth) as f32,
+        };
+        let under = above.or(header_unit.filter(|_| is_grave));
+        let unit = self.unit(standing.entry.ranked(rank(0)).under(under), &opening, "");
         self.firsts.push((unit, &kind.first));
 
-        let mut context = Context::new(kind, unit, prominence);
+        let mut context = Context::new(nth, kind, unit, standing);
         let mut entry = Entry {
             unit,
             label,
             lines: kind.count,
-            only_line: is_alone.then_some(kind.first.number),
+            only_line: is_alone.then_some(kind.first.number).filter(|_| note.is_none()),
+            is_usual: self.changes.is_some() && standing.entry.need == Need::Spare,
             header_unit,
             header: header.iter().map(|piece| self.part(piece, &mut context)).collect(),
             ..Entry::default()
         };
-        for (nth, stretch) in stretches.iter().enumerate() {
-            if nth > 0 {
+        for (depth, stretch) in stretches.iter().enumerate() {
+            if depth > 0 {
                 let (text, before) = (template::brief(stretch), context.unit);
-                let is_record = kind.first.text.starts_with('{') && severity == Severity::Routine;
-                let more = match nth < STRETCHES.len() - usize::from(is_record) {
-                    true => Unit::scored(claim.need, score - 0.2 * (nth - 1) as f32),
-                    false => detail(5.5 + weight - text.len() as f32 / 150.0),
-                };
-                context.move_to(self.unit(more.under(Some(before)), &text, ""));
+                let more =
+                    if depth < ESSENTIAL_STRETCHES { standing.entry } else { standing.details };
+                context.move_to(self.unit(more.ranked(rank(depth)).under(Some(before)), &text, ""));
                 let fuller = vec![(context.unit, String::new())];
                 entry.message.push(Part {
                     gate: Some(before),
                     text: "…".into(),
                     fuller,
-                    is_told: false,
+                    is_in_rows: false,
                 });
             }
             for piece in stretch {
-                entry
-                    .message
-                    .push(Part { gate: Some(context.unit), ..self.part(piece, &mut context) });
+                let part = self.part(piece, &mut context);
+                entry.message.push(Part { gate: Some(context.unit), ..part });
             }
         }
-        self.roster(kind, &mut entry, context.unit, weight);
-        entry.message.extend(self.when(kind, unit, weight));
-        for (trace, rank) in kind.traces.iter().zip(0_u8..) {
-            entry.traces.push(self.frames(trace, kind, unit, weight - f32::from(rank)));
-        }
-        if parent.is_none() {
-            self.first_line(kind, context.unit, is_rare, &words);
+        self.roster(kind, &mut entry, context.unit, standing);
+        entry.lists = std::mem::take(&mut context.lists);
+        self.when(kind, &mut entry, standing);
+        self.traces(kind, &mut entry, standing);
+        if above.is_none() && note.is_none() {
+            self.first_line(kind, context.unit, standing, &words);
         }
         entry
     }
 
+    /// A header is shared by many kinds, and they can be read without it.
     fn header_unit(&mut self, header: &str) -> Option<usize> {
-        let header = Some(template::tidy_header(header)).filter(|header| !header.is_empty())?;
+        let header = template::tidy_header(header, self.notation);
+        if header.is_empty() {
+            return None;
+        }
+        let need = if self.changes.is_some() { Need::Wanted } else { Need::Essential };
         let known = self.headers.get(&header).copied();
-        let unit =
-            known.unwrap_or_else(|| self.unit(Unit::scored(Need::Essential, -1.0), &header, ""));
+        let unit = known.unwrap_or_else(|| self.unit(Unit::new(need, Merit::Sample), &header, ""));
         self.headers.insert(header, unit);
         Some(unit)
     }
 
     /// A kind's first line, which says everything if there is no other. `entry` is the unit that
     /// completes the template.
-    fn first_line(&mut self, kind: &'a Kind, entry: usize, is_rare: bool, template: &str) {
-        let grave = kind.alarm.severity >= Severity::Error;
+    fn first_line(&mut self, kind: &'a Kind, entry: usize, standing: Standing, template: &str) {
         // A line that would be cut says less than its template does.
         let replaces = kind.count == 1 && !verbatim::is_long(&kind.first.text);
         let unit = match replaces {
-            true if is_rare => Unit::scored(Need::Essential, self.page.units[entry].score - 0.1),
-            true if grave => Unit::scored(Need::Wanted, 4.5 + f32::from(kind.alarm.severity as u8)),
-            _ => Unit::scored(Need::Spare, if grave { 3.0 } else { 1.0 }),
+            true if standing.is_odd => Unit::new(Need::Essential, Merit::Odd),
+            true if standing.severity > Severity::Routine => {
+                Unit::new(standing.details.need, standing.details.merit)
+            }
+            _ => Unit::new(Need::Spare, Merit::Context),
         };
-        let shown = self.line(&kind.first, unit, 0);
+        let shown = self.line(&kind.first, unit.ranked(lines_for_length(1, template)), 0);
         if replaces && self.page.units[shown].parent.is_none() {
             self.page.units[shown].parent = Some(entry);
-            template.clone_into(&mut self.page.costs[shown].1);
+            template.clone_into(&mut self.page.costs[shown].replaced);
         }
     }
 
-    /// When a kind was first and last seen.
-    fn when(&mut self, kind: &Kind, unit: usize, weight: f32) -> Option<Part> {
+    /// When a kind was first and last seen, and where it bunches.
+    fn when(&mut self, kind: &Kind, entry: &mut Entry, standing: Standing) {
         let (first, last, timeline) = (kind.first.number, kind.last_number, &self.log.timeline);
+        let before = self.page.lines_before;
         let text = match kind.times.span() {
             Some(span) => format!(" @{}", timeline.spell_span(span.first, span.last)),
-            None if kind.count > 1 && kind.parent.is_none() => format!(" (lines {first}-{last})"),
-            None => return None,
-        };
-        let throughout =
-            (last - first) * 10 > self.log.lines * 9 && kind.alarm.severity == Severity::Routine;
-        let score = if throughout { -1.0 } else { 1.5 * weight + 1.2 - f32::from(kind.count == 1) };
-        Some(self.gated(detail(score).under(Some(unit)), text))
-    }
-
-    /// The innermost frame and the application's own are worth most.
-    fn frames(&mut self, trace: &Trace, kind: &Kind, entry: usize, weight: f32) -> Frames {
-        let (mut own, lines_in_frame) = (0.0, trace.lines_in_frame());
-        for (at, depth) in trace.innermost_first().into_iter().zip(0_u16..) {
-            let frame = &trace.frames[at];
-            let is_own = !is_library(&trace.place_of(at).text);
-            let depth = f32::from(depth) / lines_in_frame;
-            own += if is_own { 1.0 / lines_in_frame } else { 0.0 };
-            let unit = match depth < 1.0 {
-                true => Unit::scored(Need::Wanted, 5.0 + weight),
-                false if is_own && own <= 6.0 => {
-                    Unit::scored(Need::Wanted, 5.0 + weight - own * 1.2)
-                }
-                false => Unit::scored(Need::Spare, 2.0 - depth / 10.0),
-            };
-            let mut part = self.gated(
-                unit.under(Some(entry)),
-                text::clip(frame.text.trim_start(), LINE_BYTES).into_owned(),
-            );
-            part.gate.inspect(|&unit| self.page.costs[unit].0 += "\n  …\n");
-            if part.text.len() < frame.text.trim_start().len() {
-                let rest = self.unit(
-                    Unit::scored(Need::Spare, 0.0).under(part.gate),
-                    &frame.text,
-                    &part.text,
-                );
-                part.fuller.push((rest, frame.text.trim_start().to_owned()));
+            None if kind.count > 1 && kind.parent.is_none() => {
+                format!(" (lines {}-{})", before + first, before + last)
             }
-            self.page.frames.insert(frame.number, part);
+            None => return,
+        };
+        let bunches = kind.times.bunches().into_iter().map(|bunch| {
+            format!(", {} of them {}", bunch.events, timeline.spell_span(bunch.first, bunch.last))
+        });
+        let bunches: String = bunches.collect();
+        let is_steady = (last - first) * 10 > self.log.lines * 9 && bunches.is_empty();
+        let unit = match standing.severity {
+            Severity::Routine if is_steady => Unit::new(Need::Spare, Merit::Routine),
+            _ => standing.facts,
+        };
+        let mut under = Some(entry.unit);
+        for text in [text, bunches].into_iter().filter(|text| !text.is_empty()) {
+            let part =
+                self.gated(unit.ranked(lines_for_length(kind.count, &text)).under(under), text);
+            under = part.gate;
+            entry.message.push(part);
         }
-        let label = (trace.count < kind.count).then(|| format!("in {} of them:", trace.count));
-        Frames { label, lines: trace.frames.iter().map(|frame| frame.number).collect() }
     }
-}
-
-/// A hash of the different words in a template, in their order.
-fn sentence(template: &str) -> u64 {
-    let mut words: Vec<&str> = shape::words(template).map(|(_, word)| word).collect();
-    words.dedup();
-    FixedState::default().hash_one(words)
 }
 
 /// The pieces in one stretch or more. A short remainder stays with the stretch before it.
 fn stretches(pieces: Vec<Piece>) -> Vec<Vec<Piece>> {
     let total: usize = pieces.iter().map(|piece| piece.brief().len()).sum();
-    let mut ends = STRETCHES.into_iter().filter(|end| end + end / 2 < total).peekable();
+    let next = |end: &usize| Some((end * 3).min(end + STRETCH_BYTES));
+    let is_worth_a_cut = |end: &usize| end + (end / 2).min(STRETCH_BYTES / 2) < total;
+    let mut ends =
+        std::iter::successors(Some(OPENING_BYTES), next).take_while(is_worth_a_cut).peekable();
     let (mut stretches, mut stretch, mut length) = (Vec::new(), Vec::new(), 0);
     for mut piece in pieces {
         while let Some(end) = ends.next_if(|&end| length + piece.brief().len() > end) {
             if let Piece::Text(text) = &mut piece {
-                let head = text.span(..text.floor_char_boundary(end.saturating_sub(length)));
+                let head = text.span(..end.saturating_sub(length));
                 let gap = head.rfind([' ', ',']).filter(|gap| head.len() - gap < LONGEST_WORD);
-                let head = gap.map_or(head, |gap| &head[..=gap]);
+                let head = gap.map_or(head, |gap| head.span(..=gap));
                 stretch.push(Piece::Text(head));
                 (*text, length) = (text.span(head.len()..), length + head.len());
             }

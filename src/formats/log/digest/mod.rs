@@ -1,10 +1,15 @@
-//! Decides what a mined log's digest can say, and how much each part of it is worth.
+//! Decides what a mined log's digest can say, and what merit each part of it has.
 
+mod changes;
 mod entry;
+mod field;
 mod overview;
 mod page;
+mod place;
 mod roster;
 mod shared;
+mod standing;
+mod traces;
 mod values;
 mod verbatim;
 
@@ -12,27 +17,31 @@ use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 
+use super::notation::Notation;
 use crate::formats::Document;
+use crate::mine::baseline::Earlier;
 use crate::mine::line::Line;
 use crate::mine::miner::Mined;
-use crate::select::{Draft, Focus, Need, Unit};
+use crate::select::{Draft, Focus, Merit, Need, Unit};
 use crate::text::Slice;
 use crate::tokens;
-use page::{Page, Part};
+use changes::Changes;
+use page::{Cost, Page, Part};
+use place::Routine;
 use shared::Shared;
+use standing::Standings;
+use verbatim::Odd;
 
-/// A digest aims at the first share of a long log's tokens, and at the second of a shorter one's,
-/// up to the middle of these sizes. Every kind of line is shown even past the aim.
-const SHARES: (f64, f64) = (0.04, 0.06);
+/// A digest may take this many in a hundred of a log's tokens...
+const SHARE: usize = 4;
+/// ...or this many, as long as it stays within the middle of the sizes below.
+const SHORT_SHARE: usize = 6;
+/// Every kind of line is shown even if that takes more.
 const LEAST_ALLOWANCE: usize = 1500;
 const MIDDLE_ALLOWANCE: usize = 2600;
 const MOST_ALLOWANCE: usize = 6000;
-/// A detail with a lower score is shown only to fill a budget: the aim is no target.
-const TELLING: f32 = 1.5;
 /// A longer line or value is cut here until there is room for the rest.
 const LINE_BYTES: usize = 400;
-const LEGEND: &str =
-    "kinds of line (×count or line number; <values seen>; * value not shown; @ first..last):\n";
 
 impl Document for Mined {
     fn allowance(&self, focus: &Focus) -> Option<usize> {
@@ -41,28 +50,24 @@ impl Document for Mined {
             bytes += kind.count * (kind.first.text.len() + 1);
             count += kind.count * (tokens::count(&kind.first.text) + 1);
         }
-        let size = self.bytes as f64 * count as f64 / bytes.max(1) as f64;
-        let aim = (SHARES.0 * size).max((SHARES.1 * size).min(MIDDLE_ALLOWANCE as f64));
+        let size = (self.bytes as f64 * count as f64 / bytes.max(1) as f64) as usize;
+        let allowance = (size * SHARE / 100).max(MIDDLE_ALLOWANCE.min(size * SHORT_SHARE / 100));
         let for_query = if focus.query.is_some() { LEAST_ALLOWANCE / 2 } else { 0 };
-        Some((aim as usize).clamp(LEAST_ALLOWANCE, MOST_ALLOWANCE) + for_query)
+        Some(allowance.clamp(LEAST_ALLOWANCE, MOST_ALLOWANCE) + for_query)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
-        let loners =
-            self.kinds.all.iter().filter(|kind| kind.count == 1 && kind.parent.is_none()).count();
-        let page = Page {
-            lines: self.lines,
-            forgotten: self.kinds.forgotten,
-            unheld: self.sought.unheld,
-            ..Page::default()
-        };
+    fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
+        let earlier = focus.baseline.as_ref().and_then(|baseline| Earlier::find(baseline, self));
+        let gone: Vec<_> = earlier.iter().flat_map(Earlier::gone).collect();
+        let notation = Notation::for_kinds(self.kinds.all.iter().chain(gone));
         let mut builder = Builder {
             log: self,
-            page,
+            page: Page::new(self, notation, lines_before),
+            notation,
             shared: Shared::of(self),
-            loners,
+            changes: earlier.as_ref().map(|earlier| Changes::new(self, earlier)),
+            routine: Routine::new(self),
             headers: HashMap::default(),
-            sentences: HashSet::default(),
             firsts: Vec::new(),
             listed: HashSet::default(),
             rostered: HashSet::default(),
@@ -70,6 +75,8 @@ impl Document for Mined {
         };
         builder.overview();
         builder.kinds();
+        builder.gone();
+        builder.lead_up();
         builder.oddities();
         builder.sought(focus);
         Box::new(builder.page)
@@ -79,12 +86,12 @@ impl Document for Mined {
 struct Builder<'a> {
     log: &'a Mined,
     page: Page,
+    notation: Notation,
     shared: Shared<'a>,
-    loners: usize,
+    changes: Option<Changes<'a>>,
+    routine: Routine<'a>,
     /// The unit that pays for each header.
     headers: HashMap<String, usize>,
-    /// The words of each kind so far.
-    sentences: HashSet<u64>,
     /// Each kind's unit, and its first line.
     firsts: Vec<(usize, &'a Line)>,
     /// The values that some list offers already.
@@ -94,25 +101,11 @@ struct Builder<'a> {
     odd: Vec<Odd<'a>>,
 }
 
-/// A line that stands out within its kind.
-struct Odd<'a> {
-    score: f32,
-    line: &'a Line,
-    /// Where to look in it.
-    place: usize,
-    /// Why it was picked, if the line cannot show that.
-    note: Option<String>,
-}
-
-/// A unit for something that a digest can do without.
-fn detail(score: f32) -> Unit {
-    Unit::scored(if score > TELLING { Need::Wanted } else { Need::Spare }, score)
-}
-
-impl<'a> Builder<'a> {
+impl Builder<'_> {
+    /// Adds a unit that shows some text in place of another.
     fn unit(&mut self, unit: Unit, added: &str, replaced: &str) -> usize {
         self.page.units.push(unit);
-        self.page.costs.push((added.to_owned(), replaced.to_owned()));
+        self.page.costs.push(Cost { added: added.to_owned(), replaced: replaced.to_owned() });
         self.page.units.len() - 1
     }
 
@@ -122,52 +115,51 @@ impl<'a> Builder<'a> {
     }
 
     fn overview(&mut self) {
-        let summary =
-            overview::summary(self.log).map(|line| (Unit::scored(Need::Essential, 5.5), line));
-        let rhythm = overview::rhythm(&self.log.timeline)
-            .zip(0_u8..)
-            .map(|(line, at)| (Unit::scored(Need::Wanted, 6.0 - f32::from(at)), line));
-        for (unit, line) in summary.into_iter().chain(rhythm) {
+        let summary = Unit::new(Need::Essential, Merit::Summary);
+        let against = self.changes.as_ref().map(Changes::heading);
+        let lines =
+            (against.map(|line| (Unit::new(Need::Essential, Merit::Key), line)).into_iter())
+                .chain(overview::summary(self.log).map(|line| (summary, line)));
+        let mut lines: Vec<_> = lines.collect();
+        let rhythm = overview::rhythm(&self.log.timeline, self.page.lines_before);
+        lines.extend(rhythm.map(|line| (Unit::new(Need::Wanted, Merit::Summary), line)));
+        let outline = Unit::new(Need::Essential, Merit::Odd);
+        lines.extend(self.shared.lines().into_iter().map(|line| (outline, line)));
+        for (unit, line) in lines {
             let part = self.gated(unit, line + "\n");
             self.page.overview.push(part);
         }
-        for line in self.shared.lines() {
-            let part = self.gated(Unit::scored(Need::Essential, 3.0), line);
-            self.page.overview.push(part);
-        }
-        self.page.legend = self.gated(Unit::scored(Need::Essential, 2.5), LEGEND.into());
+        self.page.legend = self.gated(outline, self.notation.legend());
         if let Some((first, last)) = &self.log.ends {
-            let crumb = format!(
-                "{}: {}…\n",
-                first.number,
-                first.text.span(..first.text.floor_char_boundary(16))
-            );
-            self.page.crumb = self.gated(Unit::scored(Need::Spare, -100.0), crumb);
-            for (line, score) in [(first, 5.5), (last, 4.0)] {
-                self.line(line, detail(score - line.text.len() as f32 / 120.0), 0);
+            let number = self.page.lines_before + first.number;
+            let words = format!("{number}: {}…\n", first.text.span(..16));
+            self.page.first_words = self.gated(Unit::new(Need::Spare, Merit::Noise), words);
+            for line in [first, last] {
+                let is_wanted = self.changes.is_none() && !verbatim::is_long(&line.text);
+                let need = if is_wanted { Need::Wanted } else { Need::Spare };
+                self.line(line, Unit::new(need, Merit::Outline), 0);
             }
         }
     }
 
     fn kinds(&mut self) {
         let all = &self.log.kinds.all;
+        let standings = Standings::new(self.log, self.changes.as_ref());
         let mut order: Vec<usize> = (0..all.len()).collect();
         order.sort_by_key(|&at| {
-            (all[at].parent.is_some(), Reverse(all[at].alarm.severity), all[at].first.number)
+            (all[at].parent.is_some(), Reverse(standings.severity(at)), all[at].first.number)
         });
+        let standings: Vec<_> = (0..all.len()).map(|at| standings.of(at)).collect();
         let mut places = HashMap::default();
         for at in order {
-            let kind = &all[at];
-            match kind.parent {
+            let parent = all[at].parent.map(|parent| places[&parent]);
+            let above = parent.map(|parent: usize| self.page.entries[parent].unit);
+            let entry = self.entry(at, standings[at], above);
+            match parent {
+                Some(parent) => self.page.entries[parent].children.push(entry),
                 None => {
                     places.insert(at, self.page.entries.len());
-                    let entry = self.entry(kind, None);
                     self.page.entries.push(entry);
-                }
-                Some(parent) => {
-                    let entry = self
-                        .entry(kind, Some((&all[parent], self.page.entries[places[&parent]].unit)));
-                    self.page.entries[places[&parent]].children.push(entry);
                 }
             }
         }

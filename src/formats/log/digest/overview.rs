@@ -1,23 +1,26 @@
 //! The lines that open a digest: the log's span, its levels, its silences and its burst.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use crate::mine::miner::Mined;
 use crate::mine::timeline::Timeline;
 
 /// The earliest and the latest time, and the count of events at each level.
 pub fn summary(log: &Mined) -> Option<String> {
-    let mut levels: Vec<(&str, _, usize)> = Vec::new();
+    let mut counts = BTreeMap::<_, usize>::new();
     for kind in log.kinds.all.iter().filter(|kind| kind.parent.is_none()) {
         let Some(level) = kind.alarm.level else { continue };
-        let (severity, level) = (level.severity, &*kind.alarm.spelling);
-        match levels.iter_mut().find(|known| known.0 == level) {
-            Some(known) => known.2 += kind.count,
-            None => levels.push((level, severity, kind.count)),
-        }
+        let spelling = &*kind.alarm.spelling;
+        let name = match spelling.starts_with(|c: char| c.is_ascii_digit()) {
+            true => format!("{spelling} ({})", level.name),
+            false => spelling.to_owned(),
+        };
+        *counts.entry((Reverse(level.severity), name)).or_default() += kind.count;
     }
-    levels.sort_by_key(|&(level, severity, count)| (std::cmp::Reverse((severity, count)), level));
     let more = if log.kinds.forgotten > 0 { "+" } else { "" };
     let levels: Vec<String> =
-        levels.iter().take(8).map(|(level, _, count)| format!("{level} ×{count}{more}")).collect();
+        counts.iter().map(|((_, name), count)| format!("{name} ×{count}{more}")).collect();
     let order = match &log.timeline {
         timeline if timeline.is_newest_first() => ", newest first",
         timeline if timeline.is_ordered() => "",
@@ -30,10 +33,10 @@ pub fn summary(log: &Mined) -> Option<String> {
 }
 
 /// One line for each long silence and for each burst.
-pub fn rhythm(timeline: &Timeline) -> impl Iterator<Item = String> {
-    let silences = timeline.silences().into_iter().map(|silence| {
+pub fn rhythm(timeline: &Timeline, lines_before: usize) -> impl Iterator<Item = String> {
+    let silences = timeline.silences().into_iter().map(move |silence| {
         let span = timeline.spell_span(silence.before, silence.after);
-        format!("log silent {span} (after line {})", silence.before.line)
+        format!("log silent {span} (after line {})", lines_before + silence.before.line)
     });
     let bursts = timeline.times.bunches().into_iter().map(|burst| {
         format!(

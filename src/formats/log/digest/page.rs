@@ -1,15 +1,23 @@
 //! A log's digest as units, and how any choice of them is printed.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
+use crate::formats::log::notation::Notation;
 use crate::formats::log::template::tidy_header;
-use crate::select::{BY_LINES, Digest, Draft, Unit};
+use crate::mine::miner::Mined;
+use crate::select::{BY_LINES, Digest, Draft, Merit, Need, Unit};
 use crate::text::counted;
 use crate::tokens;
+
+/// From this many lines on, the marker also offers the ways to count and to see a time window.
+const LONG: usize = 1000;
+const BY_EVENTS: &str =
+    "--grep RE | --lines A-B | --since T --until T | --sql 'SELECT … FROM rows'";
 
 /// Text, and the fuller texts that replace it when their units are kept.
 #[derive(Default)]
@@ -19,7 +27,7 @@ pub struct Part {
     pub text: String,
     pub fuller: Vec<(usize, String)>,
     /// Whether it stands for a value that its kind's rows would give.
-    pub is_told: bool,
+    pub is_in_rows: bool,
 }
 
 /// One kind of line.
@@ -30,11 +38,15 @@ pub struct Entry {
     pub label: String,
     pub lines: usize,
     pub only_line: Option<usize>,
+    /// Whether the baseline has as much of it.
+    pub is_usual: bool,
     pub header_unit: Option<usize>,
     pub header: Vec<Part>,
     pub message: Vec<Part>,
     /// A row of values for each line.
-    pub roster: Part,
+    pub roster: Option<Part>,
+    /// Lists of values that are too long to stand among the message's words.
+    pub lists: Vec<Part>,
     pub traces: Vec<Frames>,
     pub children: Vec<Entry>,
 }
@@ -45,27 +57,36 @@ pub struct Frames {
     pub lines: Vec<usize>,
 }
 
-#[derive(Default)]
+/// What a unit adds, and the text which that replaces.
+pub struct Cost {
+    pub added: String,
+    pub replaced: String,
+}
+
 pub struct Page {
-    pub lines: usize,
+    lines: usize,
+    /// The lines of the input that come before the log.
+    pub lines_before: usize,
+    notation: Notation,
     pub units: Vec<Unit>,
-    /// What each unit adds, and the text which that replaces.
-    pub costs: Vec<(String, String)>,
+    pub costs: Vec<Cost>,
     pub overview: Vec<Part>,
     /// The log's first words, for a budget that has room for nothing else.
-    pub crumb: Part,
+    pub first_words: Part,
     /// How to read the entries. Without it, the verbatim lines have no titles either.
     pub legend: Part,
     pub entries: Vec<Entry>,
+    /// The kinds that only the baseline has.
+    pub gone: Vec<Part>,
     /// The lines that can be shown as they are, by number.
     pub verbatim: BTreeMap<usize, Part>,
     /// Why some of them were picked.
     pub notes: HashMap<usize, String>,
     pub frames: BTreeMap<usize, Part>,
     /// The lines of kinds that were too many to remember.
-    pub forgotten: usize,
+    forgotten: usize,
     /// The `--keep` matches that were too many to remember.
-    pub unheld: usize,
+    unheld: usize,
 }
 
 impl Part {
@@ -88,6 +109,82 @@ fn phrase(parts: &[Part], kept: &[bool]) -> String {
 }
 
 impl Page {
+    pub fn new(log: &Mined, notation: Notation, lines_before: usize) -> Self {
+        Self {
+            lines: log.lines,
+            lines_before,
+            notation,
+            units: Vec::new(),
+            costs: Vec::new(),
+            overview: Vec::new(),
+            first_words: Part::default(),
+            legend: Part::default(),
+            entries: Vec::new(),
+            gone: Vec::new(),
+            verbatim: BTreeMap::new(),
+            notes: HashMap::default(),
+            frames: BTreeMap::new(),
+            forgotten: log.kinds.forgotten,
+            unheld: log.sought.unheld,
+        }
+    }
+
+    /// The choice without its routine units if it hides a kind of failure, since the room that is
+    /// too small for that kind would make it seem that all is well. What was asked for stays.
+    fn failures_first<'a>(&self, kept: &'a [bool]) -> Cow<'a, [bool]> {
+        let is_failure = |entry: &&Entry| self.units[entry.unit].merit == Merit::Failure;
+        let is_shown = |entry: &Entry| kept[entry.unit] || self.replacement(entry, kept).is_some();
+        if self.all_entries().filter(is_failure).all(is_shown) {
+            return Cow::Borrowed(kept);
+        }
+        let mut stays = vec![false; kept.len()];
+        for (at, unit) in self.units.iter().enumerate().filter(|(at, _)| kept[*at]) {
+            let is_asked = unit.need == Need::Pinned || unit.relevance > 0.0;
+            if unit.merit >= Merit::Warning || is_asked || Some(at) == self.legend.gate {
+                let family = std::iter::successors(Some(at), |&at| self.units[at].parent);
+                family.for_each(|at| stays[at] = true);
+            }
+        }
+        Cow::Owned(stays)
+    }
+
+    /// Counts the kinds that are not shown.
+    fn print_hidden(&self, kept: &[bool], body: &mut String) {
+        let is_hidden =
+            |entry: &&Entry| !kept[entry.unit] && self.replacement(entry, kept).is_none();
+        let (usual, others): (Vec<_>, Vec<_>) =
+            self.all_entries().filter(is_hidden).partition(|entry| entry.is_usual);
+        let lines = |entries: &[&Entry]| entries.iter().map(|entry| entry.lines).sum::<usize>();
+        if !usual.is_empty() {
+            let (lines, kinds) = (counted(lines(&usual), "line"), counted(usual.len(), "kind"));
+            let _ = writeln!(body, "… {lines} of {kinds} much as in the baseline");
+        }
+        let is_failure = |entry: &&&Entry| self.units[entry.unit].merit == Merit::Failure;
+        let failures = match others.iter().filter(is_failure).count() {
+            0 => String::new(),
+            failures => format!(" ({failures} of errors)"),
+        };
+        let kinds = match self.forgotten {
+            0 => counted(others.len(), "other kind"),
+            _ => "other kinds".to_owned(),
+        };
+        let lines = lines(&others) + self.forgotten;
+        if lines > 0 {
+            let _ = writeln!(body, "… {} of {kinds} not shown{failures}", counted(lines, "line"));
+        }
+    }
+
+    fn print_gone(&self, kept: &[bool], body: &mut String) {
+        let hidden = self.gone.iter().filter(|kind| !kind.is_shown(kept)).count();
+        if hidden < self.gone.len() {
+            *body += "gone, with their counts in the baseline:\n";
+            *body += &phrase(&self.gone, kept);
+        }
+        if hidden > 0 {
+            let _ = writeln!(body, "… {} of the baseline gone, not shown", counted(hidden, "kind"));
+        }
+    }
+
     /// The entry's one line, if that is shown verbatim in place of the entry.
     fn replacement(&self, entry: &Entry, kept: &[bool]) -> Option<usize> {
         entry
@@ -104,7 +201,10 @@ impl Page {
             .filter(|entry| kept[entry.unit] && self.replacement(entry, kept).is_none())
         {
             let has_header = entry.header_unit.is_some_and(|unit| kept[unit]);
-            let header = tidy_header(&phrase(if has_header { &entry.header } else { &[] }, kept));
+            let header = tidy_header(
+                &phrase(if has_header { &entry.header } else { &[] }, kept),
+                self.notation,
+            );
             let place = *places.entry(header.clone()).or_insert(groups.len());
             match groups.get_mut(place).filter(|_| header.contains(char::is_alphanumeric)) {
                 Some((_, members)) => members.push(entry),
@@ -141,33 +241,30 @@ impl Page {
 
     /// The rows, the stack traces and the other lines that continue an event.
     fn print_beneath(&self, entry: &Entry, indent: &str, kept: &[bool], body: &mut String) {
-        for row in entry.roster.shown(kept).unwrap_or_default().lines() {
+        let rows = entry
+            .roster
+            .as_ref()
+            .and_then(|rows| rows.shown(kept))
+            .map_or_else(|| phrase(&entry.lists, kept), str::to_owned);
+        for row in rows.lines() {
             let _ = writeln!(body, "{indent}{row}");
         }
         for (trace, at) in entry.traces.iter().zip(0..) {
-            let shown =
-                |number: &usize| self.frames[number].shown(kept).map(|text| (*number, text));
-            let shown: Vec<_> = trace.lines.iter().filter_map(shown).collect();
-            let (Some(&first), Some(&last)) = (trace.lines.first(), trace.lines.last()) else {
-                continue;
-            };
-            if shown.is_empty() && at > 0 {
+            let is_shown = |number: &usize| self.frames[number].is_shown(kept);
+            let shows_any = trace.lines.iter().any(is_shown);
+            if !shows_any && at > 0 {
                 continue;
             }
-            if let Some(label) = trace.label.as_ref().filter(|_| !shown.is_empty()) {
+            if let Some(label) = trace.label.as_ref().filter(|_| shows_any) {
                 let _ = writeln!(body, "{indent}{label}");
             }
-            let mut next = first;
-            for (number, text) in shown.into_iter().chain([(last + 1, "")]) {
-                let _ = match number - next {
-                    0 => Ok(()),
-                    1 => writeln!(body, "{indent}… line {next}"),
-                    _ => writeln!(body, "{indent}… lines {next}-{}", number - 1),
+            for run in trace.lines.chunk_by(|a, b| !is_shown(a) && !is_shown(b)) {
+                let [first, last] = [run[0], run[run.len() - 1]].map(|it| self.lines_before + it);
+                let _ = match self.frames[&run[0]].shown(kept) {
+                    Some(text) => writeln!(body, "{indent}{text}"),
+                    None if first == last => writeln!(body, "{indent}… line {first}"),
+                    None => writeln!(body, "{indent}… lines {first}-{last}"),
                 };
-                if number <= last {
-                    let _ = writeln!(body, "{indent}{text}");
-                }
-                next = number + 1;
             }
         }
         for child in entry
@@ -198,7 +295,8 @@ impl Page {
             for (number, text) in lines {
                 let _ = writeln!(
                     body,
-                    "{number}{}: {text}",
+                    "{}{}: {text}",
+                    self.lines_before + number,
                     self.notes.get(&number).map_or("", String::as_str)
                 );
                 if let Some(entry) = replaced.get(&number) {
@@ -230,50 +328,42 @@ impl Draft for Page {
     }
 
     fn cost(&self, unit: usize) -> usize {
-        let (added, replaced) = &self.costs[unit];
+        let Cost { added, replaced } = &self.costs[unit];
         tokens::measure(added).saturating_sub(tokens::measure(replaced)).max(1)
     }
 
     fn render(&self, kept: &[bool]) -> Digest {
+        let kept = &*self.failures_first(kept);
         let mut body = phrase(&self.overview, kept);
         self.print_kinds(kept, &mut body);
-        let hidden = self
-            .all_entries()
-            .filter(|entry| !kept[entry.unit] && self.replacement(entry, kept).is_none());
-        let (kinds, lines) =
-            hidden.fold((0, 0), |(kinds, lines), entry| (kinds + 1, lines + entry.lines));
-        let _ = match (kinds, self.forgotten) {
-            (0, 0) => Ok(()),
-            (_, 0) => writeln!(
-                body,
-                "… {} of {} not shown",
-                counted(lines, "line"),
-                counted(kinds, "other kind")
-            ),
-            _ => writeln!(
-                body,
-                "… {} of other kinds not shown",
-                counted(lines + self.forgotten, "line")
-            ),
-        };
+        self.print_hidden(kept, &mut body);
+        self.print_gone(kept, &mut body);
         self.print_verbatim(kept, &mut body);
         if kept.iter().filter(|&&kept| kept).count() == 1
-            && let Some(crumb) = self.crumb.shown(kept)
+            && let Some(words) = self.first_words.shown(kept)
         {
-            crumb.clone_into(&mut body);
+            words.clone_into(&mut body);
         }
         let mut omitted =
             format!("{} of {} lines folded", self.lines - self.whole_lines(kept).len(), self.lines);
         if self.unheld > 0 {
             let _ = write!(omitted, "; {} more --keep matches are too many to show", self.unheld);
         }
-        Digest { body, omitted, hint: BY_LINES }
+        Digest {
+            body,
+            omitted,
+            hint: if self.lines >= LONG && self.legend.is_shown(kept) {
+                BY_EVENTS
+            } else {
+                BY_LINES
+            },
+        }
     }
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
         let mut start = 0;
         let gaps = self
-            .whole_lines(kept)
+            .whole_lines(&self.failures_first(kept))
             .into_iter()
             .chain([self.lines + 1])
             .map(|number| std::mem::replace(&mut start, number)..number - 1);

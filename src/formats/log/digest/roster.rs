@@ -2,65 +2,69 @@
 
 use std::fmt::Write;
 
+use super::Builder;
 use super::page::{Entry, Part};
-use super::{Builder, detail};
-use crate::formats::log::table::HOLE;
+use super::standing::{Standing, lines_for_length};
 use crate::mine::kind::{Kind, Slot};
 use crate::mine::line::Row;
 use crate::mine::scan::Role;
-use crate::select::Need;
+use crate::select::{Need, Unit};
 use crate::text::{self, Slice};
 
 /// The lists of a kind with fewer lines are as easy to pair up.
 const FEWEST: usize = 3;
 const VALUE_BYTES: usize = 100;
 
-/// Whether a row gives this place's value. The numbers in a header are threads' and processes' ids.
-pub fn is_told(kind: &Kind, slot: &Slot) -> bool {
-    let is_id = slot.cell.span().start < kind.header_end && slot.holds_numbers(kind);
-    slot.column.is_some() && slot.cell.role != Role::Time && !is_id
+/// Whether the rows give this place's values.
+pub fn has_column(kind: &Kind, slot: &Slot) -> bool {
+    let holds_times = slot.cell.role == Role::Time
+        || slot.column.as_ref().is_some_and(|column| column.holds_times());
+    slot.column.is_some() && !holds_times && !slot.is_incidental(kind)
 }
 
 impl Builder<'_> {
     /// Offers the rows in place of the summaries. `under` is the unit that completes the template.
-    pub(super) fn roster(&mut self, kind: &Kind, entry: &mut Entry, under: usize, weight: f32) {
+    pub(super) fn roster(
+        &mut self,
+        kind: &Kind,
+        entry: &mut Entry,
+        under: usize,
+        standing: Standing,
+    ) {
+        let columns = kind.slots.iter().filter(|slot| has_column(kind, slot)).count();
+        // The span says it all if the lines share one second.
+        let has_times = kind.times.span().is_some_and(|span| span.seconds() > 1);
         let is_whole = kind.exact && kind.lines.len() == kind.count;
-        if !is_whole || kind.count < FEWEST || !kind.slots.iter().any(|slot| is_told(kind, slot)) {
+        if !is_whole || kind.count < FEWEST || columns == 0 || columns == 1 && !has_times {
             return;
         }
-        let time = if kind.times.span().is_some() { ", time" } else { "" };
-        let (mut rows, mut cells) = (format!("line{time}: each {HOLE}\n"), Vec::new());
-        for line in &kind.lines {
+        let hole = self.notation.hole();
+        let mut rows = format!("line{}: each {hole}\n", if has_times { ", time" } else { "" });
+        let (mut cells, mut last) = (Vec::new(), None);
+        for (line, moment) in
+            kind.lines.iter().zip(kind.moments.iter().map(Some).chain(std::iter::repeat(None)))
+        {
             cells.clear();
-            let row =
-                Row::new(line.number, line.text.as_ref().into(), &self.log.layout, &mut cells);
-            let time = row
-                .stamp
-                .as_ref()
-                .map(|stamp| format!(", {}", self.log.timeline.spell(stamp.time, None)));
-            let told = kind.slots.iter().zip(&cells).filter(|(slot, _)| is_told(kind, slot));
-            let values: Vec<_> = told
-                .map(|(_, cell)| text::clip(line.text.span(cell.span()), VALUE_BYTES))
-                .collect();
-            let _ = writeln!(
-                rows,
-                "{}{}: {}",
-                line.number,
-                time.unwrap_or_default(),
-                values.join(" | ")
-            );
+            Row::new(line.number, line.text.as_ref().into(), &self.log.layout, &mut cells);
+            let _ = write!(rows, "{}", self.page.lines_before + line.number);
+            if let Some(moment) = moment.filter(|_| has_times) {
+                let _ = write!(rows, ", {}", self.log.timeline.spell(moment.time, last));
+                last = Some(moment.time);
+            }
+            let values = kind.slots.iter().zip(&cells).filter(|(slot, _)| has_column(kind, slot));
+            let values =
+                values.map(|(_, cell)| text::clip(line.text.span(cell.span()), VALUE_BYTES));
+            let _ = writeln!(rows, ": {}", values.collect::<Vec<_>>().join(" | "));
         }
-        let unit = self.unit(
-            detail(0.5 + weight - rows.len() as f32 / 800.0).under(Some(under)),
-            &rows,
-            "",
-        );
-        for part in entry.header.iter_mut().chain(&mut entry.message).filter(|part| part.is_told) {
-            part.fuller.push((unit, HOLE.to_owned()));
-        }
-        if self.page.units[unit].need == Need::Wanted {
+        let unit: Unit = standing.details.ranked(lines_for_length(kind.count, &rows));
+        let index = self.unit(unit.under(Some(under)), &rows, "");
+        let parts = entry.header.iter_mut().chain(&mut entry.message);
+        parts
+            .filter(|part| part.is_in_rows)
+            .for_each(|part| part.fuller.push((index, hole.clone())));
+        if unit.need > Need::Spare {
             self.rostered.extend(kind.lines.iter().map(|line| line.number));
         }
-        entry.roster = Part { gate: Some(unit), text: rows, ..Part::default() };
+        entry.roster = Some(Part { gate: Some(index), text: rows, ..Part::default() });
     }
 }

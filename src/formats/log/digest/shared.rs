@@ -63,7 +63,7 @@ impl<'a> Shared<'a> {
         let line = |(is_everywhere, label)| {
             let fields = self.fields.iter().filter(|field| field.1 == is_everywhere);
             let fields: Vec<&str> = fields.map(|field| field.0).collect();
-            (!fields.is_empty()).then(|| format!("{label}: {}\n", fields.join(",")))
+            (!fields.is_empty()).then(|| format!("{label}: {}", fields.join(",")))
         };
         let labels = [(true, "in every JSON line"), (false, "in many, never with another value")];
         labels.into_iter().filter_map(line).collect()
@@ -75,7 +75,7 @@ impl<'a> Shared<'a> {
         let is_shared = |field: &Field| {
             self.fields.iter().any(|shared| shared.0 == line.span(field.span.clone()))
         };
-        let mut skipped: Vec<Range<usize>> = Vec::new();
+        let mut skipped: Vec<Range<usize>> = keyed_time(kind).into_iter().collect();
         for Field { mut span, .. } in fields(kind).filter(|field| field.is_time || is_shared(field))
         {
             span.end = line.len() - line.span(span.end..).trim_start_matches([',', ' ']).len();
@@ -90,6 +90,19 @@ impl<'a> Shared<'a> {
         }
         skipped
     }
+}
+
+/// The `time=…` of a logfmt line, with the space after it.
+fn keyed_time(kind: &Kind) -> Option<Range<usize>> {
+    let (line, slot) =
+        (&*kind.first.text, kind.slots.iter().find(|it| it.cell.role == Role::Time)?);
+    let time = slot.cell.span();
+    let key = line.span(..time.start).trim_end_matches('"').strip_suffix('=')?;
+    let start = key.len() - key.rsplit(' ').next()?.len();
+    let rest = line.span(time.end..).trim_start_matches('"').strip_prefix(' ')?;
+    let end = line.len() - rest.len();
+    let is_in_one_part = start >= kind.header_end || end <= kind.header_end;
+    (is_in_one_part && !kind.first.body().starts_with('{')).then_some(start..end)
 }
 
 fn fields(kind: &Kind) -> impl Iterator<Item = Field<'_>> {

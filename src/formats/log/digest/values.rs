@@ -1,41 +1,45 @@
-//! What a template can say of the values in one place, and how much that tells.
+//! What a template can say of the values in one place, and what merit that has.
 
-use std::ops::Range;
-
+use super::field::{Field, Form, SHORT_LIST_BYTES};
 use super::page::Part;
-use super::{Builder, LINE_BYTES, Odd, detail, roster};
-use crate::formats::log::template::{ANY, Piece};
+use super::standing::{Standing, lines_for_length};
+use super::verbatim::Odd;
+use super::{Builder, LINE_BYTES, roster};
+use crate::formats::log::template::Piece;
 use crate::mine::column::Column;
 use crate::mine::kind::{Kind, Slot, Witness};
 use crate::mine::scan::Role;
+use crate::select::{Merit, Need, Unit};
 use crate::signals::severity::Severity;
-use crate::text::{self, Slice};
+use crate::text;
 
-/// A summary lists this many values...
-const LISTED: usize = 6;
-/// ...or this many, if they are no longer than this together.
-const SHORT_LIST: (usize, usize) = (12, 200);
-/// Numbers in this range are seconds since 1970, which the kind's times already give.
-const EPOCHS: Range<f64> = 1.2e9..2.2e9;
+/// All the values in a routine line or a warning are listed only if there are at most this many.
+const LONG_LIST: usize = 40;
+/// A kind is a major part of a log if it has one in this many of its lines.
+const MAJOR_SHARE: usize = 10;
 /// A note quotes this much of a value.
 const NOTE_BYTES: usize = 24;
 
+const SPARE: Unit =
+    Unit { need: Need::Spare, merit: Merit::Routine, score: 0.0, relevance: 0.0, parent: None };
+
 /// What the parts of one kind's entry have in common.
 pub struct Context<'a> {
+    /// The kind's index in the log.
+    nth: usize,
     kind: &'a Kind,
+    standing: Standing,
     /// The unit that a new part depends on.
     pub unit: usize,
-    /// How much the kind matters, from 0 to about 6.
-    weight: f32,
     /// The unit that shows all the constants of a kind with one line.
     constants: Option<usize>,
-    /// The fields so far that can be listed in full.
-    lists: u8,
+    /// The long lists, which go beneath the entry.
+    pub lists: Vec<Part>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(kind: &'a Kind, unit: usize, weight: f32) -> Self {
-        Self { kind, unit, weight, constants: None, lists: 0 }
+    pub fn new(nth: usize, kind: &'a Kind, unit: usize, standing: Standing) -> Self {
+        Self { nth, kind, standing, unit, constants: None, lists: Vec::new() }
     }
 
     /// Goes on to the parts that depend on another unit.
@@ -48,160 +52,147 @@ impl<'a> Builder<'a> {
     pub(super) fn part(&mut self, piece: &Piece<'a>, context: &mut Context<'a>) -> Part {
         let mut part = Part { text: piece.brief().to_owned(), ..Part::default() };
         let &Piece::Value { slot, .. } = piece else { return part };
-        let (kind, span) = (context.kind, slot.cell.span());
-        let in_header = span.start < kind.header_end;
-        part.is_told = roster::is_told(kind, slot);
-        let listing = slot.column.as_deref().filter(|_| !in_header).and_then(|column| {
-            let score = worth_listing(kind, slot, column)?;
-            Some(score - if self.is_relisting(column) { 3.0 } else { 0.0 })
-        });
-        // A header that is spelled out is no longer shared, and its numbers are threads' and
-        // processes' ids.
-        let (header, loss) = match in_header {
-            true => (
-                kind.first.text.span(..kind.header_end),
-                if slot.holds_numbers(kind) { 9.0 } else { 1.5 },
-            ),
-            false => ("", 0.0),
-        };
-        let mut offer = |score: f32, under: usize, text: String, part: &mut Part| {
-            let replaced = part.fuller.last().map_or(&part.text, |(_, text)| text);
-            let added =
-                format!("{text}{}", &header[..header.floor_char_boundary(header.len() / 2)]);
-            let unit = self.unit(
-                detail(score + context.weight - loss).under(Some(under)),
-                &added,
-                replaced,
-            );
-            part.fuller.push((unit, text));
-            unit
-        };
+        part.is_in_rows = roster::has_column(context.kind, slot);
         match &slot.column {
             _ if slot.cell.role == Role::Time => {}
-            None if in_header
-                && (kind.count == 1 || slot.cell.skeleton != 0 && !slot.cell.has_digit) => {}
-            None => {
-                let value = text::clip(kind.first.text.span(span), LINE_BYTES).into_owned();
-                if let Some(unit) = context.constants {
-                    self.page.costs[unit].0 += &value;
-                    self.page.costs[unit].1 += &part.text;
-                    part.fuller.push((unit, value));
-                } else {
-                    // What a warning's one value is, is most of what there is to know about it.
-                    let grave = f32::from(kind.alarm.severity > Severity::Routine && !in_header);
-                    let unit = offer(
-                        3.5 + 2.0 * grave - value.len() as f32 / 30.0,
-                        context.unit,
-                        value,
-                        &mut part,
-                    );
-                    context.constants = Some(unit).filter(|_| kind.count == 1);
-                }
-            }
+            None => self.constant(slot, &mut part, context),
             Some(column) => {
-                let listed = listed(column);
-                let summary = format!("<{}>", column.describe(listed));
-                // Where the template says nothing at all, even an example says what the place is for.
-                let blank = f32::from(part.text == ANY && !in_header && !column.holds_times());
-                let score = worth(column, listed) + blank - summary.len() as f32 / 80.0;
-                let described = offer(score, context.unit, summary, &mut part);
-                if let Some(score) = listing {
-                    let list = format!("<{}>", column.list(usize::MAX));
-                    offer(score - 2.0 * f32::from(context.lists), described, list, &mut part);
-                    context.lists = context.lists.saturating_add(1);
-                }
-                self.odd_values(slot, column, in_header);
+                let field = Field::new(context.kind, slot, column, context.standing.severity);
+                self.varying(&field, &mut part, context);
             }
         }
         part
     }
 
-    fn odd_values(&mut self, slot: &Slot, column: &'a Column<Witness>, in_header: bool) {
-        let place = slot.cell.span().start;
-        let odd = |score, line: &'a Witness, note| Odd { score, line, place, note };
-        let rare = column.rare().map(|(value, line)| {
-            let note = match value.count {
-                1 => format!("its kind's only {}", text::clip(&value.text, NOTE_BYTES)),
-                _ => format!("its kind's first {}", text::clip(&value.text, NOTE_BYTES)),
+    /// Offers a fuller text for a part, in place of the fullest so far.
+    fn offer(&mut self, unit: Unit, text: String, part: &mut Part, context: &Context) -> usize {
+        let (under, replaced) =
+            part.fuller.last().map_or((context.unit, &part.text), |(unit, text)| (*unit, text));
+        let unit = unit.ranked(lines_for_length(context.kind.count, &text)).under(Some(under));
+        let unit = self.unit(unit, &text, replaced);
+        part.fuller.push((unit, text));
+        unit
+    }
+
+    fn constant(&mut self, slot: &'a Slot, part: &mut Part, context: &mut Context<'a>) {
+        let (kind, standing) = (context.kind, context.standing);
+        let value = text::clip(slot.first_value(kind), LINE_BYTES).into_owned();
+        let is_grave = standing.severity > Severity::Routine;
+        if let Some(found) = is_grave.then(|| self.routine.concentration(kind, slot)).flatten() {
+            let text = self.notation.around(&format!("{value} ×{} ({})", kind.count, found.usual));
+            self.offer(standing.facts, text, part, context);
+        } else if value == part.text {
+        } else if slot.is_unnamed_header(kind) {
+            // A header that is spelled out is no longer shared.
+            let is_host = is_grave && slot.cell.has_digit && !slot.holds_numbers(kind);
+            self.offer(if is_host { standing.details } else { SPARE }, value, part, context);
+        } else if let Some(unit) = context.constants {
+            self.page.costs[unit].added += &value;
+            self.page.costs[unit].replaced += &part.text;
+            part.fuller.push((unit, value));
+        } else {
+            let is_fact = is_grave && value.len() <= SHORT_LIST_BYTES;
+            let unit = if is_fact { standing.facts } else { standing.details };
+            let unit = self.offer(unit, value, part, context);
+            context.constants = Some(unit).filter(|_| kind.count == 1);
+        }
+    }
+
+    fn varying(&mut self, field: &Field<'a>, part: &mut Part, context: &mut Context<'a>) {
+        let (&Field { kind, slot, column, .. }, standing) = (field, context.standing);
+        let is_grave = standing.severity > Severity::Routine;
+        let concentration = is_grave.then(|| self.routine.concentration(kind, slot)).flatten();
+        let place = concentration.map(|found| format!("; {} is in {}", found.value, found.usual));
+        let summary = field.summary() + place.as_deref().unwrap_or_default();
+        if let Some(change) = self.changes.as_ref().and_then(|it| it.in_values(context.nth, slot)) {
+            let said =
+                if field.form == Form::Examples { change } else { format!("{summary}; {change}") };
+            self.offer(
+                Unit::new(Need::Essential, Merit::Odd),
+                self.notation.around(&said),
+                part,
+                context,
+            );
+            return;
+        }
+        let (has_leader, is_source) = (field.has_leader(), slot.cell.role == Role::Source);
+        let is_header = slot.is_unnamed_header(kind);
+        let is_idle = slot.is_incidental(kind) || column.holds_times();
+        // A header that is spelled out is no longer shared, which pays only in a kind that matters.
+        let is_major = is_grave || kind.count * MAJOR_SHARE >= self.log.lines;
+        let is_telling = field.form != Form::Examples || has_leader;
+        let is_brief = summary.len() <= SHORT_LIST_BYTES && field.form != Form::Measure;
+        let lesser = |merit| Unit { merit, ..standing.details };
+        let unit = match () {
+            () if is_idle => SPARE,
+            () if place.is_some() || is_grave && is_source => standing.facts,
+            () if is_header && !(is_major && has_leader) => SPARE,
+            () if is_grave && is_telling && is_brief && !is_header => standing.facts,
+            () if is_telling || is_grave => standing.details,
+            // Even one example says what the place is for.
+            () if part.text.chars().eq([self.notation.blank]) => lesser(Merit::Routine),
+            () => SPARE,
+        };
+        let summarised = self.offer(unit, self.notation.around(&summary), part, context);
+        if let Some(groups) = field.by_group() {
+            self.offer(
+                lesser(Merit::Odd),
+                self.notation.around(&format!("{summary}; {groups}")),
+                part,
+                context,
+            );
+        }
+        if field.form == Form::Examples && column.distinct().is_some() && !is_header && !is_idle {
+            let is_few = column.values().len() <= LONG_LIST;
+            let unit = match standing.severity {
+                _ if self.is_listed(column) => SPARE,
+                Severity::Error | Severity::Fatal => lesser(Merit::Context),
+                _ if is_few && (is_grave || has_leader) || field.is_inventory() => {
+                    lesser(Merit::Routine)
+                }
+                _ => SPARE,
             };
-            odd((column.count() as f32 / value.count as f32).log2() - 3.0, line, Some(note))
+            let list = column.list(usize::MAX) + place.as_deref().unwrap_or_default();
+            if list.len() <= 2 * SHORT_LIST_BYTES {
+                self.offer(unit, self.notation.around(&list), part, context);
+            } else {
+                let key = slot.key(kind).filter(|_| slot.is_named(kind));
+                let key = key.map_or_else(|| "values".to_owned(), |key| format!("of {key}"));
+                let row =
+                    format!("all {} {key}: {}\n", column.values().len(), column.list(usize::MAX));
+                let unit = unit.ranked(lines_for_length(kind.count, &row)).under(Some(summarised));
+                context.lists.push(self.gated(unit, row));
+            }
+        }
+        if standing.details.need > Need::Spare && !is_idle {
+            self.odd_values(slot, column, field.form == Form::Measure);
+        }
+    }
+
+    /// Notes the lines that hold a field's rare values and its outliers.
+    fn odd_values(&mut self, slot: &Slot, column: &'a Column<Witness>, is_measure: bool) {
+        let (place, lines) = (slot.cell.span().start, column.count() as f32);
+        let odd = |surprise, line: &'a Witness, note| Odd { surprise, line, place, note };
+        let rare = column.rare().filter(|_| !is_measure).map(|(value, line)| {
+            let which = if value.count == 1 { "only" } else { "first" };
+            let note = format!("its kind's {which} {}", text::clip(&value.text, NOTE_BYTES));
+            odd((lines / value.count as f32).log2() - 1.0, line, Some(note))
         });
-        let measure = column.measure().filter(|_| !in_header);
-        let far =
-            measure.into_iter().flat_map(|numbers| numbers.outliers()).map(|(distance, line)| {
-                odd(
-                    (distance as f32).log2().min(7.0) + (column.count() as f32).log10() - 3.0,
-                    line,
-                    None,
-                )
-            });
-        // One line shows what is odd about a field; more only add to it.
-        let mut lines: Vec<Odd> = rare.chain(far).collect();
-        lines.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let ranked = lines.into_iter().zip(0_u8..4);
-        self.odd.extend(
-            ranked.map(|(odd, rank)| Odd { score: odd.score - f32::from(rank) * 1.5, ..odd }),
-        );
+        let outliers =
+            column.measure().filter(|_| is_measure).into_iter().flat_map(|it| it.outliers());
+        // No line is more surprising than the one in all of its kind's.
+        let far = outliers
+            .map(|(distance, line)| odd((distance as f32).powi(2).min(lines).log2(), line, None));
+        // One line shows what is odd about a field, so each further one tells half as much.
+        let mut found: Vec<Odd> = rare.chain(far).collect();
+        found.sort_by(|a, b| b.surprise.total_cmp(&a.surprise));
+        let ranked = found.into_iter().zip([1.0, 2.0, 4.0]);
+        self.odd.extend(ranked.map(|(odd, share)| Odd { surprise: odd.surprise / share, ..odd }));
     }
 
     /// Whether most of the column's values are in a list already. If not, they are from now on.
-    fn is_relisting(&mut self, column: &'a Column<Witness>) -> bool {
+    fn is_listed(&mut self, column: &'a Column<Witness>) -> bool {
         let new = column.values().iter().filter(|value| self.listed.insert(&value.text)).count();
         new * 5 < column.values().len()
-    }
-}
-
-/// How many values the field's summary lists.
-fn listed(column: &Column<Witness>) -> usize {
-    let is_short = column.values().len() <= SHORT_LIST.0 && bytes(column) <= SHORT_LIST.1;
-    if is_short { SHORT_LIST.0 } else { LISTED }
-}
-
-fn bytes(column: &Column<Witness>) -> usize {
-    column.values().iter().map(|value| value.text.len() + 2).sum()
-}
-
-/// How much a field's summary tells, from 1 to 4.
-fn worth(column: &Column<Witness>, listed: usize) -> f32 {
-    let commonest = column.values().iter().map(|value| value.count).max().unwrap_or(0);
-    match column.distinct() {
-        Some(distinct) if distinct <= listed => 4.0,
-        _ if column.holds_times() => 1.0,
-        _ if column.measure().is_some_and(|numbers| EPOCHS.contains(&numbers.spread().median)) => {
-            0.0
-        }
-        _ if column.measure().is_some() => 3.2,
-        _ if commonest > 2 && commonest * 20 >= column.count() => 3.5,
-        _ => 1.5,
-    }
-}
-
-/// How much it tells to list every value of a field: most for the names in error lines.
-fn worth_listing(kind: &Kind, slot: &Slot, column: &Column<Witness>) -> Option<f32> {
-    let distinct =
-        column.distinct().filter(|&distinct| distinct > listed(column) && !column.holds_times())?;
-    let before =
-        kind.first.text.span(..slot.cell.span().start).trim_end_matches(['=', ':', '"', ' ', '#']);
-    let key = before
-        .rsplit(|c: char| !c.is_alphanumeric())
-        .next()
-        .unwrap_or_default()
-        .to_ascii_lowercase();
-    let is_number = column.values().iter().all(|value| value.text.parse::<f64>().is_ok());
-    let is_incidental = ["port", "pid", "tid"].contains(&&*key)
-        || column.measure().is_some() && !(is_number && key.ends_with("id") || key == "order");
-    let is_name = |text: &str| {
-        let count = |test: fn(&u8) -> bool| text.bytes().filter(test).count();
-        count(u8::is_ascii_digit) < 3 && count(u8::is_ascii_alphabetic) > 5
-    };
-    let holds_names =
-        column.values().iter().filter(|value| is_name(&value.text)).count() * 5 >= distinct * 4;
-    let dearness = bytes(column) as f32 / 1500.0;
-    match kind.alarm.severity {
-        _ if is_incidental => None,
-        Severity::Routine if holds_names => Some(0.9 - dearness / 5.0),
-        Severity::Routine => (distinct <= 40).then_some(1.0 - 4.0 * dearness),
-        Severity::Warning => Some(if is_number { 1.0 } else { 2.5 } - 3.0 * dearness),
-        _ => Some(if is_number { 1.0 } else { 2.5 } - dearness),
     }
 }

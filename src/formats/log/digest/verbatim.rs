@@ -1,39 +1,111 @@
 //! The lines that a digest can show as they are: the odd ones, and those asked for.
 
 use super::page::Part;
-use super::{Builder, LINE_BYTES, Odd};
-use crate::mine::line::Line;
-use crate::select::{Focus, Need, Unit};
-use crate::text::{self, Slice};
+use super::{Builder, LINE_BYTES};
+use crate::mine::kind::Kind;
+use crate::mine::line::{self, Line};
+use crate::select::{Focus, Merit, Need, Unit};
+use crate::signals::severity::Severity;
+use crate::signals::shape;
+use crate::text::Slice;
 
-/// This many of the oddest lines are shown even past the aim.
+/// This many of the oddest lines are shown even past the allowance, and this many before the
+/// details of routine kinds.
 const ESSENTIAL_ODDITIES: usize = 4;
-/// The oddest line scores just under a kind of error.
-const MOST_ODD: f32 = 5.7;
+const WANTED_ODDITIES: usize = 10;
+/// A line is odd if it is at least this surprising. Past the first few it takes half as much again.
+const ODD_BITS: f32 = 4.0;
+/// The events before this many kinds of error are shown, and this many for each.
+const ONSETS: usize = 2;
+const LEAD_UP: usize = 2;
+/// A kind with at most this many lines is a rare event.
+const RARE: usize = 3;
+/// An event leads up to an error that comes within this many seconds or, without times, lines.
+const NEAR_SECONDS: i64 = 600;
+const NEAR_LINES: usize = 20;
+
+/// A line that stands out within its kind.
+pub struct Odd<'a> {
+    /// In bits.
+    pub surprise: f32,
+    pub line: &'a Line,
+    /// Where to look in it.
+    pub place: usize,
+    /// Why it was picked, if the line cannot show that.
+    pub note: Option<String>,
+}
 
 impl Builder<'_> {
     pub(super) fn oddities(&mut self) {
         let mut odd = std::mem::take(&mut self.odd);
         odd.extend(self.log.oddities.iter().map(|oddity| Odd {
-            score: oddity.surprise - 2.0,
+            surprise: oddity.surprise,
             line: &oddity.line,
             place: oddity.offset,
             note: None,
         }));
-        odd.retain(|odd| !self.rostered.contains(&odd.line.number));
-        odd.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.line.number.cmp(&b.line.number)));
-        for (Odd { score, line, place, note }, rank) in odd.into_iter().zip(0..) {
-            let need = match rank {
-                _ if rank < ESSENTIAL_ODDITIES => Need::Essential,
-                _ if score > 1.0 => Need::Wanted,
-                _ => Need::Spare,
+        let known = self.changes.iter().flat_map(|changes| changes.earlier_oddities());
+        let known: Vec<u64> = known.map(|oddity| shape::of(&oddity.line.text)).collect();
+        odd.retain(|odd| {
+            !self.rostered.contains(&odd.line.number) && !known.contains(&shape::of(&odd.line.text))
+        });
+        odd.sort_by(|a, b| {
+            b.surprise.total_cmp(&a.surprise).then(a.line.number.cmp(&b.line.number))
+        });
+        let mut seen = foldhash::HashSet::default();
+        odd.retain(|odd| seen.insert(odd.line.number));
+        for (rank, Odd { surprise, line, place, note }) in odd.into_iter().enumerate() {
+            let unit = match rank {
+                ..ESSENTIAL_ODDITIES if surprise >= ODD_BITS => {
+                    Unit::new(Need::Essential, Merit::Odd)
+                }
+                ..WANTED_ODDITIES if surprise >= 1.5 * ODD_BITS => {
+                    Unit::new(Need::Wanted, Merit::Outline)
+                }
+                _ => Unit::new(Need::Spare, Merit::Sample),
             };
-            let unit = Unit::scored(need, score.min(MOST_ODD) - (rank as f32 / 8.0).min(3.0));
-            let unit = self.line(line, unit, place);
-            if let Some(note) = note.filter(|_| !self.page.notes.contains_key(&line.number)) {
-                self.page.costs[unit].0 += &note;
-                self.page.notes.insert(line.number, format!(" ({note})"));
+            // Their surprise is on another scale than the ranks of entries, which go first.
+            let unit = self.line(line, unit.ranked(-1.0 / surprise), place);
+            note.into_iter().for_each(|note| self.note(unit, line, &note));
+        }
+    }
+
+    /// The last rare events before the commonest errors begin, one of which is often their cause.
+    pub(super) fn lead_up(&mut self) {
+        let events = || self.log.kinds.all.iter().filter(|kind| kind.parent.is_none());
+        let is_error = |kind: &Kind| kind.alarm.severity >= Severity::Error;
+        let mut errors: Vec<&Kind> = events().filter(|kind| is_error(kind)).collect();
+        errors.sort_by_key(|kind| std::cmp::Reverse(kind.count));
+        for error in
+            errors.into_iter().take(ONSETS).filter(|_| !self.log.timeline.is_newest_first())
+        {
+            let start =
+                error.times.bunches().first().copied().or(error.times.span()).map(|it| it.first);
+            let onset = start.map_or(error.first.number, |start| start.line);
+            let is_near = |kind: &Kind| match kind.times.span().zip(start) {
+                Some((span, start)) => {
+                    (0..=NEAR_SECONDS).contains(&(start.time.seconds - span.first.time.seconds))
+                }
+                None => onset - kind.first.number <= NEAR_LINES,
+            };
+            let mut rare: Vec<&Kind> = events()
+                .filter(|kind| kind.count <= RARE && !is_error(kind))
+                .filter(|kind| kind.first.number < onset && is_near(kind))
+                .collect();
+            rare.sort_by_key(|kind| std::cmp::Reverse(kind.first.number));
+            for (nearness, kind) in rare.into_iter().take(LEAD_UP).enumerate() {
+                let need = if nearness == 0 { Need::Essential } else { Need::Wanted };
+                let unit = self.line(&kind.first, Unit::new(need, Merit::Odd), 0);
+                let onset = self.page.lines_before + onset;
+                self.note(unit, &kind.first, &format!("before the error in line {onset}"));
             }
+        }
+    }
+
+    fn note(&mut self, unit: usize, line: &Line, note: &str) {
+        if !self.page.notes.contains_key(&line.number) {
+            self.page.costs[unit].added += note;
+            self.page.notes.insert(line.number, format!(" ({note})"));
         }
     }
 
@@ -47,12 +119,11 @@ impl Builder<'_> {
             let unit = self.whole_line(line);
             self.page.units[unit].relevance = relevance;
         }
-        // A kind that matches goes just before its lines: its count is part of the answer.
+        // A kind whose template matches ranks with its lines: its count is part of the answer.
         for &(unit, first) in &self.firsts {
-            let shared = query.hits(&self.page.costs[unit].0).counts.len();
-            let hits = query.hits(&first.text);
-            self.page.units[unit].relevance = 1.01
-                * self.log.sought.score(&hits)
+            let shared = query.hits(&self.page.costs[unit].added).counts.len();
+            let hits = query.hits(first.body());
+            self.page.units[unit].relevance = self.log.sought.score(&hits)
                 * (shared as f32 / hits.counts.len().max(1) as f32).min(1.0);
         }
     }
@@ -74,9 +145,9 @@ impl Builder<'_> {
         let around = around(&line.text, place);
         if let Some(part) = self.page.verbatim.get_mut(&line.number) {
             let known = part.gate.unwrap_or_default();
-            let Unit { need, score, .. } = &mut self.page.units[known];
-            if (unit.need, unit.score) > (*need, *score) {
-                (*need, *score) = (unit.need, unit.score);
+            let offered = &mut self.page.units[known];
+            if (unit.need, unit.merit) > (offered.need, offered.merit) {
+                *offered = unit.under(offered.parent);
             }
             if place > 0 && !part.fuller.is_empty() {
                 part.text = around;
@@ -94,7 +165,7 @@ impl Builder<'_> {
                 Need::Spare
             };
             let rest = self.unit(
-                Unit::scored(need, unit.score - 3.0).under(Some(gate)),
+                Unit::new(need, Merit::Context).under(Some(gate)),
                 &line.text,
                 &part.text,
             );
@@ -116,7 +187,7 @@ fn around(line: &str, place: usize) -> String {
         return line.to_owned();
     }
     if place + 80 <= LINE_BYTES {
-        return text::clip(line, LINE_BYTES).into_owned();
+        return line::clip(line, LINE_BYTES).into_owned();
     }
     let (head, from) = (
         line.floor_char_boundary(LINE_BYTES / 3),
@@ -127,6 +198,6 @@ fn around(line: &str, place: usize) -> String {
         "{}…[+{} chars]…{}",
         line.span(..head),
         line.span(head..from).chars().count(),
-        text::clip(line.span(from..), 2 * LINE_BYTES / 3)
+        line::clip(line, from + 2 * LINE_BYTES / 3).span(from..)
     )
 }

@@ -1,0 +1,82 @@
+//! Where an error happens: the value that it concentrates in, compared with the routine lines.
+
+use std::cell::OnceCell;
+
+use foldhash::HashMap;
+
+use crate::mine::kind::{Kind, Slot};
+use crate::mine::miner::Mined;
+use crate::signals::severity::Severity;
+
+/// Fewer lines than this may share a value by chance.
+const FEWEST: usize = 5;
+
+/// The fields of a log's routine events, by key.
+pub struct Routine<'a> {
+    log: &'a Mined,
+    fields: OnceCell<HashMap<&'a str, Vec<(&'a Kind, &'a Slot)>>>,
+}
+
+/// A value that at least half of a kind's lines have, and at most half as large a share of others.
+pub struct Concentration<'a> {
+    pub value: &'a str,
+    /// Its share of the routine lines that have the same field.
+    pub usual: String,
+}
+
+impl<'a> Routine<'a> {
+    pub fn new(log: &'a Mined) -> Self {
+        Self { log, fields: OnceCell::new() }
+    }
+
+    pub fn concentration(&self, kind: &'a Kind, slot: &'a Slot) -> Option<Concentration<'a>> {
+        let (value, count) = match &slot.column {
+            Some(column) => column.commonest().map(|value| (&*value.text, value.count))?,
+            None => (slot.first_value(kind), kind.count),
+        };
+        // The word before a bare number does not say what it counts.
+        let is_bare = slot.holds_numbers(kind) && !slot.is_named(kind);
+        if slot.fixed && !slot.cell.has_digit || is_bare || count < FEWEST || count * 2 < kind.count
+        {
+            return None;
+        }
+        let (mut lines, mut matches) = (0, 0);
+        for (other, slot) in self.fields().get(slot.key(kind)?)? {
+            lines += other.count;
+            matches += slot.count_of(other, value)?;
+        }
+        let is_rarer = 2 * matches * kind.count <= count * lines;
+        let share = match (matches, (200 * matches + lines) / (2 * lines)) {
+            (1.., 0) => "under 1".to_owned(),
+            (_, percent) => percent.to_string(),
+        };
+        let which =
+            if lines < self.kinds().map(|kind| kind.count).sum() { " with this field" } else { "" };
+        let usual = format!("{share}% of routine lines{which}");
+        // A value that no routine line has is what makes this kind, as `status=500` does.
+        let is_telling = matches > 0 || slot.column.is_some();
+        (is_rarer && is_telling && lines >= kind.count).then_some(Concentration { value, usual })
+    }
+
+    fn kinds(&self) -> impl Iterator<Item = &'a Kind> + use<'a> {
+        let is_routine = |kind: &&Kind| kind.alarm.severity == Severity::Routine;
+        self.log.kinds.all.iter().filter(|kind| kind.parent.is_none()).filter(is_routine)
+    }
+
+    fn fields(&self) -> &HashMap<&'a str, Vec<(&'a Kind, &'a Slot)>> {
+        self.fields.get_or_init(|| {
+            let mut fields: HashMap<_, Vec<(&Kind, &Slot)>> = HashMap::default();
+            for kind in self.kinds().filter(|_| self.log.kinds.forgotten == 0) {
+                for slot in &kind.slots {
+                    let Some(key) = slot.key(kind) else { continue };
+                    let holders = fields.entry(key).or_default();
+                    // A line counts once, even if it has a key twice.
+                    if holders.last().is_none_or(|(last, _)| !std::ptr::eq(*last, kind)) {
+                        holders.push((kind, slot));
+                    }
+                }
+            }
+            fields
+        })
+    }
+}
