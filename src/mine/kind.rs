@@ -245,13 +245,15 @@ impl Slot {
         }
     }
 
-    /// What the value is known by: its key, or else the word before it, as in `from 10.0.0.1`. The
-    /// first of a line or of a message has the empty key.
+    /// What the value is known by: its key, or else the word before it, as in `from 10.0.0.1`, or
+    /// else its place at the start of the line or of the message.
     pub fn key<'a>(&self, kind: &'a Kind) -> Option<&'a str> {
-        if self.cell.role == Role::Source
-            || [kind.first.body_start, kind.header_end].contains(&self.cell.span().start)
-        {
-            return Some(if self.cell.role == Role::Source { "source" } else { "" });
+        match self.cell.span().start {
+            _ if self.cell.role == Role::Time => return None,
+            _ if self.cell.role == Role::Source => return Some("source"),
+            start if start == kind.header_end => return Some("(message)"),
+            start if start == kind.first.body_start => return Some("(line)"),
+            _ => {}
         }
         let before = kind.first.text.span(kind.first.body_start..self.cell.span().start);
         let before = before.trim_end_matches(['=', ':', '"', '\'', ' ', '#']);

@@ -53,8 +53,9 @@ impl<'a> Routine<'a> {
         let which =
             if lines < self.kinds().map(|kind| kind.count).sum() { " with this field" } else { "" };
         let usual = format!("{share}% of routine lines{which}");
-        // A value that no routine line has is what makes this kind, as `status=500` does.
-        let is_telling = matches > 0 || slot.column.is_some();
+        // A constant that no routine line has is what makes this kind, as `status=500` does, and a
+        // value without a key may stand in another place in those lines.
+        let is_telling = matches > 0 || slot.column.is_some() && slot.is_named(kind);
         (is_rarer && is_telling && lines >= kind.count).then_some(Concentration { value, usual })
     }
 
