@@ -103,12 +103,6 @@ impl Unit {
         Self { need, merit, ..Self::default() }
     }
 
-    /// A unit that is ordered by its need and a score alone.
-    pub fn scored(need: Need, score: f32) -> Self {
-        let merit = if need >= Need::Essential { Merit::Outline } else { Merit::Routine };
-        Self::new(need, merit).ranked(score)
-    }
-
     #[must_use]
     pub fn ranked(self, score: f32) -> Self {
         Self { score, ..self }

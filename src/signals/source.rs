@@ -49,7 +49,7 @@ pub fn is_statement(line: &str) -> bool {
     let assigns = !name.is_empty()
         && ["=", ":=", "+=", "?=", "<-"].iter().any(|sign| operator.starts_with(sign))
         && (rest.starts_with(' ') || rest.matches('=').count() == 1);
-    let is_keyword = !rest.starts_with(": ")
+    let is_keyword = (rest == ":" || !rest.starts_with(':'))
         && KEYWORDS.split(' ').any(|keyword| keyword == name)
         && !shape::is_wordy(line);
     let is_bracketed = |open, close| line.starts_with(open) && line.ends_with(close);

@@ -38,18 +38,20 @@ impl Sniffed<'_> {
     }
 }
 
-/// A sample, and the signs that more than one row of [`SIGNS`] asks about.
+/// A sample, and the sign that more than one row of [`SIGNS`] asks about.
 struct Look<'a> {
     sample: &'a Sample<'a>,
-    is_markdown: &'a dyn Fn() -> bool,
     is_run: &'a dyn Fn() -> bool,
 }
+
+/// Text of more bytes whose lines repeat is a log, even with no time or level in sight.
+const LONG: usize = 100_000;
 
 type Sign = fn(&Look) -> bool;
 
 /// The first format whose sign shows and whose parser agrees is the text's. Formats that really
 /// parse come first, then those that are told by the look of their lines.
-const SIGNS: [(Format, Sign); 20] = [
+const SIGNS: [(Format, Sign); 21] = [
     (Format::Binary, |look| plain::is_binary(look.sample)),
     (Format::Log, |look| log::is_json_lines(look.sample)),
     (Format::Json, |look| json::recognises(look.sample)),
@@ -57,10 +59,12 @@ const SIGNS: [(Format, Sign); 20] = [
     (Format::Html, |look| html::recognises(look.sample)),
     // A log whose first field is a dash would parse as a list.
     (Format::Yaml, |look| yaml::recognises(look.sample) && !is_flat_log(look.sample)),
+    // A log with a source before each line can look like hits, or like a table.
+    (Format::Log, |look| log::is_certain(look.sample) && !(look.is_run)()),
     (Format::Search, |look| search::recognises(look.sample)),
     (Format::Table, |look| table::recognises(look.sample)),
     // A manual quotes code and runs, and source code quotes runs too.
-    (Format::Prose, |look| (look.is_markdown)() && !log::recognises(look.sample)),
+    (Format::Prose, |look| prose::is_markdown(look.sample) && !log::recognises(look.sample)),
     (Format::Code, |look| source::opens_as_source(look.sample)),
     (Format::Code, |look| code::is_lone_trace(look.sample) && !build::has_idle_frames(look.sample)),
     (Format::Build, |look| (look.is_run)()),
@@ -69,9 +73,9 @@ const SIGNS: [(Format, Sign); 20] = [
     (Format::Text, |look| is_dated_list(look.sample)),
     (Format::Log, |look| log::recognises(look.sample)),
     // Warnings and test steps can be wordy too.
-    (Format::Text, |look| look.sample.share(place::is_in) > 0.25),
-    (Format::Prose, |look| prose::recognises(look.sample)),
+    (Format::Prose, |look| prose::recognises(look.sample) && look.sample.share(place::is_in) <= 0.25),
     (Format::Build, |look| build::resembles(look.sample)),
+    (Format::Log, |look| look.sample.text.len() > LONG && log::repeats(look.sample)),
     (Format::Text, |_| true),
 ];
 
@@ -104,9 +108,9 @@ fn is_flat_log(sample: &Sample) -> bool {
 /// Gives each format that the text may be, likeliest first, until `take` has a result.
 fn first<T>(text: &str, take: impl FnMut(Format) -> Option<T>) -> Option<T> {
     let sample = &Sample::new(text);
-    let is_markdown = LazyCell::new(|| prose::is_markdown(sample));
+    let is_run = LazyCell::new(|| build::recognises(sample));
     let look =
-        Look { sample, is_markdown: &|| *is_markdown, is_run: &|| build::recognises(sample) };
+        Look { sample, is_run: &|| *is_run };
     SIGNS.iter().filter(|(_, shows)| shows(&look)).map(|&(format, _)| format).find_map(take)
 }
 

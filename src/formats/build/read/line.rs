@@ -77,15 +77,7 @@ pub fn read(text: &str) -> Vec<Line<'_>> {
 /// The lines just as they are. Only what opens a part of a patch is told from the rest, and a
 /// file's line numbers are a label.
 pub fn verbatim(text: &str) -> Vec<Line<'_>> {
-    let numbers = text.lines().take(NUMBERED).map_while(|raw| {
-        raw.span(..raw.len() - place::unnumbered(raw)?.len())
-            .trim_matches(|c: char| !c.is_ascii_digit())
-            .parse()
-            .ok()
-    });
-    let numbers: Vec<usize> = numbers.collect();
-    let is_numbered = numbers.len() == NUMBERED
-        && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+    let is_numbered = is_numbered(text);
     let mut lines = Vec::<Line>::new();
     for (number, raw) in text.lines().enumerate() {
         let unlabelled = place::unnumbered(raw).filter(|_| is_numbered).unwrap_or(raw);
@@ -129,4 +121,17 @@ fn branches(line: &str) -> Option<&str> {
     let drawing = line.span(..line.len() - name.len());
     let forks = ["├", "└", "+- ", "\\- ", "|-", "`-", "+--- ", "\\--- "];
     (!name.is_empty() && forks.iter().any(|fork| drawing.contains(fork))).then_some(drawing)
+}
+
+/// Whether the text is a file with its line numbers.
+pub fn is_numbered(text: &str) -> bool {
+    let numbers = text.lines().take(NUMBERED).map_while(|raw| {
+        raw.span(..raw.len() - place::unnumbered(raw)?.len())
+            .trim_matches(|c: char| !c.is_ascii_digit())
+            .parse()
+            .ok()
+    });
+    let numbers: Vec<usize> = numbers.collect();
+    numbers.len() == NUMBERED
+        && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
 }
