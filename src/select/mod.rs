@@ -19,7 +19,7 @@ use regex::Regex;
 pub use baseline::{Baseline, Shared, shared};
 pub use bm25::{Collection, Hits, Query};
 pub use excerpt::Excerpt;
-pub use fit::{Fitted, Heading, Room, fit, fit_under};
+pub use fit::{Heading, Room, fit, fit_under};
 pub use gap::Gaps;
 pub use purse::{MIN_BUDGET, Purse};
 pub use weights::Merit;

@@ -73,7 +73,9 @@ const SIGNS: [(Format, Sign); 21] = [
     (Format::Text, |look| is_dated_list(look.sample)),
     (Format::Log, |look| log::recognises(look.sample)),
     // Warnings and test steps can be wordy too.
-    (Format::Prose, |look| prose::recognises(look.sample) && look.sample.share(place::is_in) <= 0.25),
+    (Format::Prose, |look| {
+        prose::recognises(look.sample) && look.sample.share(place::is_in) <= 0.25
+    }),
     (Format::Build, |look| build::resembles(look.sample)),
     (Format::Log, |look| look.sample.text.len() > LONG && log::repeats(look.sample)),
     (Format::Text, |_| true),
@@ -109,8 +111,7 @@ fn is_flat_log(sample: &Sample) -> bool {
 fn first<T>(text: &str, take: impl FnMut(Format) -> Option<T>) -> Option<T> {
     let sample = &Sample::new(text);
     let is_run = LazyCell::new(|| build::recognises(sample));
-    let look =
-        Look { sample, is_run: &|| *is_run };
+    let look = Look { sample, is_run: &|| *is_run };
     SIGNS.iter().filter(|(_, shows)| shows(&look)).map(|&(format, _)| format).find_map(take)
 }
 

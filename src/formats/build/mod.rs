@@ -102,8 +102,9 @@ pub struct Unseen<'a> {
 impl<'a> Unseen<'a> {
     pub fn new(text: &'a str, format: Format, focus: &Focus) -> Option<Self> {
         // Command output meets the baseline on its own terms, unless it is a file's content.
-        let has_own =
-            matches!(format, Format::Build | Format::Text) && focus.may_omit > MayOmit::Copies && !line::is_numbered(text);
+        let has_own = matches!(format, Format::Build | Format::Text)
+            && focus.may_omit > MayOmit::Copies
+            && !line::is_numbered(text);
         (focus.baseline.is_some() && !has_own).then(|| Self {
             text,
             format,
