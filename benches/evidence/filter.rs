@@ -37,6 +37,11 @@ impl Filter {
         Ok(self.run(&mut command, input)?.0)
     }
 
+    /// A chat request's body after `headroom messages`.
+    pub fn messages(&self, body: &str, flags: &[&str]) -> Result<String> {
+        Ok(self.run(self.command().arg("messages").args(flags), body.as_bytes())?.0)
+    }
+
     /// The format that headroom took the input for, and whether it omitted nothing.
     pub fn verdict(&self, input: &[u8]) -> Result<(String, &'static str)> {
         if self.other.is_some() {

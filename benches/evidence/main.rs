@@ -1,6 +1,7 @@
 //! Tokens saved beside evidence kept, and the time beside gzip. See docs/benchmarks.md.
 
 mod case;
+mod conversations;
 mod filter;
 #[path = "../../tests/cli/inputs.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
@@ -31,6 +32,9 @@ struct Args {
     /// Ask the questions in this SQuAD-format file (repeatable)
     #[arg(long, value_name = "FILE", conflicts_with = "folders")]
     questions: Vec<PathBuf>,
+    /// Replay the recorded runs of an agent in this folder
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["folders", "command"])]
+    conversations: Option<PathBuf>,
     /// Plot evidence kept against tokens, one panel for each folder
     #[arg(long, value_name = "SVG", requires = "folders", conflicts_with = "command")]
     plot: Option<PathBuf>,
@@ -58,6 +62,8 @@ fn main() -> Result<()> {
         generated().try_for_each(|case| case.save(folder))
     } else if let Some(file) = &args.plot {
         plot::draw(&args.folders, file)
+    } else if let Some(folder) = &args.conversations {
+        conversations::replay(folder, &filter)
     } else if !args.questions.is_empty() {
         args.questions.iter().try_for_each(|file| questions::ask(file, &filter))
     } else if args.folders.is_empty() {

@@ -46,7 +46,10 @@ impl Kinds {
 
 pub fn of(output: &Output, folds: &Folds) -> Vec<Worth> {
     let mut worths = loose_lines(output, folds);
-    extremes(&output.lines, folds, &mut worths);
+    // A run that failed was not made for its measurements.
+    if !output.outline.blocks.iter().any(|block| block.is_failure && folds.stays(block.lines.start)) {
+        extremes(&output.lines, folds, &mut worths);
+    }
     let mut kinds = Kinds::default();
     for block in output
         .outline
@@ -191,11 +194,7 @@ fn report(lines: &[Line], block: &Block, kinds: &mut Kinds, worths: &mut [Worth]
                 Role::Quote | Role::Rule => Merit::Context,
                 Role::Error | Role::Warning if within(&mut errors) || at + 1 == span.end => core,
                 Role::Error | Role::Warning => cause,
-                Role::Mention
-                    if lines[at - 1].role == Role::Error || lines[at - 1].role == Role::Failed =>
-                {
-                    core
-                }
+                Role::Mention if line.depth <= lines[span.start].depth && within(&mut errors) => core,
                 _ if diagnostic::is_note(line.body()) && within(&mut words) => core,
                 _ if is_side(line.body()) && !is_dump && within(&mut sides) => core,
                 _ if place::is_in(line.body()) && !is_dump && within(&mut sides) => core,

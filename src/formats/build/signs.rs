@@ -14,8 +14,7 @@ const ENDING: usize = 24;
 /// The strong sign: a runner's markup, a tool's verdict, or many tests, diagnostics or frames.
 pub fn recognises(sample: &Sample) -> bool {
     let lines: Vec<_> = sample.lines.iter().map(|line| line::clean(line)).collect();
-    // Buildkite stamps each line with a code that a terminal does not show.
-    if sample.text.starts_with("\x1b_bk;t=")
+    if runner::has_hidden_stamps(sample.text)
         || lines.iter().filter(|line| runner::is_markup(line)).count() >= 2
     {
         return true;

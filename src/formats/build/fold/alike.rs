@@ -70,7 +70,7 @@ pub fn fold(output: &Output, likeness: Likeness, folds: &mut Folds) {
         entries.iter().filter(|entry| entry.block.is_report && !is_taken[entry.block.lines.start]);
     sets.extend(grouped(others, Entry::message));
     for set in sets {
-        if let Some(group) = rows::group(&output.lines, &set) {
+        if let Some(group) = rows::group(&output.lines, &set, likeness == Likeness::AnyReport) {
             let member = Some(Reason::Member(folds.groups.len()));
             set[1..].iter().for_each(|entry| folds.of_line[entry.block.lines.clone()].fill(member));
             folds.groups.push(group);

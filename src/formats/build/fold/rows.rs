@@ -12,6 +12,8 @@ pub type Words<'a> = Vec<&'a str>;
 
 /// Saying blocks once must save this many bytes, as it is harder to read.
 const LEAST_SAVING: usize = 160;
+/// Where content has to be cut, a row of more bytes is cut to its first name.
+const LONGEST_ROW: usize = 200;
 /// In a list of more places than this, a file is named once for all of its own in a row.
 const FEW_PLACES: usize = 12;
 
@@ -22,6 +24,8 @@ pub struct Group {
     own: Option<String>,
     /// Each other block's lines, and what it has there.
     pub rows: Vec<Row>,
+    /// Whether the blocks differ in more than the rows say.
+    is_abridged: bool,
 }
 
 pub struct Row {
@@ -46,8 +50,13 @@ pub fn is_volatile(word: &str) -> bool {
 }
 
 /// The group of these blocks, if saying them once pays.
-pub fn group(lines: &[Line], set: &[&Entry]) -> Option<Group> {
-    let cells = (set.len() > 1).then(|| cells(set))?;
+pub fn group(lines: &[Line], set: &[&Entry], is_short_of_room: bool) -> Option<Group> {
+    let mut cells = (set.len() > 1).then(|| cells(set))?;
+    let is_long = cells.iter().map(|column| column[0].len()).sum::<usize>() > LONGEST_ROW;
+    let is_abridged = is_short_of_room && is_long && cells.len() > 1;
+    if is_abridged {
+        cells.truncate(1);
+    }
     // With no name or place to tell them by, failures can be counted only where they stand together.
     let is_together =
         set.windows(2).all(|pair| pair[0].block.lines.end == pair[1].block.lines.start);
@@ -71,9 +80,7 @@ pub fn group(lines: &[Line], set: &[&Entry]) -> Option<Group> {
     let after = after + own.as_ref().map_or(0, String::len);
     (after + LEAST_SAVING.max(before / 4) <= before).then(|| Group {
         first: set[0].block.lines.clone(),
-        own,
-        rows,
-    })
+        own, rows, is_abridged })
 }
 
 /// What differs among the blocks: for each stretch of a line, its text in each block.
@@ -181,7 +188,8 @@ impl Group {
 
     /// The line that follows the first block. `is_listed` says which rows there is room for.
     pub fn write(&self, body: &mut String, is_listed: impl Fn(usize) -> bool) {
-        let _ = write!(body, "[same {}", text::counted(self.rows.len(), "more time"));
+        let likeness = if self.is_abridged { "nearly the same" } else { "same" };
+        let _ = write!(body, "[{likeness} {}", text::counted(self.rows.len(), "more time"));
         let listed: Vec<&str> = (self.rows.iter().enumerate())
             .filter(|(nth, _)| is_listed(*nth))
             .map(|(_, row)| row.text.as_str())

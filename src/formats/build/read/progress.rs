@@ -1,7 +1,9 @@
 //! Lines that say only that work is going on: downloading, installing, compiling.
 
+use crate::signals::shape;
+
 /// How such lines open. Words that a script may well print about its findings are not among them.
-const OPENINGS: [&str; 34] = [
+const OPENINGS: [&str; 35] = [
     "Compiling ",
     "Building ",
     "Linking ",
@@ -22,6 +24,7 @@ const OPENINGS: [&str; 34] = [
     "extracting ",
     "inflating: ",
     "copying ",
+    "Copying ",
     "byte-compiling ",
     "Pulling ",
     "Progress",
@@ -39,7 +42,10 @@ const OPENINGS: [&str; 34] = [
 ];
 
 pub fn is_progress(body: &str) -> bool {
-    OPENINGS.iter().any(|opening| body.starts_with(opening))
+    // The task that does the work may be named first: `[copy] Copying …`
+    let said = body.split_once("] ").filter(|(task, _)| task.starts_with('[') && shape::is_plain(task));
+    let said = said.map_or(body, |(_, said)| said);
+    OPENINGS.iter().any(|opening| said.starts_with(opening))
         || is_counted(body)
         || is_under_way(body)
         || body.contains(['━', '█']) && body.contains(['%', '/'])

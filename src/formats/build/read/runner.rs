@@ -33,6 +33,11 @@ pub fn is_markup(line: &str) -> bool {
         .any(|opening| line.starts_with(opening))
 }
 
+/// Buildkite stamps each line with a code that a terminal does not show.
+pub fn has_hidden_stamps(text: &str) -> bool {
+    text.starts_with("\x1b_bk;t=")
+}
+
 pub fn is_error(line: &str) -> bool {
     line.starts_with("##[error]")
 }
