@@ -50,6 +50,8 @@ pub enum Verdict {
     Leave,
     /// It is a file's content.
     FileRead,
+    /// It has a file's content among the output of other commands.
+    Mixed,
     /// The name is a program's or a tool's, for the ledger.
     Shorten(String),
 }
@@ -123,7 +125,8 @@ impl Policy {
                 .map_or(Verdict::Leave, named);
         }
         if shows_a_file(parsed) {
-            return Verdict::FileRead;
+            let is_other = |command: &&Command| !command.is_captured && !is_builtin(command) && !reads(command);
+            return if innermost.iter().any(is_other) { Verdict::Mixed } else { Verdict::FileRead };
         }
         let shown = innermost.into_iter().filter(|command| !command.is_captured);
         let mut programs = shown.filter(|command| !is_builtin(command));

@@ -19,6 +19,8 @@ pub enum Kind {
     Data,
     /// It may lose stretches, but is never re-encoded.
     File,
+    /// The same, but it has a run's output among its files.
+    Mixed,
     /// The server has its call, so it may be a file. Only what nobody edits may change.
     Unknown,
 }
@@ -78,7 +80,7 @@ impl<'s> Filter<'s> {
         let is_allowed = match kind {
             Kind::Output => true,
             Kind::Data => marker::is_ours(&short.text()),
-            Kind::File => short.report.hash.is_some(),
+            Kind::File | Kind::Mixed => short.report.hash.is_some(),
             Kind::Unknown => matches!(short.report.format, Format::Log | Format::Build),
         };
         Outcome {

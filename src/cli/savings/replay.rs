@@ -75,6 +75,7 @@ impl Replay {
                 let command = match before.verdict {
                     Verdict::Shorten(name) if name.is_empty() => "(unnamed)".to_owned(),
                     Verdict::Shorten(name) => name,
+                    Verdict::Mixed => "(commands with file reads)".to_owned(),
                     Verdict::FileRead => "(file reads)".to_owned(),
                     Verdict::Leave => "(left alone)".to_owned(),
                 };

@@ -118,3 +118,22 @@ impl<'a> Unseen<'a> {
         (!folds.seen.is_empty()).then(|| Run::new(&self.output, folds, style, focus, lines_before))
     }
 }
+
+/// A run's output that stands among files, as after `cat Makefile; make`.
+pub struct AmongFiles<'a> {
+    text: &'a str,
+    output: Output<'a>,
+}
+
+impl<'a> AmongFiles<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, output: Output::read(text) }
+    }
+
+    pub fn draft(&self, focus: &Focus, lines_before: usize) -> Option<impl Draft> {
+        let folds = Folds::among_files(&self.output);
+        let style = Style::Verbatim { text: self.text, note: "" };
+        let has_folds = folds.of_line.iter().any(Option::is_some);
+        has_folds.then(|| Run::new(&self.output, folds, style, focus, lines_before))
+    }
+}

@@ -7,7 +7,7 @@ use foldhash::fast::FixedState;
 
 use super::rows::{self, Words};
 use super::{Folds, Reason};
-use crate::formats::build::read::{Block, Line, Output, Role};
+use crate::formats::build::read::{Block, Line, Output, Role, diagnostic};
 use crate::signals::{place, shape};
 
 /// Blocks that differ in more than their names and places are said once if there are this many.
@@ -22,6 +22,8 @@ const ROUNDS: usize = 3;
 pub enum Likeness {
     /// None, and not in the source that they quote either.
     Same,
+    /// None, and only diagnostics are said once at all.
+    Diagnostics,
     NoFailure,
     AnyReport,
 }
@@ -49,12 +51,18 @@ pub fn fold(output: &Output, likeness: Likeness, folds: &mut Folds) {
             last_child[at] >= block.lines.end
                 || matches!(folds.of_line[at], Some(Reason::Seen(_) | Reason::Runner))
         };
-        (block.is_report || likeness != Likeness::Same) && !block.lines.clone().any(is_gone)
+        let is_placed = |line: &Line| diagnostic::is_diagnostic(line.body()) || diagnostic::is_pointer(line.body());
+        let is_taken_up = match likeness {
+            Likeness::Same => block.is_report,
+            Likeness::Diagnostics => block.is_report && output.lines[block.lines.clone()].iter().take(2).any(is_placed),
+            Likeness::NoFailure | Likeness::AnyReport => true,
+        };
+        is_taken_up && !block.lines.clone().any(is_gone)
     };
     let blocks = output.outline.blocks.iter().filter(is_open);
     let entries: Vec<Entry> = blocks.map(|block| Entry::new(output, block, likeness)).collect();
     let is_loose = |entry: &&Entry| match likeness {
-        Likeness::Same => false,
+        Likeness::Same | Likeness::Diagnostics => false,
         Likeness::NoFailure => !entry.block.is_failure,
         Likeness::AnyReport => true,
     };

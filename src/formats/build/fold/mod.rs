@@ -112,6 +112,16 @@ impl Folds {
         folds
     }
 
+    /// Folds only what no source file has: a test runner's passes, the frames of libraries, and a
+    /// diagnostic's copies at other places.
+    pub fn among_files(output: &Output) -> Self {
+        let mut folds = Self::none(output);
+        noise::runs_of_passes(output, &mut folds);
+        noise::library_frames(output, &mut folds);
+        alike::fold(output, alike::Likeness::Diagnostics, &mut folds);
+        folds
+    }
+
     /// Folds only what the baseline has byte for byte.
     pub fn of_copies(output: &Output, baseline: &Baseline, text: &str) -> Self {
         let mut folds = Self::none(output);

@@ -9,7 +9,8 @@ use crate::signals::{frame, place};
 /// Fewer headings than this with nothing left under them are kept, to say what was run.
 const FEWEST_HEADINGS: usize = 3;
 
-const FEWEST_COMMANDS: usize = 8;
+/// Fewer lines than this that look like passes or compiler commands may be anything.
+const FEWEST_IN_A_ROW: usize = 8;
 /// With more reports than this, some may be cut, and their names are then needed.
 const MOST_REPORTS: usize = 40;
 
@@ -35,6 +36,18 @@ pub fn results(output: &Output, folds: &mut Folds) {
     }
 }
 
+/// Folds passes only where many come in a row, as one alone may be a line of source: `pass`.
+pub fn runs_of_passes(output: &Output, folds: &mut Folds) {
+    let is_result = |line: &Line| matches!(line.role, Role::Pass | Role::Start);
+    let mut start = 0;
+    for run in output.lines.chunk_by(|a, b| is_result(a) && is_result(b) && !b.follows_blank) {
+        for (at, line) in (start..).zip(run).filter(|_| run.len() >= FEWEST_IN_A_ROW) {
+            folds.of_line[at] = Some(if line.role == Role::Pass { Reason::Passing } else { Reason::Progress });
+        }
+        start += run.len();
+    }
+}
+
 /// Folds the commands that a build echoes as it compiles, but for each program's first, which shows
 /// the options, and one that fails.
 pub fn commands(output: &Output, folds: &mut Folds) {
@@ -50,7 +63,7 @@ pub fn commands(output: &Output, folds: &mut Folds) {
             by_program.entry(command.split(' ').next().unwrap_or_default()).or_default().push(at);
         }
     }
-    for calls in by_program.values().filter(|calls| calls.len() >= FEWEST_COMMANDS) {
+    for calls in by_program.values().filter(|calls| calls.len() >= FEWEST_IN_A_ROW) {
         let succeeds =
             |at: &&usize| lines[**at + 1..].iter().take(2).all(|next| next.role != Role::Error);
         calls[1..].iter().filter(succeeds).for_each(|&at| folds.add(at..at + 1, Reason::Progress));
