@@ -22,6 +22,9 @@ _headroom() {
             headroom,diff)
                 cmd="headroom__subcmd__diff"
                 ;;
+            headroom,doctor)
+                cmd="headroom__subcmd__doctor"
+                ;;
             headroom,expand)
                 cmd="headroom__subcmd__expand"
                 ;;
@@ -49,6 +52,9 @@ _headroom() {
             headroom,messages)
                 cmd="headroom__subcmd__messages"
                 ;;
+            headroom,proxy)
+                cmd="headroom__subcmd__proxy"
+                ;;
             headroom,retrieve)
                 cmd="headroom__subcmd__retrieve"
                 ;;
@@ -58,6 +64,9 @@ _headroom() {
             headroom,savings)
                 cmd="headroom__subcmd__savings"
                 ;;
+            headroom,wrap)
+                cmd="headroom__subcmd__wrap"
+                ;;
             *)
                 ;;
         esac
@@ -65,7 +74,7 @@ _headroom() {
 
     case "${cmd}" in
         headroom)
-            opts="-q -b -k -h -V --query --budget --keep --lossless --format --follow --json --stats --store --no-store --store-days --store-size --disable --help --version retrieve expand diff savings list forget gc run hook init mcp messages man completions"
+            opts="-q -b -k -z -h -V --query --budget --keep --lossless --format --against --decompress --follow --json --stats --store --no-store --store-days --store-size --disable --help --version retrieve expand diff savings list forget gc run hook init doctor mcp messages proxy wrap man completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -97,6 +106,10 @@ _headroom() {
                     ;;
                 --format)
                     COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
+                    return 0
+                    ;;
+                --against)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --store)
@@ -179,6 +192,32 @@ _headroom() {
                     COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
                     return 0
                     ;;
+                --store)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-days)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        headroom__subcmd__doctor)
+            opts="-h --store --no-store --store-days --store-size --disable --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -507,7 +546,7 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__messages)
-            opts="-q -b -k -h --role --include --exclude --query --budget --keep --lossless --format --store --no-store --store-days --store-size --disable --help"
+            opts="-q -b -k -h --role --rereads --can-retrieve --include --exclude --query --budget --keep --lossless --format --store --no-store --store-days --store-size --disable --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -572,8 +611,78 @@ _headroom() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        headroom__subcmd__proxy)
+            opts="-b -k -q -h --port --upstream --rereads --can-retrieve --include --exclude --budget --keep --lossless --query --format --store --no-store --store-days --store-size --disable --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --upstream)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --include)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -b)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --keep)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --query)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -q)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
+                    return 0
+                    ;;
+                --store)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-days)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         headroom__subcmd__retrieve)
-            opts="-C -q -h --lines --grep --context --query --path --store --no-store --store-days --store-size --disable --help"
+            opts="-i -C -B -A -q -b -h --lines --grep --ignore-case --context --before-context --after-context --since --until --query --sql --path --budget --store --no-store --store-days --store-size --disable --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -595,6 +704,30 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --before-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -B)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --after-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -A)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --until)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --query)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -603,7 +736,19 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --sql)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --path)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -b)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -627,7 +772,7 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__run)
-            opts="-q -b -k -h --query --budget --keep --lossless --format --fit --json --stats --store --no-store --store-days --store-size --disable --help"
+            opts="-q -b -k -h --query --budget --keep --lossless --format --against --fit --json --stats --store --no-store --store-days --store-size --disable --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -661,6 +806,10 @@ _headroom() {
                     COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
                     return 0
                     ;;
+                --against)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --fit)
                     COMPREPLY=($(compgen -W "claude codex gemini copilot cursor opencode" -- "${cur}"))
                     return 0
@@ -685,7 +834,7 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__savings)
-            opts="-h --since --by --json --store --no-store --store-days --store-size --disable --help"
+            opts="-h --since --by --json --replay --rereads --store --no-store --store-days --store-size --disable --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -697,6 +846,76 @@ _headroom() {
                     ;;
                 --by)
                     COMPREPLY=($(compgen -W "day format command" -- "${cur}"))
+                    return 0
+                    ;;
+                --replay)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-days)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        headroom__subcmd__wrap)
+            opts="-b -k -q -h --upstream --rereads --can-retrieve --include --exclude --budget --keep --lossless --query --format --store --no-store --store-days --store-size --disable --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --upstream)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --include)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -b)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --keep)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --query)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -q)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
                     return 0
                     ;;
                 --store)

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_headroom_global_optspecs
-    string join \n q/query= b/budget= k/keep= lossless format= follow json stats store= no-store store-days= store-size= disable h/help V/version
+    string join \n q/query= b/budget= k/keep= lossless format= against= z/decompress follow json stats store= no-store store-days= store-size= disable h/help V/version
 end
 
 function __fish_headroom_needs_command
@@ -39,10 +39,12 @@ prose\t'Prose and Markdown'
 html\t'A web page'
 text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
+complete -c headroom -n "__fish_headroom_needs_command" -l against -d 'Show what differs from this earlier output: a marker\'s hash, or a file' -r -F
 complete -c headroom -n "__fish_headroom_needs_command" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_needs_command" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_needs_command" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_needs_command" -l lossless -d 'Only re-encode: omit nothing'
+complete -c headroom -n "__fish_headroom_needs_command" -s z -l decompress -d 'Read gzip and zstd input; other input is read as it is'
 complete -c headroom -n "__fish_headroom_needs_command" -l follow -d 'For a stream that does not end: print new kinds of line at once, and repeats as counts'
 complete -c headroom -n "__fish_headroom_needs_command" -l json -d 'Print one JSON object for each input: format, hash, lossless, tokens_in, tokens_out, estimated, output'
 complete -c headroom -n "__fish_headroom_needs_command" -l stats -d 'Print the token counts on stderr'
@@ -60,18 +62,28 @@ complete -c headroom -n "__fish_headroom_needs_command" -a "gc" -d 'Prune old or
 complete -c headroom -n "__fish_headroom_needs_command" -a "run" -d 'Run a command and shorten its output, keeping its exit status'
 complete -c headroom -n "__fish_headroom_needs_command" -a "hook" -d 'Answer an agent\'s hook request on stdin'
 complete -c headroom -n "__fish_headroom_needs_command" -a "init" -d 'Install the hook in an agent\'s settings, or remove it'
+complete -c headroom -n "__fish_headroom_needs_command" -a "doctor" -d 'Check the installation, the store and each agent\'s hook'
 complete -c headroom -n "__fish_headroom_needs_command" -a "mcp" -d 'Serve the Model Context Protocol over stdio'
 complete -c headroom -n "__fish_headroom_needs_command" -a "messages" -d 'Shorten the tool results in a chat request body'
+complete -c headroom -n "__fish_headroom_needs_command" -a "proxy" -d 'Serve an HTTP proxy on loopback that shortens the tool results in every chat request'
+complete -c headroom -n "__fish_headroom_needs_command" -a "wrap" -d 'Run an agent through a proxy of its own, changing none of its settings'
 complete -c headroom -n "__fish_headroom_needs_command" -a "man" -d 'Print the man page'
 complete -c headroom -n "__fish_headroom_needs_command" -a "completions" -d 'Print a shell\'s completion script'
-complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l lines -d 'Only these lines, counted from 1: A-B, A- or A' -r
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l lines -d 'Only these lines, counted from 1: A-B, A- or A, or several with commas between' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l grep -d 'Only the lines that match, with their numbers' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s C -l context -d 'Lines of context around each --grep match' -r
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s B -l before-context -d 'Lines of context before each --grep match' -r
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s A -l after-context -d 'Lines of context after each --grep match' -r
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l since -d 'Only the events from this time on, such as 14:03 or 2031-03-09T14:03:09' -r
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l until -d 'Only the events up to and including this time' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s q -l query -d 'Only what best matches this question' -r
-complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l path -d 'Only the JSON value at this pointer, such as /items/3/name' -r
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l sql -d 'Run one SQLite SELECT on the table `rows`: line, text, each named field, and for logs time, level and kind' -r
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l path -d 'Only the JSON values at this pointer, such as /items/3/name or /items/*/id' -r
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s b -l budget -d 'Shorten the result to this many tokens [default for --sql and --query: 2000]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s i -l ignore-case -d 'Let --grep match in any letter case'
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -107,10 +119,12 @@ complete -c headroom -n "__fish_headroom_using_subcommand savings" -l since -d '
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l by -d 'What to break the totals down by' -r -f -a "day\t''
 format\t''
 command\t''"
+complete -c headroom -n "__fish_headroom_using_subcommand savings" -l replay -d 'Say what would have been saved in these Claude Code or Codex transcripts, or request bodies; stores nothing' -r -F
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l json -d 'Print the totals as JSON'
+complete -c headroom -n "__fish_headroom_using_subcommand savings" -l rereads -d 'With --replay, also fold what a file read repeats from an earlier one'
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -123,7 +137,7 @@ complete -c headroom -n "__fish_headroom_using_subcommand list" -s h -l help -d 
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand forget" -l all -d 'Erase every original and the savings ledger'
+complete -c headroom -n "__fish_headroom_using_subcommand forget" -l all -d 'Erase every original, what was sent to models, and the savings ledger'
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -148,6 +162,7 @@ prose\t'Prose and Markdown'
 html\t'A web page'
 text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
+complete -c headroom -n "__fish_headroom_using_subcommand run" -l against -d 'Show what differs from this earlier output: a marker\'s hash, or a file' -r -F
 complete -c headroom -n "__fish_headroom_using_subcommand run" -l fit -d 'Keep the output within what this agent shows of a command' -r -f -a "claude\t'Claude Code'
 codex\t'OpenAI Codex CLI'
 gemini\t'Gemini CLI'
@@ -215,6 +230,12 @@ complete -c headroom -n "__fish_headroom_using_subcommand init" -l lossless -d '
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand init" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l no-store -d 'Write nothing to disk, and so omit nothing'
+complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -s q -l query -d 'Favour what bears on this question' -r
@@ -260,10 +281,67 @@ binary\t'Not text: always passed unchanged'"
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand messages" -l rereads -d 'Also fold what a file read repeats from an earlier result'
+complete -c headroom -n "__fish_headroom_using_subcommand messages" -l can-retrieve -d 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l port -d 'The port on 127.0.0.1; 0 takes any free one' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l upstream -d 'Send every request to this server [default: the one that the client would have used]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l include -d 'Shorten only these commands, even if they read files: \'cargo,kubectl logs\' (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l exclude -d 'Leave these commands alone: \'terraform,git show\' (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -s q -l query -d 'Favour what bears on this question' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l format -d 'Read the input as this format, whatever it looks like' -r -f -a "log\t'Service logs: plain, syslog, logfmt, access logs and JSON Lines'
+json\t'JSON, and JSON Lines that are not a log'
+build\t'Build, test and CI output'
+search\t'grep hits and file lists'
+table\t'CSV, TSV and aligned columns'
+yaml\t'YAML'
+diff\t'Patches and git log'
+code\t'Source code, or a lone stack trace'
+prose\t'Prose and Markdown'
+html\t'A web page'
+text\t'Any other text'
+binary\t'Not text: always passed unchanged'"
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l rereads -d 'Also fold what a file read repeats from an earlier result'
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l can-retrieve -d 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours'
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l lossless -d 'Only re-encode: omit nothing'
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l no-store -d 'Write nothing to disk, and so omit nothing'
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l upstream -d 'Send every request to this server [default: the one that the client would have used]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l include -d 'Shorten only these commands, even if they read files: \'cargo,kubectl logs\' (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l exclude -d 'Leave these commands alone: \'terraform,git show\' (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -s q -l query -d 'Favour what bears on this question' -r
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l format -d 'Read the input as this format, whatever it looks like' -r -f -a "log\t'Service logs: plain, syslog, logfmt, access logs and JSON Lines'
+json\t'JSON, and JSON Lines that are not a log'
+build\t'Build, test and CI output'
+search\t'grep hits and file lists'
+table\t'CSV, TSV and aligned columns'
+yaml\t'YAML'
+diff\t'Patches and git log'
+code\t'Source code, or a lone stack trace'
+prose\t'Prose and Markdown'
+html\t'A web page'
+text\t'Any other text'
+binary\t'Not text: always passed unchanged'"
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l rereads -d 'Also fold what a file read repeats from an earlier result'
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l can-retrieve -d 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours'
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l lossless -d 'Only re-encode: omit nothing'
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l no-store -d 'Write nothing to disk, and so omit nothing'
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c headroom -n "__fish_headroom_using_subcommand man" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand man" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand man" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r

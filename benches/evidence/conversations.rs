@@ -42,16 +42,24 @@ pub fn replay(folder: &Path, filter: &Filter) -> Result<()> {
     let (mut commands, mut all) = (Sums::default(), Sums::default());
     let (mut runs, mut used, mut kept) = (0, 0, 0);
     let quoted = Regex::new(r#"'[^']*'|"[^"]*""#)?;
-    for entry in fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))? {
+    for entry in
+        fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?
+    {
         let path = entry?.path();
         let run: Run = serde_json::from_slice(&fs::read(&path)?)
             .with_context(|| format!("{} is not a recorded run", path.display()))?;
-        let (within, rereads) = (results(&run, filter, &[])?, results(&run, filter, &["--rereads"])?);
+        let (within, rereads) =
+            (results(&run, filter, &[])?, results(&run, filter, &["--rereads"])?);
         let names = used_next(&run);
         for (at, step) in run.steps.iter().enumerate() {
             let is_read = reads_file(&quoted.replace_all(&step.command, "''"));
-            let alone = if is_read { step.output.clone() } else { filter.output(step.output.as_bytes(), &[])? };
-            for sums in [Some(&mut all), (!is_read).then_some(&mut commands)].into_iter().flatten() {
+            let alone = if is_read {
+                step.output.clone()
+            } else {
+                filter.output(step.output.as_bytes(), &[])?
+            };
+            for sums in [Some(&mut all), (!is_read).then_some(&mut commands)].into_iter().flatten()
+            {
                 sums.raw += tokens(&step.output);
                 sums.alone += tokens(&alone);
                 sums.in_conversation += tokens(&within[at]);
@@ -64,7 +72,10 @@ pub fn replay(folder: &Path, filter: &Filter) -> Result<()> {
         }
         runs += 1;
     }
-    println!("{runs} runs {:>25} {:>13} {:>13} {:>13}", "tokens in", "call by call", "conversation", "--rereads");
+    println!(
+        "{runs} runs {:>25} {:>13} {:>13} {:>13}",
+        "tokens in", "call by call", "conversation", "--rereads"
+    );
     for (title, sums) in [("command output", commands), ("all results", all)] {
         let saved = [sums.alone, sums.in_conversation, sums.with_rereads];
         let [alone, within, rereads] = saved.map(|after| 100.0 - percent((after, sums.raw)));
@@ -78,23 +89,29 @@ fn reads_file(command: &str) -> bool {
     let lines = command.split(['&', '|', ';', '\n']);
     let programs: Vec<&str> = lines.filter_map(|line| line.split_whitespace().next()).collect();
     programs.iter().any(|program| READERS.contains(program))
-        && programs.iter().all(|program| READERS.contains(program) || ["cd", "echo"].contains(program))
+        && programs
+            .iter()
+            .all(|program| READERS.contains(program) || ["cd", "echo"].contains(program))
 }
 
 /// Each step's result after `headroom messages`.
 fn results(run: &Run, filter: &Filter, flags: &[&str]) -> Result<Vec<String>> {
     let turns = run.steps.iter().enumerate().flat_map(|(at, step)| {
-        let function = json!({"name": "bash", "arguments": json!({"command": step.command}).to_string()});
+        let function =
+            json!({"name": "bash", "arguments": json!({"command": step.command}).to_string()});
         let call = json!({"id": format!("call_{at}"), "type": "function", "function": function});
         [
             json!({"role": "assistant", "content": step.thought, "tool_calls": [call]}),
             json!({"role": "tool", "tool_call_id": format!("call_{at}"), "content": step.output}),
         ]
     });
-    let messages: Vec<Value> = [json!({"role": "user", "content": run.task})].into_iter().chain(turns).collect();
-    let body = filter.messages(&json!({"model": "any", "messages": messages}).to_string(), flags)?;
+    let messages: Vec<Value> =
+        [json!({"role": "user", "content": run.task})].into_iter().chain(turns).collect();
+    let body =
+        filter.messages(&json!({"model": "any", "messages": messages}).to_string(), flags)?;
     let body: Value = serde_json::from_str(&body)?;
-    let results = body["messages"].as_array().into_iter().flatten().filter(|turn| turn["role"] == "tool");
+    let results =
+        body["messages"].as_array().into_iter().flatten().filter(|turn| turn["role"] == "tool");
     Ok(results.map(|turn| turn["content"].as_str().unwrap_or_default().to_owned()).collect())
 }
 
@@ -106,7 +123,8 @@ fn used_next(run: &Run) -> Vec<Vec<&str>> {
         let (step, next) = (&pair[0], &pair[1]);
         seen.extend(words(&step.thought).chain(words(&step.command)));
         let typed = words(&next.command).filter(|word| is_identifier(word) || word.len() > 5);
-        let said: HashSet<&str> = words(&next.thought).filter(|word| is_identifier(word)).chain(typed).collect();
+        let said: HashSet<&str> =
+            words(&next.thought).filter(|word| is_identifier(word)).chain(typed).collect();
         used.extend(words(&step.output).filter(|word| seen.insert(word) && said.contains(word)));
     }
     used
@@ -117,6 +135,9 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_identifier(word: &str) -> bool {
-    let has_hump = word.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    let has_hump = word
+        .as_bytes()
+        .windows(2)
+        .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
     has_hump || word.contains(char::is_numeric) || word.trim_matches('_').contains('_')
 }

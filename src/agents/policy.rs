@@ -125,7 +125,9 @@ impl Policy {
                 .map_or(Verdict::Leave, named);
         }
         if shows_a_file(parsed) {
-            let is_other = |command: &&Command| !command.is_captured && !is_builtin(command) && !reads(command);
+            let is_other = |command: &&Command| {
+                !command.is_captured && !is_builtin(command) && !reads(command)
+            };
             return if innermost.iter().any(is_other) { Verdict::Mixed } else { Verdict::FileRead };
         }
         let shown = innermost.into_iter().filter(|command| !command.is_captured);

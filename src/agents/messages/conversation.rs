@@ -165,11 +165,15 @@ impl<'r> Conversation<'r> {
         match verdict {
             Verdict::Leave => None,
             // The model may edit a file by what it read, but nobody edits a log.
-            Verdict::FileRead | Verdict::Mixed if self.filter.is_log(text, &self.settings.options) => {
+            Verdict::FileRead | Verdict::Mixed
+                if self.filter.is_log(text, &self.settings.options) =>
+            {
                 Some(Kind::Output)
             }
             Verdict::Mixed if !is_data && self.can_retrieve() => Some(Kind::Mixed),
-            Verdict::FileRead | Verdict::Mixed => (self.settings.rereads && !is_data).then_some(Kind::File),
+            Verdict::FileRead | Verdict::Mixed => {
+                (self.settings.rereads && !is_data).then_some(Kind::File)
+            }
             Verdict::Shorten(_) if is_data => Some(Kind::Data),
             Verdict::Shorten(_) if self.request.is_continued && result.call.tool.is_empty() => {
                 Some(Kind::Unknown)
@@ -182,7 +186,8 @@ impl<'r> Conversation<'r> {
         let mut options = self.settings.options.clone();
         if matches!(kind, Kind::File | Kind::Mixed) {
             (options.budget, options.focus.query) = (None, None);
-            options.focus.may_omit = if kind == Kind::File { MayOmit::Copies } else { MayOmit::RunNoise };
+            options.focus.may_omit =
+                if kind == Kind::File { MayOmit::Copies } else { MayOmit::RunNoise };
         } else if !self.can_retrieve() {
             options.focus.may_omit = MayOmit::Noise;
         }
@@ -192,7 +197,9 @@ impl<'r> Conversation<'r> {
         let asks_again = (self.folded.iter())
             .any(|folded| folded.round != result.round && folded.call.repeats(&result.call));
         options.focus.baseline =
-            (sees_all && !asks_again && (kind != Kind::Mixed || self.settings.rereads)).then(|| self.earlier.baseline()).flatten();
+            (sees_all && !asks_again && (kind != Kind::Mixed || self.settings.rereads))
+                .then(|| self.earlier.baseline())
+                .flatten();
         options
     }
 

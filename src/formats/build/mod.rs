@@ -32,7 +32,8 @@ const UNLIMITED: usize = usize::MAX / 4;
 const MOST_LINES: usize = 250_000;
 
 pub fn parse(text: &str) -> Parsed<'_> {
-    let by_runner = runner::has_hidden_stamps(text) || text.lines().take(200).any(|raw| runner::is_markup(&line::clean(raw)));
+    let by_runner = runner::has_hidden_stamps(text)
+        || text.lines().take(200).any(|raw| runner::is_markup(&line::clean(raw)));
     Ok(Build::boxed(text, if by_runner { RUNNER_ALLOWANCE } else { LOCAL_ALLOWANCE }))
 }
 

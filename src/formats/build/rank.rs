@@ -47,7 +47,8 @@ impl Kinds {
 pub fn of(output: &Output, folds: &Folds) -> Vec<Worth> {
     let mut worths = loose_lines(output, folds);
     // A run that failed was not made for its measurements.
-    if !output.outline.blocks.iter().any(|block| block.is_failure && folds.stays(block.lines.start)) {
+    if !output.outline.blocks.iter().any(|block| block.is_failure && folds.stays(block.lines.start))
+    {
         extremes(&output.lines, folds, &mut worths);
     }
     let mut kinds = Kinds::default();
@@ -194,7 +195,9 @@ fn report(lines: &[Line], block: &Block, kinds: &mut Kinds, worths: &mut [Worth]
                 Role::Quote | Role::Rule => Merit::Context,
                 Role::Error | Role::Warning if within(&mut errors) || at + 1 == span.end => core,
                 Role::Error | Role::Warning => cause,
-                Role::Mention if line.depth <= lines[span.start].depth && within(&mut errors) => core,
+                Role::Mention if line.depth <= lines[span.start].depth && within(&mut errors) => {
+                    core
+                }
                 _ if diagnostic::is_note(line.body()) && within(&mut words) => core,
                 _ if is_side(line.body()) && !is_dump && within(&mut sides) => core,
                 _ if place::is_in(line.body()) && !is_dump && within(&mut sides) => core,

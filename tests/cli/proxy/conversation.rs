@@ -56,14 +56,18 @@ fn source() -> String {
 
 #[test]
 fn a_file_among_a_runs_output_stays_while_the_run_folds() {
-    let file = "check:  \n\tlint src \n\tpass\n".to_owned() + &"\tprintf 'the same line again'\n".repeat(30);
+    let file = "check:  \n\tlint src \n\tpass\n".to_owned()
+        + &"\tprintf 'the same line again'\n".repeat(30);
     let errors: String = (1..60)
-        .map(|at| format!("src/a.c:{at}:5: error: 'depth' undeclared\n  {at:3} |     depth += {at};\n"))
+        .map(|at| {
+            format!("src/a.c:{at}:5: error: 'depth' undeclared\n  {at:3} |     depth += {at};\n")
+        })
         .collect();
     let output = format!("{file}{errors}");
     let results = sent(&Sandbox::new(), &[], &request(&[step("a", "cat Makefile; make", &output)]));
     assert_shows(&results[0], [&file, "[same 58 more times, at src/a.c:2:5 :3:5"]);
-    let results = sent(&Sandbox::new(), &[], &request(&[step("a", "cat Makefile errors.txt", &output)]));
+    let results =
+        sent(&Sandbox::new(), &[], &request(&[step("a", "cat Makefile errors.txt", &output)]));
     assert_eq!(results[0], output);
 }
 

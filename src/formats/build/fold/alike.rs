@@ -51,10 +51,14 @@ pub fn fold(output: &Output, likeness: Likeness, folds: &mut Folds) {
             last_child[at] >= block.lines.end
                 || matches!(folds.of_line[at], Some(Reason::Seen(_) | Reason::Runner))
         };
-        let is_placed = |line: &Line| diagnostic::is_diagnostic(line.body()) || diagnostic::is_pointer(line.body());
+        let is_placed = |line: &Line| {
+            diagnostic::is_diagnostic(line.body()) || diagnostic::is_pointer(line.body())
+        };
         let is_taken_up = match likeness {
             Likeness::Same => block.is_report,
-            Likeness::Diagnostics => block.is_report && output.lines[block.lines.clone()].iter().take(2).any(is_placed),
+            Likeness::Diagnostics => {
+                block.is_report && output.lines[block.lines.clone()].iter().take(2).any(is_placed)
+            }
             Likeness::NoFailure | Likeness::AnyReport => true,
         };
         is_taken_up && !block.lines.clone().any(is_gone)

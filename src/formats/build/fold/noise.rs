@@ -42,7 +42,8 @@ pub fn runs_of_passes(output: &Output, folds: &mut Folds) {
     let mut start = 0;
     for run in output.lines.chunk_by(|a, b| is_result(a) && is_result(b) && !b.follows_blank) {
         for (at, line) in (start..).zip(run).filter(|_| run.len() >= FEWEST_IN_A_ROW) {
-            folds.of_line[at] = Some(if line.role == Role::Pass { Reason::Passing } else { Reason::Progress });
+            folds.of_line[at] =
+                Some(if line.role == Role::Pass { Reason::Passing } else { Reason::Progress });
         }
         start += run.len();
     }

@@ -80,7 +80,10 @@ pub fn group(lines: &[Line], set: &[&Entry], is_short_of_room: bool) -> Option<G
     let after = after + own.as_ref().map_or(0, String::len);
     (after + LEAST_SAVING.max(before / 4) <= before).then(|| Group {
         first: set[0].block.lines.clone(),
-        own, rows, is_abridged })
+        own,
+        rows,
+        is_abridged,
+    })
 }
 
 /// What differs among the blocks: for each stretch of a line, its text in each block.

@@ -43,7 +43,8 @@ const OPENINGS: [&str; 35] = [
 
 pub fn is_progress(body: &str) -> bool {
     // The task that does the work may be named first: `[copy] Copying …`
-    let said = body.split_once("] ").filter(|(task, _)| task.starts_with('[') && shape::is_plain(task));
+    let said =
+        body.split_once("] ").filter(|(task, _)| task.starts_with('[') && shape::is_plain(task));
     let said = said.map_or(body, |(_, said)| said);
     OPENINGS.iter().any(|opening| said.starts_with(opening))
         || is_counted(body)
