@@ -59,6 +59,9 @@ fn assert_whole(input: &[u8], whole: &Compressed) {
         return;
     }
     let (original, output) = (encoding_rs::UTF_8.decode(input).0, whole.text());
+    // In a text with no line feeds, a carriage return ends a line.
+    let original =
+        if original.contains('\n') { original } else { original.replace('\r', "\n").into() };
     if output != original {
         let restored = expand(&output).unwrap_or_else(|| output.to_string());
         let same = lines(&restored) == lines(&original) || json(&restored) == json(&original);
