@@ -6,7 +6,7 @@ use super::cut::{Cut, Cutter};
 use super::form::{Form, Forms};
 use crate::select::{BY_LINES, Focus, Heading, Purse};
 use crate::sniff::Part;
-use crate::text::{self, LineIndex};
+use crate::text;
 use crate::{marker, tokens};
 
 pub struct Parts<'a> {
@@ -94,7 +94,7 @@ impl<'a> Parts<'a> {
     }
 
     fn lines(&self) -> usize {
-        self.parts.last().map_or(0, |last| last.lines_before + LineIndex::new(last.text).count())
+        self.parts.last().map_or(0, |last| last.lines_before + text::lines(last.text).count())
     }
 
     /// Each part's cut if it has one, and else its form. A part needs a title if it is not plain

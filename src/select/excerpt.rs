@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{BY_LINES, Digest, Draft, Focus, Gaps, Unit};
-use crate::text::{LineIndex, Slice};
+use super::{BY_LINES, Digest, Draft, Focus, Gaps, LineCounts, Unit};
+use crate::text::Slice;
 use crate::tokens;
 
 /// About what a gap line costs, shared between the pieces on its two sides.
@@ -13,7 +13,7 @@ const BLANK_GAP: usize = 16;
 
 pub struct Excerpt<'a> {
     text: &'a str,
-    index: LineIndex,
+    index: LineCounts,
     gaps: Gaps,
     /// What the marker adds to its count.
     note: &'static str,
@@ -25,7 +25,7 @@ impl<'a> Excerpt<'a> {
     pub fn new(text: &'a str) -> Self {
         Self {
             text,
-            index: LineIndex::new(text),
+            index: LineCounts::new(text),
             gaps: Gaps::default(),
             note: "",
             spans: Vec::new(),
@@ -92,20 +92,20 @@ impl Draft for Excerpt<'_> {
                 if !body.is_empty() && !body.ends_with('\n') {
                     body.push('\n');
                 }
-                self.gaps.write(&mut body, self.index.lines(gap), "");
+                self.gaps.write(&mut body, self.index.lines(self.text, gap), "");
             }
             body += self.text.span(span);
         }
         let hidden: usize = self.dropped(kept).iter().map(Range::len).sum();
-        let omitted =
-            format!("{hidden} of {} lines omitted or cut{}", self.index.count(), self.note);
+        let total = self.index.lines(self.text, 0..self.text.len()).len();
+        let omitted = format!("{hidden} of {total} lines omitted or cut{}", self.note);
         Digest { body, omitted, hint: BY_LINES }
     }
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
         let mut dropped: Vec<Range<usize>> = Vec::new();
         for (gap, _) in self.stretches(kept).filter(|(gap, _)| !gap.is_empty()) {
-            let lines = self.index.lines(gap);
+            let lines = self.index.lines(self.text, gap);
             match dropped.last_mut() {
                 Some(last) if last.end >= lines.start => last.end = lines.end,
                 _ => dropped.push(lines),

@@ -8,6 +8,7 @@ mod bm25;
 mod excerpt;
 mod fit;
 mod gap;
+mod line_counts;
 mod purse;
 mod weights;
 
@@ -21,6 +22,7 @@ pub use bm25::{Collection, Hits, Query};
 pub use excerpt::Excerpt;
 pub use fit::{Heading, Room, fit, fit_under};
 pub use gap::Gaps;
+pub use line_counts::LineCounts;
 pub use purse::{MIN_BUDGET, Purse};
 pub use weights::Merit;
 

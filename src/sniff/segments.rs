@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::{Part, read, source};
 use crate::formats::{Sample, diff, json, search};
+use crate::select::LineCounts;
 use crate::signals::source::{is_comment, is_statement, opens_file};
 use crate::signals::{frame, place};
-use crate::text::{LineIndex, Slice};
+use crate::text::Slice;
 use crate::{Format, marker};
 
 /// An input that changes format more often than this is one format, whose entries hold others.
@@ -45,9 +46,9 @@ pub fn of(text: &str, whole: Format) -> Vec<Part<'_>> {
     {
         return Vec::new();
     }
-    let index = LineIndex::new(text);
+    let index = LineCounts::new(text);
     let part = |span: Range<usize>| {
-        let (text, lines_before) = (text.span(span.clone()), index.lines(span).start);
+        let (text, lines_before) = (text.span(span.clone()), index.lines(text, span).start);
         let (format, document) = read(text, None, &mut Vec::new());
         Part { format, document, text, lines_before }
     };

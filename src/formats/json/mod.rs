@@ -27,8 +27,8 @@ use std::sync::OnceLock;
 use super::plain::QUERY_ALLOWANCE;
 pub use super::records::Row;
 use super::{Document, Format, Lossless, Refusal};
-use crate::select::{Draft, Focus};
-use crate::text::{self, LineIndex, Slice};
+use crate::select::{Draft, Focus, LineCounts};
+use crate::text::{self, Slice};
 use crate::tokens;
 pub use carried::Carried;
 pub use draft::Frame;
@@ -56,7 +56,7 @@ pub struct Json<'a> {
 struct Original<'a> {
     text: &'a str,
     /// The lines of the source, and those of the text.
-    lines: OnceLock<[LineIndex; 2]>,
+    lines: OnceLock<[LineCounts; 2]>,
 }
 
 pub fn parse(text: &str) -> Result<Json<'_>, Refusal> {
@@ -105,8 +105,9 @@ impl<'a> Json<'a> {
         let Some(Original { text, lines }) = &self.original else {
             return bytes;
         };
-        let [of_source, of_text] = lines.get_or_init(|| [&*self.source, text].map(LineIndex::new));
-        let bytes = of_text.bytes(of_source.lines(self.with_further_lines(bytes)));
+        let [of_source, of_text] = lines.get_or_init(|| [&*self.source, text].map(LineCounts::new));
+        let lines = of_source.lines(&self.source, self.with_further_lines(bytes));
+        let bytes = of_text.bytes(text, lines);
         bytes.start..bytes.start + text.span(bytes).trim_ascii_end().len()
     }
 
