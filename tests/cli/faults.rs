@@ -189,6 +189,24 @@ fn a_stream_with_no_two_lines_alike_stays_within_bounded_memory() {
 }
 
 #[test]
+fn a_crowd_of_short_lines_stays_whole_or_is_cut_by_lines() {
+    let sandbox = Sandbox::new();
+    let crowd = |head: &str, lines: fn(usize) -> String| {
+        head.to_owned() + &(0..101_000).map(lines).collect::<String>()
+    };
+    for text in [
+        crowd("kind: List\nitems:\n", |at| format!("- {}\n- 1\n", at % 7)),
+        crowd("import os\n", |at| format!("def f{at}():\n  a=1\n")),
+        crowd("", |at| format!("a{at}.c:1:x\na{at}.c:2:y\n")),
+        crowd("", |at| format!("a/{at}\na/b\n")),
+    ] {
+        assert!(sandbox.text(&[], &text) == text, "{}", &text[..40]);
+        let short = sandbox.text(&["--budget", "300"], &text);
+        assert_shows(&short, ["lines omitted or cut", text.lines().next().unwrap()]);
+    }
+}
+
+#[test]
 fn input_past_a_limit_is_named_and_passes_whole() {
     let sandbox = Sandbox::new();
     let deep = "[".repeat(100_000) + &"]".repeat(100_000);

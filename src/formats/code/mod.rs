@@ -8,10 +8,13 @@ mod trace;
 
 use std::ops::Range;
 
-use super::{Document, Parsed, Sample, plain};
+use super::{Document, Parsed, Sample, lines, plain};
 use crate::select::{Draft, Focus};
 
 pub use trace::is_lone as is_lone_trace;
+
+/// A crowd of lines that average fewer bytes is not outlined.
+const SHORT_LINE: usize = 24;
 
 pub fn parse(text: &str) -> Parsed<'_> {
     Ok(Box::new(Code(text)))
@@ -44,6 +47,10 @@ impl Document for Code<'_> {
     }
 
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
+        let plain = || Box::new(plain::Plain(self.0).lines(focus).after(lines_before));
+        if lines::is_crowded(self.0, SHORT_LINE) {
+            return plain();
+        }
         let lines: Vec<&str> = self.0.split_inclusive('\n').collect();
         let definitions = match trace::is_lone(&Sample::new(self.0)) {
             true => Vec::new(),
@@ -55,7 +62,7 @@ impl Document for Code<'_> {
             }
         };
         if definitions.iter().all(|definition| definition.kind == Kind::Data) {
-            return Box::new(plain::Plain(self.0).lines(focus).after(lines_before));
+            return plain();
         }
         Box::new(outline::draft(self.0, &lines, &definitions, focus).after(lines_before))
     }

@@ -19,6 +19,16 @@ pub use form::{expand, write};
 pub use quoting::{push_aside, quoted_if, read_aside, take_value};
 pub use restored::{Restored, same_words, verified};
 
+/// Up to this many lines take little memory, however short they are.
+const MOST_SHORT_LINES: usize = 200_000;
+
+/// Whether the text has very many lines, which average under `least` bytes. A format that holds
+/// something for each line would then take memory out of proportion to the text.
+pub fn is_crowded(text: &str, least: usize) -> bool {
+    let most = MOST_SHORT_LINES.max(text.len() / least);
+    text.len() > most && memchr::memchr_iter(b'\n', text.as_bytes()).count() > most
+}
+
 /// The text's lines, without their ends or colour codes.
 pub fn read(text: &str) -> Vec<Cow<'_, str>> {
     let mut lines = Vec::with_capacity(memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1);

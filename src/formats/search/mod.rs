@@ -23,6 +23,9 @@ const STRAY_LINES: usize = 3;
 const PATTERNS_PAY: f32 = 0.8;
 /// For more lines, trying a second form would double the time of a search that no model will read.
 const MOST_PATTERNED: usize = 5000;
+/// A crowd of hits, or of names, that average fewer bytes is read as plain lines.
+const SHORT_HIT: usize = 24;
+const SHORT_NAME: usize = 10;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -58,6 +61,12 @@ pub fn recognises(sample: &Sample) -> bool {
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {
+    if lines::is_crowded(text, SHORT_HIT) {
+        let kind = Kind::of(&Sample::new(text).lines).ok_or(Refusal::Mismatch)?;
+        if matches!(kind, Kind::Hits(_)) || lines::is_crowded(text, SHORT_NAME) {
+            return Err(Refusal::Whole);
+        }
+    }
     let lines = lines::read(text);
     let kind = Kind::of(&lines).ok_or(Refusal::Mismatch)?;
     Ok(Box::new(Results { lines, kind }))

@@ -21,6 +21,8 @@ const HEAD: usize = 4096;
 const FORM_PAYS: usize = 200;
 /// ...and one in this many.
 const FORM_PAYS_ONE_IN: usize = 5;
+/// A crowd of lines that average fewer bytes is shown only as its own lines.
+const SHORT_LINE: usize = 10;
 /// Opens the legend of a form whose lookalikes are [`Lookalikes::Plain`].
 const UNQUOTED: &str = "dates and True/False had no quotes";
 
@@ -46,6 +48,7 @@ pub fn parse(text: &str) -> Parsed<'_> {
 impl<'a> Yaml<'a> {
     fn new(text: &'a str) -> Option<Self> {
         let read::Translation { json, lookalikes, is_printed, .. } = read::translate(text)?;
+        let is_printed = is_printed && !lines::is_crowded(text, SHORT_LINE);
         Some(Self { text, json: Json::translated(json, text)?, lookalikes, is_printed })
     }
 }
