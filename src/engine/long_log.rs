@@ -1,5 +1,5 @@
-//! Digests a log of any size in bounded memory. It is mined on other threads while this one
-//! reads, hashes and stores it.
+//! Digests a log of any size in bounded memory. It is mined and hashed on other threads while
+//! this one reads and stores it.
 
 use std::io::{self, Read, Write};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use crate::store::{CHUNK, Entry, Pending, Sha256};
 use crate::text::{self, Slice};
 use crate::{Format, Options, Store, tokens};
 
-/// The chunks that may wait for the miner.
+/// The chunks that may wait for the miner, or to be hashed.
 const BACKLOG: usize = 8;
 /// The miner gets this many bytes at a time: several blocks, so that it can work on two at once.
 const BATCH: usize = 6 << 20;
@@ -37,6 +37,7 @@ pub fn digest(
         Err(error) => return Ok(stream::pass(input, Format::Log, out)?.after_store_failure(&error)),
     };
     let (sender, chunks) = sync_channel::<Arc<Vec<u8>>>(BACKLOG);
+    let (hasher, unhashed) = sync_channel::<Arc<Vec<u8>>>(BACKLOG);
     let (mut sha, mut stored, mut unstored) = (Sha256::new(), Ok(()), Arc::default());
     let mined = std::thread::scope(|scope| {
         let miner = scope.spawn(|| {
@@ -44,16 +45,18 @@ pub fn digest(
             chunks.into_iter().for_each(|chunk| reader.read(&chunk));
             reader
         });
+        scope.spawn(|| unhashed.into_iter().for_each(|chunk| sha.update(&chunk)));
+        // Owned here, so that both threads end if reading fails.
+        let (sender, hasher) = (sender, hasher);
         for chunk in std::iter::from_fn(|| read_chunk(input).transpose()) {
             let chunk = Arc::new(chunk?);
-            let is_mined = sender.send(Arc::clone(&chunk)).is_ok();
+            let is_taken = [&sender, &hasher].iter().all(|to| to.send(Arc::clone(&chunk)).is_ok());
             stored = store.append(&mut pending, &chunk);
             if stored.is_err() {
                 unstored = chunk;
                 break;
             }
-            sha.update(&chunk);
-            if !is_mined {
+            if !is_taken {
                 break;
             }
         }
@@ -104,6 +107,8 @@ fn finish(
     let is_over = budget.is_some_and(|budget| budget < tokens_in);
     let cut = cutter.choose(cutter.own(), Size { whole: tokens_in, budget, is_over });
     let Some(Cut { text, tokens: tokens_out, dropped }) = cut else { return Ok(None) };
+    // Freeing a long log's values takes as long as writing its digest, and nothing waits for it.
+    let _ = std::thread::Builder::new().spawn(move || drop(mined));
     let (output, dropped) = (&text, &dropped);
     store.commit(
         pending,

@@ -1,7 +1,6 @@
 //! Shortens an input that is held in memory.
 
 use std::borrow::Cow;
-use std::cell::LazyCell;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -60,7 +59,7 @@ struct Job<'a> {
 }
 
 /// Gives the original's name in the store. Where there is none to give, nothing is omitted.
-type Name<'f, 'n> = &'f dyn Fn() -> &'n str;
+type Name<'f, 'n> = &'f (dyn Fn() -> &'n str + Sync);
 
 /// What an input can become.
 struct Outcome {
@@ -77,7 +76,7 @@ struct Identity {
 impl Job<'_> {
     fn run(&mut self, mut store: Option<&mut Store>) -> Form {
         let (input, may_omit) = (self.input, store.is_some());
-        let identity = LazyCell::new(|| {
+        let identity = LazyLock::new(|| {
             let sha = sha256(input);
             Identity { sha, name: store.as_mut().map_or(Ok(String::new()), |it| it.name_for(&sha)) }
         });
@@ -111,7 +110,7 @@ impl Job<'_> {
         }
     }
 
-    /// A second thread counts and re-encodes while this one looks for a digest. Whichever thread
+    /// A second thread counts, hashes and re-encodes while this one looks for a digest. Whichever thread
     /// is free first re-encodes, so the output is the same with one.
     fn outcome(&mut self, name: Option<Name>) -> Outcome {
         let (text, printed, options) = (self.text, self.printed, self.options);
@@ -126,15 +125,22 @@ impl Job<'_> {
             let is_mine = sniffed.parts.is_empty() && !is_taken.swap(true, Ordering::Relaxed);
             is_mine.then(|| Forms::of(&sniffed.whole, marker::notice))
         };
+        let may_cut_content = options.focus.may_omit == MayOmit::Content && !is_ours;
+        let is_large = || *tokens_in >= SMALL;
+        let help = || {
+            // A large log always gets a digest, which needs the original's name.
+            if is_large() && may_cut_content && sniffed.is_log() && let Some(name) = name {
+                name();
+            }
+            re_encode()
+        };
         thread::scope(|scope| {
-            let spawn = || thread::Builder::new().spawn_scoped(scope, || (*tokens_in, re_encode()));
+            let spawn = || thread::Builder::new().spawn_scoped(scope, help);
             let second = (text.len() >= THREAD_PAYS).then(spawn).and_then(Result::ok);
             let Part { format, document, .. } = &sniffed.whole;
             let name = name.filter(|_| *format != Format::Binary);
             self.report.format = sniffed.main_format();
             self.report.warnings.clone_from(&sniffed.warnings);
-            let may_cut_content = options.focus.may_omit == MayOmit::Content && !is_ours;
-            let is_large = || *tokens_in >= SMALL;
             if !sniffed.parts.is_empty() && may_re_encode {
                 self.report.tokens_in = *tokens_in;
                 let outcome = self.in_parts(&sniffed.parts, may_cut_content && is_large(), name);
@@ -153,7 +159,7 @@ impl Job<'_> {
             // A long text is seldom small, so its digest is begun before its tokens are counted.
             let is_begun = may_cut_content && (text.len() >= 2 * THREAD_PAYS || is_large());
             let own = name.filter(|_| is_begun).and_then(|_| cutter.own());
-            let forms = re_encode().or_else(|| second?.join().ok()?.1).unwrap_or_default();
+            let forms = re_encode().or_else(|| second?.join().ok()?).unwrap_or_default();
             self.report.tokens_in = *tokens_in;
             self.report.minify_saved = forms.minify_saved(*tokens_in);
             let whole = forms.least(*tokens_in, options.budget);

@@ -1,7 +1,9 @@
 //! The part of an input that the sniffer looks at, so that sniffing costs the same at any size.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
+use crate::mine::layout::Layout;
 use crate::text::{self, Slice};
 
 /// Lines are taken in this many runs, spread from the start to the end.
@@ -16,6 +18,7 @@ pub struct Sample<'a> {
     /// Lines that are not blank, as a terminal would show them, in order: the first, the last,
     /// and runs from between.
     pub lines: Vec<Cow<'a, str>>,
+    layout: OnceCell<Layout>,
 }
 
 impl<'a> Sample<'a> {
@@ -28,7 +31,12 @@ impl<'a> Sample<'a> {
             .map(|(_, (line, _))| text::visible(line.span(..LINE_LIMIT)))
             .filter(|line| !line.trim().is_empty())
             .collect();
-        Self { text, lines }
+        Self { text, lines, layout: OnceCell::new() }
+    }
+
+    /// The source prefix and the clock that the lines would have as a log.
+    pub fn layout(&self) -> &Layout {
+        self.layout.get_or_init(|| Layout::timed(&self.lines))
     }
 
     /// The share of the sampled lines that pass the test, from 0 to 1.

@@ -89,10 +89,10 @@ impl Layout {
         let mut layout = Self::timed(lines);
         let mut heads = layout.outer_lines(lines);
         heads.retain(|line| layout.opens_event(line, layout.stamp(line).as_ref()));
-        let levels = || heads.iter().filter_map(|line| alarm::stated(line, true));
+        let levels: Vec<_> = heads.iter().filter_map(|line| alarm::stated(line, true)).collect();
         // Messages may mention errors often, but not as often as every line has a level.
-        let has_routine = levels().any(|stated| stated.level.severity == Severity::Routine);
-        let levelled = levels().count();
+        let has_routine = levels.iter().any(|stated| stated.level.severity == Severity::Routine);
+        let levelled = levels.len();
         layout.states_levels =
             has_routine && levelled * 2 > heads.len() || nearly_all(levelled, heads.len());
         let all_marks: Vec<Vec<(Mark, usize)>> =
@@ -178,24 +178,39 @@ fn past_closers(bytes: &[u8], at: usize) -> usize {
     closed + bytes[closed..].iter().take_while(|byte| byte.is_ascii_whitespace()).count()
 }
 
+static IN_WORD: [bool; 256] = letters_and(b"0123456789._-");
+/// The bytes that start a word, a mark or the message.
+static MATTERS: [bool; 256] = letters_and(b"[]:|\"{");
+
+/// For each byte, whether it is a letter or one of these.
+const fn letters_and(mut others: &[u8]) -> [bool; 256] {
+    let (mut set, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        set[byte as usize] = byte.is_ascii_alphabetic();
+        byte += 1;
+    }
+    while let [other, rest @ ..] = others {
+        set[*other as usize] = true;
+        others = rest;
+    }
+    set
+}
+
 /// The places where a header could end, up to the first sign of the message: a quote, a brace,
 /// or two ordinary words in a row.
 fn marks(line: &str, with_levels: bool) -> impl Iterator<Item = (Mark, usize)> {
     let bytes = line.as_bytes();
+    let header = &bytes[..bytes.len().min(HEADER_LIMIT)];
     let (mut at, mut depth, mut plain_word_end) = (0, 0_usize, None);
     std::iter::from_fn(move || {
-        while at < bytes.len().min(HEADER_LIMIT) {
-            let (start, byte) = (at, bytes[at]);
-            at += 1;
+        loop {
+            let start = at + header.get(at..)?.iter().position(|&byte| MATTERS[usize::from(byte)])?;
+            let byte = bytes[start];
+            at = start + 1;
             let spaced = bytes.get(at) == Some(&b' ');
             match byte {
                 b'a'..=b'z' | b'A'..=b'Z' => {
-                    at += bytes[at..]
-                        .iter()
-                        .take_while(|b| {
-                            b.is_ascii_alphanumeric() || matches!(b, b'.' | b'_' | b'-')
-                        })
-                        .count();
+                    at += bytes[at..].iter().take_while(|&&b| IN_WORD[usize::from(b)]).count();
                     let word = line.span(start..at);
                     if depth == 0
                         && bytes.get(at) == Some(&b' ')
@@ -225,7 +240,6 @@ fn marks(line: &str, with_levels: bool) -> impl Iterator<Item = (Mark, usize)> {
                 _ => {}
             }
         }
-        None
     })
     .fuse()
 }

@@ -16,6 +16,8 @@ use crate::signals::time::is_calendar_name;
 const SHAPE_LIMIT: usize = 20_000;
 const BYTE_LIMIT: usize = 3 << 20;
 const ODDITY_LIMIT: usize = 40;
+/// Few lines have more words.
+const USUAL_WORDS: usize = 24;
 /// What a word adds to its line's surprise by standing nowhere else in the log.
 const NOVELTY_BITS: f32 = 3.0;
 
@@ -79,12 +81,14 @@ impl Oddities {
         // Shapes that differ only in punctuation are one sentence.
         let mut sentences: HashMap<u64, (usize, &Arc<Line>, Vec<Word>)> = HashMap::default();
         for (count, line) in self.shapes.values() {
-            let words: Vec<Word> = words(line).collect();
+            let mut words = Vec::with_capacity(USUAL_WORDS);
+            words.extend(words_of(line));
             let sentence = words.iter().fold(0, |sum, word| sum ^ word.placed);
             sentences.entry(sentence).or_insert((0, line, words)).0 += count;
         }
         let (mut places, mut uses) =
             (HashMap::<u64, Place>::default(), HashMap::<u64, usize>::default());
+        places.reserve(sentences.values().map(|(_, _, words)| words.len()).sum());
         for (sentence, &(count, _, ref words)) in &sentences {
             for word in words {
                 let place = places.entry(sentence ^ word.placed ^ word.place).or_default();
@@ -122,7 +126,7 @@ struct Word {
     placed: u64,
 }
 
-fn words(line: &Line) -> impl Iterator<Item = Word> {
+fn words_of(line: &Line) -> impl Iterator<Item = Word> {
     let words = shape::words(line.body()).filter(|(_, word)| !is_calendar_name(word));
     words.zip(1..).map(|((offset, word), position)| {
         let (hash, place) = (FixedState::default().hash_one(word), mix(0, position));

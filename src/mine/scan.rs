@@ -360,6 +360,7 @@ impl Scanner<'_> {
     }
 
     /// Adds a cell and gives its end.
+    #[inline(always)]
     fn push(&mut self, span: Range<usize>, role: Role, skeleton: u32, has_digit: bool) -> usize {
         let mut cell =
             Cell { start: span.start as u32, end: span.end as u32, skeleton, role, has_digit };
@@ -423,6 +424,29 @@ fn hash(text: &str) -> u32 {
     FixedState::default().hash_one(text.as_bytes()) as u32 | 1
 }
 
+/// A hash of the text's words.
 fn skeleton(text: &str) -> u32 {
-    shape::words(text).fold(0, |sum: u32, (_, word)| sum.rotate_left(7) ^ hash(word))
+    let key = FixedState::default().hash_one(text.as_bytes());
+    RECENT.with(|recent| {
+        let slot = &recent[key as usize % recent.len()];
+        if slot.get().key != key {
+            let words = shape::words(text);
+            let skeleton = words.fold(0, |sum: u32, (_, word)| sum.rotate_left(7) ^ hash(word));
+            slot.set(Recent { key, skeleton });
+        }
+        slot.get().skeleton
+    })
+}
+
+/// The skeleton of the text that has this hash.
+#[derive(Clone, Copy)]
+struct Recent {
+    key: u64,
+    skeleton: u32,
+}
+
+thread_local! {
+    /// Loggers, hosts and paths come again and again, and finding their words is slow.
+    static RECENT: [std::cell::Cell<Recent>; 256] =
+        const { [const { std::cell::Cell::new(Recent { key: 0, skeleton: 0 }) }; 256] };
 }

@@ -31,6 +31,8 @@ pub struct Times<const LIMIT: usize> {
     periods: Vec<Stretch>,
     /// A period lasts 2 to this power of seconds.
     doublings: u32,
+    /// The index of the latest event's period. The next event is mostly in it, or in the one after.
+    recent: usize,
 }
 
 impl Stretch {
@@ -64,13 +66,10 @@ impl<const LIMIT: usize> Times<LIMIT> {
         let doublings = self.doublings;
         let period_of = |moment: Moment| moment.time.seconds >> doublings;
         let period = period_of(moment);
-        let found = match self.periods.last().map(|last| period_of(last.first)) {
-            Some(last) if last == period => Ok(self.periods.len() - 1),
-            Some(last) if last > period => {
-                self.periods.binary_search_by_key(&period, |known| period_of(known.first))
-            }
-            _ => Err(self.periods.len()),
-        };
+        let is_at = |at: &usize| self.periods.get(*at).is_some_and(|it| period_of(it.first) == period);
+        let search = || self.periods.binary_search_by_key(&period, |known| period_of(known.first));
+        let found = (self.recent..self.recent + 2).find(is_at).map_or_else(search, Ok);
+        self.recent = found.unwrap_or_else(|at| at);
         match found {
             Ok(at) => self.periods[at].add(moment),
             Err(at) => self.periods.insert(at, Stretch { first: moment, last: moment, events: 1 }),

@@ -36,6 +36,11 @@ impl Sniffed<'_> {
     pub fn main_format(&self) -> Format {
         self.parts.iter().max_by_key(|part| part.text.len()).unwrap_or(&self.whole).format
     }
+
+    /// Whether all of the input is one log.
+    pub fn is_log(&self) -> bool {
+        self.parts.is_empty() && self.whole.format == Format::Log
+    }
 }
 
 /// A sample, and the sign that more than one row of [`SIGNS`] asks about.

@@ -16,10 +16,12 @@ pub struct Notation {
 impl Notation {
     pub fn for_kinds<'a>(kinds: impl Iterator<Item = &'a Kind> + Clone) -> Self {
         let is_used = |mark: char| {
+            // A search for a character of several bytes is slow in a short text.
+            let is_in = |text: &str| (mark.is_ascii() || !text.is_ascii()) && text.contains(mark);
             kinds.clone().any(|kind| {
                 let columns = kind.slots.iter().filter_map(|slot| slot.column.as_ref());
                 let mut values = columns.flat_map(|column| column.values());
-                kind.first.text.contains(mark) || values.any(|value| value.text.contains(mark))
+                is_in(&kind.first.text) || values.any(|value| is_in(&value.text))
             })
         };
         let [.., rarest_blank] = BLANKS;

@@ -107,15 +107,19 @@ pub fn is_certain(sample: &Sample) -> bool {
     if !shape::is_stamped(first) {
         return false;
     }
-    let layout = Layout::timed(&sample.lines);
+    let layout = sample.layout();
     is_event(layout.body(first)) && sample.share(|line| is_event(layout.body(line))) > 0.5
 }
 
 /// Whether most lines open with a time or a level, leaving aside those that continue an event.
 pub fn recognises(sample: &Sample) -> bool {
-    let layout = Layout::timed(&sample.lines);
+    let layout = sample.layout();
     let (mut events, mut certain, mut others) = (0, 0, 0);
     for line in sample.lines.iter().map(|line| layout.body(line)) {
+        // No rest of the sample could outweigh so many.
+        if events >= 3 && events * 2 >= sample.lines.len() {
+            return true;
+        }
         let (stamp, levelled) = (layout.stamp(line), has_level(line));
         if stamp.is_some() || levelled || has_uptime(line) || is_logfmt(line) {
             events += 1;

@@ -40,14 +40,17 @@ pub struct Written {
 #[inline]
 pub fn at(bytes: &[u8], start: usize) -> Option<Written> {
     let mut cursor = Cursor { bytes, at: start };
-    if !cursor.peek().is_ascii_alphanumeric() {
-        return None;
+    if cursor.peek().is_ascii_alphabetic() {
+        return cursor.attempt(Cursor::dated).or_else(|| cursor.klog());
     }
-    cursor
-        .attempt(Cursor::dated)
-        .or_else(|| cursor.attempt(Cursor::klog))
-        .or_else(|| cursor.attempt(Cursor::compact))
-        .or_else(|| cursor.clock(start, Date::Absent))
+    match cursor.digits() {
+        length @ (1 | 2) if bytes.get(start + length) == Some(&b':') => {
+            cursor.clock(start, Date::Absent)
+        }
+        1 | 2 | 4 => cursor.dated(),
+        6 | 8 | 14 => cursor.compact(),
+        _ => None,
+    }
 }
 
 /// A whole value, which may also be a date alone.
@@ -82,6 +85,7 @@ pub fn epoch(bytes: &[u8], start: usize) -> Option<Stamp> {
 }
 
 /// Whether a word is the short name of a month or a weekday.
+#[inline]
 pub fn is_calendar_name(word: &str) -> bool {
     let word = word.as_bytes();
     word.len() == 3 && position(&MONTHS, word).or_else(|| position(&WEEKDAYS, word)).is_some()
@@ -150,6 +154,7 @@ impl<'a> Cursor<'a> {
         Some(byte)
     }
 
+    #[inline]
     fn literal(&mut self, text: &str) -> Option<()> {
         self.rest().starts_with(text.as_bytes()).then(|| self.at += text.len())
     }
@@ -172,7 +177,11 @@ impl<'a> Cursor<'a> {
     /// The length of the run of digits here, as far as any time could use.
     #[inline]
     fn digits(&self) -> usize {
-        self.rest().iter().take(20).take_while(|byte| byte.is_ascii_digit()).count()
+        let mut length = 0;
+        while length < 20 && self.bytes.get(self.at + length).is_some_and(u8::is_ascii_digit) {
+            length += 1;
+        }
+        length
     }
 
     /// The value of the next bytes, which are known to be digits.
@@ -186,8 +195,15 @@ impl<'a> Cursor<'a> {
     /// A whole run of digits, of one of these lengths.
     #[inline]
     fn number<T: TryFrom<i64>>(&mut self, lengths: RangeInclusive<usize>) -> Option<T> {
-        let length = self.digits();
-        lengths.contains(&length).then(|| self.take(length))?
+        let (mut length, mut value) = (0, 0);
+        while let Some(digit @ b'0'..=b'9') = self.bytes.get(self.at + length) {
+            if length == *lengths.end() {
+                return None;
+            }
+            (length, value) = (length + 1, value * 10 + i64::from(digit - b'0'));
+        }
+        lengths.contains(&length).then(|| self.at += length)?;
+        value.try_into().ok()
     }
 
     fn year(&mut self) -> Option<i16> {
