@@ -16,6 +16,7 @@ fn main() -> io::Result<()> {
     let (bytes, slots) = tables(&tokens);
     fs::write(out.join("token_bytes"), bytes)?;
     fs::write(out.join("token_slots"), little_endian(&slots))?;
+    fs::write(out.join("token_pairs"), little_endian(&pairs(&tokens)))?;
     fs::write(out.join("char_classes"), char_classes())
 }
 
@@ -39,6 +40,18 @@ fn tables(tokens: &[Vec<u8>]) -> (Vec<u8>, Vec<u32>) {
     }
     assert!(bytes.len() < 1 << layout::RANK_BITS, "an offset fits beside its tag");
     (bytes, slots)
+}
+
+/// The rank of every two bytes, which is the offset that [`tables`] gives their token.
+fn pairs(tokens: &[Vec<u8>]) -> Vec<u32> {
+    let (mut ranks, mut offset) = (vec![layout::NO_RANK; 1 << 16], 0);
+    for token in tokens {
+        if let [first, second] = token[..] {
+            ranks[usize::from(u16::from_be_bytes([first, second]))] = offset;
+        }
+        offset += 1 + token.len() as u32;
+    }
+    ranks
 }
 
 fn char_classes() -> Vec<u8> {

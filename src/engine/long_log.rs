@@ -17,8 +17,9 @@ use crate::store::{CHUNK, Entry, Pending, Sha256};
 use crate::text::{self, Slice};
 use crate::{Format, Options, Store, tokens};
 
-/// The chunks that may wait for the miner, or to be hashed.
-const BACKLOG: usize = 8;
+/// The chunks that may wait for the miner, or to be hashed. They keep both at work while the
+/// store waits for the disk.
+const BACKLOG: usize = 14;
 /// The miner gets this many bytes at a time: several blocks, so that it can work on two at once.
 const BATCH: usize = 6 << 20;
 /// Once a line is this long, its rest is counted and not held.
@@ -61,6 +62,10 @@ pub fn digest(
             }
         }
         drop(sender);
+        // The miner still has its backlog to read.
+        if stored.is_ok() {
+            store.flush();
+        }
         io::Result::Ok(miner.join().map_err(|_| anyhow!(INTERNAL_ERROR)))
     })?;
     let finish = || finish(stored.and(mined)?, sha.finish(), options, store, &pending);

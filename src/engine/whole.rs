@@ -8,9 +8,10 @@ use std::thread;
 use anyhow::Result;
 
 use super::Report;
-use super::cut::{Cut, Cutter, FOLDING_PAYS};
+use super::cut::{Cut, Cutter, FOLDING_PAYS, OMISSION_PAYS, Size};
 use super::form::{self, Form, Forms};
 use super::parts::Parts;
+use crate::formats::log;
 use crate::select::{Heading, MayOmit};
 use crate::sniff::{self, Part};
 use crate::store::{Entry, sha256};
@@ -20,6 +21,8 @@ use crate::{Format, Options, Store, marker, text, tokens};
 const SMALL: usize = 3000;
 /// For an input of fewer bytes, a second thread costs more than it saves.
 const THREAD_PAYS: usize = 8 * 1024;
+/// A log's digest nearly always beats a table of this many tokens, so that is written only if needed.
+const LARGE_TABLE: usize = 3000;
 
 /// The output for this input, unless that is the input itself, and the report on it.
 pub fn shorten(
@@ -63,7 +66,8 @@ type Name<'f, 'n> = &'f (dyn Fn() -> &'n str + Sync);
 
 /// What an input can become.
 struct Outcome {
-    whole: Form,
+    /// `None` if the cut is sure to beat it, and so it was not written.
+    whole: Option<Form>,
     cut: Option<Cut>,
 }
 
@@ -82,7 +86,7 @@ impl Job<'_> {
         });
         let name = || identity.name.as_deref().unwrap_or_default();
         let Outcome { whole, cut } = self.outcome(may_omit.then_some(&name));
-        let Some(Cut { text, tokens, dropped }) = cut else { return whole };
+        let Some(Cut { text, tokens, dropped }) = cut else { return self.or_written(whole) };
         let sha = identity.sha;
         let name = identity.name.as_ref().cloned().map_err(|error| anyhow::anyhow!("{error:#}"));
         drop(identity);
@@ -104,10 +108,17 @@ impl Job<'_> {
                 Form { text: Some(text), tokens, has_notice: true }
             }
             Err(error) => {
+                let whole = self.or_written(whole);
                 self.report = self.report.clone().after_store_failure(&error);
                 whole
             }
         }
+    }
+
+    /// The form that omits nothing, which is written now if it has not been.
+    fn or_written(&mut self, whole: Option<Form>) -> Form {
+        let whole = whole.or_else(|| self.outcome(None).whole);
+        whole.unwrap_or(Form::unchanged(self.report.tokens_in))
     }
 
     /// A second thread counts, hashes and re-encodes while this one looks for a digest. Whichever thread
@@ -127,12 +138,18 @@ impl Job<'_> {
         };
         let may_cut_content = options.focus.may_omit == MayOmit::Content && !is_ours;
         let is_large = || *tokens_in >= SMALL;
+        // A large log always gets a digest, which needs the original's name.
+        let log_name = || name.filter(|_| may_cut_content && sniffed.is_log() && is_large());
+        let large_table = LazyLock::new(|| {
+            log_name().filter(|_| options.budget.is_none() && options.focus.baseline.is_none())?;
+            Some(log::least_tokens(text).min(*tokens_in)).filter(|&least| least >= LARGE_TABLE)
+        });
         let help = || {
-            // A large log always gets a digest, which needs the original's name.
-            if is_large() && may_cut_content && sniffed.is_log() && let Some(name) = name {
+            LazyLock::force(&tokens_in);
+            if let Some(name) = log_name() {
                 name();
             }
-            re_encode()
+            large_table.is_none().then(re_encode)?
         };
         thread::scope(|scope| {
             let spawn = || thread::Builder::new().spawn_scoped(scope, help);
@@ -159,14 +176,27 @@ impl Job<'_> {
             // A long text is seldom small, so its digest is begun before its tokens are counted.
             let is_begun = may_cut_content && (text.len() >= 2 * THREAD_PAYS || is_large());
             let own = name.filter(|_| is_begun).and_then(|_| cutter.own());
-            let forms = re_encode().or_else(|| second?.join().ok()?).unwrap_or_default();
             self.report.tokens_in = *tokens_in;
+            if let Some(least) = *large_table {
+                let cut =
+                    cutter.choose(own, Size { whole: *tokens_in, budget: None, is_over: false });
+                let beats = |cut: &Cut, tokens: usize| cut.tokens + OMISSION_PAYS <= tokens;
+                if cut.as_ref().is_some_and(|cut| beats(cut, least)) {
+                    return Outcome { whole: None, cut };
+                }
+                let whole = re_encode().unwrap_or_default().least(*tokens_in, None);
+                return Outcome {
+                    cut: cut.filter(|cut| beats(cut, whole.tokens)),
+                    whole: Some(whole),
+                };
+            }
+            let forms = re_encode().or_else(|| second?.join().ok()?).unwrap_or_default();
             self.report.minify_saved = forms.minify_saved(*tokens_in);
             let whole = forms.least(*tokens_in, options.budget);
             let size = whole.size(text, options.budget);
             let name = name.filter(|_| !is_ours || size.is_over);
             let cut = name.and_then(|_| cutter.choose(own.filter(|_| is_large()), size));
-            Outcome { whole, cut }
+            Outcome { whole: Some(whole), cut }
         })
     }
 
@@ -181,10 +211,10 @@ impl Job<'_> {
             (Parts::new(parts), self.report.tokens_in, self.options.budget);
         let whole = parts.whole().filter(|form| form::pays(form.tokens, tokens_in, budget));
         let whole = whole.unwrap_or(Form::unchanged(tokens_in));
-        let Some(name) = name else { return Some(Outcome { whole, cut: None }) };
+        let Some(name) = name else { return Some(Outcome { whole: Some(whole), cut: None }) };
         let size = whole.size(self.text, budget);
         let cut = parts.cut(&self.options.focus, may_cut_content, size.forcing_budget(), name);
         let cut = cut.filter(|cut| size.is_over || cut.tokens + FOLDING_PAYS <= size.whole);
-        (cut.is_some() || !size.is_over).then_some(Outcome { whole, cut })
+        (cut.is_some() || !size.is_over).then_some(Outcome { whole: Some(whole), cut })
     }
 }

@@ -135,11 +135,11 @@ impl<W> Column<W> {
     }
 
     fn tally(&mut self, value: &str, limit: usize, mut witness: impl FnMut() -> Option<W>) {
-        if let Some(last) = self.values.get_mut(self.last).filter(|last| *last.text == *value) {
+        let hash = FixedState::default().hash_one(value);
+        if let Some(last) = self.values.get_mut(self.last).filter(|last| last.hash == hash) {
             last.count += 1;
             return;
         }
-        let hash = FixedState::default().hash_one(value);
         if let Some(&(_, at)) = self.index.find(hash, |entry| entry.0 == hash) {
             self.last = at as usize;
             self.values[self.last].count += 1;

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::scan::{mix, run_end};
 use super::{alarm, json};
 use crate::signals::level;
 use crate::signals::severity::Severity;
@@ -160,8 +161,7 @@ impl HeaderEnd {
 /// About [`SAMPLE`] of the lines, in order. The steps vary, so as not to fall in with a period.
 fn spread(lines: Vec<&str>) -> Vec<&str> {
     let step = lines.len().div_ceil(SAMPLE).max(1);
-    let pick =
-        |(nth, run): (usize, &[_])| run[super::scan::mix(0, nth as u64) as usize % run.len()];
+    let pick = |(nth, run): (usize, &[_])| run[mix(0, nth as u64) as usize % run.len()];
     lines.chunks(step).enumerate().map(pick).filter(|line: &&str| !line.is_empty()).collect()
 }
 
@@ -204,13 +204,14 @@ fn marks(line: &str, with_levels: bool) -> impl Iterator<Item = (Mark, usize)> {
     let (mut at, mut depth, mut plain_word_end) = (0, 0_usize, None);
     std::iter::from_fn(move || {
         loop {
-            let start = at + header.get(at..)?.iter().position(|&byte| MATTERS[usize::from(byte)])?;
+            let start =
+                at + header.get(at..)?.iter().position(|&byte| MATTERS[usize::from(byte)])?;
             let byte = bytes[start];
             at = start + 1;
             let spaced = bytes.get(at) == Some(&b' ');
             match byte {
                 b'a'..=b'z' | b'A'..=b'Z' => {
-                    at += bytes[at..].iter().take_while(|&&b| IN_WORD[usize::from(b)]).count();
+                    at = run_end(bytes, at, |byte| IN_WORD[usize::from(byte)]);
                     let word = line.span(start..at);
                     if depth == 0
                         && bytes.get(at) == Some(&b' ')

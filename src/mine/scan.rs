@@ -92,6 +92,18 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
+/// The end of the bytes from `at` on that pass the test. Their bounds are checked eight at a time.
+#[inline(always)]
+pub fn run_end(bytes: &[u8], mut at: usize, mut test: impl FnMut(u8) -> bool) -> usize {
+    while let Some(eight) = bytes[at..].first_chunk::<8>() {
+        match eight.iter().position(|&byte| !test(byte)) {
+            Some(length) => return at + length,
+            None => at += 8,
+        }
+    }
+    at + bytes[at..].iter().take_while(|&&byte| test(byte)).count()
+}
+
 /// Appends the line's cells. Its message starts at `header_end`.
 pub fn scan(
     line: &str,
@@ -144,7 +156,11 @@ impl Scanner<'_> {
             } else if self.cells.len() - self.first >= CELL_LIMIT {
                 self.field(at..self.bytes.len())
             } else if class & IN_WORD != 0 && !self.is_full_stop(at) {
-                self.word(at)
+                let end = self.word(at);
+                // Most words are followed by a space, which needs none of the tests above.
+                let is_spaced = self.bytes.get(end) == Some(&b' ') && end != self.time.start;
+                let has_room = self.cells.len() - self.first < CELL_LIMIT;
+                if is_spaced && has_room { self.spaces(end) } else { end }
             } else if class == WIDE {
                 let length = self.bytes[at..].iter().take_while(|byte| !byte.is_ascii()).count();
                 self.cell(at..at + length, LETTER)
@@ -165,15 +181,15 @@ impl Scanner<'_> {
             && self.bytes.get(at + 1).is_none_or(|&next| CLASSES[usize::from(next)] & IN_WORD == 0)
     }
 
+    #[inline]
+    fn spaces(&mut self, at: usize) -> usize {
+        self.shape.frame = mix(self.shape.frame, u64::from(b' '));
+        at + 1 + self.bytes[at + 1..].iter().take_while(|next| matches!(next, b' ' | b'\t')).count()
+    }
+
     fn delimiter(&mut self, at: usize, byte: u8) -> usize {
         if byte == b' ' || byte == b'\t' {
-            self.shape.frame = mix(self.shape.frame, u64::from(b' '));
-            return at
-                + 1
-                + self.bytes[at + 1..]
-                    .iter()
-                    .take_while(|&&next| next == b' ' || next == b'\t')
-                    .count();
+            return self.spaces(at);
         }
         self.shape.frame = mix(self.shape.frame, u64::from(byte));
         let inside = at + 1;
@@ -245,13 +261,11 @@ impl Scanner<'_> {
         let bytes = &self.bytes[..self.limit(start)];
         let (mut end, mut seen) = (start, 0);
         loop {
-            while let Some(class) = bytes
-                .get(end)
-                .map(|&byte| CLASSES[usize::from(byte)])
-                .filter(|class| class & IN_WORD != 0)
-            {
-                (end, seen) = (end + 1, seen | class);
-            }
+            end = run_end(bytes, end, |byte| {
+                let class = CLASSES[usize::from(byte)] & IN_WORD;
+                seen |= class;
+                class != 0
+            });
             match bytes[end..] {
                 [b':', b'/', b'/', ..] => return self.path(start),
                 // A host and its port, a time, or an address.

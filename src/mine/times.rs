@@ -66,7 +66,8 @@ impl<const LIMIT: usize> Times<LIMIT> {
         let doublings = self.doublings;
         let period_of = |moment: Moment| moment.time.seconds >> doublings;
         let period = period_of(moment);
-        let is_at = |at: &usize| self.periods.get(*at).is_some_and(|it| period_of(it.first) == period);
+        let is_at =
+            |at: &usize| self.periods.get(*at).is_some_and(|it| period_of(it.first) == period);
         let search = || self.periods.binary_search_by_key(&period, |known| period_of(known.first));
         let found = (self.recent..self.recent + 2).find(is_at).map_or_else(search, Ok);
         self.recent = found.unwrap_or_else(|at| at);

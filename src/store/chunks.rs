@@ -11,8 +11,8 @@ use super::{Original, Store};
 
 /// The most that a chunk holds, and so the most that `--lines` unpacks in vain.
 pub const CHUNK: usize = 1 << 20;
-/// The first of the fast levels: at level 1, zstd took an eighth of the time for a long log.
-const ZSTD_LEVEL: i32 = -1;
+/// On a log this is a sixth less work than level -1 for 2% more bytes. Faster levels cost far more.
+const ZSTD_LEVEL: i32 = -3;
 const DAMAGED: &str = "its copy of this original is damaged: run the command again";
 
 /// Where a chunk belongs.

@@ -135,6 +135,13 @@ impl Store {
         Ok(())
     }
 
+    /// Moves what was appended from the write-ahead log into the database. This waits for the
+    /// disk, and would otherwise be done on closing.
+    pub(crate) fn flush(&mut self) {
+        let _ =
+            self.read(|connection| Ok(connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?));
+    }
+
     /// Makes the chunks an original, unless the store has a sound copy already.
     pub(crate) fn commit(&mut self, pending: &Pending, entry: &Entry) -> Result<()> {
         let is_current = self.database.as_ref().is_some_and(Database::is_current);

@@ -5,6 +5,8 @@
 pub const SLOTS: usize = 1 << SLOT_BITS;
 pub const RANK_BITS: u32 = 21;
 pub const EMPTY: u32 = u32::MAX;
+/// Of bytes that are no token.
+pub const NO_RANK: u32 = u32::MAX;
 const SLOT_BITS: u32 = 19;
 
 // The character classes of the `o200k_base` pattern, as bits.

@@ -1,11 +1,12 @@
 //! Byte-pair merging over the static vocabulary.
 
-use super::layout::{EMPTY, RANK_BITS, SLOTS, place};
+use super::layout::{EMPTY, NO_RANK, RANK_BITS, SLOTS, place};
 
 static BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/token_bytes"));
 static TABLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/token_slots"));
+/// Most look-ups are of two bytes, and the usual pairs lie close together in this table.
+static PAIRS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/token_pairs"));
 
-const NO_RANK: u32 = u32::MAX;
 /// Merging is quadratic, so a long piece is merged a window at a time. Only the tokens in the
 /// first half are taken: the second is three times the longest token, and absorbs the cut.
 const WINDOW: usize = 768;
@@ -86,6 +87,10 @@ impl Merger {
 
 #[inline]
 fn rank(token: &[u8]) -> u32 {
+    if let [first, second] = *token {
+        let pair = usize::from(u16::from_be_bytes([first, second]));
+        return u32::from_le_bytes(PAIRS.as_chunks().0[pair]);
+    }
     let (mut slot, tag) = place(token);
     loop {
         let entry = u32::from_le_bytes(TABLE.as_chunks().0[slot]);
