@@ -300,6 +300,22 @@ fn a_status_joined_to_its_name_by_dots_is_a_result() {
 }
 
 #[test]
+fn a_numbered_title_is_no_count_and_keeps_its_place_under_a_budget() {
+    let listed = repeated(200, |at| format!("  * {} (0.01ms)", name(at)));
+    let failure = "\n  2) test free voucher\n     ** (ClauseError) nothing matches\n\n     \
+        stacktrace:\n       (shop 0.1.0) lib/shop.ex:2: Shop.fee/1\n\n";
+    let run = format!("{listed}{failure}{listed}\n400 tests, 1 failure\n");
+    assert_shows(&fold(&["--budget", "200"], &run), ["2) test free voucher", "lib/shop.ex:2"]);
+}
+
+#[test]
+fn a_starred_failure_goes_before_passes() {
+    let passes = repeated(200, |at| format!("    {}...ok", name(at)));
+    let run = format!("{passes}    merges...*failed*\n**error:{{badkey,id}}\n{passes}");
+    assert_shows(&fold(&["--budget", "120"], &run), ["merges...*failed*", "{badkey,id}"]);
+}
+
+#[test]
 fn a_tests_own_output_comes_with_its_name() {
     let case = |at| {
         let said = if at == 90 { "    cart_test.go:41: stock went negative\n" } else { "" };

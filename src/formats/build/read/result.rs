@@ -62,7 +62,7 @@ fn status(word: &str) -> Option<Role> {
         }
         "skip" | "SKIP" | "skipped" | "Skipped" | "SKIPPED" | "skipping" | "ignored" | "XFAIL"
         | "↓" | "○" | "﹣" => Role::Skip,
-        "FAIL" | "FAILED" | "Failed" | "✕" | "✗" | "×" | "✘" | "✖" | "●" | "❌" => {
+        "FAIL" | "FAILED" | "Failed" | "failed" | "✕" | "✗" | "×" | "✘" | "✖" | "●" | "❌" => {
             Role::Failed
         }
         _ => return None,

@@ -178,7 +178,7 @@ fn stated(body: &str) -> Option<Role> {
     }
     // `error: …`, `[ERROR] …`, `a.c:3:1: error: …`, `java.io.IOException: …`
     for (nth, word) in body.split_ascii_whitespace().take(4).enumerate() {
-        let inner = word.trim_start_matches(['#', '[', ':']);
+        let inner = word.trim_start_matches(['#', '[', ':', '*']);
         let name = inner.split([':', '[', ']']).next().unwrap_or(inner);
         let is_label = name.len() < inner.len()
             || nth == 0

@@ -31,7 +31,8 @@ pub fn counts(body: &str) -> usize {
     let pairs = words.clone().zip(words.skip(1));
     pairs
         .filter(|&(a, b)| {
-            is_count(a) && is_counted(b)
+            // `2) test the total` numbers a title.
+            is_count(a) && !a.ends_with(')') && is_counted(b)
                 || (is_noted || a.ends_with(':')) && is_count(b) && is_counted(a)
         })
         .count()
