@@ -19,10 +19,12 @@ const LEAST_LINES: usize = 8;
 
 /// The parts of a text that reads as `whole` in one piece, or none if it has only one.
 pub fn of(text: &str, whole: Format) -> Vec<Part<'_>> {
-    let islands = islands(text, whole);
+    let titles = file_titles(text, whole);
+    let islands = if titles.is_empty() { islands(text, whole) } else { titles.clone() };
     let covered: usize = islands.iter().map(Range::len).sum();
     // A log's events carry small dumps, and a manual gives examples.
     let is_enough = match whole {
+        _ if !titles.is_empty() => true,
         Format::Log => covered * 10 >= text.len(),
         Format::Prose => covered * 2 >= text.len(),
         _ => covered > 0,
@@ -41,7 +43,7 @@ pub fn of(text: &str, whole: Format) -> Vec<Part<'_>> {
         }
         start = end;
     }
-    if !(2..=MOST_PARTS).contains(&spans.len())
+    if !(2..=MOST_PARTS + titles.len()).contains(&spans.len())
         || text.lines().any(|it| marker::read_part(it).is_some())
     {
         return Vec::new();
@@ -53,6 +55,18 @@ pub fn of(text: &str, whole: Format) -> Vec<Part<'_>> {
         Part { format, document, text, lines_before }
     };
     spans.into_iter().map(part).collect()
+}
+
+/// The lines `==> name <==` that `head` and `tail` put above each of several files.
+fn file_titles(text: &str, whole: Format) -> Vec<Range<usize>> {
+    let starts = memchr::memmem::find_iter(text.as_bytes(), "==> ")
+        .filter(|&at| at == 0 || text.as_bytes()[at - 1] == b'\n');
+    let titles = starts
+        .map(|at| at..at + line_length(text.span(at..)))
+        .filter(|line| text.span(line.clone()).trim_end().ends_with(" <=="));
+    let titles: Vec<Range<usize>> = titles.take(MOST_PARTS + 1).collect();
+    let is_cut = whole != Format::Code && (2..=MOST_PARTS).contains(&titles.len());
+    if is_cut { titles } else { Vec::new() }
 }
 
 /// What a look for one format at the head of a text found.

@@ -39,6 +39,17 @@ fn gaps_have_the_originals_line_numbers() {
 }
 
 #[test]
+fn each_file_that_head_titles_is_read_by_itself() {
+    let input =
+        format!("==> a.log <==\n{}\n==> b.json <==\n{}", request_log(1, 14), records(30));
+    let sandbox = Sandbox::new();
+    let output = sandbox.text(&[], &input);
+    assert_shows(&output, ["==> a.log <==\n[part: log", "==> b.json <==\n[part: json"]);
+    let bare = |text: &str| text.replace(char::is_whitespace, "");
+    assert_eq!(bare(&sandbox.text(&["expand"], &output)), bare(&input));
+}
+
+#[test]
 fn json_between_log_lines_is_json_and_expands() {
     let input = format!("{}{}{}", request_log(1, 14), records(30), request_log(2, 14));
     let sandbox = Sandbox::new();
