@@ -80,8 +80,8 @@ impl<'a> Cutter<'a> {
     /// The document less its noise, and less what the baseline has.
     fn folded(&self) -> Option<Cut> {
         let Self { focus, lines_before, .. } = *self;
-        let mixed =
-            self.text.filter(|_| focus.may_omit == MayOmit::RunNoise).map(build::AmongFiles::new);
+        let mixed = self.text.filter(|_| focus.may_omit == MayOmit::RunNoise);
+        let mixed = mixed.and_then(build::AmongFiles::new);
         if let Some(draft) = mixed.as_ref().and_then(|mixed| mixed.draft(focus, lines_before)) {
             return self.fit(&draft, Room::Unlimited);
         }

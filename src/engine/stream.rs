@@ -1,6 +1,6 @@
 //! Decides, from an input's first megabytes, whether to hold it, mine it or pass it on.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Cursor, Read, Write};
 
 use super::{Report, guard, long_log, whole};
 use crate::{Format, Options, Store, marker, sniff, text, tokens};
@@ -30,22 +30,21 @@ pub fn filter(
 ) -> io::Result<Report> {
     let mut held = Vec::with_capacity(FIRST_READ);
     let plan = guard(|| plan(input, &mut held, options, store.as_deref_mut(), warn));
-    let rest = io::Cursor::new;
     match (plan, store) {
         (Ok(Err(error)), _) => Err(error),
         (Ok(Ok(Plan::Print(output, report))), _) => {
             out.write_all(&output.unwrap_or(held)).map(|()| report)
         }
         (Ok(Ok(Plan::Mine)), Some(store)) => {
-            long_log::digest(&mut rest(held).chain(input), options, store, out)
+            long_log::digest(&mut Cursor::new(held).chain(input), options, store, out)
         }
         (Ok(Ok(plan)), _) => {
             let format = if let Plan::Pass(format) = plan { format } else { Format::Log };
-            Ok(pass(&mut rest(held).chain(input), format, out)?.over_budget(options))
+            Ok(pass(&mut Cursor::new(held).chain(input), format, out)?.over_budget(options))
         }
         (Err(error), _) => {
             let warnings = vec![format!("{error}; the input passes unchanged")];
-            Ok(Report { warnings, ..pass(&mut rest(held).chain(input), Format::Text, out)? })
+            Ok(Report { warnings, ..pass(&mut Cursor::new(held).chain(input), Format::Text, out)? })
         }
     }
 }

@@ -40,8 +40,7 @@ fn gaps_have_the_originals_line_numbers() {
 
 #[test]
 fn each_file_that_head_titles_is_read_by_itself() {
-    let input =
-        format!("==> a.log <==\n{}\n==> b.json <==\n{}", request_log(1, 14), records(30));
+    let input = format!("==> a.log <==\n{}\n==> b.json <==\n{}", request_log(1, 14), records(30));
     let sandbox = Sandbox::new();
     let output = sandbox.text(&[], &input);
     assert_shows(&output, ["==> a.log <==\n[part: log", "==> b.json <==\n[part: json"]);

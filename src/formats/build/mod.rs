@@ -28,8 +28,9 @@ const RUNNER_ALLOWANCE: usize = 3400;
 const LOCAL_ALLOWANCE: usize = 5000;
 /// Text that shows no sign of a run may be unique records, which all stay.
 const UNLIMITED: usize = usize::MAX / 4;
-/// Each line is held with its role and its place in the tree, so past this many only plain lines are offered.
-const MOST_LINES: usize = 250_000;
+/// Each line is held with its role and its place in the tree, which is too much memory for a crowd of
+/// lines that average under this many bytes.
+const SHORT_LINE: usize = 48;
 
 pub fn parse(text: &str) -> Parsed<'_> {
     let by_runner = runner::has_hidden_stamps(text)
@@ -40,6 +41,10 @@ pub fn parse(text: &str) -> Parsed<'_> {
 /// Reads text of no known format, which loses noise and majorities but never other content.
 pub fn parse_unknown(text: &str) -> Parsed<'_> {
     Ok(Build::boxed(text, UNLIMITED))
+}
+
+fn is_held(text: &str) -> bool {
+    !lines::is_crowded(text, SHORT_LINE)
 }
 
 struct Build<'a> {
@@ -54,12 +59,8 @@ impl<'a> Build<'a> {
     }
 
     fn output(&self) -> Option<&Output<'a>> {
-        let is_held = || {
-            memchr::memchr_iter(b'\n', self.text.as_bytes())
-                .nth(MOST_LINES.max(self.text.len() / 40))
-                .is_none()
-        };
-        self.output.get_or_init(|| is_held().then(|| Output::read(self.text))).as_ref()
+        let read = || is_held(self.text).then(|| Output::read(self.text));
+        self.output.get_or_init(read).as_ref()
     }
 
     fn folds(&self, output: &Output, reach: Reach, focus: &Focus) -> Folds {
@@ -106,7 +107,7 @@ impl<'a> Unseen<'a> {
         let has_own = matches!(format, Format::Build | Format::Text)
             && focus.may_omit > MayOmit::Copies
             && !line::is_numbered(text);
-        (focus.baseline.is_some() && !has_own).then(|| Self {
+        (focus.baseline.is_some() && !has_own && is_held(text)).then(|| Self {
             text,
             format,
             output: Output::verbatim(text),
@@ -127,8 +128,8 @@ pub struct AmongFiles<'a> {
 }
 
 impl<'a> AmongFiles<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, output: Output::read(text) }
+    pub fn new(text: &'a str) -> Option<Self> {
+        is_held(text).then(|| Self { text, output: Output::read(text) })
     }
 
     pub fn draft(&self, focus: &Focus, lines_before: usize) -> Option<impl Draft> {
