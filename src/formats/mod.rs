@@ -15,9 +15,13 @@ pub mod search;
 pub mod table;
 pub mod yaml;
 
-use crate::select::{Draft, Focus};
+use crate::select::{Draft, Focus, Merit};
+use crate::signals::severity::{self, Severity};
 use crate::{Format, marker};
 pub use sample::Sample;
+
+/// An allowance with room for every unit that is not spare. Sums with it do not overflow.
+const UNLIMITED: usize = usize::MAX / 4;
 
 /// A parsed input.
 pub trait Document: Send + Sync {
@@ -38,7 +42,9 @@ pub trait Document: Send + Sync {
 
     /// The size in tokens to aim a digest at when there is no budget, or `None` if nothing
     /// should then be omitted. It must not depend on line ends or encoding.
-    fn allowance(&self, focus: &Focus) -> Option<usize>;
+    fn allowance(&self, focus: &Focus) -> Option<usize> {
+        query_allowance(focus)
+    }
 
     /// The document as units that can be left out. `lines_before` lines of the input come before
     /// its text, and are added to every line number that is printed.
@@ -67,6 +73,20 @@ pub enum Refusal {
 }
 
 pub type Parsed<'a> = Result<Box<dyn Document + 'a>, Refusal>;
+
+/// The allowance of a document that loses nothing unless there is a query.
+fn query_allowance(focus: &Focus) -> Option<usize> {
+    focus.query.as_ref().map(|_| plain::QUERY_ALLOWANCE)
+}
+
+/// The merit of a line whose words tell of a failure or give a warning.
+fn alarm_merit(line: &str) -> Option<Merit> {
+    match severity::of(line) {
+        Severity::Error | Severity::Fatal => Some(Merit::Failure),
+        Severity::Warning => Some(Merit::Warning),
+        Severity::Routine => None,
+    }
+}
 
 /// Undoes a lossless form. Gives `None` for any other text.
 pub fn expand(text: &str) -> Option<String> {

@@ -3,9 +3,8 @@
 
 use foldhash::HashMap;
 
-use super::{Document, Sample};
+use super::{Document, Sample, alarm_merit};
 use crate::select::{Draft, Excerpt, Focus, Merit, Need, Unit};
-use crate::signals::severity::{self, Severity};
 use crate::signals::shape;
 use crate::text::Slice;
 
@@ -22,10 +21,6 @@ const MOST_PARTS: usize = 100_000;
 pub struct Plain<'a>(pub &'a str);
 
 impl Document for Plain<'_> {
-    fn allowance(&self, focus: &Focus) -> Option<usize> {
-        focus.query.as_ref().map(|_| QUERY_ALLOWANCE)
-    }
-
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
         Box::new(self.lines(focus).after(lines_before))
     }
@@ -47,12 +42,9 @@ pub fn in_parts<'a>(text: &'a str, part: usize, focus: &Focus) -> Excerpt<'a> {
     let is_repetitive = counts.len() * 2 < counts.values().sum();
     let (mut excerpt, mut start) = (Excerpt::new(text), 0);
     for line in lines() {
-        let merit = match severity::of(line) {
-            Severity::Error | Severity::Fatal => Merit::Failure,
-            Severity::Warning => Merit::Warning,
-            _ if is_repetitive && counts[&shape::of(line)] == 1 => Merit::Odd,
-            _ => Merit::Routine,
-        };
+        let is_odd = || is_repetitive && counts[&shape::of(line)] == 1;
+        let merit =
+            alarm_merit(line).or_else(|| is_odd().then_some(Merit::Odd)).unwrap_or_default();
         let need = if focus.pins(line) { Need::Pinned } else { Need::Spare };
         let end = start + line.len();
         while start < end {

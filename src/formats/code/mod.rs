@@ -42,10 +42,6 @@ enum Kind {
 }
 
 impl Document for Code<'_> {
-    fn allowance(&self, focus: &Focus) -> Option<usize> {
-        focus.query.as_ref().map(|_| plain::QUERY_ALLOWANCE)
-    }
-
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
         let plain = || Box::new(plain::Plain(self.0).lines(focus).after(lines_before));
         if lines::is_crowded(self.0, SHORT_LINE) {

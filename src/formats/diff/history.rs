@@ -12,19 +12,15 @@ use crate::formats::{Document, Lossless, lines};
 use crate::select::{Draft, Focus};
 
 /// Lines that are cut as any text would be, and that may share who wrote them and when.
-pub struct History<'a>(pub Plain<'a>);
+pub struct History<'a>(pub &'a str);
 
 impl Document for History<'_> {
     fn lossless(&self) -> Option<Lossless> {
-        lines::write(&lines::read(self.0.0))
-    }
-
-    fn allowance(&self, focus: &Focus) -> Option<usize> {
-        self.0.allowance(focus)
+        lines::write(&lines::read(self.0))
     }
 
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
-        self.0.draft(focus, lines_before)
+        Box::new(Plain(self.0).lines(focus).after(lines_before))
     }
 }
 

@@ -10,16 +10,13 @@ mod parts;
 mod sections;
 mod summary;
 
-use super::plain::{Plain, QUERY_ALLOWANCE};
-use super::{Document, Parsed, Refusal, Sample};
+use super::{Document, Parsed, Refusal, Sample, UNLIMITED, query_allowance};
 use crate::select::{Draft, Focus, Gaps};
 use cursor::Cursor;
 use history::History;
 use parts::Patch;
 use sections::Sections;
 
-/// Room for everything that is not bulk.
-const UNLIMITED: usize = usize::MAX / 4;
 /// A patch starts within this many lines; what comes before may be `git status` or a warning.
 const OPENING_LINES: usize = 40;
 
@@ -39,17 +36,15 @@ pub fn length(text: &str) -> Option<usize> {
 pub fn parse(text: &str) -> Parsed<'_> {
     match Patch::read(text) {
         Some(patch) => Ok(Box::new(patch)),
-        None if history::shows(&Sample::new(text).lines) => Ok(Box::new(History(Plain(text)))),
+        None if history::shows(&Sample::new(text).lines) => Ok(Box::new(History(text))),
         None => Err(Refusal::Mismatch),
     }
 }
 
 impl Document for Patch<'_> {
     fn allowance(&self, focus: &Focus) -> Option<usize> {
-        match focus.query {
-            Some(_) => Some(QUERY_ALLOWANCE),
-            None => self.parts.iter().any(|part| part.is_bulk).then_some(UNLIMITED),
-        }
+        let has_bulk = self.parts.iter().any(|part| part.is_bulk);
+        query_allowance(focus).or(has_bulk.then_some(UNLIMITED))
     }
 
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {

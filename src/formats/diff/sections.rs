@@ -2,9 +2,7 @@
 
 use super::cursor::{Cursor, GRAPH, Stretch};
 use super::hunk::{self, Changes};
-
-/// Where a tool cut a stretch out of a patch, it leaves a note and up to two halves of lines.
-const STRAY_LINES: usize = 3;
+use crate::formats::lines::STRAY_LINES;
 
 const COMMIT_FIELDS: [&str; 4] = ["Author:", "Merge:", "From:", "gpg:"];
 const FILE_FIELDS: [&str; 14] = [

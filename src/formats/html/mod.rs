@@ -8,15 +8,12 @@ mod tags;
 
 use std::ops::Range;
 
-use super::plain::QUERY_ALLOWANCE;
-use super::{Document, Parsed, Refusal, Sample, prose};
+use super::{Document, Parsed, Refusal, Sample, UNLIMITED, prose, query_allowance};
 use crate::select::{Digest, Draft, Excerpt, Focus, Need, Unit};
 use crate::text::{self, Slice};
 
 const DEEPEST: usize = 512;
 const LARGEST: usize = 256 << 20;
-/// Room for all of the text.
-const UNLIMITED: usize = usize::MAX / 4;
 /// The part of a page that is searched for the marks of a template.
 const OPENING: usize = 64 * 1024;
 /// Text of fewer bytes is a sliver of its page, if the page is this many times as large.
@@ -67,7 +64,7 @@ fn split_response(text: &str) -> (&str, &str) {
 
 impl Document for Page {
     fn allowance(&self, focus: &Focus) -> Option<usize> {
-        Some(if focus.query.is_some() { QUERY_ALLOWANCE } else { UNLIMITED })
+        query_allowance(focus).or(Some(UNLIMITED))
     }
 
     fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {

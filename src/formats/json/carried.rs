@@ -216,8 +216,9 @@ fn visit(value: Value, pointer: &mut String, record: Option<Value>, found: &mut 
 /// The opening small members of a record, which tell its text from those of the others.
 fn labels(record: Value) -> Option<String> {
     let small = record.members().take(FEWEST_LINES).filter(|it| it.bytes().len() <= LONGEST_LABELS);
-    let values = small.flat_map(|member| std::iter::once(member).chain(member.descendants()));
-    let named = values.filter(|value| !value.is_container() && !value.key().is_empty());
+    let named = small
+        .flat_map(Value::subtree)
+        .filter(|value| !value.is_container() && !value.key().is_empty());
     let pairs: Vec<String> = named.map(|it| format!("{}={}", it.key(), it.content())).collect();
     (!pairs.is_empty()).then(|| text::clip(&pairs.join(" "), LONGEST_LABELS).into_owned())
 }

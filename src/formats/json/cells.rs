@@ -27,7 +27,7 @@ impl<'a> Cells<'a> {
     }
 
     pub fn members(container: Value<'a>) -> Self {
-        if container.members().all(|member| member.ids().len() == 1) {
+        if container.members().all(Value::is_leaf) {
             let ids = Ids::Consecutive(container.id() + 1..container.ids().end);
             return Self { tape: container.tape, ids };
         }

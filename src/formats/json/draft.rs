@@ -12,9 +12,9 @@ use super::syntax::{self, NOTE, QUOTED_LINE};
 use super::tape::{Tape, Value};
 use super::tree::pointer_step;
 use super::write::Writer;
+use crate::formats::alarm_merit;
 use crate::formats::records::FEWEST;
 use crate::select::{Digest, Draft, Focus, Merit, Need, Unit};
-use crate::signals::severity::{self, Severity};
 use crate::text::{self, Slice};
 use crate::tokens;
 
@@ -36,13 +36,8 @@ impl<'a> Frame<'a> {
         let lines = json.surroundings().map(Iterator::collect::<Vec<_>>);
         units.extend(lines.iter().flat_map(|lines| lines.iter().enumerate()).map(|(at, line)| {
             let need = if focus.pins(line) { Need::Pinned } else { Need::Wanted };
-            let merit = match severity::of(line) {
-                Severity::Error | Severity::Fatal => Merit::Failure,
-                Severity::Warning => Merit::Warning,
-                Severity::Routine if at == 0 => Merit::Outline,
-                Severity::Routine => Merit::Context,
-            };
-            Unit::new(need, merit)
+            let routine = if at == 0 { Merit::Outline } else { Merit::Context };
+            Unit::new(need, alarm_merit(line).unwrap_or(routine))
         }));
         Self { json, pieces, lines, units }
     }
@@ -144,7 +139,7 @@ impl Draft for Frame<'_> {
 
 /// The values at or inside this one that have nothing inside them.
 fn leaves(value: Value) -> impl Iterator<Item = Value> {
-    std::iter::once(value).chain(value.descendants()).filter(|value| value.descendants().len() == 0)
+    value.subtree().filter(|value| value.is_leaf())
 }
 
 /// A member of a container that is shown.
@@ -267,7 +262,7 @@ impl Pruner<'_> {
                 self.note(false, &format!("… {}", index - next));
             }
             next = index + 1;
-            self.separate();
+            syntax::separate(&mut self.out);
             let step = if is_object { pointer_step(value.key()) } else { index.to_string() };
             if is_object {
                 self.out.extend(["\"", value.key(), "\":"]);
@@ -278,7 +273,7 @@ impl Pruner<'_> {
         if is_indexed && !has_rows && next < total {
             self.note(false, &format!("… {}", total - next));
         } else if hidden > 0 && is_brief {
-            self.separate();
+            syntax::separate(&mut self.out);
             let _ = write!(self.out, "\"…more_keys\":{hidden}");
         }
     }
@@ -289,13 +284,7 @@ impl Pruner<'_> {
     }
 
     fn note(&mut self, is_keyed: bool, text: &str) {
-        self.separate();
+        syntax::separate(&mut self.out);
         self.out.extend([if is_keyed { "\"…\":" } else { "" }, "\"", NOTE, text, "\""]);
-    }
-
-    fn separate(&mut self) {
-        if !self.out.ends_with(['{', '[']) {
-            self.out.push(',');
-        }
     }
 }

@@ -24,9 +24,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::plain::QUERY_ALLOWANCE;
 pub use super::records::Row;
-use super::{Document, Format, Lossless, Refusal};
+use super::{Document, Format, Lossless, Refusal, query_allowance};
 use crate::select::{Draft, Focus, LineCounts};
 use crate::text::{self, Slice};
 use crate::tokens;
@@ -40,7 +39,7 @@ use plan::Plan;
 pub use plan::room_for;
 use read::Reader;
 use syntax::{DOCUMENTS, QUOTED_LINE};
-pub use syntax::{is_literal, quote, unescape};
+pub use syntax::{is_literal, quote, separate, unescape};
 use tape::Place;
 pub use tape::{Tape, Value};
 pub use tree::Tree;
@@ -187,8 +186,7 @@ impl Document for Json<'_> {
     }
 
     fn allowance(&self, focus: &Focus) -> Option<usize> {
-        let for_query = focus.query.as_ref().map(|_| QUERY_ALLOWANCE);
-        Plan::new(&self.tape).map(|plan| plan.allowance).max(for_query)
+        Plan::new(&self.tape).map(|plan| plan.allowance).max(query_allowance(focus))
     }
 
     fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {

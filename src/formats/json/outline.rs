@@ -213,9 +213,8 @@ impl<'a, 'c> Outline<'a, 'c> {
     /// and a word before a text, and last what is empty or meant for programs.
     fn detail(&mut self, member: Value, context: &Context) -> Unit {
         let is_whole = member.bytes().len() <= WHOLE;
-        let inside = std::iter::once(member).chain(member.descendants());
-        let mut leaves =
-            inside.take(if is_whole { usize::MAX } else { 1 }).filter(|it| it.ids().len() == 1);
+        let inside = member.subtree().take(if is_whole { usize::MAX } else { 1 });
+        let mut leaves = inside.filter(|it| it.is_leaf());
         if is_whole && let Some(alarm) = leaves.clone().find_map(|leaf| self.alarm(leaf.string()?))
         {
             return alarm;

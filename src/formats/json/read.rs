@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::parse::DEPTH_LIMIT;
-use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, ROWS, SEGMENT_ENDS};
+use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, ROWS, SEGMENT_ENDS, separate};
 use super::tape::Tape;
 use crate::text::Slice;
 
@@ -79,12 +79,7 @@ impl<'a> Reader<'a> {
 
     /// What comes before the closing quote, which is taken too.
     fn until(&mut self, quote: u8) -> Option<&'a str> {
-        let mut is_escaped = false;
-        let length = self.rest.bytes().position(|byte| {
-            let closes = byte == quote && !is_escaped;
-            is_escaped = byte == b'\\' && !is_escaped;
-            closes
-        })?;
+        let length = syntax::closing_quote(self.rest.as_bytes(), quote)?;
         Some(self.advance(length + 1).span(..length))
     }
 
@@ -350,11 +345,4 @@ fn assemble(out: &mut String, fields: &[Field], cells: &[Cell]) {
         closers.extend(matches!(cell, Cell::Spread).then_some(close));
     }
     out.extend(closers.into_iter().rev());
-}
-
-/// Writes the comma that a member needs unless it is the first.
-fn separate(out: &mut String) {
-    if !out.ends_with(['{', '[']) {
-        out.push(',');
-    }
 }

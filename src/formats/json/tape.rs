@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::syntax::closing_quote;
 use crate::text::Slice;
 
 /// The source offset of one value in this many is kept, and the others are found from there. One
@@ -81,7 +82,7 @@ impl<'a> Value<'a> {
 
     /// The value as minified JSON.
     pub fn text(self) -> &'a str {
-        self.tape.text.span(self.node().start as usize..self.node().end as usize)
+        self.tape.text.span(self.bytes())
     }
 
     /// The bytes of [`Self::text`] in the text of [`Tape::documents`].
@@ -157,6 +158,16 @@ impl<'a> Value<'a> {
         (self.at + 1..self.node().next).map(move |at| Value { tape: self.tape, at })
     }
 
+    /// This value, and then every value inside it.
+    pub fn subtree(self) -> impl Iterator<Item = Value<'a>> + Clone {
+        self.ids().map(move |id| self.tape.value(id))
+    }
+
+    /// Whether it is a scalar or an empty container.
+    pub fn is_leaf(self) -> bool {
+        self.ids().len() == 1
+    }
+
     /// Where the value lies in `source`, the text that was parsed.
     pub fn place(self, source: &str) -> Place {
         if self.at == 0 {
@@ -202,14 +213,7 @@ fn skip(source: &[u8], at: usize, bytes: &[u8]) -> usize {
 
 /// The end of the string that opens at `start`.
 fn string_end(source: &[u8], start: usize) -> usize {
-    let mut at = start + 1;
-    while let Some(found) = memchr::memchr2(b'"', b'\\', &source[at..]) {
-        if source[at + found] == b'"' {
-            return at + found + 1;
-        }
-        at += found + 2;
-    }
-    source.len()
+    closing_quote(&source[start + 1..], b'"').map_or(source.len(), |length| start + length + 2)
 }
 
 #[cfg(test)]

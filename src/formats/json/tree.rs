@@ -183,7 +183,7 @@ pub fn pointer_step(key: &str) -> String {
 
 /// An array of one item only wraps it, so it counts after all others.
 fn largest_array(root: Value) -> Option<Value> {
-    let arrays = std::iter::once(root).chain(root.descendants()).filter(|value| value.is_array());
+    let arrays = root.subtree().filter(|value| value.is_array());
     arrays.max_by_key(|array| {
         (array.members().nth(1).is_some(), array.bytes().len(), std::cmp::Reverse(array.id()))
     })

@@ -1,5 +1,5 @@
 //! What formats made of lines share: a lossless form for any lines, and the parts from which
-//! other forms are built.
+//! other forms are built. In all of them, an aside is a line that is no hit, name or row.
 
 mod form;
 mod pattern;
@@ -19,6 +19,8 @@ pub use form::{expand, write};
 pub use quoting::{push_aside, quoted_if, read_aside, take_value};
 pub use restored::{Restored, same_words, verified};
 
+/// Where a tool cut a stretch out of its output, it leaves a note and up to two halves of lines.
+pub const STRAY_LINES: usize = 3;
 /// Up to this many lines take little memory, however short they are.
 const MOST_SHORT_LINES: usize = 200_000;
 

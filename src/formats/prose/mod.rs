@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::{Document, Parsed, Sample, plain};
+use super::{Document, Parsed, Sample};
 use crate::select::{Draft, Excerpt, Focus, Merit, Need, Unit};
 use crate::signals::shape::{self, is_wordy};
 use crate::text::{self, Slice};
@@ -69,10 +69,6 @@ pub fn parse(text: &str) -> Parsed<'_> {
 struct Prose<'a>(&'a str);
 
 impl Document for Prose<'_> {
-    fn allowance(&self, focus: &Focus) -> Option<usize> {
-        focus.query.as_ref().map(|_| plain::QUERY_ALLOWANCE)
-    }
-
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
         Box::new(draft(self.0, focus).after(lines_before))
     }

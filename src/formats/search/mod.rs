@@ -12,13 +12,10 @@ mod paths;
 
 use std::borrow::Cow;
 
-use super::plain::QUERY_ALLOWANCE;
 use super::{Document, Lossless, Parsed, Refusal, Sample, lines};
 use crate::select::{Draft, Focus};
 use crate::{Format, tokens};
 
-/// Where a tool cut a stretch out of a list, it leaves a note and up to two halves of lines.
-const STRAY_LINES: usize = 3;
 /// Hits are easier to read whole, so patterns must take less than this share of their tokens.
 const PATTERNS_PAY: f32 = 0.8;
 /// For more lines, trying a second form would double the time of a search that no model will read.
@@ -112,10 +109,6 @@ impl Document for Results<'_> {
         patterned.or_else(|| lines::verified(own, &self.lines, expand))
     }
 
-    fn allowance(&self, focus: &Focus) -> Option<usize> {
-        focus.query.as_ref().map(|_| QUERY_ALLOWANCE)
-    }
-
     fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         let groups = match self.kind {
             Kind::Hits(style) => style.groups(&self.lines),
@@ -141,7 +134,7 @@ fn is_list(lines: &[Cow<str>], least: f32, is_entry: impl Fn(usize) -> bool) -> 
             strays += 1;
             continue;
         }
-        if entries > 0 && forgiven == 0 && strays <= STRAY_LINES {
+        if entries > 0 && forgiven == 0 && strays <= lines::STRAY_LINES {
             forgiven = strays;
         }
         (entries, strays) = (entries + 1, 0);

@@ -5,10 +5,9 @@ use std::ops::Range;
 
 use super::form::{self, Schemes};
 use super::{Lines, Sheet, header};
-use crate::formats::lines;
 use crate::formats::records::{FEWEST, Grain};
+use crate::formats::{alarm_merit, lines};
 use crate::select::{BY_LINES, Digest, Draft, Focus, Gaps, Merit, Need, Unit};
-use crate::signals::severity::{self, Severity};
 use crate::{text, tokens};
 
 /// So many other lines, such as a title, a ragged row or a total, go before ordinary rows.
@@ -78,17 +77,12 @@ impl<'a> Rows<'a> {
             lines.clone().zip(self.lines.iter(lines)).filter(|(_, line)| is_telling(line))
         {
             self.asides += 1;
-            let is_early = self.asides <= FIRST_ASIDES;
-            let merit = match severity::of(line) {
-                Severity::Error | Severity::Fatal => Merit::Failure,
-                Severity::Warning => Merit::Warning,
-                Severity::Routine if is_early => Merit::Sample,
-                Severity::Routine => Merit::Routine,
+            let mut unit = match self.asides <= FIRST_ASIDES {
+                true => Unit::new(Need::Wanted, Merit::Sample),
+                false => Unit::new(Need::Spare, Merit::Routine),
             };
-            self.push(
-                Part::Aside(at),
-                Unit::new(if is_early { Need::Wanted } else { Need::Spare }, merit),
-            );
+            unit.merit = alarm_merit(line).unwrap_or(unit.merit);
+            self.push(Part::Aside(at), unit);
         }
     }
 

@@ -10,9 +10,8 @@ mod sheet;
 
 use std::borrow::Cow;
 
-use super::plain::QUERY_ALLOWANCE;
 use super::records::{Field, Row};
-use super::{Document, Lossless, Parsed, Refusal, Sample, lines};
+use super::{Document, Lossless, Parsed, Refusal, Sample, lines, query_allowance};
 use crate::select::{Draft, Focus};
 use crate::text::{self, Slice};
 pub use form::expand;
@@ -142,14 +141,11 @@ impl Document for Tables<'_> {
     }
 
     fn allowance(&self, focus: &Focus) -> Option<usize> {
-        match (&focus.query, &self.sheet.tables[..]) {
-            (Some(_), _) => Some(QUERY_ALLOWANCE),
-            (None, [table]) => {
-                let signal = table.records().signal()?;
-                signal.holds_for(table.row_count()).then(|| signal.allowance())
-            }
-            (None, _) => None,
-        }
+        query_allowance(focus).or_else(|| {
+            let [table] = &self.sheet.tables[..] else { return None };
+            let signal = table.records().signal()?;
+            signal.holds_for(table.row_count()).then(|| signal.allowance())
+        })
     }
 
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {

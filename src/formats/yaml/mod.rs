@@ -8,7 +8,6 @@ mod resolve;
 mod scalar;
 
 use super::json::{self, Json, Tree};
-use super::plain::QUERY_ALLOWANCE;
 use super::{Document, Format, Lossless, Parsed, Refusal, Sample, lines};
 use crate::select::{Draft, Focus};
 use crate::text::Slice;
@@ -65,10 +64,6 @@ impl Document for Yaml<'_> {
         }
         let form = Lossless { form: Format::Yaml, legend, body };
         lines::verified(form, self.text.lines(), expand)
-    }
-
-    fn allowance(&self, focus: &Focus) -> Option<usize> {
-        focus.query.as_ref().map(|_| QUERY_ALLOWANCE)
     }
 
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {

@@ -39,7 +39,7 @@ impl Printer {
                 true => self.out.extend([&*json::unescape(member.key()), ":"]),
                 false => self.out.push('-'),
             }
-            if member.members().next().is_none() {
+            if member.is_leaf() {
                 self.scalar(member, indent + INDENT)?;
             } else if is_mapping {
                 let inner = indent + if member.is_object() { INDENT } else { 0 };

@@ -124,9 +124,7 @@ impl<'a> Reader<'a> {
             if is_sequence && item(content).is_none() {
                 break;
             }
-            if !self.out.json.ends_with(['[', '{']) {
-                self.out.json.push(',');
-            }
+            json::separate(&mut self.out.json);
             self.reach(self.at);
             if is_sequence {
                 self.column = indent + 1;

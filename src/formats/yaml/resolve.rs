@@ -52,12 +52,6 @@ impl<'a> Resolver<'a> {
         Written { bytes: self.out.len(), values: self.places.len() }
     }
 
-    fn separate(&mut self) {
-        if !self.out.ends_with(['[', '{']) {
-            self.out.push(',');
-        }
-    }
-
     fn block(&mut self, value: Value) {
         let anchor = self.anchors.first().filter(|anchor| anchor.value == value.id());
         self.anchors = &self.anchors[usize::from(anchor.is_some())..];
@@ -69,7 +63,7 @@ impl<'a> Resolver<'a> {
                 self.places.push(lines);
                 self.out += open;
                 for member in value.members() {
-                    self.separate();
+                    json::separate(&mut self.out);
                     if value.is_object() {
                         let key = json::quote(&scalar::meaning(&json::unescape(member.key())));
                         self.out.extend([&key, ":"]);
@@ -143,7 +137,7 @@ impl<'a> Resolver<'a> {
         flow.take(open);
         self.out.push(open);
         while !flow.take(close) {
-            self.separate();
+            json::separate(&mut self.out);
             if open == '{' {
                 self.out.extend([&json::quote(&scalar::meaning(flow.scalar())), ":"]);
                 flow.take(':');
