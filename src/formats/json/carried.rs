@@ -25,6 +25,8 @@ const HEAD: usize = 200;
 const MOST_LABELS: usize = 3;
 /// A longer value beside a text is not one of its labels.
 const LONGEST_LABELS: usize = 160;
+/// A text's labels are among this many opening members of its record.
+const OPENING_MEMBERS: usize = 12;
 
 pub struct Carried {
     pub pointer: String,
@@ -91,17 +93,7 @@ impl Carried {
                 lines += 1;
             }
         }
-        let mut opening: Vec<String> = envelope.time.into_iter().collect();
-        opening
-            .splice(..0, (!labels.is_empty()).then(|| format!("[{}]", envelope.labels.join("/"))));
-        self.remarks.push(match opening.is_empty() {
-            true => text::counted(rows.len(), "record"),
-            false => format!(
-                "{}, each line after its {}",
-                text::counted(rows.len(), "record"),
-                opening.join(" and ")
-            ),
-        });
+        self.remarks.push(envelope.remark(rows.len()));
         let records = collection.records();
         let others =
             records.summaries().into_iter().filter(|it| it.field != line && Some(it.field) != time);
@@ -150,6 +142,17 @@ impl Envelope {
         let labels = labels.iter().map(|label| label.name.clone()).collect();
         Some(Self { line: line.name.clone(), time, labels })
     }
+
+    /// Says how many records there are, and what was put before each of their lines.
+    fn remark(&self, records: usize) -> String {
+        let records = text::counted(records, "record");
+        let labels = (!self.labels.is_empty()).then(|| format!("[{}]", self.labels.join("/")));
+        let opening: Vec<String> = labels.into_iter().chain(self.time.clone()).collect();
+        match opening.is_empty() {
+            true => records,
+            false => format!("{records}, each line after its {}", opening.join(" and ")),
+        }
+    }
 }
 
 impl Json<'_> {
@@ -191,8 +194,8 @@ impl Json<'_> {
 /// `record` is the nearest object above the value that is one of several in an array.
 fn visit(value: Value, pointer: &mut String, record: Option<Value>, found: &mut Vec<Carried>) {
     let has_lines = |string: &str| string.matches("\\n").nth(FEWEST_LINES).is_some();
-    if let Some(mut carried) =
-        (value.string().is_none_or(has_lines).then(|| Carried::at(value, pointer))).flatten()
+    if value.string().is_none_or(has_lines)
+        && let Some(mut carried) = Carried::at(value, pointer)
     {
         carried.remarks.splice(..0, record.and_then(labels));
         return found.push(carried);
@@ -203,19 +206,16 @@ fn visit(value: Value, pointer: &mut String, record: Option<Value>, found: &mut 
     {
         pointer.push('/');
         *pointer += &if value.is_object() { pointer_step(member.key()) } else { index.to_string() };
-        visit(
-            member,
-            pointer,
-            if is_list && member.is_object() { Some(member) } else { record },
-            found,
-        );
+        let record = if is_list && member.is_object() { Some(member) } else { record };
+        visit(member, pointer, record, found);
         pointer.truncate(length);
     }
 }
 
 /// The opening small members of a record, which tell its text from those of the others.
 fn labels(record: Value) -> Option<String> {
-    let small = record.members().take(FEWEST_LINES).filter(|it| it.bytes().len() <= LONGEST_LABELS);
+    let small =
+        record.members().take(OPENING_MEMBERS).filter(|it| it.bytes().len() <= LONGEST_LABELS);
     let named = small
         .flat_map(Value::subtree)
         .filter(|value| !value.is_container() && !value.key().is_empty());

@@ -150,6 +150,7 @@ struct Shown<'a> {
     value: Value<'a>,
 }
 
+/// Writes the kept pieces as JSON, with a note in a string wherever some are left out.
 #[derive(Default)]
 struct Pruner<'a> {
     pieces: &'a [Piece<'a>],
@@ -242,7 +243,9 @@ impl Pruner<'_> {
                 _ => None,
             })
             .collect();
-        if !summaries.is_empty() && hidden + self.cut_inside(members) > 0 {
+        // An open member may be shown only in part.
+        let is_open = |&at: &usize| pieces[at].is_open();
+        if !summaries.is_empty() && (hidden > 0 || members.iter().any(is_open)) {
             // Summaries are made of JSON's own text, in which only containers have bare quotes.
             let text = format!("in all {total}: {}", summaries.join("; ")).replace('\\', "\\\\");
             self.note(is_object, &text.replace('"', "\\\""));
@@ -276,11 +279,6 @@ impl Pruner<'_> {
             syntax::separate(&mut self.out);
             let _ = write!(self.out, "\"…more_keys\":{hidden}");
         }
-    }
-
-    /// The members that are shown only in part, or may be.
-    fn cut_inside(&self, members: &[usize]) -> usize {
-        members.iter().filter(|&&at| matches!(self.pieces[at].shape, Shape::Open(_))).count()
     }
 
     fn note(&mut self, is_keyed: bool, text: &str) {

@@ -26,8 +26,8 @@ pub struct Field<'a> {
     /// The keys of those groups and its own, joined by dots.
     pub path: String,
     pub cells: Cells<'a>,
-    /// For each row, whether the field has a say in it. It has none where an object above it
-    /// does not fit, and a group has a say only where its own object does not.
+    /// For each row, whether the row is written with this field. A leaf applies where every object
+    /// above it fits. A group applies where its own object does not fit, and so is written whole.
     pub applies: Rc<[bool]>,
 }
 
@@ -39,7 +39,7 @@ pub struct Grid<'a> {
 
 impl<'a> Field<'a> {
     /// The cells of the rows that the field applies to.
-    pub fn said(&self) -> impl Iterator<Item = Option<Value<'a>>> + Clone {
+    pub fn applicable_cells(&self) -> impl Iterator<Item = Option<Value<'a>>> + Clone {
         self.cells.iter().zip(&*self.applies).filter(|(_, applies)| **applies).map(|(cell, _)| cell)
     }
 }

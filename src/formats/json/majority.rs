@@ -14,6 +14,8 @@ use crate::signals::shape;
 const LONGEST_STATE: usize = 32;
 /// A word is a document's own if no more than one in this many has it.
 const OWN_WORD: usize = 10;
+/// So many keys of a document are tried as the one that holds its state.
+const TRIED_KEYS: usize = 10;
 
 pub struct Majority {
     /// For each document.
@@ -33,7 +35,7 @@ impl Majority {
             stream.members().enumerate().filter(|(at, _)| wanted.next_if_eq(at).is_some());
         let sample: Vec<Value> = sampled.map(|(_, document)| document).collect();
         let states = middle.members().filter(is_state);
-        states.take(OWN_WORD).find_map(|state| Self::by_state(stream, &sample, state.key()))
+        states.take(TRIED_KEYS).find_map(|state| Self::by_state(stream, &sample, state.key()))
     }
 
     fn by_state(stream: Value, sample: &[Value], key: &str) -> Option<Self> {

@@ -158,8 +158,8 @@ fn one_a_line(documents: Value) -> String {
 impl Document for Json<'_> {
     fn minified(&self) -> Option<String> {
         // Text that has no white space to lose is not worth copying and counting again.
-        if matches!(self.source, Cow::Borrowed(source) if source.len() < self.documents().bytes().len())
-        {
+        let is_minified = self.source.len() < self.documents().bytes().len();
+        if is_minified && matches!(self.source, Cow::Borrowed(_)) {
             return None;
         }
         let mut text = self.surround(one_a_line(self.tape.documents()), "");

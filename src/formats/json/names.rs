@@ -1,4 +1,4 @@
-//! Telling names for what a document repeats: large values, and the starts of URLs and paths.
+//! Readable names for what a document repeats: large values, and the starts of URLs and paths.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
@@ -49,8 +49,13 @@ pub struct Names<'a> {
     variants: HashMap<&'a str, Value<'a>>,
     /// How often each name was asked for.
     taken: HashMap<String, usize>,
-    /// Each prefix with its name, longest first.
-    pub prefixes: Vec<(&'a str, String)>,
+    /// Longest first.
+    pub prefixes: Vec<Prefix<'a>>,
+}
+
+pub struct Prefix<'a> {
+    pub text: &'a str,
+    pub name: String,
 }
 
 pub enum Mention<'n> {
@@ -107,11 +112,11 @@ impl<'a> Census<'a> {
         let repeats = self.repeats.into_iter().map(|text| (text, None)).collect();
         let mut names = Names { repeats, variants: self.variants, ..Names::default() };
         for prefix in prefixes(&self.addresses) {
-            let segments = prefix.rsplit(SEGMENT_ENDS).map(slug).filter(|word| is_telling(word));
+            let segments = prefix.rsplit(SEGMENT_ENDS).map(slug).filter(|word| is_readable(word));
             let name = names.claim(&segments.take(2).collect::<Vec<_>>(), false);
-            names.prefixes.extend(name.map(|name| (prefix, name)));
+            names.prefixes.extend(name.map(|name| Prefix { text: prefix, name }));
         }
-        names.prefixes.sort_by_key(|(prefix, _)| std::cmp::Reverse(prefix.len()));
+        names.prefixes.sort_by_key(|prefix| std::cmp::Reverse(prefix.text.len()));
         (!names.repeats.is_empty() || !names.prefixes.is_empty()).then_some(names)
     }
 }
@@ -130,10 +135,10 @@ impl<'a> Names<'a> {
             return self.repeats[value.text()].as_deref().map(Mention::Again);
         }
         let strings = || value.descendants().take(50).filter(|inner| inner.string().is_some());
-        let telling = |inner: Value| Some(slug(inner.content())).filter(|word| is_telling(word));
-        let inner = (strings().filter(|inner| is_naming(inner.key())).find_map(telling))
-            .or_else(|| strings().find_map(telling));
-        let words = [Some(slug(value.key())).filter(|key| is_telling(key)), inner];
+        let readable = |inner: Value| Some(slug(inner.content())).filter(|word| is_readable(word));
+        let inner = (strings().filter(|inner| is_naming(inner.key())).find_map(readable))
+            .or_else(|| strings().find_map(readable));
+        let words = [Some(slug(value.key())).filter(|key| is_readable(key)), inner];
         let words: Vec<String> = words.into_iter().flatten().collect();
         let Some(name) = self.claim(&words, value.text().len() >= NUMBER_PAYS) else {
             self.repeats.remove(value.text());
@@ -144,8 +149,8 @@ impl<'a> Names<'a> {
 
     /// The name of the address's longest named prefix, and the rest of it.
     pub fn abbreviate<'t>(&self, address: &'t str) -> Option<(&str, &'t str)> {
-        self.prefixes.iter().find_map(|(prefix, name)| {
-            let rest = address.strip_prefix(prefix)?;
+        self.prefixes.iter().find_map(|Prefix { text, name }| {
+            let rest = address.strip_prefix(text)?;
             (rest.is_empty() || rest.starts_with(SEGMENT_ENDS)).then_some((name.as_str(), rest))
         })
     }
@@ -172,40 +177,47 @@ fn slug(text: &str) -> String {
 }
 
 /// Whether a slug is words, not a number or a hash.
-fn is_telling(slug: &str) -> bool {
+fn is_readable(slug: &str) -> bool {
     (3..=32).contains(&slug.len())
         && slug.starts_with(|c: char| c.is_ascii_alphabetic())
         && slug.bytes().filter(u8::is_ascii_digit).count() <= 2
 }
 
+/// A prefix that might be named.
+struct Candidate<'a> {
+    prefix: &'a str,
+    /// The addresses that start with it, by index.
+    users: Vec<usize>,
+}
+
 /// The prefixes that save most, each given those chosen before it.
 fn prefixes<'a>(addresses: &[&'a str]) -> Vec<&'a str> {
     let mut index: HashMap<&str, usize> = HashMap::default();
-    let mut candidates: Vec<(&str, Vec<usize>)> = Vec::new();
+    let mut candidates: Vec<Candidate> = Vec::new();
     for (at, address) in addresses.iter().enumerate() {
         let ends = address.match_indices(SEGMENT_ENDS).map(|(at, _)| at).chain([address.len()]);
         for end in ends.filter(|&end| end >= SHORTEST_PREFIX).take(SEGMENT_LIMIT) {
-            let candidate = *index.entry(address.span(..end)).or_insert(candidates.len());
-            if candidate == candidates.len() {
-                candidates.push((address.span(..end), Vec::new()));
-            }
-            candidates[candidate].1.push(at);
+            let prefix = address.span(..end);
+            let candidate = *index.entry(prefix).or_insert_with(|| {
+                candidates.push(Candidate { prefix, users: Vec::new() });
+                candidates.len() - 1
+            });
+            candidates[candidate].users.push(at);
         }
     }
-    candidates.retain(|(prefix, users)| users.len() > 2 && !prefix.contains(['{', '[']));
+    candidates.retain(|it| it.users.len() > 2 && !it.prefix.contains(['{', '[']));
     let mut covered = vec![NAME_COST; addresses.len()];
     let best = || {
-        let gain = |(prefix, users): &(&str, Vec<usize>)| {
+        let gain = |Candidate { prefix, users }: &&Candidate| {
             let saved: usize =
                 users.iter().map(|&at| prefix.len().saturating_sub(covered[at])).sum();
             saved.saturating_sub(prefix.len())
         };
-        let (prefix, users) =
-            candidates.iter().max_by_key(|it| gain(it)).filter(|it| gain(it) >= PREFIX_PAYS)?;
-        for &at in users {
-            covered[at] = covered[at].max(prefix.len());
+        let best = candidates.iter().max_by_key(gain).filter(|it| gain(it) >= PREFIX_PAYS)?;
+        for &at in &best.users {
+            covered[at] = covered[at].max(best.prefix.len());
         }
-        Some(*prefix)
+        Some(best.prefix)
     };
     std::iter::from_fn(best).take(PREFIX_LIMIT).collect()
 }

@@ -53,9 +53,10 @@ struct Claim {
 struct Context {
     unit: Unit,
     depth: usize,
+    /// The piece of the open record that it is nearest inside.
     record: Option<usize>,
     is_record: bool,
-    /// The need of everything inside.
+    /// The least need of everything inside.
     floor: Need,
 }
 
@@ -139,12 +140,8 @@ impl<'a, 'c> Outline<'a, 'c> {
             if let Some(alarm) = self.alarm(string.span(start..end)) {
                 unit = greater(unit, alarm);
             }
-            parts.push(self.push(
-                value,
-                Shape::Part(start..end),
-                unit.under(context.unit.parent),
-                context,
-            ));
+            let unit = unit.under(context.unit.parent);
+            parts.push(self.push(value, Shape::Part(start..end), unit, context));
             start = end;
         }
         parts
@@ -326,13 +323,13 @@ impl<'a, 'c> Outline<'a, 'c> {
 
     /// Gives the claim of an open record that has no label to its first piece.
     fn lead_with_opening(&mut self, record: usize, unit: Unit) {
-        let is_open = |piece: &Piece| matches!(piece.shape, Shape::Open(_));
-        if let Some(first) = self.pieces[record..].iter().position(|piece| !is_open(piece)) {
+        if let Some(first) = self.pieces[record..].iter().position(|piece| !piece.is_open()) {
             self.units[record + first] = greater(self.units[record + first], unit);
         }
     }
 }
 
+/// The pieces of a value that others refer to.
 struct Offered {
     piece: usize,
     /// The piece that says best what the value is.

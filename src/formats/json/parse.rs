@@ -53,7 +53,7 @@ impl<'a> Parser<'a> {
         self.value(0)?;
         self.tape.span.end = self.at;
         // Several documents are one level deeper, in the array that holds them.
-        while let (Some(b'{' | b'['), true) = (self.peek(), self.deepest < DEPTH_LIMIT) {
+        while matches!(self.peek(), Some(b'{' | b'[')) && self.deepest < DEPTH_LIMIT {
             let (length, count) = (self.tape.text.len(), self.tape.nodes.len());
             self.tape.text.push(',');
             // `[1] Done` is a line of text.
@@ -89,6 +89,7 @@ impl<'a> Parser<'a> {
     fn take(&mut self, byte: u8) -> bool {
         let found = self.peek() == Some(byte);
         if found {
+            // The mask tells the compiler that this is ASCII, and so one byte to push.
             self.tape.text.push(char::from(byte & 0x7f));
             self.at += 1;
         }

@@ -40,6 +40,10 @@ impl<'a> Piece<'a> {
         if let Shape::Whole(count) = self.shape { count } else { 1 }
     }
 
+    pub fn is_open(&self) -> bool {
+        matches!(self.shape, Shape::Open(_))
+    }
+
     pub fn values(&self) -> impl Iterator<Item = Value<'a>> {
         let next = |value: &Value<'a>| Some(value.tape.value(value.ids().end));
         (0..self.count()).scan(None, move |last: &mut Option<Value<'a>>, _| {
@@ -69,7 +73,7 @@ pub fn focus(pieces: &[Piece], units: &mut [Unit], json: &Json, focus: &Focus) {
     });
     let mut found = vec![Match::default(); pieces.len()];
     for (at, (piece, unit)) in pieces.iter().zip(&*units).enumerate() {
-        let is_open = matches!(piece.shape, Shape::Open(_));
+        let is_open = piece.is_open();
         if is_open || piece.is_tabular && !matches!(piece.shape, Shape::Part(_)) {
             let best = &mut found[if is_open { at } else { piece.record }];
             best.relevance = best.relevance.max(unit.relevance);

@@ -40,14 +40,7 @@ impl Plan {
 
     fn by_signals(root: Value) -> Option<Self> {
         let limit = REST_LIMIT.max(root.bytes().len() / 4);
-        let mut survey = Survey {
-            thinned: Vec::new(),
-            signals: Vec::new(),
-            records: 0,
-            rest: 0,
-            snapshots: 0,
-            limit,
-        };
+        let mut survey = Survey { limit, ..Survey::default() };
         survey.visit(root)?;
         let Survey { thinned, signals, records, rest, snapshots, .. } = survey;
         (snapshots > 0 || signals.iter().any(|signal| signal.holds_for(records))).then(|| {
@@ -78,6 +71,8 @@ pub fn are_snapshots(series: Value, count: usize) -> bool {
     series.bytes().len() / count >= SNAPSHOT
 }
 
+/// What a walk through the document has found to thin, and what would stay.
+#[derive(Default)]
 struct Survey {
     thinned: Vec<u32>,
     signals: Vec<Signal>,
@@ -87,6 +82,7 @@ struct Survey {
     rest: usize,
     /// The bytes of one snapshot from each series of them.
     snapshots: usize,
+    /// The most that `rest` may reach.
     limit: usize,
 }
 

@@ -4,7 +4,7 @@ use super::cells::Cells;
 use super::grid::{Field, Grid};
 use super::syntax::{self, Kind};
 use super::tape::Value;
-use super::template::{Model, Template};
+use super::template::{Guess, Model, Template};
 use crate::text::Slice;
 
 /// A reader loses count along a wider row, so the cells after these carry their labels.
@@ -30,7 +30,7 @@ pub struct Role<'a> {
     /// Whether every row gives the field by position.
     pub is_column: bool,
     /// Where the field's label starts in its path.
-    label: usize,
+    label_start: usize,
 }
 
 pub struct Table<'a> {
@@ -41,10 +41,21 @@ pub struct Table<'a> {
 
 /// The cell that more than half of a field's rows have, if there is one.
 #[derive(Clone, Copy)]
-struct Majority<'a> {
+struct Commonest<'a> {
     cell: Option<Value<'a>>,
+    /// The rows that have this cell...
     covered: usize,
+    /// ...of those that the field applies to.
     of: usize,
+}
+
+/// The fallback that suits most of a field's rows.
+struct Candidate<'a> {
+    fallback: Fallback<'a>,
+    /// The rows that it suits.
+    covered: usize,
+    /// The tokens that it spares each of them.
+    each: usize,
 }
 
 impl<'a> Table<'a> {
@@ -59,20 +70,21 @@ impl<'a> Table<'a> {
         if !rows.get(0)?.key().is_empty() && rows.len() <= FEW_MEMBERS && !is_full(rows, &grid) {
             return None;
         }
-        let majorities: Vec<_> = fields.iter().map(Majority::of).collect();
-        let model = Model::new(fields, |at| majorities[at].covered * 4 <= majorities[at].of * 3);
+        let commonest: Vec<_> = fields.iter().map(Commonest::of).collect();
+        let model = Model::new(fields, |at| commonest[at].covered * 4 <= commonest[at].of * 3);
         let (mut roles, mut columns) = (Vec::new(), 0);
+        // In tokens. `listing` is what it takes to name every field among the defaults.
         let (mut saved, mut spent, mut listing) = (0, FRAME_COST, 0);
         for (at, field) in fields.iter().enumerate() {
-            let (label, count) = (cost(field.key) + 1, majorities[at].of);
+            let (label, count) = (cost(field.key) + 1, commonest[at].of);
             listing += label;
             if field.kind != Kind::Leaf {
                 saved += (rows.len() - count) * label;
-                roles.push(Role { fallback: Fallback::Absent, is_column: false, label: 0 });
+                roles.push(Role { fallback: Fallback::Absent, is_column: false, label_start: 0 });
                 continue;
             }
             let may_be_column = columns < COLUMN_LIMIT && !field.cells.values().any(is_bulky);
-            let (fallback, covered, each) = fallback(&model, at, majorities[at]);
+            let Candidate { fallback, covered, each } = Candidate::new(&model, at, commonest[at]);
             let pays = covered * 2 > count
                 && (!may_be_column
                     || covered * 3 >= count * 2 && covered * each > (count - covered) * label);
@@ -87,12 +99,12 @@ impl<'a> Table<'a> {
                 saved += covered * (label + each);
                 spent += each + (count - present) * label;
             }
-            roles.push(Role { fallback, is_column, label: 0 });
+            roles.push(Role { fallback, is_column, label_start: 0 });
         }
         // A row must show something, even if all rows are the same.
         if columns == 0 {
             let first = fields.iter().position(|field| field.kind == Kind::Leaf)?;
-            roles[first] = Role { fallback: Fallback::Absent, is_column: true, label: 0 };
+            roles[first] = Role { fallback: Fallback::Absent, is_column: true, label_start: 0 };
         }
         let mut table = Self { grid, roles };
         if saved <= spent + if table.has_defaults() { listing } else { 0 } {
@@ -116,7 +128,7 @@ impl<'a> Table<'a> {
             let shortest = field.key.len().max(if is_familiar { 0 } else { TELLING_LABEL });
             let is_good = |label: &&str| label.len() >= shortest && labels[label] == Some(at);
             let label = syntax::endings(&field.path).find(is_good);
-            role.label = label.map_or(0, |label| field.path.len() - label.len());
+            role.label_start = label.map_or(0, |label| field.path.len() - label.len());
         }
     }
 
@@ -131,7 +143,7 @@ impl<'a> Table<'a> {
 
     /// What a row calls the field.
     pub fn label(&self, at: usize) -> &str {
-        self.grid.fields[at].path.span(self.roles[at].label..)
+        self.grid.fields[at].path.span(self.roles[at].label_start..)
     }
 
     /// Whether this row has to give the field by its label.
@@ -148,41 +160,42 @@ impl<'a> Table<'a> {
     }
 }
 
-/// The fallback that suits most rows, how many it suits, and the tokens that it spares each.
-fn fallback<'a>(
-    model: &Model<'_, 'a>,
-    at: usize,
-    majority: Majority<'a>,
-) -> (Fallback<'a>, usize, usize) {
-    let Majority { cell, covered, of } = majority;
-    if covered < of
-        && let Some((template, held, example)) = model.template(at)
-        && held > covered
-    {
-        return (Fallback::Template(template), held, cost(example));
-    }
-    match cell {
-        Some(value) => (Fallback::Value(value), covered, cost(value.text())),
-        None => (Fallback::Absent, covered, 1),
+impl<'a> Candidate<'a> {
+    fn new(model: &Model<'_, 'a>, at: usize, commonest: Commonest<'a>) -> Self {
+        let Commonest { cell, covered, of } = commonest;
+        if covered < of
+            && let Some(Guess { template, holds_for, example }) = model.guess(at)
+            && holds_for > covered
+        {
+            let fallback = Fallback::Template(template);
+            return Self { fallback, covered: holds_for, each: cost(example) };
+        }
+        let fallback = cell.map_or(Fallback::Absent, Fallback::Value);
+        Self { fallback, covered, each: cell.map_or(1, |value| cost(value.text())) }
     }
 }
 
-impl<'a> Majority<'a> {
+impl<'a> Commonest<'a> {
     /// Boyer and Moore's vote.
     fn of(field: &Field<'a>) -> Self {
         let same = |a: Option<Value>, b: Option<Value>| a.map(Value::text) == b.map(Value::text);
         let (mut leader, mut lead, mut of) = (None, 0, 0);
-        for cell in field.said() {
+        for cell in field.applicable_cells() {
             if lead == 0 {
                 leader = cell;
             }
             lead += if same(cell, leader) { 1 } else { -1 };
             of += 1;
         }
-        Self { cell: leader, covered: field.said().filter(|&cell| same(cell, leader)).count(), of }
+        Self {
+            cell: leader,
+            covered: field.applicable_cells().filter(|&cell| same(cell, leader)).count(),
+            of,
+        }
     }
 }
 
+/// Whether every row fits the grid, and has a third or more of its keys.
 fn is_full(rows: &Cells, grid: &Grid) -> bool {
     let keys = grid.fields.iter().filter(|field| field.depth == 0).count();
     !grid.fits.contains(&false) && rows.values().all(|row| row.members().count() * 3 >= keys)

@@ -23,6 +23,15 @@ pub enum Piece<'a> {
 
 pub struct Template<'a>(pub Vec<Piece<'a>>);
 
+/// A template for one field.
+pub struct Guess<'a> {
+    pub template: Template<'a>,
+    /// The number of rows whose value it gives.
+    pub holds_for: usize,
+    /// The value that it was made from.
+    pub example: &'a str,
+}
+
 /// The row that templates are guessed from. A template draws only on fields that are shorter in
 /// it, or as long and earlier, so templates never form a cycle.
 pub struct Model<'f, 'a> {
@@ -52,8 +61,7 @@ impl<'f, 'a> Model<'f, 'a> {
         Self { fields, row, sources }
     }
 
-    /// A template for the field, the number of rows that it holds for, and one of its values.
-    pub fn template(&self, target: usize) -> Option<(Template<'a>, usize, &'a str)> {
+    pub fn guess(&self, target: usize) -> Option<Guess<'a>> {
         let Field { key, cells, .. } = &self.fields[target];
         let example = cells.get(self.row)?.string()?;
         if !(SHORTEST_COPY..=LONGEST).contains(&example.len())
@@ -77,8 +85,9 @@ impl<'f, 'a> Model<'f, 'a> {
         let mut template = Template(Vec::new());
         split(example, &parts, &mut template.0);
         template.0.iter().find(|piece| matches!(piece, Piece::Field(_)))?;
-        let held = (0..cells.len()).filter(|&row| template.holds(self.fields, target, row)).count();
-        Some((template, held, example))
+        let holds_for =
+            (0..cells.len()).filter(|&row| template.holds(self.fields, target, row)).count();
+        Some(Guess { template, holds_for, example })
     }
 }
 

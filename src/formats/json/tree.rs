@@ -168,7 +168,9 @@ impl<'a> Tree<'a> {
             }
         } else if step == "*" {
             found.extend(outer.members());
-        } else if let (Ok(index), true) = (step.parse::<usize>(), outer.is_array()) {
+        } else if outer.is_array()
+            && let Ok(index) = step.parse::<usize>()
+        {
             ensure!(index.to_string() == step, "{step:?} is not an index: write {index}");
             found.extend(outer.members().nth(index));
         }

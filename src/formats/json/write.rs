@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::cells::Cells;
-use super::names::{self, Census, Mention, Names};
+use super::names::{self, Census, Mention, Names, Prefix};
 use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, NOTE, ROWS};
 use super::table::{Fallback, Table};
 use super::tape::Value;
@@ -18,7 +18,7 @@ const SHORTEST_ADDRESS: usize = 20;
 
 /// The parts of the notation that a reader may not guess, as the legend explains them.
 #[derive(Clone, Copy)]
-enum Device {
+enum Notation {
     Defaults,
     NoDefault,
     Absence,
@@ -31,6 +31,7 @@ enum Device {
     Variant,
 }
 
+/// One for each [`Notation`], in the same order.
 const EXPLANATIONS: [&str; 10] = [
     "a row = defaults + columns + its own key=value",
     "? has no default",
@@ -85,9 +86,9 @@ impl<'a> Writer<'a> {
         };
         first.out.clear();
         let mut second = Self { out: first.out, has_notes, ..Self::default() };
-        second.used[Device::Prefix as usize] = !names.prefixes.is_empty();
-        for (prefix, name) in &names.prefixes {
-            let _ = writeln!(second.out, "${name}={prefix}");
+        second.used[Notation::Prefix as usize] = !names.prefixes.is_empty();
+        for Prefix { text, name } in &names.prefixes {
+            let _ = writeln!(second.out, "${name}={text}");
         }
         second.naming = Naming::On(names);
         second.out += opening;
@@ -132,7 +133,7 @@ impl<'a> Writer<'a> {
             Naming::Counting(census) => return census.repeats(value),
             Naming::On(names) => names.mention(value),
         };
-        self.used[Device::Anchor as usize] |= mention.is_some();
+        self.used[Notation::Anchor as usize] |= mention.is_some();
         let _ = match mention {
             Some(Mention::First(name)) => write!(self.out, "&{name} "),
             Some(Mention::Again(name)) => write!(self.out, "*{name}"),
@@ -153,7 +154,7 @@ impl<'a> Writer<'a> {
         let Some((model, name)) = found else {
             return false;
         };
-        self.used[Device::Variant as usize] = true;
+        self.used[Notation::Variant as usize] = true;
         self.out.extend(["{*", name]);
         for (own, other) in object.members().zip(model.members()) {
             if own.text() != other.text() {
@@ -245,7 +246,7 @@ impl<'a> Writer<'a> {
         }
         self.out += COLUMNS;
         if is_keyed {
-            self.used[Device::Keyed as usize] = true;
+            self.used[Notation::Keyed as usize] = true;
             self.out.extend([" ", KEY_COLUMN]);
         }
         for (field, _) in table.fields().filter(|(_, role)| role.is_column) {
@@ -255,7 +256,7 @@ impl<'a> Writer<'a> {
     }
 
     fn defaults(&mut self, table: &Table<'a>, depth: usize) {
-        self.used[Device::Defaults as usize] = true;
+        self.used[Notation::Defaults as usize] = true;
         self.out.extend([DEFAULTS, "{"]);
         let mut closers = vec!["}"];
         let mut is_first = true;
@@ -265,7 +266,7 @@ impl<'a> Writer<'a> {
             self.key(field.key);
             is_first = field.kind != Kind::Leaf;
             if is_first {
-                self.used[Device::Nesting as usize] = true;
+                self.used[Notation::Nesting as usize] = true;
                 let [open, close] = field.kind.brackets();
                 self.out += open;
                 closers.push(close);
@@ -274,7 +275,7 @@ impl<'a> Writer<'a> {
             self.out.push('=');
             match &role.fallback {
                 Fallback::Absent => {
-                    self.used[Device::NoDefault as usize] = true;
+                    self.used[Notation::NoDefault as usize] = true;
                     self.out.push('?');
                 }
                 Fallback::Value(value) => self.value(*value, depth + 1),
@@ -285,7 +286,7 @@ impl<'a> Writer<'a> {
     }
 
     fn template(&mut self, template: &Template, table: &Table) {
-        self.used[Device::Template as usize] = true;
+        self.used[Notation::Template as usize] = true;
         self.out.push('`');
         for piece in &template.0 {
             match *piece {
@@ -306,7 +307,7 @@ impl<'a> Writer<'a> {
             if table.grid.fits[at] {
                 self.row(table, at, depth);
             } else {
-                self.used[Device::OddRow as usize] = true;
+                self.used[Notation::OddRow as usize] = true;
                 self.out.push('=');
                 self.value(row, depth + 1);
             }
@@ -331,7 +332,7 @@ impl<'a> Writer<'a> {
         match cell {
             Some(value) => self.value(value, depth + 1),
             None => {
-                self.used[Device::Absence as usize] = true;
+                self.used[Notation::Absence as usize] = true;
                 self.out.push('-');
             }
         }

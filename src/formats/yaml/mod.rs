@@ -20,7 +20,7 @@ const HEAD: usize = 4096;
 const FORM_PAYS: usize = 200;
 /// ...and one in this many.
 const FORM_PAYS_ONE_IN: usize = 5;
-/// A crowd of lines that average fewer bytes is shown only as its own lines.
+/// Very many lines that average fewer bytes are shown only as they are, to bound the memory.
 const SHORT_LINE: usize = 10;
 /// Opens the legend of a form whose lookalikes are [`Lookalikes::Plain`].
 const UNQUOTED: &str = "dates and True/False had no quotes";

@@ -62,8 +62,13 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
 /// The values at one path, as far as it takes to tell whether nearly all are the same.
 #[derive(Default)]
 struct Values<'a> {
-    counts: Vec<(&'a str, usize)>,
+    counts: Vec<Count<'a>>,
     total: usize,
+}
+
+struct Count<'a> {
+    value: &'a str,
+    times: usize,
 }
 
 impl<'a> Values<'a> {
@@ -71,17 +76,19 @@ impl<'a> Values<'a> {
 
     fn add(&mut self, value: &'a str) {
         self.total += 1;
-        match self.counts.iter().position(|(known, _)| *known == value) {
-            Some(at) => self.counts[at].1 += 1,
-            None if self.counts.len() < Self::COUNTED => self.counts.push((value, 1)),
+        match self.counts.iter().position(|known| known.value == value) {
+            Some(at) => self.counts[at].times += 1,
+            None if self.counts.len() < Self::COUNTED => {
+                self.counts.push(Count { value, times: 1 })
+            }
             None => {}
         }
     }
 
     fn is_odd(&self, value: &str) -> bool {
-        let commonest = self.counts.iter().map(|&(_, count)| count).max().unwrap_or(0);
-        let own = self.counts.iter().find(|(known, _)| *known == value);
-        own.is_some_and(|&(_, count)| is_odd_one_out(count, commonest, self.total))
+        let commonest = self.counts.iter().map(|known| known.times).max().unwrap_or(0);
+        let own = self.counts.iter().find(|known| known.value == value);
+        own.is_some_and(|own| is_odd_one_out(own.times, commonest, self.total))
     }
 }
 
@@ -94,18 +101,7 @@ struct Piece {
 
 pub fn draft<'a>(text: &'a str, focus: &Focus, lines_before: usize) -> Excerpt<'a> {
     let mut pieces = pieces(text, focus);
-    for at in
-        (0..pieces.len()).filter(|&at| pieces[at].unit.merit >= Merit::Odd).collect::<Vec<_>>()
-    {
-        let Piece { column, unit, .. } = pieces[at];
-        let near = at.saturating_sub(NEIGHBOURS)..pieces.len().min(at + NEIGHBOURS + 1);
-        for other in pieces[near]
-            .iter_mut()
-            .filter(|it| it.column == column && it.unit.parent == unit.parent)
-        {
-            (other.unit.need, other.unit.merit) = (unit.need, other.unit.merit.max(Merit::Outline));
-        }
-    }
+    lift_neighbours(&mut pieces);
     let mut excerpt = Excerpt::new(text).after(lines_before);
     for piece in pieces {
         excerpt.push(piece.bytes, piece.unit);
@@ -117,6 +113,21 @@ pub fn draft<'a>(text: &'a str, focus: &Focus, lines_before: usize) -> Excerpt<'
         units[at].relevance = units[at].relevance.max(INHERITED * above);
     }
     excerpt
+}
+
+/// Lets each odd or failing value bring its [`NEIGHBOURS`].
+fn lift_neighbours(pieces: &mut [Piece]) {
+    for at in 0..pieces.len() {
+        let Piece { column, unit, .. } = pieces[at];
+        if unit.merit < Merit::Odd {
+            continue;
+        }
+        let near = at.saturating_sub(NEIGHBOURS)..pieces.len().min(at + NEIGHBOURS + 1);
+        let is_sibling = |it: &&mut Piece| it.column == column && it.unit.parent == unit.parent;
+        for other in pieces[near].iter_mut().filter(is_sibling) {
+            (other.unit.need, other.unit.merit) = (unit.need, other.unit.merit.max(Merit::Outline));
+        }
+    }
 }
 
 fn pieces(text: &str, focus: &Focus) -> Vec<Piece> {

@@ -88,6 +88,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Adds line ends to the JSON until it has come to this line.
     fn reach(&mut self, line: usize) {
         self.out.json.extend(std::iter::repeat_n('\n', line.saturating_sub(self.written)));
         self.written = self.written.max(line);
@@ -97,7 +98,7 @@ impl<'a> Reader<'a> {
         (self.at, self.column) = (self.at + 1, 0);
     }
 
-    /// The next content of this document, after its column.
+    /// The column and the text of the next content in this document.
     fn peek(&mut self) -> Option<(usize, &'a str)> {
         loop {
             let line = *self.lines.get(self.at)?;
@@ -120,7 +121,7 @@ impl<'a> Reader<'a> {
         self.values += 1;
         self.out.json.push(if is_sequence { '[' } else { '{' });
         let mut keys = HashSet::default();
-        while let Some((_, content)) = self.peek().filter(|next| next.0 == indent) {
+        while let Some((_, content)) = self.peek().filter(|&(column, _)| column == indent) {
             if is_sequence && item(content).is_none() {
                 break;
             }
@@ -211,11 +212,13 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Whether the line starts or ends a document.
 pub fn is_border(line: &str) -> bool {
     let rest = line.strip_prefix("---").or_else(|| line.strip_prefix("..."));
     rest.is_some_and(is_vacant)
 }
 
+/// Whether the text is blank, or only a comment.
 pub fn is_vacant(text: &str) -> bool {
     matches!(text.trim_ascii_start().bytes().next(), None | Some(b'#'))
 }
