@@ -11,12 +11,11 @@ mod row;
 mod sampled;
 mod series;
 mod signal;
+mod summary;
 
 use std::cell::OnceCell;
 
 use crate::mine::column::Column;
-use crate::select::{Merit, Need, Unit};
-use crate::signals::{id, time};
 pub use grain::Grain;
 pub use labels::is_filler;
 pub use rank::{Picks, is_odd_one_out};
@@ -27,10 +26,6 @@ pub use signal::{FEWEST, SHORTEST_SERIES, Signal};
 
 /// A summary lists every value of a field that has no more than this many.
 const LISTED: usize = 8;
-/// The summaries of a wider table's other fields are only offered to fill a budget.
-const WANTED_SUMMARIES: usize = 8;
-/// The same for a series, whose summaries are most of what is shown.
-const WANTED_MEASURES: usize = 24;
 
 type Cell<'a> = Box<dyn Fn(usize, usize) -> Option<&'a str> + 'a>;
 
@@ -43,13 +38,6 @@ pub struct Records<'a> {
     signal: OnceCell<Option<Signal>>,
     /// For each field, what it does over time, if the records are a series.
     series: OnceCell<Vec<Option<Series>>>,
-}
-
-/// What one field holds across all the records, such as `status paid ×31, open ×9`.
-pub struct Summary {
-    pub field: usize,
-    pub text: String,
-    pub unit: Unit,
 }
 
 impl<'a> Records<'a> {
@@ -86,56 +74,6 @@ impl<'a> Records<'a> {
     /// The fields that sort the records into a few groups, as a status does.
     pub fn states(&self) -> Vec<usize> {
         labels::states(self.sampled())
-    }
-
-    pub fn summaries(&self) -> Vec<Summary> {
-        let (signal, mut telling) = (self.signal(), 0);
-        let summary = |(field, column): (usize, &Column<usize>)| {
-            let is_listed = column.distinct().is_some_and(|distinct| distinct <= LISTED);
-            let varies = column.constant().is_none();
-            let (mut words, mut merit) = (column.describe(LISTED), Merit::Sample);
-            let mut tells =
-                varies && (is_listed || column.measure().is_some() || column.holds_times());
-            let epochs = varies.then(|| self.epochs(field)).flatten();
-            let is_epoch = epochs.is_some();
-            (words, tells) = (epochs.unwrap_or(words), tells || is_epoch);
-            if let Some(Signal::Series { time }) = signal {
-                let measures =
-                    varies && !is_epoch && time != Some(field) && !id::is_key(&self.names[field]);
-                if let Some(series) = self.series()[field].as_ref().filter(|_| measures) {
-                    // A few values would be listed, and long whole numbers taken for ids.
-                    if is_listed || column.measure().is_none() {
-                        words = series.range(self, field);
-                    }
-                    words += &series.story(self, field, time);
-                }
-                // That a lone measurement never changed is all there is to know about it.
-                (tells, merit) = (varies || self.names.len() <= 2, Merit::Summary);
-            }
-            telling += usize::from(tells);
-            let wanted = if merit == Merit::Summary { WANTED_MEASURES } else { WANTED_SUMMARIES };
-            let unit = match tells && telling <= wanted {
-                true => Unit::new(Need::Wanted, merit),
-                false if tells || is_listed => Unit::new(Need::Spare, Merit::Context),
-                false => Unit::new(Need::Spare, Merit::Routine),
-            };
-            let mut text = format!("{} {words}", self.names[field]).trim_start().to_owned();
-            if column.count() < self.count {
-                text += &format!(", absent ×{}", self.count - column.count());
-            }
-            Summary { field, text, unit }
-        };
-        let columns = self.columns().iter().enumerate();
-        columns.filter(|(_, column)| column.count() > 0).map(summary).collect()
-    }
-
-    /// The span of a field of epochs, with a date that makes them readable.
-    fn epochs(&self, field: usize) -> Option<String> {
-        self.sampled()[field].is_nearly_timeline().then_some(())?;
-        let times =
-            || self.values(field).filter_map(|(_, value)| Some((time::epoch(value)?, value)));
-        let ((date, earliest), (_, latest)) = (times().min()?, times().max()?);
-        Some(format!("{earliest} ({date}) to {latest}"))
     }
 
     /// The row with the latest time, where the records are a series.

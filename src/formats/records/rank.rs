@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::sampled::reading;
+use super::sampled::as_number;
 use super::{FEWEST, Records, Signal};
 use crate::mine::column::Column;
 use crate::select::{Merit, Need, Unit};
@@ -11,16 +11,18 @@ use crate::signals::severity::{self, Severity};
 use crate::signals::{id, number, shape};
 use crate::text::Slice;
 
-/// The best results that stay whatever their size, and those that stay if there is room.
-const TOP: [usize; 2] = [10, 25];
+/// The best results that stay whatever their size...
+const ESSENTIAL_RESULTS: usize = 10;
+/// ...and those that stay if there is room.
+const WANTED_RESULTS: usize = 25;
 /// Evenly spaced points, which show the drift of a series.
 const WAYPOINTS: usize = 12;
 /// A field is rare if no more than one record in this many has it.
 const RARE_FIELD: usize = 40;
 /// After this many records with one trait, the next tells less than the ends and the summaries...
-const TELLING: usize = 10;
+const NOTABLE: usize = 10;
 /// ...and after this many it is an ordinary record, which also bounds the memory.
-const FAVOURED: usize = 1000;
+const MOST_PICKED: usize = 1000;
 
 /// A record's claim to be shown.
 #[derive(Clone, Copy, Default)]
@@ -58,10 +60,10 @@ impl Picks {
     ) {
         unit.merit = match earlier {
             0 => unit.merit,
-            1..TELLING => unit.merit.min(Merit::Cause),
+            1..NOTABLE => unit.merit.min(Merit::Cause),
             _ => Merit::Context,
         };
-        if earlier < FAVOURED {
+        if earlier < MOST_PICKED {
             self.raise(row, unit.ranked(-(earlier as f32)), cause);
         }
     }
@@ -95,7 +97,7 @@ pub fn picks(records: &Records) -> Picks {
         match signal {
             Some(Signal::Series { time }) if time == Some(field) => {}
             Some(Signal::Series { .. }) if records.series()[field].is_some() => {
-                turns(records, field, sample, &mut picks);
+                extremes_and_changes(records, field, sample, &mut picks);
             }
             _ if column.measure().is_some() => outliers(records, field, &mut picks),
             _ => alarms(records, field, signal, &mut picks),
@@ -106,13 +108,8 @@ pub fn picks(records: &Records) -> Picks {
             best(records, field, least_first, &mut picks)
         }
         Some(Signal::Series { .. }) if !is_summed_up => {
-            for point in 1..WAYPOINTS {
-                picks.raise(
-                    point * last / WAYPOINTS,
-                    Unit::new(Need::Wanted, Merit::Context),
-                    None,
-                );
-            }
+            let waypoint = Unit::new(Need::Wanted, Merit::Context);
+            (1..WAYPOINTS).for_each(|nth| picks.raise(nth * last / WAYPOINTS, waypoint, None));
         }
         Some(Signal::Log { message }) => {
             let mut kinds = Tally::default();
@@ -128,17 +125,20 @@ pub fn picks(records: &Records) -> Picks {
 }
 
 #[derive(Default)]
-struct Tally(HashMap<u64, usize>);
+struct Tally {
+    counts: HashMap<u64, usize>,
+}
 
 impl Tally {
     /// Counts one of a kind, and says how many came before it.
     fn add(&mut self, kind: u64) -> usize {
-        let count = self.0.entry(kind).or_default();
+        let count = self.counts.entry(kind).or_default();
         *count += 1;
         *count - 1
     }
 }
 
+/// Raises the rows that have a rare value in this field, or any value if the field is rare.
 fn rarities(records: &Records, field: usize, column: &Column<usize>, picks: &mut Picks) {
     let is_rare_field = column.count() * RARE_FIELD <= records.count;
     let mut rare: Vec<&str> = column.rare().map(|(value, _)| &*value.text).collect();
@@ -163,7 +163,7 @@ fn rarities(records: &Records, field: usize, column: &Column<usize>, picks: &mut
 
 fn alarms(records: &Records, field: usize, signal: Option<Signal>, picks: &mut Picks) {
     // A field that is named for a failure tells of one wherever it holds anything.
-    let holds_errors = severity::of(&records.sampled()[field].noun()) >= Severity::Error;
+    let holds_errors = severity::of(&records.sampled()[field].last_word()) >= Severity::Error;
     let severity = |value: &str| match value {
         "" | "null" | "false" | "0" | "[]" | "{}" | "-" | "<none>" => Severity::Routine,
         _ if holds_errors => Severity::Error,
@@ -179,7 +179,7 @@ fn alarms(records: &Records, field: usize, signal: Option<Signal>, picks: &mut P
             _ => Unit::new(Need::Wanted, Merit::Failure),
         };
         // Where every text is a kind of its own, being one tells nothing.
-        if kinds.0.len() == FAVOURED {
+        if kinds.counts.len() == MOST_PICKED {
             return;
         }
         picks.raise_again(row, unit, kinds.add(shape::of(value)), Some(field));
@@ -202,7 +202,7 @@ fn outliers(records: &Records, field: usize, picks: &mut Picks) {
     }
 }
 
-fn turns(records: &Records, field: usize, sample: Unit, picks: &mut Picks) {
+fn extremes_and_changes(records: &Records, field: usize, sample: Unit, picks: &mut Picks) {
     let Some(series) = &records.series()[field] else { return };
     picks.raise(series.lowest, sample, Some(field));
     picks.raise(series.highest, sample, Some(field));
@@ -213,20 +213,19 @@ fn turns(records: &Records, field: usize, sample: Unit, picks: &mut Picks) {
     }
 }
 
+/// Raises ranked results, the best first.
 fn best(records: &Records, field: usize, least_first: bool, picks: &mut Picks) {
     let results = records.values(field).filter_map(|(row, value)| {
-        Some(Ranked {
-            row,
-            by: reading(value).map(|score| if least_first { -score } else { score })?,
-        })
+        let score = as_number(value)?;
+        Some(Ranked { row, by: if least_first { -score } else { score } })
     });
     for (place, row) in greatest(results).enumerate() {
-        let unit = match TOP.iter().position(|&top| place < top) {
-            Some(0) => Unit::new(Need::Essential, Merit::Odd),
-            Some(_) => Unit::new(Need::Wanted, Merit::Context),
-            None => Unit::new(Need::Spare, Merit::Context),
+        let unit = match place {
+            ..ESSENTIAL_RESULTS => Unit::new(Need::Essential, Merit::Odd),
+            ESSENTIAL_RESULTS..WANTED_RESULTS => Unit::new(Need::Wanted, Merit::Context),
+            _ => Unit::new(Need::Spare, Merit::Context),
         };
-        picks.raise(row, unit.ranked((FAVOURED - place) as f32), Some(field));
+        picks.raise(row, unit.ranked((MOST_PICKED - place) as f32), Some(field));
     }
 }
 
@@ -235,16 +234,16 @@ struct Ranked {
     by: f64,
 }
 
-/// The [`FAVOURED`] greatest rows, the greatest first.
+/// The [`MOST_PICKED`] greatest rows, the greatest first.
 fn greatest(rows: impl Iterator<Item = Ranked>) -> impl Iterator<Item = usize> {
     let trim = |kept: &mut Vec<Ranked>| {
         kept.sort_by(|a, b| b.by.total_cmp(&a.by));
-        kept.truncate(FAVOURED);
+        kept.truncate(MOST_PICKED);
     };
     let mut kept = Vec::new();
     for row in rows {
         kept.push(row);
-        if kept.len() == 2 * FAVOURED {
+        if kept.len() == 2 * MOST_PICKED {
             trim(&mut kept);
         }
     }

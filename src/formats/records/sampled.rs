@@ -38,7 +38,7 @@ impl<'a> Sampled<'a> {
     }
 
     /// The last word of the name, in lower case: `id` for `user.accountId`.
-    pub fn noun(&self) -> String {
+    pub fn last_word(&self) -> String {
         let name = self.name.trim_end_matches(|c: char| !c.is_alphanumeric());
         let pairs = name.char_indices().zip(name.chars().skip(1));
         let ends_word = |(_, c): (usize, char), next: char| {
@@ -79,7 +79,7 @@ impl<'a> Sampled<'a> {
 
     pub fn is_numeric(&self) -> bool {
         let is_gap = |value: &str| matches!(value, "" | "null" | "NaN" | "NA");
-        self.values.iter().all(|value| is_gap(value) || reading(value).is_some())
+        self.values.iter().all(|value| is_gap(value) || as_number(value).is_some())
     }
 
     /// Whether the name or the values say that the field identifies and does not measure. Whole
@@ -110,8 +110,9 @@ impl<'a> Sampled<'a> {
             times.is_sorted() || times.iter().rev().is_sorted()
         }
         let numbers = || {
-            matches!(&*self.noun(), "time" | "timestamp" | "ts" | "t" | "date").then_some(())?;
-            self.values.iter().map(|value| reading(value)).collect::<Option<Vec<f64>>>()
+            matches!(&*self.last_word(), "time" | "timestamp" | "ts" | "t" | "date")
+                .then_some(())?;
+            self.values.iter().map(|value| as_number(value)).collect::<Option<Vec<f64>>>()
         };
         self.varies()
             && match self.times() {
@@ -122,6 +123,6 @@ impl<'a> Sampled<'a> {
 }
 
 /// A value as a number with no unit.
-pub(super) fn reading(value: &str) -> Option<f64> {
+pub(super) fn as_number(value: &str) -> Option<f64> {
     number::plain(value.trim_ascii())
 }

@@ -1,9 +1,9 @@
-//! The points of a numeric series that tell its story: its extremes, spikes and changes of level.
+//! The points of a numeric series that matter: its extremes, spikes and changes of level.
 
 use std::collections::VecDeque;
 
 use super::Records;
-use super::sampled::reading;
+use super::sampled::as_number;
 
 /// A level is the median of this many points, so that a spike of up to three is no level.
 const WINDOW: usize = 7;
@@ -37,7 +37,7 @@ pub struct Change {
 impl Series {
     /// `None` if the field holds no number.
     pub fn of(records: &Records, field: usize) -> Option<Self> {
-        let at = |row| (records.cell)(row, field).and_then(reading);
+        let at = |row| (records.cell)(row, field).and_then(as_number);
         let first = (0..records.count).find(|&row| at(row).is_some())?;
         // A gap repeats the number before it, and so is never a change or the first at an extreme.
         let carry = |last: &mut f64, row| {
@@ -49,22 +49,23 @@ impl Series {
         changes.iter_mut().for_each(|change| change.row += first);
         changes.retain(|change| at(change.row).is_some());
         let points = || (first..records.count).zip(&values);
-        let lowest = points().min_by(|a, b| a.1.total_cmp(b.1))?.0;
-        let highest = points().min_by(|a, b| b.1.total_cmp(a.1))?.0;
+        let (lowest, _) = points().min_by(|(_, a), (_, b)| a.total_cmp(b))?;
+        let (highest, _) = points().min_by(|(_, a), (_, b)| b.total_cmp(a))?;
         Some(Self { lowest, highest, changes })
     }
 
+    /// The lowest and the highest value as they are spelled, and how many are no numbers.
     pub fn range(&self, records: &Records, field: usize) -> String {
         let [lowest, highest] =
             [self.lowest, self.highest].map(|row| (records.cell)(row, field).unwrap_or_default());
-        match records.values(field).filter(|(_, value)| reading(value).is_none()).count() {
+        match records.values(field).filter(|(_, value)| as_number(value).is_none()).count() {
             0 => format!("{lowest}..{highest}"),
             others => format!("{lowest}..{highest}, other ×{others}"),
         }
     }
 
     /// What follows the range in a summary: the ends, when it peaked, and the largest changes.
-    pub fn story(&self, records: &Records, field: usize, time: Option<usize>) -> String {
+    pub fn course(&self, records: &Records, field: usize, time: Option<usize>) -> String {
         let value = |row| (records.cell)(row, field).unwrap_or("absent");
         let when = |row| match time.and_then(|time| (records.cell)(row, time)) {
             Some(time) => time.to_owned(),
@@ -72,16 +73,16 @@ impl Series {
         };
         let latest = records.latest();
         let earliest = records.count - 1 - latest;
-        let mut story = format!(", first {}, last {}", value(earliest), value(latest));
+        let mut course = format!(", first {}, last {}", value(earliest), value(latest));
         let mut named: Vec<Change> = self.changes.iter().copied().take(NAMED).collect();
         named.sort_by_key(|change| change.row);
         let is_said =
             |row| row == 0 || row + 1 == records.count || named.iter().any(|it| it.row == row);
         if !is_said(self.highest) {
-            story += &format!(", highest at {}", when(self.highest));
+            course += &format!(", highest at {}", when(self.highest));
         }
         for Change { row, lasts, .. } in named {
-            story += &match lasts {
+            course += &match lasts {
                 true => {
                     let [from, to] = if latest > 0 { [row - 1, row] } else { [row, row - 1] };
                     format!(", steps from {} to {} at {}", value(from), value(to), when(to))
@@ -90,9 +91,9 @@ impl Series {
             };
         }
         if self.changes.len() > NAMED {
-            story += ", and more changes";
+            course += ", and more changes";
         }
-        story
+        course
     }
 }
 
@@ -165,7 +166,8 @@ fn keep_largest(changes: &mut Vec<Change>) {
 }
 
 fn median(values: &mut [f64]) -> f64 {
-    *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1
+    let (_, middle, _) = values.select_nth_unstable_by(values.len() / 2, f64::total_cmp);
+    *middle
 }
 
 #[cfg(test)]

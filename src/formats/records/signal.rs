@@ -32,8 +32,8 @@ impl Signal {
         let fields = records.sampled();
         let find =
             |test: &dyn Fn(&Sampled) -> bool| fields.iter().position(|it| it.is_full() && test(it));
-        let named = |nouns: &[&str], test: fn(&Sampled) -> bool| {
-            find(&|field| nouns.contains(&&*field.noun()) && test(field))
+        let named = |keys: &[&str], test: fn(&Sampled) -> bool| {
+            find(&|field| keys.contains(&&*field.last_word()) && test(field))
         };
         let time = find(&|field| field.is_timeline());
         if is_series(fields, time) {
@@ -53,7 +53,7 @@ impl Signal {
             }
         }
         let message = named(&["message", "msg", "log", "line", "payload"], |it| it.repeats())?;
-        let level = find(&|field| level::is_key(&field.name) || level::is_key(&field.noun()));
+        let level = find(&|field| level::is_key(&field.name) || level::is_key(&field.last_word()));
         (records.count >= FEWEST && time.or(level).is_some()).then_some(Self::Log { message })
     }
 
