@@ -13,7 +13,7 @@ use crate::select::{Draft, Focus};
 
 pub use trace::is_lone as is_lone_trace;
 
-/// A crowd of lines that average fewer bytes is not outlined.
+/// Very many lines that average fewer bytes are not outlined, to bound the memory.
 const SHORT_LINE: usize = 24;
 
 pub fn parse(text: &str) -> Parsed<'_> {
@@ -44,19 +44,15 @@ enum Kind {
 impl Document for Code<'_> {
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
         let plain = || Box::new(plain::Plain(self.0).lines(focus).after(lines_before));
-        if lines::is_crowded(self.0, SHORT_LINE) {
+        if lines::is_crowded(self.0, SHORT_LINE) || trace::is_lone(&Sample::new(self.0)) {
             return plain();
         }
         let lines: Vec<&str> = self.0.split_inclusive('\n').collect();
-        let definitions = match trace::is_lone(&Sample::new(self.0)) {
-            true => Vec::new(),
-            #[cfg(not(feature = "grammars"))]
-            false => indentation::definitions(&lines),
-            #[cfg(feature = "grammars")]
-            false => {
-                syntax::definitions(self.0).unwrap_or_else(|| indentation::definitions(&lines))
-            }
-        };
+        #[cfg(feature = "grammars")]
+        let definitions =
+            syntax::definitions(self.0).unwrap_or_else(|| indentation::definitions(&lines));
+        #[cfg(not(feature = "grammars"))]
+        let definitions = indentation::definitions(&lines);
         if definitions.iter().all(|definition| definition.kind == Kind::Data) {
             return plain();
         }

@@ -51,17 +51,17 @@ pub fn draft<'a>(
     focus: &Focus,
 ) -> Excerpt<'a> {
     let mut parts = parts(lines, definitions);
-    for (part, _) in parts
-        .iter_mut()
-        .zip(lines)
-        .filter(|(part, line)| part.role != Role::Signature && focus.pins(line))
-    {
-        part.role = Role::Kept;
+    for (part, line) in parts.iter_mut().zip(lines) {
+        if part.role != Role::Signature && focus.pins(line) {
+            part.role = Role::Kept;
+        }
     }
     let named = name_matches(lines, definitions, focus);
     let mut excerpt = Excerpt::new(text);
     let mut placed: Vec<Option<Placed>> = vec![None; definitions.len()];
-    let (mut owners, mut at, mut offset) = (Vec::new(), 0, 0);
+    // One for each unit.
+    let mut offered: Vec<Part> = Vec::new();
+    let (mut at, mut offset) = (0, 0);
     while at < lines.len() {
         let Part { role, owner } = parts[at];
         let longest =
@@ -80,21 +80,15 @@ pub fn draft<'a>(
         let is_named = owner.is_some_and(|owner| named[owner] > NAMED);
         let holder = owner.and_then(|owner| placed[definitions[owner].parent?]);
         // A body needs all that comes before it, unless it is one of many pieces.
+        let needs =
+            |latest: usize| role == Role::Body && (is_named || offered[latest].role != Role::Body);
         let parent = match owner.and_then(|owner| placed[owner]) {
-            Some(Placed { latest, .. })
-                if role == Role::Body
-                    && (is_named
-                        || owners
-                            .get(latest)
-                            .is_some_and(|part: &Part| part.role != Role::Body)) =>
-            {
-                Some(latest)
-            }
+            Some(Placed { latest, .. }) if needs(latest) => Some(latest),
             own => own.or(holder).map(|placed| placed.signature),
         };
         let unit = unit(role, owner.map(|owner| &definitions[owner]), first, length);
         let unit = excerpt.push(span, unit.under(parent));
-        owners.push(Part { role, owner });
+        offered.push(Part { role, owner });
         match owner.map(|owner| &mut placed[owner]) {
             Some(Some(Placed { latest, .. })) => *latest = unit,
             Some(place) if role == Role::Signature => {
@@ -107,7 +101,7 @@ pub fn draft<'a>(
     excerpt.focus(focus);
     let units = excerpt.units_mut();
     let best = units.iter().map(|unit| unit.relevance).fold(f32::MIN_POSITIVE, f32::max);
-    for (unit, Part { role, owner }) in units.iter_mut().zip(owners) {
+    for (unit, Part { role, owner }) in units.iter_mut().zip(offered) {
         let holder =
             owner.and_then(|owner| definitions[owner].parent).map_or(0.0, |holder| named[holder]);
         let own = owner.map_or(0.0, |owner| named[owner]);

@@ -19,6 +19,24 @@ const BODY_DEPTH: usize = 7;
 /// Members of members are listed down to this depth.
 const NESTING: usize = 12;
 
+// Words in the names that the grammars give to kinds of node.
+/// Conditions and the like: what they enclose is defined where they stand.
+const GUARDS: [&str; 6] =
+    ["preproc_if", "preproc_el", "if_statement", "try_statement", "_clause", "body_declarations"];
+const HOLDERS: [&str; 10] = [
+    "class",
+    "impl",
+    "trait",
+    "mod",
+    "interface",
+    "struct_",
+    "enum_",
+    "record",
+    "linkage",
+    "type_",
+];
+const FUNCTIONS: [&str; 4] = ["func", "method", "constructor", "macro_def"];
+
 /// Each grammar, with what lines in its language often hold.
 fn grammars() -> [(Language, &'static [&'static str]); 8] {
     const SCRIPT: &[&str] = &["function", "const ", "=> ", "export ", "require(", "var ", " === "];
@@ -42,25 +60,39 @@ pub fn definitions(text: &str) -> Option<Vec<Definition>> {
     if text.len() > LARGEST {
         return None;
     }
-    let head = text.span(..32 << 10);
-    let mut likely = grammars().map(|(language, signs)| {
-        (signs.iter().map(|sign| head.matches(sign).count()).sum::<usize>(), language)
-    });
-    likely.sort_by_key(|grammar| std::cmp::Reverse(grammar.0));
-    let mut best: Option<(usize, Tree)> = None;
-    for (_, language) in likely.iter().take(TRIES).filter(|grammar| grammar.0 * 3 > likely[0].0) {
-        let Some(tree) = parse(text, language) else { continue };
+    let mut best: Option<Attempt> = None;
+    for language in likeliest(text) {
+        let Some(tree) = parse(text, &language) else { continue };
         let unread = unread(tree.root_node());
-        if unread * TOLERANCE <= text.len() && best.as_ref().is_none_or(|best| unread < best.0) {
-            best = Some((unread, tree));
+        if unread * TOLERANCE <= text.len() && best.as_ref().is_none_or(|best| unread < best.unread)
+        {
+            best = Some(Attempt { tree, unread });
         }
         if unread == 0 {
             break;
         }
     }
     let mut found = Vec::new();
-    collect(best?.1.root_node(), None, 0, &mut found);
+    collect(best?.tree.root_node(), None, 0, &mut found);
     Some(found)
+}
+
+/// What one grammar made of the text.
+struct Attempt {
+    tree: Tree,
+    /// The bytes that it could not read.
+    unread: usize,
+}
+
+/// The languages with over a third as many signs as the likeliest, in order.
+fn likeliest(text: &str) -> impl Iterator<Item = Language> {
+    let head = text.span(..32 << 10);
+    let count = |signs: &[&str]| signs.iter().map(|sign| head.matches(sign).count()).sum::<usize>();
+    let mut counted = grammars().map(|(language, signs)| (language, count(signs)));
+    counted.sort_by_key(|&(_, signs)| std::cmp::Reverse(signs));
+    let (_, most) = counted[0];
+    let likely = counted.into_iter().filter(move |&(_, signs)| signs * 3 > most);
+    likely.take(TRIES).map(|(language, _)| language)
 }
 
 fn parse(text: &str, language: &Language) -> Option<Tree> {
@@ -96,21 +128,7 @@ fn collect(scope: Node, parent: Option<usize>, depth: usize, found: &mut Vec<Def
         return;
     }
     for node in scope.named_children(&mut scope.walk()).filter(|node| !node.is_extra()) {
-        let is_any =
-            |node: Node, parts: &[&str]| parts.iter().any(|part| node.kind().contains(part));
-        // What a condition guards is defined where the condition stands.
-        if is_any(
-            node,
-            &[
-                "preproc_if",
-                "preproc_el",
-                "if_statement",
-                "try_statement",
-                "_clause",
-                "body_declarations",
-            ],
-        ) || node.kind() == "block"
-        {
+        if is_any(node, &GUARDS) || node.kind() == "block" {
             collect(node, parent, depth + 1, found);
             continue;
         }
@@ -122,24 +140,9 @@ fn collect(scope: Node, parent: Option<usize>, depth: usize, found: &mut Vec<Def
         let is_wrapper = depth == 0 && node.kind() == "expression_statement" && body.is_some();
         let declares =
             node.child_by_field_name("declarator").is_some_and(|it| is_any(it, &["function"]));
-        let kind = if is_wrapper
-            || is_any(
-                owner,
-                &[
-                    "class",
-                    "impl",
-                    "trait",
-                    "mod",
-                    "interface",
-                    "struct_",
-                    "enum_",
-                    "record",
-                    "linkage",
-                    "type_",
-                ],
-            ) {
+        let kind = if is_wrapper || is_any(owner, &HOLDERS) {
             Kind::Holder
-        } else if declares || is_any(owner, &["func", "method", "constructor", "macro_def"]) {
+        } else if declares || is_any(owner, &FUNCTIONS) {
             Kind::Function
         } else if lines.len() > 1 {
             Kind::Data
@@ -161,6 +164,11 @@ fn collect(scope: Node, parent: Option<usize>, depth: usize, found: &mut Vec<Def
             collect(body, Some(found.len() - 1), depth + 1, found);
         }
     }
+}
+
+/// Whether the name of the node's kind has any of these words.
+fn is_any(node: Node, words: &[&str]) -> bool {
+    words.iter().any(|word| node.kind().contains(word))
 }
 
 fn body_of(statement: Node) -> Option<Node> {

@@ -13,6 +13,7 @@ const LONG_LINE: usize = 1000;
 /// ...with more than this many bytes to a space, where a paragraph has about six.
 const BYTES_PER_SPACE: usize = 20;
 
+/// How the names of lock files and of generated files end, by convention.
 const ENDINGS: [&str; 22] = [
     ".lock",
     ".lockfile",
@@ -45,11 +46,11 @@ pub fn is_file(path: &str, hunks: &Stretch) -> bool {
         || name.contains(".generated.")
         || name.contains("_generated.");
     let is_packed = hunks.lines().next().is_some_and(|first| first == "GIT binary patch");
-    (is_named || is_packed || is_signed(hunks)) && is_large(hunks)
+    (is_named || is_packed || has_generator_comment(hunks)) && is_large(hunks)
 }
 
 /// Whether the first hunk shows the top of the file, with a generator's comment.
-fn is_signed(hunks: &Stretch) -> bool {
+fn has_generator_comment(hunks: &Stretch) -> bool {
     let is_signature = |line: Cow<str>| {
         let is_comment = line
             .get(1..)
@@ -71,9 +72,11 @@ fn is_signed(hunks: &Stretch) -> bool {
 /// Whether every line that the hunk changes is minified.
 pub fn is_minified(hunk: &Stretch) -> bool {
     let is_dense = |line: Cow<str>| {
-        line.len() > LONG_LINE && line.bytes().filter(|&byte| byte == b' ').count() * BYTES_PER_SPACE < line.len()
+        let count = |test: fn(&u8) -> bool| line.bytes().filter(test).count();
+        line.len() > LONG_LINE
+            && count(|&byte| byte == b' ') * BYTES_PER_SPACE < line.len()
             // Chinese and Japanese prose has no spaces either.
-            && line.bytes().filter(u8::is_ascii).count() * 10 > line.len() * 9
+            && count(u8::is_ascii) * 10 > line.len() * 9
     };
     let mut changed = hunk.lines().filter(|line| line.starts_with(['+', '-'])).peekable();
     changed.peek().is_some() && changed.all(is_dense) && is_large(hunk)

@@ -23,8 +23,6 @@ impl<'a> Outline<'a> {
         for run in parts.chunk_by(|_, next| next.continues) {
             let part = &run[0];
             let length = run.iter().map(|piece| piece.lines.len()).sum::<usize>();
-            let has_hunks =
-                || parts.get(units.len() + 1).is_some_and(|next| next.kind == Kind::Hunk);
             turn = if part.kind == Kind::Hunk { turn + 1 } else { 0 };
             let unit = match part.kind {
                 Kind::Commit(_) => Unit::new(Need::Wanted, Merit::Summary),
@@ -33,7 +31,7 @@ impl<'a> Outline<'a> {
                 }
                 Kind::File(_) => Unit::new(Need::Wanted, Merit::Outline),
                 // A header comes with the first of its hunks.
-                Kind::Header if has_hunks() => {
+                Kind::Header if patch.has_hunks(units.len()) => {
                     Unit::new(Need::Spare, Merit::Noise).ranked(f32::MIN)
                 }
                 Kind::Header => Unit::new(Need::Wanted, Merit::Noise),
@@ -83,7 +81,7 @@ impl<'a> Outline<'a> {
         match parts[at].kind {
             Kind::Commit(_) | Kind::File(_) => false,
             Kind::Header => {
-                kept[at] && (hunks().next().is_none() || hunks().any(|hunk| kept[hunk]))
+                kept[at] && (!self.patch.has_hunks(at) || hunks().any(|hunk| kept[hunk]))
             }
             Kind::Text | Kind::Hunk => kept[at],
         }
@@ -138,7 +136,7 @@ impl Draft for Outline<'_> {
         let (mut body, mut next) = (String::new(), 0);
         for (at, part) in parts.iter().enumerate().filter(|&(at, _)| kept[at]) {
             let is_shown = self.is_shown(at, kept);
-            if is_shown || matches!(part.kind, Kind::Commit(_) | Kind::File(_)) {
+            if is_shown || part.kind.is_summary() {
                 self.gaps.write(&mut body, next..part.lines.start, "");
                 next = next.max(part.lines.start);
             }
@@ -162,7 +160,7 @@ impl Draft for Outline<'_> {
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
         let parts = self.patch.parts.iter().enumerate();
-        let own = parts.filter(|(_, part)| !matches!(part.kind, Kind::Commit(_) | Kind::File(_)));
+        let own = parts.filter(|(_, part)| !part.kind.is_summary());
         text::merged(
             own.filter(|&(at, _)| !self.is_shown(at, kept)).map(|(_, part)| part.lines.clone()),
         )

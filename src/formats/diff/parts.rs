@@ -57,6 +57,13 @@ pub enum Kind {
     Hunk,
 }
 
+impl Kind {
+    /// Whether the part only stands for lines that other parts hold.
+    pub fn is_summary(&self) -> bool {
+        matches!(self, Self::Commit(_) | Self::File(_))
+    }
+}
+
 impl<'a> Patch<'a> {
     pub fn read(text: &'a str) -> Option<Self> {
         let (mut patch, mut commit, mut foreign) = (Self::default(), None, 0);
@@ -81,6 +88,12 @@ impl<'a> Patch<'a> {
         }
         let total = patch.line_count;
         (total > 0 && (total - foreign) as f32 >= PATCH_SHARE * total as f32).then_some(patch)
+    }
+
+    /// Whether the part is a file's header with hunks after it. That of a bare rename has none.
+    pub fn has_hunks(&self, at: usize) -> bool {
+        self.parts[at].kind == Kind::Header
+            && self.parts.get(at + 1).is_some_and(|next| next.kind == Kind::Hunk)
     }
 
     fn push(&mut self, kind: Kind, stretch: &Stretch<'a>, parent: Option<usize>) -> usize {

@@ -187,7 +187,7 @@ fn between<'a>(start: &Cursor<'a>) -> Option<Cursor<'a>> {
 
 /// The end of the lines of hunks that go on after a cut.
 fn remains<'a>(start: &Cursor<'a>) -> Option<Cursor<'a>> {
-    let is_signed = |line: &str| line.is_empty() || line.starts_with([' ', '+', '-', '@', '\\']);
+    let is_hunk_line = |line: &str| line.is_empty() || line.starts_with([' ', '+', '-', '@', '\\']);
     let mut at = start.clone();
     for _ in 0..STRAY_LINES {
         at.next()?;
@@ -195,7 +195,7 @@ fn remains<'a>(start: &Cursor<'a>) -> Option<Cursor<'a>> {
         while !opens(&at)
             && at.take_if(|line| {
                 has_change |= line.starts_with(['+', '-']);
-                is_signed(line)
+                is_hunk_line(line)
             })
         {}
         if opens(&at) || has_change && at.line - first > STRAY_LINES {

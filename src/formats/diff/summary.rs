@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::cursor::Stretch;
 use super::hunk::Changes;
 use super::sections::{self, File};
-use crate::text;
+use crate::text::{self, Slice};
 
 /// The commit's hash and subject.
 pub fn of_commit(commit: &Stretch) -> String {
@@ -48,7 +48,7 @@ pub fn path(header: &Stretch) -> String {
         .unwrap_or_else(|| {
             let first = header.lines().next().unwrap_or_default();
             let start = first.rfind(" \"b/").or_else(|| first.rfind(" b/"));
-            without("b/", first.split_at(start.map_or(0, |space| space + 1)).1)
+            without("b/", first.span(start.map_or(0, |space| space + 1)..))
         })
 }
 

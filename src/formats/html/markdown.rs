@@ -166,10 +166,9 @@ fn preformatted(handlers: &dyn Handlers, element: &Element) -> Option<HandlerRes
 /// a cell that spans columns or rows push its neighbours under the wrong names.
 fn table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
     if holds(element.node, &["table", "pre", "h1", "h2", "h3"]) {
-        return Some(
-            format!("\n\n{}\n\n", handlers.walk_children_content(element.node, element.context))
-                .into(),
-        );
+        // Such a table only lays the page out.
+        let text = handlers.walk_children_content(element.node, element.context);
+        return Some(format!("\n\n{text}\n\n").into());
     }
     let text_of = |node: &Node| {
         lines::unpadded(&handlers.walk_children_content(node, element.context)).replace('|', "\\|")

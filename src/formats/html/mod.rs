@@ -12,6 +12,7 @@ use super::{Document, Parsed, Refusal, Sample, UNLIMITED, prose, query_allowance
 use crate::select::{Digest, Draft, Excerpt, Focus, Need, Unit};
 use crate::text::{self, Slice};
 
+/// The deepest nesting of elements, and the most bytes, that are parsed.
 const DEEPEST: usize = 512;
 const LARGEST: usize = 256 << 20;
 /// The part of a page that is searched for the marks of a template.
@@ -29,7 +30,7 @@ struct Page {
 }
 
 pub fn recognises(sample: &Sample) -> bool {
-    let html = split_response(sample.text).1;
+    let (_, html) = split_response(sample.text);
     scan::is_page(html.span(..OPENING))
 }
 

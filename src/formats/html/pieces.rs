@@ -16,7 +16,8 @@ pub fn of(html: &str) -> impl Iterator<Item = String> {
     let (mut open, mut copied) = (Open::default(), 0);
     std::iter::from_fn(move || {
         let start = Some(copied).filter(|&start| start < html.len())?;
-        let mut piece: String = open.0.iter().flat_map(|name| ["<", reopened(name), ">"]).collect();
+        let mut piece: String =
+            open.names.iter().flat_map(|name| ["<", reopened(name), ">"]).collect();
         while let Some(tag) = tags.next_if(|tag| !ends_piece(tag, tag.start - start, &open)) {
             open.pass(&tag);
             if let Some(excess) = tag.attribute_starts().nth(MOST_ATTRIBUTES) {
@@ -43,7 +44,7 @@ fn ends_piece(tag: &Tag, size: usize, open: &Open) -> bool {
     if size < PIECE || tag.is_end {
         return false;
     }
-    let is_in = |names: &[&str]| open.0.iter().any(|name| tags::is_among(name, names));
+    let is_in = |names: &[&str]| open.names.iter().any(|name| tags::is_among(name, names));
     let starts: &[&str] = if is_in(&["table"]) { &["tr"] } else { &BLOCK_STARTS };
     size >= 2 * PIECE || tag.is_among(starts) && !is_in(&["ol", "pre", "nav"])
 }

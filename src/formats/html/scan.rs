@@ -39,6 +39,6 @@ pub fn is_deeper(html: &str, limit: usize) -> bool {
     let mut open = Open::default();
     tags::of(html).any(|tag| {
         open.pass(&tag);
-        open.0.len() > limit
+        open.names.len() > limit
     })
 }

@@ -101,14 +101,17 @@ pub fn of(html: &str) -> impl Iterator<Item = Tag<'_>> {
 
 /// The elements that are open, outermost first, but for those that need no end tag.
 #[derive(Default)]
-pub struct Open<'a>(pub Vec<&'a str>);
+pub struct Open<'a> {
+    pub names: Vec<&'a str>,
+}
 
 impl<'a> Open<'a> {
+    /// Opens or closes what the next tag does.
     pub fn pass(&mut self, tag: &Tag<'a>) {
         if tag.is_end {
-            match self.0.iter().rposition(|name| name.eq_ignore_ascii_case(tag.name)) {
-                Some(at) if tag.is_among(&BLOCKS) => self.0.truncate(at),
-                Some(at) => drop(self.0.remove(at)),
+            match self.names.iter().rposition(|name| name.eq_ignore_ascii_case(tag.name)) {
+                Some(at) if tag.is_among(&BLOCKS) => self.names.truncate(at),
+                Some(at) => drop(self.names.remove(at)),
                 None => {}
             }
         } else if tag.name.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -116,7 +119,7 @@ impl<'a> Open<'a> {
             // In HTML `<div/>` opens an element all the same.
             && (!tag.is_empty() || tag.is_among(&BLOCKS))
         {
-            self.0.push(tag.name);
+            self.names.push(tag.name);
         }
     }
 }

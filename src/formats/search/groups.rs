@@ -170,7 +170,7 @@ impl<'a> Groups<'a> {
                 (unit.need.max(Need::Wanted), Merit::Outline, f32::MAX);
         }
         let root = path::root(self.parts.iter().filter_map(|part| match part {
-            Part::Group { title, .. } if *title != OTHERS => Some(path::split(title).0),
+            Part::Group { title, .. } if *title != OTHERS => Some(path::directory(title)),
             _ => None,
         }));
         Self { units, root, ..self }
@@ -236,20 +236,11 @@ impl<'a> Groups<'a> {
         }
     }
 
-    /// What members and groups are called.
-    fn nouns(&self) -> (&'static str, &'static str) {
-        match self.layout {
-            Layout::Hits => ("hit", "files"),
-            Layout::Paths => ("path", "directories"),
-            Layout::Names | Layout::Listing => ("name", "directories"),
-        }
-    }
-
     fn write_group(&self, title: &str, members: &[usize], kept: &[bool], body: &mut String) {
         let title = title.strip_prefix(self.root).unwrap_or(title);
         let shown = self.count(members.iter().filter(|&&member| kept[member]));
         let total = self.count(members);
-        // A directory's paths would include those further down.
+        // A count of "paths" would seem to include those in subdirectories.
         let noun = if self.layout == Layout::Hits { "hit" } else { "name" };
         let all = text::counted(total, noun);
         *body += if title.is_empty() && self.layout == Layout::Paths { "./" } else { title };
@@ -299,7 +290,11 @@ impl Draft for Groups<'_> {
             }
             cut += usize::from(kept[at] && self.is_cut(at));
         }
-        let (member, groups) = self.nouns();
+        let (member, groups) = match self.layout {
+            Layout::Hits => ("hit", "files"),
+            Layout::Paths => ("path", "directories"),
+            Layout::Names | Layout::Listing => ("name", "directories"),
+        };
         let mut omitted = format!("{hidden} of {} omitted", text::counted(members, member));
         if unnamed > 0 {
             let _ = match self.titles.contains_key(OTHERS) {

@@ -146,7 +146,8 @@ impl Style {
         let is_own_path = || {
             self == Self::Bare
                 && self.hit(line).is_some_and(|hit| {
-                    !hit.path.contains(' ') && !path::split(hit.path).1.contains('.')
+                    let (_, name) = path::split(hit.path);
+                    !hit.path.contains(' ') && !name.contains('.')
                 })
         };
         dashes

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use super::hits::{Found, Line};
 use super::path;
+use crate::Format;
+use crate::formats::Lossless;
 use crate::formats::lines::{self, Restored};
 use crate::text::Slice;
 
@@ -12,10 +14,9 @@ pub const LEGEND: &str = "hits by file";
 /// whole paths are worth more to the reader, who may be far from that line.
 const DIRECTORY_PAYS: f32 = 0.08;
 
-/// The legend and the body.
-pub fn write(read: &[Line]) -> (String, String) {
+pub fn write(read: &[Line]) -> Lossless {
     let found: Vec<&Found> = read.iter().filter_map(as_found).collect();
-    let root = path::root(found.iter().map(|found| path::split(found.path).0));
+    let root = path::root(found.iter().map(|found| path::directory(found.path)));
     // Indents show how neighbouring lines nest, and tell little about a line on its own.
     let neighbours = found.windows(2).filter(|pair| pair[1].follows(pair[0])).count();
     let cuts_indents = found.iter().all(|found| found.is_hit && !found.number.is_empty())
@@ -74,7 +75,7 @@ pub fn write(read: &[Line]) -> (String, String) {
         if cuts_indents { ", code indents cut" } else { "" },
         path::root_legend(root),
     );
-    (legend, body)
+    Lossless { form: Format::Search, legend, body }
 }
 
 fn as_found<'a, 'b>(line: &'b Line<'a>) -> Option<&'b Found<'a>> {
@@ -86,11 +87,10 @@ fn as_found<'a, 'b>(line: &'b Line<'a>) -> Option<&'b Found<'a>> {
 
 /// For each file in turn, whether it goes under a line for its directory.
 fn nested_files(found: &[&Found], root: &str) -> Vec<bool> {
-    let directory = |found: &Found| path::split(found.path).0.len();
-    let together = |a: &&Found, b: &&Found| path::split(a.path).0 == path::split(b.path).0;
+    let together = |a: &&Found, b: &&Found| path::directory(a.path) == path::directory(b.path);
     let nest = |run: &[&Found]| {
         let files = run.chunk_by(|a, b| a.path == b.path).count();
-        let spared = (files - 1) * (directory(run[0]) - root.len());
+        let spared = (files - 1) * (path::directory(run[0].path).len() - root.len());
         let size: usize = run.iter().map(|found| found.text.trim_start().len() + 1).sum();
         std::iter::repeat_n(spared as f32 >= DIRECTORY_PAYS * size as f32, files)
     };

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use super::groups::{Groups, Layout};
 use super::is_list;
+use crate::Format;
+use crate::formats::Lossless;
 use crate::formats::lines::{self, Restored};
 use crate::text::Slice;
 
@@ -24,28 +26,39 @@ struct Details<'a> {
 }
 
 impl<'a> Details<'a> {
-    /// The fields that differ from those already said, each after a space.
+    /// The fields that differ from those already said.
     fn describe(&self, said: &Details) -> String {
-        let Self { mode, links, user, group, size, date } = self;
-        let fields = [
-            (*mode != said.mode).then(|| format!(" {mode}")),
-            (*links != said.links).then(|| format!(" links={links}")),
-            ((*user, *group) != (said.user, said.group)).then(|| format!(" owner={user}:{group}")),
-            size.map(|size| format!(" size={size}")),
-            (*date != said.date).then(|| format!(" {date}")),
-        ];
-        fields.into_iter().flatten().collect()
+        let size = self.size.map(|size| format!("size={size}"));
+        let date = (self.date != said.date).then(|| self.date.to_string());
+        self.differences(said).chain(size).chain(date).collect::<Vec<_>>().join(" ")
     }
 
-    /// These details, but for the fields that a description gives.
-    fn amended(self, mut description: &'a str) -> Self {
-        let rest = &mut description;
+    /// Those of the mode, the links and the owner that are not the usual ones.
+    fn differences(&self, usual: &Details) -> impl Iterator<Item = String> + use<> {
+        let Self { mode, links, user, group, .. } = *self;
+        let fields = [
+            (mode != usual.mode).then(|| mode.to_owned()),
+            (links != usual.links).then(|| format!("links={links}")),
+            ((user, group) != (usual.user, usual.group)).then(|| format!("owner={user}:{group}")),
+        ];
+        fields.into_iter().flatten()
+    }
+
+    /// These details, with the [`Self::differences`] that open the text, which are taken off it.
+    fn with_differences(&self, rest: &mut &'a str) -> Details<'_> {
         let mode = take_word(rest, is_mode).unwrap_or(self.mode);
         let links = take_labelled(rest, "links=").unwrap_or(self.links);
         let owner = take_labelled(rest, "owner=").and_then(|owner| owner.split_once(':'));
         let (user, group) = owner.unwrap_or((self.user, self.group));
+        Details { mode, links, user, group, size: self.size, date: Cow::Borrowed(&self.date) }
+    }
+
+    /// These details, but for the fields that a description gives.
+    fn amended(&'a self, mut description: &'a str) -> Self {
+        let rest = &mut description;
+        let details = self.with_differences(rest);
         let size = take_labelled(rest, "size=");
-        Self { mode, links, user, group, size, date: take_date(rest).unwrap_or(self.date) }
+        Self { size, date: take_date(rest).unwrap_or(details.date), ..details }
     }
 }
 
@@ -71,17 +84,9 @@ impl<'a> Entry<'a> {
 
     /// The short line: `[MODE] [links=N] [owner=USER:GROUP] [SIZE] [DATE] NAME[/]`.
     fn shorten(&self, usual: &Details) -> String {
-        let Details { mode, links, user, group, size, date } = &self.details;
+        let Details { size, date, .. } = &self.details;
         let mut line = String::new();
-        if *mode != usual.mode {
-            line.extend([mode, " "]);
-        }
-        if *links != usual.links {
-            line.extend(["links=", links, " "]);
-        }
-        if (*user, *group) != (usual.user, usual.group) {
-            line.extend(["owner=", user, ":", group, " "]);
-        }
+        self.details.differences(usual).for_each(|field| line.extend([&field, " "]));
         // A date or a name that opens with a number would be taken for the size.
         if *size != usual.size || *date != usual.date || is_number(self.name) {
             line.extend([size.unwrap_or_default(), " "]);
@@ -101,12 +106,9 @@ fn lengthen(line: &str, usual: &[Details; 2]) -> Option<String> {
         line.ends_with('/') && (line.starts_with('d') || !is_mode(line.split(' ').next()?));
     let usual = &usual[usize::from(is_directory)];
     let rest = &mut line.span(..line.len() - usize::from(is_directory));
-    let mode = take_word(rest, is_mode).unwrap_or(usual.mode);
-    let links = take_labelled(rest, "links=").unwrap_or(usual.links);
-    let owner = take_labelled(rest, "owner=").and_then(|owner| owner.split_once(':'));
-    let (user, group) = owner.unwrap_or((usual.user, usual.group));
-    let size = take_word(rest, is_number).or(usual.size)?;
-    let date = take_date(rest).unwrap_or(Cow::Borrowed(&usual.date));
+    let Details { mode, links, user, group, size, date } = usual.with_differences(rest);
+    let size = take_word(rest, is_number).or(size)?;
+    let date = take_date(rest).unwrap_or(date);
     let name =
         if rest.len() + 1 == line.len() && is_directory { rest } else { rest.strip_prefix(' ')? };
     Some(format!("{mode} {links} {user} {group} {size} {date} {name}"))
@@ -182,8 +184,7 @@ fn usual<'a>(entries: &[&'a Details<'a>], with_size: bool) -> Option<Details<'a>
     })
 }
 
-/// The legend and the body.
-pub fn write(lines: &[Cow<str>]) -> (String, String) {
+pub fn write(lines: &[Cow<str>]) -> Lossless {
     let entries: Vec<_> = lines.iter().map(|line| Entry::read(line)).collect();
     let [files, directories] = [false, true].map(|directories| {
         let alike = entries.iter().flatten().filter(|entry| entry.is_directory() == directories);
@@ -208,12 +209,11 @@ pub fn write(lines: &[Cow<str>]) -> (String, String) {
         }
         count += usize::from(is_entry(line));
     }
-    let mut legend = format!("{count} {LEGEND}");
-    legend += both[0].describe(&Details::default()).trim_start();
+    let mut legend = format!("{count} {LEGEND}{}", both[0].describe(&Details::default()));
     if directories.is_some() {
-        legend.extend([FOR_DIRECTORIES, both[1].describe(&both[0]).trim_start()]);
+        legend.extend([FOR_DIRECTORIES, &both[1].describe(&both[0])]);
     }
-    (legend, body)
+    Lossless { form: Format::Search, legend, body }
 }
 
 /// Whether the line lists a file, even one that [`Entry`] cannot read, such as a device.
@@ -223,7 +223,8 @@ fn is_entry(line: &str) -> bool {
 
 pub fn expand(usual: &str, body: &str, restored: &mut Restored) -> Option<()> {
     let (files, directories) = usual.split_once(FOR_DIRECTORIES).unwrap_or((usual, ""));
-    let files = Details::default().amended(files);
+    let blank = Details::default();
+    let files = blank.amended(files);
     let usual = [files.clone(), files.amended(directories)];
     for line in body.lines() {
         let aside = lines::read_aside(line).map(Cow::Borrowed);

@@ -14,13 +14,13 @@ use std::borrow::Cow;
 
 use super::{Document, Lossless, Parsed, Refusal, Sample, lines};
 use crate::select::{Draft, Focus};
-use crate::{Format, tokens};
+use crate::tokens;
 
 /// Hits are easier to read whole, so patterns must take less than this share of their tokens.
 const PATTERNS_PAY: f32 = 0.8;
 /// For more lines, trying a second form would double the time of a search that no model will read.
 const MOST_PATTERNED: usize = 5000;
-/// A crowd of hits, or of names, that average fewer bytes is read as plain lines.
+/// Very many hits, or names, that average fewer bytes are read as plain lines, to bound the memory.
 const SHORT_HIT: usize = 24;
 const SHORT_NAME: usize = 10;
 
@@ -94,14 +94,13 @@ impl Results<'_> {
 
 impl Document for Results<'_> {
     fn lossless(&self) -> Option<Lossless> {
-        let (legend, body) = match self.kind {
+        let own = match self.kind {
             Kind::Hits(hits::Style::Headed) => return lines::write(&self.lines),
             Kind::Hits(style) => hits_form::write(&style.read(&self.lines)),
             Kind::Paths => paths::write(&self.lines),
             Kind::Names => names_form::write(&self.lines),
             Kind::Listing => listing::write(&self.lines),
         };
-        let own = Lossless { form: Format::Search, legend, body };
         let patterned = self.patterned().filter(|patterned| {
             let size = |form: &Lossless| tokens::measure(&form.body) as f32;
             size(patterned) < PATTERNS_PAY * size(&own)

@@ -14,6 +14,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::names::{self, Line};
 use super::{path, paths};
+use crate::Format;
+use crate::formats::Lossless;
 use crate::formats::lines::{self, Restored};
 
 pub const LEGEND: &str = "names";
@@ -51,8 +53,7 @@ struct Writer<'a> {
     is_nested: bool,
 }
 
-/// The legend and the body.
-pub fn write(lines: &[Cow<str>]) -> (String, String) {
+pub fn write(lines: &[Cow<str>]) -> Lossless {
     let (mut writer, mut count) = (Writer::default(), 0);
     for line in names::read(lines) {
         match line {
@@ -70,7 +71,8 @@ pub fn write(lines: &[Cow<str>]) -> (String, String) {
     }
     writer.leave_until(|_| false);
     let nesting = if writer.is_nested { ", subdirectories indented" } else { "" };
-    (format!("{count} {LEGEND}{nesting}"), writer.body)
+    let legend = format!("{count} {LEGEND}{nesting}");
+    Lossless { form: Format::Search, legend, body: writer.body }
 }
 
 impl<'a> Writer<'a> {

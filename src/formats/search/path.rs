@@ -47,6 +47,12 @@ pub fn split(path: &str) -> (&str, &str) {
     path.split_at(inner.rfind(SEPARATORS).map_or(0, |at| at + 1))
 }
 
+/// The directory that holds the path, with its closing separator.
+pub fn directory(path: &str) -> &str {
+    let (directory, _) = split(path);
+    directory
+}
+
 /// The directory that holds all of these, if it is worth saying once.
 pub fn root<'a>(mut directories: impl Iterator<Item = &'a str>) -> &'a str {
     let first = directories.next().unwrap_or_default();
@@ -54,7 +60,7 @@ pub fn root<'a>(mut directories: impl Iterator<Item = &'a str>) -> &'a str {
     for directory in directories {
         differ |= directory != first;
         while !directory.starts_with(root) {
-            root = split(root).0;
+            root = self::directory(root);
         }
     }
     if differ && root.len() >= SHORTEST_ROOT { root } else { "" }

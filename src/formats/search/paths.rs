@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use super::groups::{Groups, Layout};
 use super::{is_list, path, share};
+use crate::Format;
+use crate::formats::Lossless;
 use crate::formats::lines::{self, Restored};
 use crate::text::Slice;
 
@@ -49,35 +51,46 @@ fn is_itself(word: &str) -> bool {
     matches!(word, "." | "./")
 }
 
-/// A path's directory, and its name or, for a directory that the next path is in, a dot.
-fn place<'a>(line: &'a str, next: &'a str) -> (&'a str, Cow<'a, str>) {
-    match next.strip_prefix(line).filter(|inner| !inner.is_empty() && is_listed(next)) {
-        Some(_) if line.ends_with(path::SEPARATORS) => (line, Cow::Borrowed("./")),
-        Some(inner) if inner.starts_with(path::SEPARATORS) => {
-            (next.span(..=line.len()), Cow::Borrowed("."))
-        }
-        _ => {
-            let (directory, name) = path::split(line);
-            (directory, word(name))
+/// A path as it is written.
+struct Entry<'a> {
+    directory: &'a str,
+    /// A dot for a directory that the next path is in.
+    name: Cow<'a, str>,
+}
+
+impl<'a> Entry<'a> {
+    fn new(line: &'a str, next: &'a str) -> Self {
+        match next.strip_prefix(line).filter(|inner| !inner.is_empty() && is_listed(next)) {
+            Some(_) if line.ends_with(path::SEPARATORS) => {
+                Self { directory: line, name: "./".into() }
+            }
+            Some(inner) if inner.starts_with(path::SEPARATORS) => {
+                Self { directory: next.span(..=line.len()), name: ".".into() }
+            }
+            _ => {
+                let (directory, name) = path::split(line);
+                Self { directory, name: word(name) }
+            }
         }
     }
 }
 
-/// The legend and the body.
-pub fn write(lines: &[Cow<str>]) -> (String, String) {
-    let placed = |at: usize| {
+pub fn write(lines: &[Cow<str>]) -> Lossless {
+    let entry = |at: usize| {
         let next = lines.get(at + 1).map_or("", |next| next);
-        is_listed(&lines[at]).then(|| place(&lines[at], next))
+        is_listed(&lines[at]).then(|| Entry::new(&lines[at], next))
     };
-    let places: Vec<_> = (0..lines.len()).map(placed).collect();
-    let root = path::root(places.iter().flatten().map(|place| place.0));
+    let entries: Vec<_> = (0..lines.len()).map(entry).collect();
+    let root = path::root(entries.iter().flatten().map(|entry| entry.directory));
     let (mut body, mut at) = (String::new(), 0);
-    for run in places.chunk_by(|a, b| matches!((a, b), (Some(a), Some(b)) if a.0 == b.0)) {
+    for run in
+        entries.chunk_by(|a, b| matches!((a, b), (Some(a), Some(b)) if a.directory == b.directory))
+    {
         match run {
-            [Some((_, name))] if !is_itself(name) => {
+            [Some(Entry { name, .. })] if !is_itself(name) => {
                 body.extend([&word(lines[at].span(root.len()..)), "\n"]);
             }
-            [Some((directory, _)), ..] => {
+            [Some(Entry { directory, .. }), ..] => {
                 if directory.len() > root.len() {
                     let directory = directory.span(root.len()..);
                     body.extend([
@@ -85,7 +98,7 @@ pub fn write(lines: &[Cow<str>]) -> (String, String) {
                         ": ",
                     ]);
                 }
-                run.iter().flatten().for_each(|(_, name)| body.extend([name, " "]));
+                run.iter().flatten().for_each(|entry| body.extend([&entry.name, " "]));
                 body.pop();
                 body.push('\n');
             }
@@ -93,9 +106,11 @@ pub fn write(lines: &[Cow<str>]) -> (String, String) {
         }
         at += run.len();
     }
-    let dots = places.iter().flatten().any(|place| is_itself(&place.1));
+    let dots = entries.iter().flatten().any(|entry| is_itself(&entry.name));
     let dots = if dots { ", . being the directory itself" } else { "" };
-    (format!("{} {LEGEND}{dots}{}", places.iter().flatten().count(), path::root_legend(root)), body)
+    let count = entries.iter().flatten().count();
+    let legend = format!("{count} {LEGEND}{dots}{}", path::root_legend(root));
+    Lossless { form: Format::Search, legend, body }
 }
 
 pub fn expand(root: &str, body: &str, restored: &mut Restored) -> Option<()> {
@@ -129,7 +144,7 @@ pub fn groups<'a>(lines: &'a [Cow<str>]) -> Groups<'a> {
     let mut groups = Groups::new(lines, Layout::Paths);
     for (at, line) in lines.iter().enumerate() {
         if is_listed(line) {
-            let directory = path::split(line).0;
+            let directory = path::directory(line);
             groups.push(directory, at..at + 1, directory.len());
         } else {
             groups.push_aside(at);

@@ -74,7 +74,7 @@ impl<'a> Rows<'a> {
 
     fn offer_asides(&mut self, lines: Range<usize>) {
         for (at, line) in
-            lines.clone().zip(self.lines.iter(lines)).filter(|(_, line)| is_telling(line))
+            lines.clone().zip(self.lines.iter(lines)).filter(|(_, line)| has_content(line))
         {
             self.asides += 1;
             let mut unit = match self.asides <= FIRST_ASIDES {
@@ -133,7 +133,7 @@ impl<'a> Rows<'a> {
 }
 
 /// Rules and empty rows are layout, like padding.
-fn is_telling(line: &str) -> bool {
+fn has_content(line: &str) -> bool {
     !header::is_rule(line) && line.contains(|c: char| !c.is_whitespace() && !",;".contains(c))
 }
 
@@ -196,6 +196,6 @@ impl Draft for Rows<'_> {
     }
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
-        crate::text::merged((0..kept.len()).filter(|&at| !kept[at]).map(|at| self.span(at)))
+        text::merged((0..kept.len()).filter(|&at| !kept[at]).map(|at| self.span(at)))
     }
 }

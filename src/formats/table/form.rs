@@ -60,10 +60,8 @@ impl Layout {
             Self::Bordered(Border { bar, is_boxed: false }) => format!("without their {bar} rules"),
             Self::Bordered(Border { bar, is_boxed: true }) => format!("without their {bar} box"),
             Self::Delimited(Dialect { delimiter, quoting }) => {
-                let name = DELIMITERS
-                    .iter()
-                    .find(|known| known.0 == delimiter)
-                    .map_or("", |known| known.1);
+                let known = DELIMITERS.into_iter().find(|&(known, _)| known == delimiter);
+                let name = known.map_or("", |(_, name)| name);
                 let quoting = match quoting {
                     Quoting::WhereNeeded if delimiter == b'\t' => ", quoted as in CSV",
                     Quoting::WhereNeeded | Quoting::None => "",
@@ -178,13 +176,17 @@ impl<'a> Scheme<'a> {
         lines::quoted_if(misleads || name.is_empty(), name)
     }
 
-    /// A value as it is written. In the last column spaces mislead nobody.
-    fn value<'v>(&self, value: &'v str, is_last: bool, is_named: bool) -> Cow<'v, str> {
-        let is_free = is_last && self.separator == ' ';
-        let splits = value.contains(['\n', '\r']) || !is_free && self.splits(value);
+    /// Whether this column's values need no quotes for their spaces: it is the last, and unnamed.
+    fn may_hold_spaces(&self, at: usize) -> bool {
+        at + 1 == self.columns.len() && self.columns[at].usual.is_none() && self.separator == ' '
+    }
+
+    /// A value as it is written, after its column's name if it `is_named`.
+    fn value<'v>(&self, value: &'v str, may_hold_spaces: bool, is_named: bool) -> Cow<'v, str> {
+        let splits = value.contains(['\n', '\r']) || !may_hold_spaces && self.splits(value);
         let vanishes = value.is_empty() && (self.separator.is_whitespace() || is_named);
-        let poses = || value.split_once('=').is_some_and(|(key, _)| self.named.contains(key));
-        lines::quoted_if(splits || vanishes || !is_named && poses(), value)
+        let looks_named = || value.split_once('=').is_some_and(|(key, _)| self.named.contains(key));
+        lines::quoted_if(splits || vanishes || !is_named && looks_named(), value)
     }
 
     pub fn write_header(&self, body: &mut String) {
@@ -208,14 +210,11 @@ impl<'a> Scheme<'a> {
             if column.usual.as_deref() == Some(cell) {
                 continue;
             }
-            if column.usual.is_some() {
+            let is_named = column.usual.is_some();
+            if is_named {
                 body.extend([&self.name(&column.name), "="]);
             }
-            *body += &self.value(
-                cell,
-                at + 1 == self.columns.len() && column.usual.is_none(),
-                column.usual.is_some(),
-            );
+            *body += &self.value(cell, self.may_hold_spaces(at), is_named);
             body.push(self.separator);
         }
         body.pop();
@@ -257,9 +256,8 @@ impl<'a> Scheme<'a> {
                 };
                 *rest = value;
             }
-            let is_free =
-                at + 1 == self.columns.len() && column.usual.is_none() && self.separator == ' ';
-            cells.push(lines::take_value(rest, |c| c == '\n' || c == self.separator && !is_free)?);
+            let runs_on = self.may_hold_spaces(at);
+            cells.push(lines::take_value(rest, |c| c == '\n' || c == self.separator && !runs_on)?);
             take(rest, self.separator);
         }
         (take(rest, '\n') || rest.is_empty()).then_some(cells)

@@ -30,7 +30,7 @@ pub fn are_names<T: AsRef<str>>(cells: &[T]) -> bool {
 }
 
 /// Whether the header differs from its rows, as a first row of data would not.
-pub fn heads(table: &Table) -> bool {
+pub fn differs_from_rows(table: &Table) -> bool {
     let rows = table.row_count().min(COMPARED_ROWS);
     table.header().cells().enumerate().all(|(column, name)| {
         let echoes = table.rows().take(rows).filter(|row| row.cell(column) == name).count();

@@ -57,16 +57,18 @@ impl Sheet {
     /// Whether the text is these tables and little else.
     fn explains(&self, lines: Lines) -> bool {
         let (first, rows) = (&self.tables[0], self.row_count());
-        let telling = |at| lines.iter(at).filter(|it| it.contains(char::is_alphanumeric)).count();
+        let worded = |at| lines.iter(at).filter(|it| it.contains(char::is_alphanumeric)).count();
         let (mut next, mut asides) = (first.header().lines().start, 0);
         for record in
             self.tables.iter().flat_map(|it| std::iter::once(it.header()).chain(it.rows()))
         {
-            asides += telling(next..record.lines().start);
+            asides += worded(next..record.lines().start);
             next = record.lines().end;
         }
-        asides += telling(next..lines.count);
-        rows >= FEWEST_ROWS && asides <= 1 + rows / ROWS_PER_ASIDE && header::heads(first)
+        asides += worded(next..lines.count);
+        rows >= FEWEST_ROWS
+            && asides <= 1 + rows / ROWS_PER_ASIDE
+            && header::differs_from_rows(first)
     }
 }
 
