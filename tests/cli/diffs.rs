@@ -194,3 +194,15 @@ fn a_cut_patch_says_so_however_large_its_hunks() {
         assert_shows(&Sandbox::new().text(&["-b", budget], &input), ["no longer a patch"]);
     }
 }
+
+#[test]
+fn renames_that_a_budget_leaves_out_are_not_called_generated() {
+    let rename = |n: usize| {
+        format!(
+            "diff --git a/old/step{n}.rs b/new/step{n}.rs\nsimilarity index 100%\n\
+             rename from old/step{n}.rs\nrename to new/step{n}.rs\n"
+        )
+    };
+    let output = Sandbox::new().text(&["-b", "400"], (0..12).map(rename).collect::<String>());
+    assert_shows(&output, ["of 48 lines omitted", "new/step11.rs (renamed from old/step11.rs)"]);
+}

@@ -129,10 +129,9 @@ impl Draft for Outline<'_> {
 
     fn render(&self, kept: &[bool]) -> Digest {
         let parts = &self.patch.parts;
-        let only_bulk = parts
-            .iter()
-            .zip(kept)
-            .all(|(part, &kept)| kept || part.is_bulk || part.kind == Kind::Header);
+        // A header with hunks goes only with them, so they say whether it is bulk.
+        let only_bulk =
+            (0..parts.len()).all(|at| kept[at] || parts[at].is_bulk || self.patch.has_hunks(at));
         let (mut body, mut next) = (String::new(), 0);
         for (at, part) in parts.iter().enumerate().filter(|&(at, _)| kept[at]) {
             let is_shown = self.is_shown(at, kept);
