@@ -523,3 +523,14 @@ fn a_large_document_still_gives_single_records_and_true_counts() {
         output.lines().filter(|line| line.contains(" K") && !line.contains("in all")).count();
     assert!(shown > 3000 && hidden.parse() == Ok(20_000 - shown), "{shown} shown, {hidden} hidden");
 }
+
+#[test]
+fn findings_with_a_line_number_and_a_severity_are_no_log() {
+    let mut rng = Rng::with_seed(8);
+    let names: Vec<String> = (0..400).map(|_| (0..9).map(|_| rng.lowercase()).collect()).collect();
+    for key in ["line", "msg"] {
+        let finding = |(at, name): (usize, &String)| json!({key: at * 37 % 900, "severity": "low", "title": format!("{name} is never read")});
+        let findings: Value = names.iter().enumerate().map(finding).collect();
+        assert_shows(&Sandbox::new().text(&[], pretty(&findings)), &names);
+    }
+}

@@ -14,6 +14,15 @@ const COUNTERS: usize = 3;
 /// With this many measurements a record is a status report, which may also name its host or state.
 const MANY_MEASURES: usize = 16;
 
+// Values cannot tell a score from a price, nor a message from a title, so these go by the last word
+// of a key. Each is a convention that many programs share, and no one tool's own name belongs here.
+/// Search engines and vector stores, where the greatest is best...
+const SCORE_KEYS: [&str; 3] = ["score", "relevance", "similarity"];
+/// ...or the least.
+const RANK_KEYS: [&str; 1] = ["rank"];
+/// Logging libraries, and the container runtimes and log shippers that wrap their lines.
+const MESSAGE_KEYS: [&str; 3] = ["message", "msg", "log"];
+
 #[derive(Clone, Copy)]
 pub enum Signal {
     /// Results with a score, or with a rank or distance, where the least is best.
@@ -45,14 +54,15 @@ impl Signal {
         let ranks = |field: &Sampled| field.is_numeric() && field.varies();
         // Results hold text. Among bare numbers a score is one more measurement.
         if fields.iter().any(|field| field.varies() && !field.is_numeric()) {
-            if let Some(field) = named(&["score", "relevance", "similarity"], ranks) {
+            if let Some(field) = named(&SCORE_KEYS, ranks) {
                 return Some(Self::Ranked { field, least_first: false });
             }
-            if let Some(field) = named(&["rank"], ranks) {
+            if let Some(field) = named(&RANK_KEYS, ranks) {
                 return Some(Self::Ranked { field, least_first: true });
             }
         }
-        let message = named(&["message", "msg", "log", "line", "payload"], |it| it.repeats())?;
+        // All numbers have one shape, so they would always seem to repeat.
+        let message = named(&MESSAGE_KEYS, |field| field.repeats() && !field.is_numeric())?;
         let level = find(&|field| level::is_key(&field.name) || level::is_key(&field.last_word()));
         (records.count >= FEWEST && time.or(level).is_some()).then_some(Self::Log { message })
     }
