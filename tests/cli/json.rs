@@ -534,3 +534,11 @@ fn findings_with_a_line_number_and_a_severity_are_no_log() {
         assert_shows(&Sandbox::new().text(&[], pretty(&findings)), &names);
     }
 }
+
+#[test]
+fn a_series_whose_times_are_falling_numbers_is_told_forwards() {
+    let point =
+        |at: usize| json!({"t": 9000 - at, "load": at % 2 + if at < 100 { 70 } else { 10 }});
+    let output = Sandbox::new().text(&[], pretty(&(0..900).map(point).collect::<Value>()));
+    assert_shows(&output, ["first 11, last 70", "steps from 10 to 71 at 8901"]);
+}

@@ -20,6 +20,7 @@ pub use grain::Grain;
 pub use labels::is_filler;
 pub use rank::{Picks, is_odd_one_out};
 pub use row::{Field, Row};
+use sampled::Direction;
 pub use sampled::{Sampled, sample};
 use series::Series;
 pub use signal::{FEWEST, SHORTEST_SERIES, Signal};
@@ -81,7 +82,7 @@ impl<'a> Records<'a> {
         let Some(Signal::Series { time: Some(time) }) = self.signal() else {
             return self.count - 1;
         };
-        let runs_back = self.sampled()[time].times().is_some_and(|times| !times.is_sorted());
+        let runs_back = self.sampled()[time].direction() == Some(Direction::NewestFirst);
         if runs_back { 0 } else { self.count - 1 }
     }
 

@@ -104,21 +104,37 @@ impl<'a> Sampled<'a> {
         })
     }
 
-    /// Whether the values are times that run one way. Under a name that says so, any numbers do.
     pub fn is_timeline(&self) -> bool {
-        fn runs<T: PartialOrd>(times: &[T]) -> bool {
-            times.is_sorted() || times.iter().rev().is_sorted()
+        self.direction().is_some()
+    }
+
+    /// The way that the values run, if they are times that run one way. Under a key that by
+    /// convention holds times, any numbers are times.
+    pub(super) fn direction(&self) -> Option<Direction> {
+        if !self.varies() {
+            return None;
         }
-        let numbers = || {
-            matches!(&*self.last_word(), "time" | "timestamp" | "ts" | "t" | "date")
-                .then_some(())?;
-            self.values.iter().map(|value| as_number(value)).collect::<Option<Vec<f64>>>()
-        };
-        self.varies()
-            && match self.times() {
-                Some(times) => runs(&times),
-                None => numbers().is_some_and(|numbers| runs(&numbers)),
-            }
+        if let Some(times) = self.times() {
+            return Direction::of(&times);
+        }
+        matches!(&*self.last_word(), "time" | "timestamp" | "ts" | "t" | "date").then_some(())?;
+        let numbers: Option<Vec<f64>> = self.values.iter().map(|value| as_number(value)).collect();
+        Direction::of(&numbers?)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Direction {
+    OldestFirst,
+    NewestFirst,
+}
+
+impl Direction {
+    fn of<T: PartialOrd>(times: &[T]) -> Option<Self> {
+        match times.is_sorted() {
+            true => Some(Self::OldestFirst),
+            false => times.iter().rev().is_sorted().then_some(Self::NewestFirst),
+        }
     }
 }
 
