@@ -253,3 +253,17 @@ fn a_large_table_still_gives_single_rows() {
         assert_shows(&output, ["\nORD-75000,", "of 15000 rows"]);
     }
 }
+
+#[test]
+fn a_failure_in_place_of_a_number_stays() {
+    let millis = |at: usize| {
+        if at == 1234 { "failed".to_owned() } else { (100 + at * 37 % 101).to_string() }
+    };
+    let rows = |first: fn(usize) -> String| {
+        (0..3000).map(|at| format!("{},{}\n", first(at), millis(at))).collect::<String>()
+    };
+    let series = Sandbox::new().text(&[], format!("time,millis\n{}", rows(stamp)));
+    assert_shows(&series, ["rows omitted", &format!("{},failed", stamp(1234))]);
+    let jobs = format!("job,millis\n{}", rows(|at| format!("job-{at}")));
+    assert_shows(&Sandbox::new().text(&["-b", "300"], jobs), ["job-1234,failed"]);
+}

@@ -94,13 +94,22 @@ pub fn picks(records: &Records) -> Picks {
             continue;
         }
         rarities(records, field, column, &mut picks);
-        match signal {
-            Some(Signal::Series { time }) if time == Some(field) => {}
+        let is_measured = match signal {
+            Some(Signal::Series { time }) if time == Some(field) => continue,
             Some(Signal::Series { .. }) if records.series()[field].is_some() => {
                 extremes_and_changes(records, field, sample, &mut picks);
+                true
             }
-            _ if column.measure().is_some() => outliers(records, field, &mut picks),
-            _ => alarms(records, field, signal, &mut picks),
+            _ if column.measure().is_some() => {
+                outliers(records, field, &mut picks);
+                true
+            }
+            _ => false,
+        };
+        // A word such as `failed` may stand in place of a number.
+        let is_all_numbers = is_measured && column.range().is_some();
+        if !is_all_numbers {
+            alarms(records, field, is_measured, &mut picks);
         }
     }
     match signal {
@@ -161,11 +170,15 @@ fn rarities(records: &Records, field: usize, column: &Column<usize>, picks: &mut
     }
 }
 
-fn alarms(records: &Records, field: usize, signal: Option<Signal>, picks: &mut Picks) {
-    // A field that is named for a failure tells of one wherever it holds anything.
-    let holds_errors = severity::of(&records.sampled()[field].last_word()) >= Severity::Error;
+/// Raises the rows whose words in this field tell of trouble.
+fn alarms(records: &Records, field: usize, is_measured: bool, picks: &mut Picks) {
+    // A field that is named for a failure tells of one wherever it holds anything, unless it counts them.
+    let holds_errors =
+        !is_measured && severity::of(&records.sampled()[field].last_word()) >= Severity::Error;
+    let signal = records.signal();
     let severity = |value: &str| match value {
         "" | "null" | "false" | "0" | "[]" | "{}" | "-" | "<none>" => Severity::Routine,
+        _ if is_measured && as_number(value).is_some() => Severity::Routine,
         _ if holds_errors => Severity::Error,
         // A word deep in a long text says little about the record.
         _ => severity::of(value.span(..200)),
