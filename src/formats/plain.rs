@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::{Document, Sample, alarm_merit};
 use crate::select::{Draft, Excerpt, Focus, Merit, Need, Unit};
 use crate::signals::shape;
-use crate::text::Slice;
+use crate::text::{self, Slice};
 
 /// The size of the answer to a query when there is no budget.
 pub const QUERY_ALLOWANCE: usize = 2000;
@@ -43,8 +43,9 @@ pub fn in_parts<'a>(text: &'a str, part: usize, focus: &Focus) -> Excerpt<'a> {
     let (mut excerpt, mut start) = (Excerpt::new(text), 0);
     for line in lines() {
         let is_odd = || is_repetitive && counts[&shape::of(line)] == 1;
-        let merit =
-            alarm_merit(line).or_else(|| is_odd().then_some(Merit::Odd)).unwrap_or_default();
+        let merit = alarm_merit(&text::strip_ansi(line))
+            .or_else(|| is_odd().then_some(Merit::Odd))
+            .unwrap_or_default();
         let need = if focus.pins(line) { Need::Pinned } else { Need::Spare };
         let end = start + line.len();
         while start < end {

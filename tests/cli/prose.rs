@@ -143,3 +143,14 @@ fn a_row_of_a_long_table_comes_with_its_header() {
     let output = Sandbox::new().text(&["--format", "prose", "-b", "150", "-q", "depot311"], input);
     assert_shows(&output, ["| Depot | Crates |", "| depot311 | 2177 |"]);
 }
+
+#[test]
+fn a_coloured_failure_stays_in_plain_text() {
+    let input = [&filler(40), "\x1b[31mFAILED\x1b[0m to open the ledger\n", &filler(40)].concat();
+    let mut rng = fastrand::Rng::with_seed(2);
+    // A word of its own on each line, so that the failure is not the only odd one.
+    let mut word = || (0..6).map(|_| rng.lowercase()).collect::<String>();
+    let input: String = input.lines().map(|line| format!("{line} {}\n", word())).collect();
+    let output = Sandbox::new().text(&["--format", "text", "-b", "200"], input);
+    assert_shows(&output, ["to open the ledger"]);
+}
