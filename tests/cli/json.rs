@@ -542,3 +542,20 @@ fn a_series_whose_times_are_falling_numbers_is_told_forwards() {
     let output = Sandbox::new().text(&[], pretty(&(0..900).map(point).collect::<Value>()));
     assert_shows(&output, ["first 11, last 70", "steps from 10 to 71 at 8901"]);
 }
+
+#[test]
+fn a_failure_beside_an_escape_stays() {
+    let (mut rng, sandbox) = (Rng::with_seed(4), Sandbox::new());
+    let mut word = || (0..9).map(|_| rng.lowercase()).collect::<String>();
+    let notes: Vec<String> = (0..300).map(|_| format!("{} {}", word(), word())).collect();
+    for failure in
+        ["ledger failed\n", "ledger\nERROR", "ledger \"failed\"", "ledger \x1b[31mFAILED"]
+    {
+        let mut notes = notes.clone();
+        notes[170] = format!("{} {failure}", notes[170]);
+        let records: Value = notes.iter().map(|note| json!({"note": note})).collect();
+        for input in [records, json!({"notes": notes.join(" ")})] {
+            assert_shows(&sandbox.text(&["-b", "300"], pretty(&input)), ["ledger"]);
+        }
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::cells::Cells;
 use super::grid::Grid;
-use super::syntax::{Kind, LONGEST_TUPLE};
+use super::syntax::{Kind, LONGEST_TUPLE, spaced};
 use super::table::is_bulky;
 use super::tape::Value;
 use crate::formats::records::{self, Records};
@@ -83,6 +83,6 @@ impl<'a> Collection<'a> {
         let cell = move |row: usize, field: usize| {
             self.cells[field].get(row).filter(|cell| !is_bulky(*cell)).map(Value::content)
         };
-        Records::new(self.names.clone(), self.cells[0].len(), cell)
+        Records::new(self.names.clone(), self.cells[0].len(), cell).worded_by(spaced)
     }
 }

@@ -10,7 +10,7 @@ use super::cells::Cells;
 use super::collection::Collection;
 use super::piece::{self, Piece, Shape};
 use super::plan::{self, Plan};
-use super::syntax::char_length;
+use super::syntax::{char_length, spaced};
 use super::tape::Value;
 use crate::formats::records::{self, Grain, SHORTEST_SERIES, Signal};
 use crate::select::{Focus, Merit, Need, Unit};
@@ -149,7 +149,8 @@ impl<'a, 'c> Outline<'a, 'c> {
 
     /// The claim of a text that tells of a failure.
     fn alarm(&mut self, text: &str) -> Option<Unit> {
-        (severity::of(text) >= Severity::Error).then(|| match self.alarms.insert(shape::of(text)) {
+        let is_failure = severity::of(&spaced(text)) >= Severity::Error;
+        is_failure.then(|| match self.alarms.insert(shape::of(text)) {
             true => Unit::new(Need::Wanted, Merit::Failure),
             false => Unit::new(Need::Spare, Merit::Context),
         })

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::parse::literal_length;
-use crate::text::Slice;
+use crate::text::{self, Slice};
 
 /// Opens a table, after its bracket and count.
 pub const ROWS: &str = "rows,";
@@ -107,7 +107,7 @@ pub fn is_bare_key(key: &str) -> bool {
 /// Whether a key says that its value is an id or a name, which always appears whole.
 pub fn is_naming(key: &str) -> bool {
     let names = ["id", "name", "login", "title", "sha", "arn", "digest", "version", "image"];
-    crate::text::ends_in(key.as_bytes(), &names)
+    text::ends_in(key.as_bytes(), &names)
 }
 
 /// The parts of a dotted path that may stand for it, shortest first.
@@ -170,6 +170,26 @@ pub fn unescape(content: &str) -> Cow<'_, str> {
     let quoted = format!("\"{content}\"");
     let mut reader = serde_json::Deserializer::from_str(&quoted);
     serde::Deserializer::deserialize_bytes(&mut reader, Lossy).map_or(content.into(), Cow::Owned)
+}
+
+/// JSON text as its words are read: without colour codes, and with a space for each other escape,
+/// which would run into the word beside it. A backslash stays, as it may be part of a path.
+pub fn spaced(json: &str) -> Cow<'_, str> {
+    if !json.contains('\\') {
+        return Cow::Borrowed(json);
+    }
+    let (mut spaced, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(at) = rest.find('\\') {
+        let end = at + char_length(rest.span(at..));
+        let meaning = match rest.span(at..end) {
+            "\\\\" => "\\",
+            "\\u001b" | "\\u001B" => "\x1b",
+            _ => " ",
+        };
+        spaced.extend([rest.span(..at), meaning]);
+        rest = rest.span(end..);
+    }
+    text::strip_ansi(&(spaced + rest)).into_owned().into()
 }
 
 /// The text as a JSON string.

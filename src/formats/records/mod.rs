@@ -13,6 +13,7 @@ mod series;
 mod signal;
 mod summary;
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use crate::mine::column::Column;
@@ -34,6 +35,8 @@ pub struct Records<'a> {
     names: Vec<String>,
     count: usize,
     cell: Cell<'a>,
+    /// Makes a value ready to be searched for alarming words.
+    words: fn(&str) -> Cow<str>,
     columns: OnceCell<Vec<Column<usize>>>,
     sampled: OnceCell<Vec<Sampled<'a>>>,
     signal: OnceCell<Option<Signal>>,
@@ -50,7 +53,22 @@ impl<'a> Records<'a> {
         cell: impl Fn(usize, usize) -> Option<&'a str> + 'a,
     ) -> Self {
         let (columns, sampled, signal, series) = Default::default();
-        Self { names, count, cell: Box::new(cell), columns, sampled, signal, series }
+        Self {
+            names,
+            count,
+            cell: Box::new(cell),
+            words: |value| value.into(),
+            columns,
+            sampled,
+            signal,
+            series,
+        }
+    }
+
+    /// For a format whose values have escapes, which `words` takes out.
+    #[must_use]
+    pub fn worded_by(self, words: fn(&str) -> Cow<str>) -> Self {
+        Self { words, ..self }
     }
 
     /// The sign that most records can go unread, if there is one. It reads only the rows of

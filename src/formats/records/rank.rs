@@ -181,7 +181,7 @@ fn alarms(records: &Records, field: usize, is_measured: bool, picks: &mut Picks)
         _ if is_measured && as_number(value).is_some() => Severity::Routine,
         _ if holds_errors => Severity::Error,
         // A word deep in a long text says little about the record.
-        _ => severity::of(value.span(..200)),
+        _ => severity::of(&(records.words)(value.span(..200))),
     };
     let mut kinds = Tally::default();
     for (row, value) in records.values(field) {
