@@ -189,7 +189,11 @@ pub fn spaced(json: &str) -> Cow<'_, str> {
         spaced.extend([rest.span(..at), meaning]);
         rest = rest.span(end..);
     }
-    text::strip_ansi(&(spaced + rest)).into_owned().into()
+    spaced += rest;
+    match text::strip_ansi(&spaced) {
+        Cow::Owned(uncoloured) => uncoloured.into(),
+        Cow::Borrowed(_) => spaced.into(),
+    }
 }
 
 /// The text as a JSON string.

@@ -15,7 +15,7 @@ const OPENING: usize = 32 << 10;
 /// ...nor in this many stretches that match the query or `--keep` best.
 const MATCHES: usize = 200;
 
-/// Where in a text each record is offered by itself (fine), and where several may be joined (coarse).
+/// Where a text is fine, with a unit for each record, and where it is coarse, with several joined.
 pub struct Grain {
     /// The bytes in which nothing is joined, in order.
     fine: Vec<Range<usize>>,

@@ -172,7 +172,7 @@ fn rarities(records: &Records, field: usize, column: &Column<usize>, picks: &mut
 
 /// Raises the rows whose words in this field tell of trouble.
 fn alarms(records: &Records, field: usize, is_measured: bool, picks: &mut Picks) {
-    // A field that is named for a failure tells of one wherever it holds anything, unless it counts them.
+    // A field that is named for a failure, and is no count, tells of one wherever it is filled.
     let holds_errors =
         !is_measured && severity::of(&records.sampled()[field].last_word()) >= Severity::Error;
     let signal = records.signal();
