@@ -122,6 +122,18 @@ pub fn ends_in(key: &[u8], names: &[&str]) -> bool {
         .any(|name| tail(name).is_some_and(|tail| tail.eq_ignore_ascii_case(name.as_bytes())))
 }
 
+/// Where the first `quote` is that no backslash escapes.
+pub fn closing_quote(bytes: &[u8], quote: u8) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += memchr::memchr2(quote, b'\\', bytes.get(at..)?)?;
+        if bytes[at] == quote {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
 /// Finds the line that holds a byte offset.
 pub struct LineIndex {
     /// Where each line starts, then the end of the text.

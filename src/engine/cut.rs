@@ -49,7 +49,7 @@ pub struct Cutter<'a> {
 /// The digest that a format makes of its own accord, and the draft behind it.
 pub struct Own<'a> {
     draft: Box<dyn Draft + 'a>,
-    cut: Option<Cut>,
+    pub cut: Option<Cut>,
 }
 
 impl<'a> Cutter<'a> {

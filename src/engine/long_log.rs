@@ -21,7 +21,7 @@ use crate::{Format, Options, Store, tokens};
 /// store waits for the disk.
 const BACKLOG: usize = 14;
 /// The miner gets this many bytes at a time: several blocks, so that it can work on two at once.
-const BATCH: usize = 6 << 20;
+const BATCH: usize = 12 << 20;
 /// Once a line is this long, its rest is counted and not held.
 const LINE_LIMIT: usize = 4 << 20;
 

@@ -8,10 +8,9 @@ use std::thread;
 use anyhow::Result;
 
 use super::Report;
-use super::cut::{Cut, Cutter, FOLDING_PAYS, OMISSION_PAYS, Size};
+use super::cut::{Cut, Cutter, FOLDING_PAYS, OMISSION_PAYS};
 use super::form::{self, Form, Forms};
 use super::parts::Parts;
-use crate::formats::log;
 use crate::select::{Heading, MayOmit};
 use crate::sniff::{self, Part};
 use crate::store::{Entry, sha256};
@@ -21,8 +20,10 @@ use crate::{Format, Options, Store, marker, text, tokens};
 const SMALL: usize = 3000;
 /// For an input of fewer bytes, a second thread costs more than it saves.
 const THREAD_PAYS: usize = 8 * 1024;
-/// A log's digest nearly always beats a table of this many tokens, so that is written only if needed.
-const LARGE_TABLE: usize = 3000;
+/// From this many tokens on, a log's lossless table is written only if its digest might not beat it.
+const LONG_LOG: usize = 9000;
+/// Few tables take less than one in this many of their log's tokens.
+const BEST_TABLE: usize = 3;
 
 /// The output for this input, unless that is the input itself, and the report on it.
 pub fn shorten(
@@ -66,7 +67,7 @@ type Name<'f, 'n> = &'f (dyn Fn() -> &'n str + Sync);
 
 /// What an input can become.
 struct Outcome {
-    /// `None` if the cut is sure to beat it, and so it was not written.
+    /// `None` if it was not worth writing beside the cut.
     whole: Option<Form>,
     cut: Option<Cut>,
 }
@@ -140,16 +141,16 @@ impl Job<'_> {
         let is_large = || *tokens_in >= SMALL;
         // A large log always gets a digest, which needs the original's name.
         let log_name = || name.filter(|_| may_cut_content && sniffed.is_log() && is_large());
-        let large_table = LazyLock::new(|| {
-            log_name().filter(|_| options.budget.is_none() && options.focus.baseline.is_none())?;
-            Some(log::least_tokens(text).min(*tokens_in)).filter(|&least| least >= LARGE_TABLE)
-        });
+        let is_long_log = || {
+            let is_plain_call = options.budget.is_none() && options.focus.baseline.is_none();
+            is_plain_call && log_name().is_some() && *tokens_in >= LONG_LOG
+        };
         let help = || {
             LazyLock::force(&tokens_in);
             if let Some(name) = log_name() {
                 name();
             }
-            large_table.is_none().then(re_encode)?
+            (!is_long_log()).then(re_encode)?
         };
         thread::scope(|scope| {
             let spawn = || thread::Builder::new().spawn_scoped(scope, help);
@@ -175,20 +176,13 @@ impl Job<'_> {
             };
             // A long text is seldom small, so its digest is begun before its tokens are counted.
             let is_begun = may_cut_content && (text.len() >= 2 * THREAD_PAYS || is_large());
-            let own = name.filter(|_| is_begun).and_then(|_| cutter.own());
+            let mut own = name.filter(|_| is_begun).and_then(|_| cutter.own());
             self.report.tokens_in = *tokens_in;
-            if let Some(least) = *large_table {
-                let cut =
-                    cutter.choose(own, Size { whole: *tokens_in, budget: None, is_over: false });
-                let beats = |cut: &Cut, tokens: usize| cut.tokens + OMISSION_PAYS <= tokens;
-                if cut.as_ref().is_some_and(|cut| beats(cut, least)) {
-                    return Outcome { whole: None, cut };
-                }
-                let whole = re_encode().unwrap_or_default().least(*tokens_in, None);
-                return Outcome {
-                    cut: cut.filter(|cut| beats(cut, whole.tokens)),
-                    whole: Some(whole),
-                };
+            let beats_table = |cut: &mut Cut| {
+                is_long_log() && cut.tokens + OMISSION_PAYS <= *tokens_in / BEST_TABLE
+            };
+            if let Some(cut) = own.as_mut().and_then(|own| own.cut.take_if(beats_table)) {
+                return Outcome { whole: None, cut: Some(cut) };
             }
             let forms = re_encode().or_else(|| second?.join().ok()?).unwrap_or_default();
             self.report.minify_saved = forms.minify_saved(*tokens_in);

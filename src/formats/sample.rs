@@ -39,6 +39,24 @@ impl<'a> Sample<'a> {
         self.layout.get_or_init(|| Layout::timed(&self.lines))
     }
 
+    /// Whether any sampled line passes the test.
+    pub fn has(&self, test: impl Fn(&str) -> bool) -> bool {
+        self.lines.iter().any(|line| test(line))
+    }
+
+    /// Whether more than this share of the sampled lines pass the test. It stops once that is certain.
+    pub fn exceeds(&self, share: f32, test: impl Fn(&str) -> bool) -> bool {
+        let needed = (share * self.lines.len() as f32) as usize + 1;
+        let mut passed = 0;
+        for (at, line) in self.lines.iter().enumerate() {
+            if passed == needed || passed + self.lines.len() - at < needed {
+                break;
+            }
+            passed += usize::from(test(line));
+        }
+        passed == needed
+    }
+
     /// The share of the sampled lines that pass the test, from 0 to 1.
     pub fn share(&self, test: impl Fn(&str) -> bool) -> f32 {
         self.lines.iter().filter(|line| test(line)).count() as f32 / self.lines.len().max(1) as f32

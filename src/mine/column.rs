@@ -38,7 +38,7 @@ const GROUP_BYTES: usize = 60;
 pub struct Column<W> {
     count: usize,
     values: Vec<Value<W>>,
-    index: HashTable<(u64, u32)>,
+    index: HashTable<Indexed>,
     /// The index of the last value added, since values come in runs.
     last: usize,
     /// The values turned away since the table last made room.
@@ -52,6 +52,13 @@ pub struct Column<W> {
     sample: Vec<u8>,
     /// The earliest and the latest, while every value is a date or a time.
     times: Option<Box<[Spelled; 2]>>,
+}
+
+/// A value's place in the table. Its hash is here too, which spares most look-ups a second read.
+#[derive(Clone, Copy)]
+struct Indexed {
+    hash: u64,
+    at: usize,
 }
 
 struct Spelled {
@@ -140,12 +147,12 @@ impl<W> Column<W> {
             last.count += 1;
             return;
         }
-        if let Some(&(_, at)) = self.index.find(hash, |entry| entry.0 == hash) {
-            self.last = at as usize;
+        if let Some(&Indexed { at, .. }) = self.index.find(hash, |entry| entry.hash == hash) {
+            self.last = at;
             self.values[self.last].count += 1;
         } else if self.values.len() < limit.min(VALUE_LIMIT) {
             self.last = self.values.len();
-            self.index.insert_unique(hash, (hash, self.last as u32), |entry| entry.0);
+            self.index.insert_unique(hash, Indexed { hash, at: self.last }, |entry| entry.hash);
             let witness = if self.last < FEW && self.complete { witness() } else { None };
             let text = text::clip(value, VALUE_BYTES).into();
             self.values.push(Value { text, count: 1, hash, exact: self.complete, witness });
@@ -163,8 +170,9 @@ impl<W> Column<W> {
         self.values.sort_by_key(|value| std::cmp::Reverse(value.count));
         self.values.truncate(self.values.len().div_ceil(2));
         self.index.clear();
-        for (at, value) in (0..).zip(&self.values) {
-            self.index.insert_unique(value.hash, (value.hash, at), |entry| entry.0);
+        for (at, value) in self.values.iter().enumerate() {
+            self.index
+                .insert_unique(value.hash, Indexed { hash: value.hash, at }, |entry| entry.hash);
         }
     }
 
@@ -225,7 +233,7 @@ impl<W> Column<W> {
         }
         let read = |value: &Value<W>| Some((numbers.read(&value.text)?, value.count));
         let mut counted: Vec<(f64, usize)> = self.values.iter().filter_map(read).collect();
-        counted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        counted.sort_by(|(a, _), (b, _)| a.total_cmp(b));
         let mut seen = 0;
         let middle = counted.into_iter().find(|(_, count)| {
             seen += count;
@@ -251,7 +259,7 @@ impl<W> Column<W> {
         let quartile = |group: &[f64], nth: usize| group[(group.len() - 1) * nth / 4];
         let mut ranked: Vec<_> =
             names.values.iter().zip(&groups).filter(|(_, it)| it.len() >= ENOUGH).collect();
-        ranked.sort_by(|a, b| quartile(b.1, 2).total_cmp(&quartile(a.1, 2)));
+        ranked.sort_by(|(_, a), (_, b)| quartile(b, 2).total_cmp(&quartile(a, 2)));
         let ((_, high), (_, low)) = (ranked.first()?, ranked.last()?);
         let (highest, lowest) = (quartile(high, 2), quartile(low, 2));
         if lowest < 0.0 || highest < 2.0 * lowest || quartile(high, 1) <= quartile(low, 3) {
@@ -274,9 +282,9 @@ impl<W> Column<W> {
     /// How often a value came, unless that is not known.
     pub fn count_of(&self, text: &str) -> Option<usize> {
         let hash = FixedState::default().hash_one(text);
-        match self.index.find(hash, |entry| entry.0 == hash) {
-            Some(&(_, at)) => {
-                Some(&self.values[at as usize]).filter(|it| it.exact).map(|it| it.count)
+        match self.index.find(hash, |entry| entry.hash == hash) {
+            Some(&Indexed { at, .. }) => {
+                Some(&self.values[at]).filter(|it| it.exact).map(|it| it.count)
             }
             // A long value is remembered cut short.
             None => (self.complete && text.len() <= VALUE_BYTES).then_some(0),

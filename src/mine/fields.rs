@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use super::json::{self, Members};
 use crate::signals::{level, time};
-use crate::text::Slice;
+use crate::text::{Slice, closing_quote};
 
 /// The parts of the common and combined log formats.
 const ACCESS: [&str; 9] =
@@ -77,7 +77,7 @@ pub fn pairs(line: &str) -> impl Iterator<Item = Pair<'_>> {
             }
             let rest = &bytes[at..];
             let quoted = match rest {
-                [b'"', inside @ ..] => json::quoted_length(inside),
+                [b'"', inside @ ..] => closing_quote(inside, b'"'),
                 _ => None,
             };
             let value = match quoted {
@@ -118,7 +118,7 @@ fn bare_value(text: &str) -> &str {
 fn access(line: &str) -> Option<[Option<&str>; ACCESS.len()]> {
     fn quoted(text: &str) -> Option<(&str, &str)> {
         let inside = text.trim_start().strip_prefix('"')?;
-        let length = json::quoted_length(inside.as_bytes())?;
+        let length = closing_quote(inside.as_bytes(), b'"')?;
         Some((inside.span(..length), inside.span(length + 1..)))
     }
     fn word(text: &str) -> (&str, &str) {

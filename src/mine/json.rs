@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::text::Slice;
+use crate::text::{Slice, closing_quote};
 
 /// A key and a value that is no object. An array is one value.
 pub struct Member<'a> {
@@ -50,7 +50,7 @@ impl<'a> Members<'a> {
     }
 
     fn skip_string(&mut self) -> Option<()> {
-        self.at += quoted_length(&self.text.as_bytes()[self.at + 1..])? + 2;
+        self.at += closing_quote(&self.text.as_bytes()[self.at + 1..], b'"')? + 2;
         Some(())
     }
 
@@ -107,13 +107,6 @@ impl<'a> Iterator for Members<'a> {
 
 pub fn opens_object(text: &str) -> bool {
     matches!(text.as_bytes(), [b'{', b'"', ..] | [b'{', b' ', b'"', ..])
-}
-
-/// The length of the text up to the quote that closes it.
-pub fn quoted_length(text: &[u8]) -> Option<usize> {
-    let escaped =
-        |at: usize| text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
-    memchr::memchr_iter(b'"', text).find(|&at| !escaped(at))
 }
 
 /// A value without its quotes and escapes.

@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use super::scan::{mix, run_end};
+use super::classes::{self, FILLER, IN_NAME};
+use super::scan::mix;
 use super::{alarm, json};
 use crate::signals::level;
 use crate::signals::severity::Severity;
@@ -178,24 +179,6 @@ fn past_closers(bytes: &[u8], at: usize) -> usize {
     closed + bytes[closed..].iter().take_while(|byte| byte.is_ascii_whitespace()).count()
 }
 
-static IN_WORD: [bool; 256] = letters_and(b"0123456789._-");
-/// The bytes that start a word, a mark or the message.
-static MATTERS: [bool; 256] = letters_and(b"[]:|\"{");
-
-/// For each byte, whether it is a letter or one of these.
-const fn letters_and(mut others: &[u8]) -> [bool; 256] {
-    let (mut set, mut byte) = ([false; 256], 0_u8);
-    while byte.is_ascii() {
-        set[byte as usize] = byte.is_ascii_alphabetic();
-        byte += 1;
-    }
-    while let [other, rest @ ..] = others {
-        set[*other as usize] = true;
-        others = rest;
-    }
-    set
-}
-
 /// The places where a header could end, up to the first sign of the message: a quote, a brace,
 /// or two ordinary words in a row.
 fn marks(line: &str, with_levels: bool) -> impl Iterator<Item = (Mark, usize)> {
@@ -204,14 +187,13 @@ fn marks(line: &str, with_levels: bool) -> impl Iterator<Item = (Mark, usize)> {
     let (mut at, mut depth, mut plain_word_end) = (0, 0_usize, None);
     std::iter::from_fn(move || {
         loop {
-            let start =
-                at + header.get(at..)?.iter().position(|&byte| MATTERS[usize::from(byte)])?;
-            let byte = bytes[start];
+            let start = classes::run(header, at.min(header.len()), FILLER).end;
+            let byte = *header.get(start)?;
             at = start + 1;
             let spaced = bytes.get(at) == Some(&b' ');
             match byte {
                 b'a'..=b'z' | b'A'..=b'Z' => {
-                    at = run_end(bytes, at, |byte| IN_WORD[usize::from(byte)]);
+                    at = classes::run(bytes, at, IN_NAME).end;
                     let word = line.span(start..at);
                     if depth == 0
                         && bytes.get(at) == Some(&b' ')

@@ -7,6 +7,7 @@
 pub mod alarm;
 pub mod baseline;
 mod block;
+mod classes;
 pub mod column;
 mod fields;
 pub mod json;

@@ -23,10 +23,22 @@ const NOVELTY_BITS: f32 = 3.0;
 
 #[derive(Default)]
 pub struct Oddities {
-    /// How many lines had each shape, and the first of them.
-    shapes: HashMap<u64, (usize, Arc<Line>)>,
+    shapes: HashMap<u64, Seen>,
     bytes: usize,
     found: Vec<Oddity>,
+}
+
+/// The lines of one shape.
+struct Seen {
+    count: usize,
+    first: Arc<Line>,
+}
+
+/// The lines that have the same words.
+struct Sentence<'a> {
+    count: usize,
+    line: &'a Arc<Line>,
+    words: Vec<Word>,
 }
 
 pub struct Oddity {
@@ -47,11 +59,11 @@ struct Place {
 impl Oddities {
     pub fn add(&mut self, row: &Row) {
         let seen = self.shapes.entry(row.shape.words).or_insert_with(|| {
-            let line = row.remember();
-            self.bytes += line.size();
-            (0, line)
+            let first = row.remember();
+            self.bytes += first.size();
+            Seen { count: 0, first }
         });
-        seen.0 += 1;
+        seen.count += 1;
         if self.shapes.len() > SHAPE_LIMIT || self.bytes > BYTE_LIMIT {
             self.harvest();
             self.forget_rare();
@@ -67,29 +79,29 @@ impl Oddities {
     fn forget_rare(&mut self) {
         let mut least = 2;
         while self.shapes.len() > SHAPE_LIMIT / 2 || self.bytes > BYTE_LIMIT / 2 {
-            self.shapes.retain(|_, (count, _)| *count >= least);
-            self.bytes = self.shapes.values().map(|(_, line)| line.size()).sum();
+            self.shapes.retain(|_, seen| seen.count >= least);
+            self.bytes = self.shapes.values().map(|seen| seen.first.size()).sum();
             least *= 2;
         }
     }
 
     fn harvest(&mut self) {
-        let counts = || self.shapes.values().map(|(count, _)| *count);
+        let counts = || self.shapes.values().map(|seen| seen.count);
         if counts().all(|count| count == 1) || counts().all(|count| count > 1) {
             return;
         }
         // Shapes that differ only in punctuation are one sentence.
-        let mut sentences: HashMap<u64, (usize, &Arc<Line>, Vec<Word>)> = HashMap::default();
-        for (count, line) in self.shapes.values() {
+        let mut sentences: HashMap<u64, Sentence> = HashMap::default();
+        for Seen { count, first: line } in self.shapes.values() {
             let mut words = Vec::with_capacity(USUAL_WORDS);
             words.extend(words_of(line));
             let sentence = words.iter().fold(0, |sum, word| sum ^ word.placed);
-            sentences.entry(sentence).or_insert((0, line, words)).0 += count;
+            sentences.entry(sentence).or_insert(Sentence { count: 0, line, words }).count += count;
         }
         let (mut places, mut uses) =
             (HashMap::<u64, Place>::default(), HashMap::<u64, usize>::default());
-        places.reserve(sentences.values().map(|(_, _, words)| words.len()).sum());
-        for (sentence, &(count, _, ref words)) in &sentences {
+        places.reserve(sentences.values().map(|sentence| sentence.words.len()).sum());
+        for (sentence, &Sentence { count, ref words, .. }) in &sentences {
             for word in words {
                 let place = places.entry(sentence ^ word.placed ^ word.place).or_default();
                 *place =
@@ -97,7 +109,8 @@ impl Oddities {
                 *uses.entry(word.hash).or_default() += count;
             }
         }
-        for (sentence, (_, line, words)) in sentences.iter().filter(|(_, (count, ..))| *count == 1)
+        for (sentence, Sentence { line, words, .. }) in
+            sentences.iter().filter(|(_, it)| it.count == 1)
         {
             let surprises = words.iter().filter_map(|word| {
                 let Place { variants, commonest } = places[&(sentence ^ word.placed ^ word.place)];
@@ -105,7 +118,7 @@ impl Oddities {
                 let odds = commonest as f32 / (variants - 1).pow(2).max(1) as f32;
                 (variants > 1 && odds >= 2.0).then(|| (odds.log2() + novelty, word.offset))
             });
-            if let Some((surprise, offset)) = surprises.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            if let Some((surprise, offset)) = surprises.max_by(|(a, _), (b, _)| a.total_cmp(b)) {
                 self.found.push(Oddity { line: Arc::clone(line), offset, surprise });
             }
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::fast::FixedState;
 
-use super::json::quoted_length;
+use super::classes::{self, DIGIT, IN_WORD, JOINER, LETTER, SLASH, WIDE};
 use super::layout::Prefix;
 use crate::signals::time::{self, Stamp};
 use crate::signals::{level, shape};
@@ -65,45 +65,6 @@ pub fn mix(hash: u64, value: u64) -> u64 {
     mixed ^ mixed >> 29
 }
 
-const LETTER: u8 = 1;
-const DIGIT: u8 = 2;
-/// Punctuation that belongs to a word.
-const JOINER: u8 = 4;
-const SLASH: u8 = 8;
-/// Starts a character of three or four bytes: the scripts that are written without spaces.
-const WIDE: u8 = 16;
-const IN_WORD: u8 = LETTER | DIGIT | JOINER | SLASH;
-
-static CLASSES: [u8; 256] = {
-    let mut classes = [0; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        classes[byte] = match byte as u8 {
-            b'a'..=b'z' | b'A'..=b'Z' | 0x80..=0xdf => LETTER,
-            b'0'..=b'9' => DIGIT,
-            b'_' | b'.' | b'-' | b'@' | b'+' | b'%' | b'~' | b'$' | b'#' | b'*' | b'!' | b'?'
-            | b'^' => JOINER,
-            b'/' => SLASH,
-            0xe0.. => WIDE,
-            _ => 0,
-        };
-        byte += 1;
-    }
-    classes
-};
-
-/// The end of the bytes from `at` on that pass the test. Their bounds are checked eight at a time.
-#[inline(always)]
-pub fn run_end(bytes: &[u8], mut at: usize, mut test: impl FnMut(u8) -> bool) -> usize {
-    while let Some(eight) = bytes[at..].first_chunk::<8>() {
-        match eight.iter().position(|&byte| !test(byte)) {
-            Some(length) => return at + length,
-            None => at += 8,
-        }
-    }
-    at + bytes[at..].iter().take_while(|&&byte| test(byte)).count()
-}
-
 /// Appends the line's cells. Its message starts at `header_end`.
 pub fn scan(
     line: &str,
@@ -150,7 +111,7 @@ struct Scanner<'a> {
 impl Scanner<'_> {
     fn run(&mut self, mut at: usize) {
         while let Some(&byte) = self.bytes.get(at) {
-            let class = CLASSES[usize::from(byte)];
+            let class = classes::of(byte);
             at = if at == self.time.start {
                 self.push(self.time.clone(), Role::Time, 0, true)
             } else if self.cells.len() - self.first >= CELL_LIMIT {
@@ -161,7 +122,7 @@ impl Scanner<'_> {
                 let is_spaced = self.bytes.get(end) == Some(&b' ') && end != self.time.start;
                 let has_room = self.cells.len() - self.first < CELL_LIMIT;
                 if is_spaced && has_room { self.spaces(end) } else { end }
-            } else if class == WIDE {
+            } else if class & WIDE != 0 {
                 let length = self.bytes[at..].iter().take_while(|byte| !byte.is_ascii()).count();
                 self.cell(at..at + length, LETTER)
             } else {
@@ -178,7 +139,7 @@ impl Scanner<'_> {
 
     fn is_full_stop(&self, at: usize) -> bool {
         self.bytes[at] == b'.'
-            && self.bytes.get(at + 1).is_none_or(|&next| CLASSES[usize::from(next)] & IN_WORD == 0)
+            && self.bytes.get(at + 1).is_none_or(|&next| classes::of(next) & IN_WORD == 0)
     }
 
     #[inline]
@@ -222,7 +183,7 @@ impl Scanner<'_> {
 
     /// Quoted text is one value, unless it has spaces: then it is a message, and is read on.
     fn quoted(&mut self, start: usize) -> usize {
-        let Some(length) = quoted_length(&self.bytes[start..]) else {
+        let Some(length) = text::closing_quote(&self.bytes[start..], b'"') else {
             return start;
         };
         let (end, text) = (start + length, self.line.span(start..start + length));
@@ -261,11 +222,8 @@ impl Scanner<'_> {
         let bytes = &self.bytes[..self.limit(start)];
         let (mut end, mut seen) = (start, 0);
         loop {
-            end = run_end(bytes, end, |byte| {
-                let class = CLASSES[usize::from(byte)] & IN_WORD;
-                seen |= class;
-                class != 0
-            });
+            let run = classes::run(bytes, end, IN_WORD);
+            (end, seen) = (run.end, seen | run.classes & IN_WORD);
             match bytes[end..] {
                 [b':', b'/', b'/', ..] => return self.path(start),
                 // A host and its port, a time, or an address.
@@ -399,10 +357,7 @@ impl Scanner<'_> {
             if gap == 0 || !rest[gap..].starts_with(opening) {
                 break;
             }
-            let length = rest[gap..]
-                .iter()
-                .take_while(|&&byte| CLASSES[usize::from(byte)] & IN_WORD != 0)
-                .count();
+            let length = classes::run(rest, gap, IN_WORD).end - gap;
             if skeleton(self.line.span(last + gap..last + gap + length)) != cell.skeleton {
                 break;
             }

@@ -55,7 +55,7 @@ impl Sought {
         let Some(query) = &focus.query else { return };
         let hits = query.hits(&without_time(row));
         self.collection.add(&hits);
-        let terms: Vec<usize> = hits.counts.iter().map(|&(term, _)| term).collect();
+        let terms: Vec<usize> = hits.found.iter().map(|hit| hit.term).collect();
         if !terms.is_empty()
             && (self.matches.len() < SET_LIMIT || self.matches.contains_key(&terms))
         {
@@ -69,8 +69,7 @@ impl Sought {
     /// The score of a text that may have terms which no line had outside its stamp.
     pub fn score(&self, hits: &Hits) -> f32 {
         let is_known = |term: &usize| self.matches.keys().any(|terms| terms.contains(term));
-        let is_scored =
-            !hits.counts.is_empty() && hits.counts.iter().all(|(term, _)| is_known(term));
+        let is_scored = !hits.found.is_empty() && hits.found.iter().all(|hit| is_known(&hit.term));
         if is_scored { self.collection.score(hits) } else { 0.0 }
     }
 

@@ -34,21 +34,33 @@ pub struct Query {
     /// The term that each key stands for.
     terms: HashMap<u64, usize>,
     weights: Vec<f32>,
-    /// The spelling of each identifier's parts, and its term.
-    identifiers: Vec<(Vec<u64>, usize)>,
+    identifiers: Vec<Identifier>,
     /// A bit for each opening of a word in the question. Stemming keeps a word's opening, so
     /// most words of a text need no more than a look here.
     openings: [u64; 16],
+}
+
+/// A name of several parts, such as `my-app-52`, which is a term of its own.
+#[derive(Clone, Debug)]
+struct Identifier {
+    /// The spelling of each part.
+    parts: Vec<u64>,
+    term: usize,
 }
 
 /// The query's terms as they occur in one text.
 #[derive(Clone, Debug, Default)]
 pub struct Hits {
     length: u32,
-    /// Each term found, with how often, in the order of the query.
-    pub counts: Vec<(usize, u32)>,
-    /// The weight of each of those terms.
-    weights: Vec<f32>,
+    /// In the order of the query.
+    pub found: Vec<Hit>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    pub term: usize,
+    count: u32,
+    weight: f32,
 }
 
 /// How common each term is among the texts seen, which is all that scoring needs of them.
@@ -82,7 +94,7 @@ impl Query {
                 parts.drain(..parts.len().saturating_sub(PARTS));
                 let term =
                     query.term(parts.iter().fold(4, |key, &part| mix(key, part)), IDENTIFIER);
-                query.identifiers.push((parts, term));
+                query.identifiers.push(Identifier { parts, term });
             }
             for word in compound {
                 if is_filler(word) && !only_filler {
@@ -138,9 +150,9 @@ impl Query {
     pub fn hits(&self, text: &str) -> Hits {
         let mut hits = Hits::default();
         let mut length = 0;
-        let mut count = |term: usize| match hits.counts.binary_search_by_key(&term, |hit| hit.0) {
-            Ok(at) => hits.counts[at].1 += 1,
-            Err(at) => hits.counts.insert(at, (term, 1)),
+        let mut count = |term: usize| match hits.found.binary_search_by_key(&term, |hit| hit.term) {
+            Ok(at) => hits.found[at].count += 1,
+            Err(at) => hits.found.insert(at, Hit { term, count: 1, weight: self.weights[term] }),
         };
         let find = |key: u64| self.terms.get(&key).copied();
         let (mut parts, mut before) = ([0; PARTS], None);
@@ -155,8 +167,8 @@ impl Query {
                 if word.tie == Tie::Free {
                     parts[PARTS - 2] = 0;
                 }
-                let ending = self.identifiers.iter().filter(|it| it.0.last() == parts.last());
-                ending.filter(|it| parts.ends_with(&it.0)).for_each(|it| count(it.1));
+                let ending = self.identifiers.iter().filter(|it| it.parts.last() == parts.last());
+                ending.filter(|it| parts.ends_with(&it.parts)).for_each(|it| count(it.term));
             }
             let (slot, bit) = opening(&word);
             if word.script == Script::Latin && self.openings[slot] & bit == 0 {
@@ -170,7 +182,6 @@ impl Query {
             before = term;
         });
         hits.length = u32::try_from(length).unwrap_or(u32::MAX);
-        hits.weights = hits.counts.iter().map(|hit| self.weights[hit.0]).collect();
         hits
     }
 }
@@ -179,7 +190,7 @@ impl Collection {
     pub fn add(&mut self, hits: &Hits) {
         self.texts += 1;
         self.length += u64::from(hits.length);
-        for &(term, _) in &hits.counts {
+        for &Hit { term, .. } in &hits.found {
             self.holding.resize(self.holding.len().max(term + 1), 0);
             self.holding[term] += 1;
         }
@@ -189,12 +200,12 @@ impl Collection {
     pub fn score(&self, hits: &Hits) -> f32 {
         let relative_length = hits.length as f32 * self.texts as f32 / self.length.max(1) as f32;
         let saturation = K1 * (1.0 - B + B * relative_length);
-        let term_score = |&(term, count): &(usize, u32)| {
+        let term_score = |&Hit { term, count, weight }: &Hit| {
             let (holding, count) = (self.holding[term] as f32, count as f32);
             let rarity = (1.0 + (self.texts as f32 - holding + 0.5) / (holding + 0.5)).ln();
-            rarity * count * (K1 + 1.0) / (count + saturation)
+            weight * (rarity * count * (K1 + 1.0) / (count + saturation))
         };
-        hits.counts.iter().zip(&hits.weights).map(|(hit, weight)| weight * term_score(hit)).sum()
+        hits.found.iter().map(term_score).sum()
     }
 }
 

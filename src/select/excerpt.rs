@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{BY_LINES, Digest, Draft, Focus, Gaps, LineCounts, Unit};
-use crate::text::Slice;
+use crate::text::{self, Slice};
 use crate::tokens;
 
 /// About what a gap line costs, shared between the pieces on its two sides.
@@ -103,14 +103,7 @@ impl Draft for Excerpt<'_> {
     }
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
-        let mut dropped: Vec<Range<usize>> = Vec::new();
-        for (gap, _) in self.stretches(kept).filter(|(gap, _)| !gap.is_empty()) {
-            let lines = self.index.lines(self.text, gap);
-            match dropped.last_mut() {
-                Some(last) if last.end >= lines.start => last.end = lines.end,
-                _ => dropped.push(lines),
-            }
-        }
-        dropped
+        let gaps = self.stretches(kept).map(|(gap, _)| gap).filter(|gap| !gap.is_empty());
+        text::merged(gaps.map(|gap| self.index.lines(self.text, gap)))
     }
 }

@@ -73,13 +73,13 @@ const SIGNS: [(Format, Sign); 21] = [
     (Format::Code, |look| source::opens_as_source(look.sample)),
     (Format::Code, |look| code::is_lone_trace(look.sample) && !build::has_idle_frames(look.sample)),
     (Format::Build, |look| (look.is_run)()),
-    (Format::Prose, |look| look.sample.share(|line| line.starts_with("```")) > 0.0),
+    (Format::Prose, |look| look.sample.has(|line| line.starts_with("```"))),
     (Format::Code, |look| source::is_mostly_source(look.sample)),
     (Format::Text, |look| is_dated_list(look.sample)),
     (Format::Log, |look| log::recognises(look.sample)),
     // Warnings and test steps can be wordy too.
     (Format::Prose, |look| {
-        prose::recognises(look.sample) && look.sample.share(place::is_in) <= 0.25
+        prose::recognises(look.sample) && !look.sample.exceeds(0.25, place::is_in)
     }),
     (Format::Build, |look| build::resembles(look.sample)),
     (Format::Log, |look| look.sample.text.len() > LONG && log::repeats(look.sample)),
@@ -105,11 +105,11 @@ fn is_dated_list(sample: &Sample) -> bool {
                 && shape::is_stamped(line.trim_start())
                 && line.contains(char::is_alphabetic)
     };
-    sample.share(is_entry) > 0.8
+    sample.exceeds(0.8, is_entry)
 }
 
 fn is_flat_log(sample: &Sample) -> bool {
-    sample.share(|line| line.starts_with(' ')) == 0.0 && log::recognises(sample)
+    !sample.has(|line| line.starts_with(' ')) && log::recognises(sample)
 }
 
 /// Gives each format that the text may be, likeliest first, until `take` has a result.

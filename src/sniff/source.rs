@@ -9,12 +9,12 @@ use crate::signals::source::{is_comment, is_statement, opens_file};
 pub fn opens_as_source(sample: &Sample) -> bool {
     let first = sample.lines.iter().find(|line| !line.starts_with("# ") && line.trim() != "#");
     first.is_some_and(|line| opens_file(line))
+        && !sample.exceeds(0.2, is_stamped)
         && statements(sample) >= 0.15
-        && stamped(sample) < 0.2
 }
 
 pub fn is_mostly_source(sample: &Sample) -> bool {
-    statements(sample) >= 0.5 && stamped(sample) < 0.01
+    !sample.exceeds(0.01, is_stamped) && statements(sample) >= 0.5
 }
 
 /// The share of statements among the lines that are not comments.
@@ -22,6 +22,6 @@ fn statements(sample: &Sample) -> f32 {
     sample.share(is_statement) / (1.0 - sample.share(is_comment)).max(0.05)
 }
 
-fn stamped(sample: &Sample) -> f32 {
-    sample.share(|line| shape::is_stamped(line) && !line.ends_with(';'))
+fn is_stamped(line: &str) -> bool {
+    shape::is_stamped(line) && !line.ends_with(';')
 }

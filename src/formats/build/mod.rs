@@ -13,7 +13,7 @@ mod signs;
 
 use std::sync::OnceLock;
 
-use super::{Document, Lossless, Parsed, lines, plain};
+use super::{Document, Lossless, Parsed, UNLIMITED, lines, plain};
 use crate::Format;
 use crate::select::{Draft, Focus, MayOmit};
 use draft::{Run, Style};
@@ -26,8 +26,6 @@ pub use signs::{has_idle_frames, recognises, resembles};
 const RUNNER_ALLOWANCE: usize = 3400;
 /// In a local run, only failures fill the allowance, and the reader is there to fix them all.
 const LOCAL_ALLOWANCE: usize = 5000;
-/// Text that shows no sign of a run may be unique records, which all stay.
-const UNLIMITED: usize = usize::MAX / 4;
 /// Each line is held with its role and its place in the tree, which is too much memory for a crowd of
 /// lines that average under this many bytes.
 const SHORT_LINE: usize = 48;
@@ -38,7 +36,8 @@ pub fn parse(text: &str) -> Parsed<'_> {
     Ok(Build::boxed(text, if by_runner { RUNNER_ALLOWANCE } else { LOCAL_ALLOWANCE }))
 }
 
-/// Reads text of no known format, which loses noise and majorities but never other content.
+/// Reads text of no known format. It may be unique records, so it loses noise and majorities but
+/// never other content.
 pub fn parse_unknown(text: &str) -> Parsed<'_> {
     Ok(Build::boxed(text, UNLIMITED))
 }

@@ -126,6 +126,12 @@ fn loose_lines(output: &Output, folds: &Folds) -> Vec<Worth> {
     lines.iter().enumerate().map(&mut worth).collect()
 }
 
+#[derive(Clone, Copy)]
+struct Measurement {
+    line: usize,
+    value: f64,
+}
+
 /// Lifts the greatest and the least in each list whose lines open or end with a number.
 fn extremes(lines: &[Line], folds: &Folds, worths: &mut [Worth]) {
     let sides: [fn(&str) -> Option<&str>; 2] = [
@@ -136,18 +142,18 @@ fn extremes(lines: &[Line], folds: &Folds, worths: &mut [Worth]) {
         let value = |at: usize| {
             let number = number::parse(side(lines[at].body())?)
                 .filter(|_| folds.stays(at) && lines[at].role == Role::Plain)?;
-            Some(number.to("B").or(number.to("s")).unwrap_or(number.value))
+            let value = number.to("B").or(number.to("s")).unwrap_or(number.value);
+            Some(Measurement { line: at, value })
         };
-        let values: Vec<(usize, f64)> =
-            (0..lines.len()).filter_map(|at| Some((at, value(at)?))).collect();
+        let values: Vec<_> = (0..lines.len()).filter_map(value).collect();
         for list in
-            values.chunk_by(|a, b| b.0 - a.0 <= FEW).filter(|list| list.len() > 2 * EXTREMES)
+            values.chunk_by(|a, b| b.line - a.line <= FEW).filter(|list| list.len() > 2 * EXTREMES)
         {
-            let is_counter = list.windows(2).all(|pair| pair[1].1 == pair[0].1 + 1.0);
+            let is_counter = list.windows(2).all(|pair| pair[1].value == pair[0].value + 1.0);
             let mut sorted = if is_counter { continue } else { list.to_vec() };
-            sorted.sort_by(|a, b| b.1.total_cmp(&a.1));
+            sorted.sort_by(|a, b| b.value.total_cmp(&a.value));
             let ends = sorted.iter().take(EXTREMES).chain(sorted.iter().rev().take(EXTREMES / 3));
-            for (rank, &(at, _)) in ends.enumerate() {
+            for (rank, &Measurement { line: at, .. }) in ends.enumerate() {
                 worths[at] = Worth { merit: Merit::Odd, score: -(rank as f32), ..Worth::default() };
             }
         }

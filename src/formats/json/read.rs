@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::parse::DEPTH_LIMIT;
 use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, ROWS, SEGMENT_ENDS, separate};
 use super::tape::Tape;
-use crate::text::Slice;
+use crate::text::{Slice, closing_quote};
 
 /// The bytes that names, defaults and templates may stand for in all. A byte may count more than
 /// once, but no input that is parsed is a third as large, so a text that asks for more is not ours.
@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
 
     /// What comes before the closing quote, which is taken too.
     fn until(&mut self, quote: u8) -> Option<&'a str> {
-        let length = syntax::closing_quote(self.rest.as_bytes(), quote)?;
+        let length = closing_quote(self.rest.as_bytes(), quote)?;
         Some(self.advance(length + 1).span(..length))
     }
 

@@ -137,18 +137,6 @@ pub fn char_length(content: &str) -> usize {
     }
 }
 
-/// Where the first `quote` is that no backslash escapes.
-pub fn closing_quote(bytes: &[u8], quote: u8) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        at += memchr::memchr2(quote, b'\\', bytes.get(at..)?)?;
-        if bytes[at] == quote {
-            return Some(at);
-        }
-        at += 2;
-    }
-}
-
 /// The text that a string's content stands for. Half a surrogate pair becomes U+FFFD.
 pub fn unescape(content: &str) -> Cow<'_, str> {
     if !content.contains('\\') {

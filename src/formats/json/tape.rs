@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use super::syntax::closing_quote;
 use crate::text::Slice;
+use crate::text::closing_quote;
 
 /// The source offset of one value in this many is kept, and the others are found from there. One
 /// for each would add a third to the memory that an array of numbers takes.

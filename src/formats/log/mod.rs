@@ -14,7 +14,7 @@ use super::{Document, Lossless, Parsed};
 use crate::mine::miner::{Mined, Miner};
 use crate::select::{Draft, Focus};
 pub use signs::{is_certain, is_json_lines, recognises, repeats};
-pub use table::{expand, least_tokens};
+pub use table::expand;
 pub use watch::Watch;
 
 struct Log<'a> {

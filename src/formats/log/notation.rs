@@ -14,16 +14,14 @@ pub struct Notation {
 }
 
 impl Notation {
-    pub fn for_kinds<'a>(kinds: impl Iterator<Item = &'a Kind> + Clone) -> Self {
-        let is_used = |mark: char| {
-            // A search for a character of several bytes is slow in a short text.
-            let is_in = |text: &str| (mark.is_ascii() || !text.is_ascii()) && text.contains(mark);
-            kinds.clone().any(|kind| {
-                let columns = kind.slots.iter().filter_map(|slot| slot.column.as_ref());
-                let mut values = columns.flat_map(|column| column.values());
-                is_in(&kind.first.text) || values.any(|value| is_in(&value.text))
-            })
-        };
+    pub fn for_kinds<'a>(kinds: impl Iterator<Item = &'a Kind>) -> Self {
+        let mut all = String::new();
+        for kind in kinds {
+            let columns = kind.slots.iter().filter_map(|slot| slot.column.as_ref());
+            all += &kind.first.text;
+            all.extend(columns.flat_map(|column| column.values()).map(|value| &*value.text));
+        }
+        let is_used = |mark: char| all.contains(mark);
         let [.., rarest_blank] = BLANKS;
         let [.., rarest_brackets] = BRACKETS;
         let brackets = BRACKETS.into_iter().find(|pair| !pair.iter().copied().any(is_used));

@@ -108,7 +108,7 @@ pub fn is_certain(sample: &Sample) -> bool {
         return false;
     }
     let layout = sample.layout();
-    is_event(layout.body(first)) && sample.share(|line| is_event(layout.body(line))) > 0.5
+    is_event(layout.body(first)) && sample.exceeds(0.5, |line| is_event(layout.body(line)))
 }
 
 /// Whether most lines open with a time or a level, leaving aside those that continue an event.

@@ -4,15 +4,13 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
-use foldhash::HashSet;
-
 use crate::formats::lines::{self, Restored};
 use crate::formats::{Format, Lossless};
 use crate::mine::kinds::Kinds;
 use crate::mine::layout::Layout;
 use crate::mine::line::Row;
 use crate::mine::scan::{Cell, Role};
-use crate::text::{self, Slice};
+use crate::text::Slice;
 
 const HOLE: &str = "<*>";
 const LEGEND: &str =
@@ -22,8 +20,6 @@ const WORTH: f32 = 0.25;
 /// A longer log is no longer read as a table.
 const SIZE_LIMIT: usize = 2 << 20;
 const LINE_LIMIT: usize = 16 * 1024;
-/// A number with this many digits may be a date and a time, which a table writes apart.
-const COMPACT_STAMP: usize = 14;
 
 pub fn write(text: &str) -> Option<Lossless> {
     if text.len() > SIZE_LIMIT {
@@ -37,21 +33,16 @@ pub fn write(text: &str) -> Option<Lossless> {
     let rows: Vec<Row> = readable
         .map(|(line, number)| Row::new(number, Cow::Borrowed(line.trim_end()), &layout, &mut cells))
         .collect();
-    let kinds = Kinds::default().assign(
-        &rows.iter().map(|row| (row, None)).collect::<Vec<_>>(),
-        &cells,
-        &layout,
-    );
-    let mut sorted: Vec<(usize, &Row)> = kinds.into_iter().zip(&rows).collect();
-    sorted.sort_by_key(|&(kind, _)| kind);
-    let mut groups: Vec<Vec<&Row>> = sorted
-        .chunk_by(|a, b| a.0 == b.0)
-        .map(|group| group.iter().map(|member| member.1).collect())
-        .collect();
+    let mut known = Kinds::default();
+    let kinds =
+        known.assign(&rows.iter().map(|row| (row, None)).collect::<Vec<_>>(), &cells, &layout);
+    let mut groups: Vec<Vec<&Row>> = vec![Vec::new(); known.all.len()];
+    kinds.into_iter().zip(&rows).for_each(|(kind, row)| groups[kind].push(row));
+    groups.retain(|group| group.len() > 1);
     groups.sort_by_key(|group| group[0].number);
 
     let (mut tables, mut in_table) = (String::new(), vec![false; lines.len()]);
-    for group in groups.iter().filter(|group| group.len() > 1) {
+    for group in &groups {
         let (table, members) = table(group, &cells);
         if table.len() + 8 < members.iter().map(|&number| lines[number - 1].len()).sum() {
             tables += &table;
@@ -68,40 +59,6 @@ pub fn write(text: &str) -> Option<Lossless> {
     let form = Lossless { form: Format::Log, legend: format!("{} {LEGEND}", lines.len()), body };
     (form.body.len() as f32 <= (1.0 - WORTH) * plain as f32)
         .then(|| lines::verified(form, &lines, expand))?
-}
-
-/// A size that the text's table cannot be below, found at a tenth of the cost of writing it.
-/// Each line takes a number and a line end, and a colon apart from these unless it repeats another.
-/// Each different word and number is written at least once, and no token joins letters and digits,
-/// goes on into a capital, or has more than three digits.
-pub fn least_tokens(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    if text.len() > SIZE_LIMIT || memchr::memchr(0x1b, bytes).is_some() {
-        return 0;
-    }
-    let is_letter = |byte: &&u8| byte.is_ascii_alphabetic() || !byte.is_ascii() || **byte == b'\'';
-    let lines = || text::lines(text).map(|(line, _)| line.trim_end()).filter(|it| !it.is_empty());
-    let mut tokens = 2 * lines().count() + lines().collect::<HashSet<_>>().len();
-    let (mut seen, mut rest) = (HashSet::default(), bytes);
-    while let Some(gap) = rest.iter().position(|byte| byte.is_ascii_digit() || is_letter(&byte)) {
-        rest = &rest[gap..];
-        let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let length = if digits > 0 { digits } else { rest.iter().take_while(is_letter).count() };
-        let run = &rest[..length];
-        rest = &rest[length..];
-        if !seen.insert(run) {
-            continue;
-        }
-        if (1..COMPACT_STAMP).contains(&digits) {
-            // The space or the punctuation before a number is in a token of its own.
-            tokens += digits.div_ceil(3) + usize::from(gap > 0);
-        } else if run.iter().all(u8::is_ascii_alphabetic) {
-            let is_hump =
-                |pair: &&[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
-            tokens += 1 + run.windows(2).filter(is_hump).count();
-        }
-    }
-    tokens
 }
 
 /// One template with its rows, and the numbers of the lines that they stand for.
@@ -182,7 +139,7 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
             ));
         }
     }
-    rows.sort_by_key(|row| row.0);
+    rows.sort_by_key(|&(number, ..)| number);
     let mut restored = Restored::new(body);
     for (number, template, row) in rows {
         restored.entries += 1;
@@ -190,29 +147,4 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
             .line(&[&fill(&templates[template], row).filter(|_| number == restored.entries)?])?;
     }
     restored.finish(legend)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_table_is_smaller_than_its_floor() {
-        let mut rng = fastrand::Rng::with_seed(1);
-        let words =
-            ["it's", "getUser", "é", "-", "0x", "id=", "\"a\\nb\"", "[main]", " ", " ", ":"];
-        for _ in 0..100 {
-            let phrase: String =
-                (0..rng.usize(30..60)).map(|_| words[rng.usize(..words.len())]).collect();
-            let (bits, letters) = (rng.u32(..60), rng.usize(..8));
-            let line = |nth: usize| {
-                let name: String = (0..letters).map(|_| rng.alphanumeric()).collect();
-                let number = rng.u64(..1 << bits);
-                format!("203103091403{:02} INFO {phrase} n={number} user=u{name}\n", nth % 60)
-            };
-            let log: String = (0..80).map(line).collect();
-            let size = crate::tokens::count(&write(&log).expect("the lines are alike").body);
-            assert!((160..=size).contains(&least_tokens(&log)), "{log}");
-        }
-    }
 }

@@ -94,10 +94,9 @@ pub fn line(kind: &Kind, notation: Notation) -> String {
 
 /// A header without its padding, and with one mark for a run of values that are not shown.
 pub fn tidy_header(header: &str, notation: Notation) -> String {
-    let mut words: Vec<&str> = header.split_whitespace().collect();
+    let mut words: Vec<&str> = header.split_ascii_whitespace().collect();
     words.dedup_by(|a, b| a == b && a.chars().eq([notation.blank]));
-    words.join(" ")
-        + if header.ends_with(char::is_whitespace) && !words.is_empty() { " " } else { "" }
+    words.join(" ") + if header.ends_with([' ', '\t']) && !words.is_empty() { " " } else { "" }
 }
 
 /// The cell's briefest form, unless that is its text.
@@ -172,7 +171,7 @@ fn stand_in(kind: &Kind, slot: &Slot, notation: Notation) -> Option<String> {
 /// The class in a logger's name such as `org.example.shop.Cart`.
 fn class_name(name: &str) -> Option<&str> {
     let (package, class) = name.rsplit_once('.')?;
-    let is_package = package.split('.').count() >= 3
+    let is_package = package.bytes().filter(|&byte| byte == b'.').count() >= 2
         && package.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.'));
     (is_package && class.starts_with(char::is_uppercase)).then_some(class)
 }
@@ -183,7 +182,9 @@ fn fits(pattern: &str, value: &str, blank: char) -> bool {
     let (middle, end) = rest.rsplit_once(blank).unwrap_or(("", rest));
     let inside = value.strip_prefix(start).and_then(|value| value.strip_suffix(end));
     let found = |inside| {
-        middle.split(blank).try_fold(inside, |rest: &str, part| Some(rest.split_once(part)?.1))
+        middle
+            .split(blank)
+            .try_fold(inside, |rest: &str, part| rest.split_once(part).map(|(_, after)| after))
     };
     inside.and_then(found).is_some()
 }

@@ -38,7 +38,7 @@ pub fn recognises(sample: &Sample) -> bool {
     }
     // A tool's messages can be wordy too, but they are short and repeat.
     let shapes: HashSet<u64> = sample.lines.iter().map(|line| shape::of(line)).collect();
-    shapes.len() * 2 > sample.lines.len() || sample.share(has_full_stop) > 0.5
+    shapes.len() * 2 > sample.lines.len() || sample.exceeds(0.5, has_full_stop)
 }
 
 /// Whether a sentence ends inside the line or, in a script whose stop no tool prints, anywhere.
@@ -56,10 +56,10 @@ pub fn is_markdown(sample: &Sample) -> bool {
             || line.starts_with(['-', '*']) && is_wordy(line)
     };
     let opens = sample.lines.first().is_some_and(|line| line.starts_with("# "));
-    let fenced = sample.share(|line| line.starts_with("```")) > 0.0;
-    (sample.share(is_heading) > 0.0 || opens && fenced)
-        && sample.share(is_markup) > 0.0
-        && sample.share(|line| line.starts_with(char::is_alphabetic) && is_wordy(line)) > 0.03
+    let fenced = sample.has(|line| line.starts_with("```"));
+    (sample.has(is_heading) || opens && fenced)
+        && sample.has(is_markup)
+        && sample.exceeds(0.03, |line| line.starts_with(char::is_alphabetic) && is_wordy(line))
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {

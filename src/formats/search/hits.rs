@@ -86,6 +86,10 @@ impl Style {
     }
 
     fn explains(self, lines: &[Cow<str>]) -> bool {
+        // Most texts end here, before each line is tried as context.
+        if self != Self::Headed && !lines.iter().any(|line| self.hit(line).is_some()) {
+            return false;
+        }
         let (mut hits, mut evident, mut messages) = (0, 0, 0);
         // grep goes through each file once and in order, where a log jumps about.
         let (mut files, mut returns) = (HashSet::default(), 0);
@@ -130,7 +134,7 @@ impl Style {
 
     fn hit(self, line: &str) -> Option<Found<'_>> {
         let drive = path::drive(line);
-        let end = drive + line.span(drive..).find(':')?;
+        let end = drive + memchr::memchr(b':', line.span(drive..).as_bytes())?;
         // `grep: a.bin: binary file matches` is no hit in a file named grep.
         let is_remark =
             || line.span(end..).starts_with(": ") && !path::is_evident(line.span(..end));

@@ -8,7 +8,8 @@ const ROOT_LEGEND: &str = "; every path starts with ";
 
 /// Whether the text could be a path. One with spaces has to end like a file's name.
 pub fn is_possible(text: &str) -> bool {
-    let is_foreign = |byte: u8| byte < b' ' || b":\"<>|*;`".contains(&byte);
+    let is_foreign =
+        |byte: u8| matches!(byte, ..b' ' | b':' | b'"' | b'<' | b'>' | b'|' | b'*' | b';' | b'`');
     (1..=LONGEST).contains(&text.len())
         && !text.bytes().skip(drive(text)).any(is_foreign)
         && (!text.contains(' ') || has_extension(text) && !text.starts_with(' '))
@@ -26,11 +27,9 @@ pub fn is_evident(text: &str) -> bool {
 }
 
 fn has_extension(text: &str) -> bool {
-    text.rsplit_once('.').is_some_and(|(_, extension)| {
-        extension.len() <= 10
-            && extension.starts_with(|c: char| c.is_ascii_alphabetic())
-            && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
-    })
+    let length = text.bytes().rev().take_while(u8::is_ascii_alphanumeric).count();
+    let (stem, extension) = text.split_at(text.len() - length);
+    stem.ends_with('.') && length <= 10 && extension.starts_with(char::is_alphabetic)
 }
 
 /// The length of an opening `C:\`, whose colon ends no path.

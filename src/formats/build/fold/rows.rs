@@ -166,13 +166,9 @@ fn differing<'w, 'a>(copies: &[&'w Words<'a>]) -> Vec<Vec<&'w [&'a str]>> {
                     || words[nth].len() < 4
             })
     };
-    let marks: Vec<(usize, bool)> = (0..shortest).map(|nth| (nth, tells(nth))).collect();
-    let stretches = marks.chunk_by(|a, b| a.1 == b.1).filter(|stretch| stretch[0].1);
-    stretches
-        .map(|stretch| {
-            copies.iter().map(|words| &words[stretch[0].0..stretch[0].0 + stretch.len()]).collect()
-        })
-        .collect()
+    let stretches = text::merged((0..shortest).filter(|&nth| tells(nth)).map(|nth| nth..nth + 1));
+    let column = |at: Range<usize>| copies.iter().map(|words| &words[at.clone()]).collect();
+    stretches.into_iter().map(column).collect()
 }
 
 impl Group {
@@ -232,9 +228,9 @@ fn names(listed: &[&str]) -> String {
         Some((stem.to_owned(), numbered.strip_prefix(stem)?.parse::<u64>().ok()?))
     };
     let follows = |a: &&str, b: &&str| {
-        counted(a)
-            .zip(counted(b))
-            .is_some_and(|(a, b)| a.0 == b.0 && a.1.checked_add(1) == Some(b.1))
+        counted(a).zip(counted(b)).is_some_and(|((stem, count), next)| {
+            count.checked_add(1).map(|it| (stem, it)) == Some(next)
+        })
     };
     let runs = listed.chunk_by(follows).map(|run| match run {
         [first, .., last] if run.len() > FEW_PLACES => format!("{first} to {last}"),

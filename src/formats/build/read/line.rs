@@ -67,7 +67,7 @@ pub fn read(text: &str) -> Vec<Line<'_>> {
         }
         let label_end = text.len() - runner::unlabelled(&text).len();
         let mut line = Line::new(number, text, label_end, lines.last());
-        line.time = is_stamped.then(|| runner::unstamped(raw).0).flatten();
+        line.time = is_stamped.then(|| runner::unstamped(raw).time).flatten();
         line.role = echo.role(&line.text).unwrap_or_else(|| role::of(&line));
         lines.push(line);
     }
@@ -97,14 +97,14 @@ pub fn verbatim(text: &str) -> Vec<Line<'_>> {
 
 /// The line without colour codes, earlier redraws and the runner's timestamp.
 pub fn clean(raw: &str) -> Cow<'_, str> {
-    let (time, raw) = runner::unstamped(raw);
+    let runner::Stamped { time, printed: raw } = runner::unstamped(raw);
     // Some runners spell the escape character out.
     if time.is_some() && raw.contains("^[[") {
         return Cow::Owned(text::visible(&raw.replace("^[[", "\x1b[")).trim_end().to_owned());
     }
     match text::visible(raw) {
         Cow::Borrowed(line) => Cow::Borrowed(line.trim_end()),
-        Cow::Owned(line) => Cow::Owned(runner::unstamped(&line).1.trim_end().to_owned()),
+        Cow::Owned(line) => Cow::Owned(runner::unstamped(&line).printed.trim_end().to_owned()),
     }
 }
 

@@ -141,10 +141,9 @@ impl Builder<'_> {
             *first
         });
         let is_own = |parent: &usize| {
+            let number = |text| runner::stage(text).map(|(number, _)| number);
             stage.is_none_or(|first| {
-                *parent >= first
-                    && runner::stage(&self.lines[*parent].text).map(|it| it.0)
-                        == runner::stage(&line.text).map(|it| it.0)
+                *parent >= first && number(&self.lines[*parent].text) == number(&line.text)
             })
         };
         parent

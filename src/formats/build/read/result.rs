@@ -50,9 +50,11 @@ pub fn marked(body: &str) -> Option<Role> {
 /// The name in a result, without its status and duration.
 pub fn name(body: &str) -> &str {
     let name = body.rsplit_once(" ... ").map_or(body, |(name, _)| name);
-    let name =
-        name.split_once(' ').filter(|(first, _)| status(first).is_some()).map_or(name, |it| it.1);
-    name.rsplit_once(' ').filter(|(_, last)| is_aside(last)).map_or(name, |it| it.0).trim()
+    let name = name
+        .split_once(' ')
+        .filter(|(first, _)| status(first).is_some())
+        .map_or(name, |(_, rest)| rest);
+    name.rsplit_once(' ').filter(|(_, last)| is_aside(last)).map_or(name, |(rest, _)| rest).trim()
 }
 
 fn status(word: &str) -> Option<Role> {

@@ -6,17 +6,21 @@ use crate::text::{self, Slice};
 
 /// Follows a runner's log, which echoes a step's script and settings before it runs them.
 #[derive(Default)]
-pub struct Echo(Option<Role>);
+pub struct Echo {
+    /// The role of the lines that are being echoed, if any are.
+    within: Option<Role>,
+}
 
 impl Echo {
     /// The role of the next line, if the runner wrote it.
     pub fn role(&mut self, line: &str) -> Option<Role> {
         let opens = |openings: &[&str]| openings.iter().any(|opening| line.starts_with(opening));
         if line.starts_with("##[") {
-            self.0 = line.starts_with("##[group]Run ").then_some(Role::Script);
-        } else if self.0.is_some() {
-            self.0 = self.0.filter(|_| !opens(&["shell: ", "env:", "with:"])).or(Some(Role::Setup));
-            return self.0;
+            self.within = line.starts_with("##[group]Run ").then_some(Role::Script);
+        } else if self.within.is_some() {
+            self.within =
+                self.within.filter(|_| !opens(&["shell: ", "env:", "with:"])).or(Some(Role::Setup));
+            return self.within;
         }
         if opens(&["##[group]Run ", "##[section]Starting", "Post job cleanup"]) {
             return Some(Role::Step);
@@ -51,26 +55,32 @@ pub fn stamps_all(text: &str) -> bool {
     let ends = text.lines().take(20).chain(text.lines().rev().take(20));
     let (stamped, all) =
         (ends.filter(|line| !line.trim().is_empty())).fold((0, 0), |(stamped, all), line| {
-            (stamped + usize::from(unstamped(&text::visible(line)).0.is_some()), all + 1)
+            (stamped + usize::from(unstamped(&text::visible(line)).time.is_some()), all + 1)
         });
     stamped * 4 >= all * 3
 }
 
+/// A line of a runner's log.
+pub struct Stamped<'a> {
+    pub time: Option<&'a str>,
+    /// What the command printed.
+    pub printed: &'a str,
+}
+
 /// Splits off a timestamp in UTC, bare or in brackets, and the job and step before it.
-pub fn unstamped(line: &str) -> (Option<&str>, &str) {
+pub fn unstamped(line: &str) -> Stamped<'_> {
     let after = |line| {
         let line = str::trim_start_matches(line, '\u{feff}');
         let stamp = time::leading(line)?;
         let (written, rest) = (line.span(stamp.span.clone()), line.span(stamp.span.end..));
         let rest = rest.strip_prefix(']').unwrap_or(rest);
-        (written.ends_with('Z') && written.contains('T')).then(|| {
-            (
-                Some(line.span(stamp.span.start..stamp.clock.end)),
-                rest.strip_prefix(' ').unwrap_or(rest),
-            )
+        (written.ends_with('Z') && written.contains('T')).then(|| Stamped {
+            time: Some(line.span(stamp.span.start..stamp.clock.end)),
+            printed: rest.strip_prefix(' ').unwrap_or(rest),
         })
     };
-    after(line).or_else(|| after(line.splitn(3, '\t').nth(2)?)).unwrap_or((None, line))
+    let stamped = after(line).or_else(|| after(line.splitn(3, '\t').nth(2)?));
+    stamped.unwrap_or(Stamped { time: None, printed: line })
 }
 
 /// The number of the container build step that wrote the line, as in `#12 0.35 text`, and the rest.

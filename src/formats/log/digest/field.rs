@@ -99,7 +99,7 @@ impl<'a> Field<'a> {
         let others = others.filter(|_| self.form == Form::Measure).take(GROUPING_CELLS);
         let medians =
             others.filter_map(|slot| Some((self.column.medians_by(slot.column.as_ref()?)?, slot)));
-        let (medians, slot) = medians.max_by(|a, b| a.0.ratio.total_cmp(&b.0.ratio))?;
+        let (medians, slot) = medians.max_by(|(a, _), (b, _)| a.ratio.total_cmp(&b.ratio))?;
         let key = slot.key(self.kind).filter(|_| slot.is_named(self.kind));
         Some(format!(
             "medians{}: {}",

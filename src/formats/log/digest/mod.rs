@@ -40,13 +40,17 @@ const SHORT_SHARE: usize = 6;
 const LEAST_ALLOWANCE: usize = 1500;
 const MIDDLE_ALLOWANCE: usize = 2600;
 const MOST_ALLOWANCE: usize = 6000;
+/// The tokens of a log are estimated from this many of its kinds.
+const COUNTED_KINDS: usize = 12;
 /// A longer line or value is cut here until there is room for the rest.
 const LINE_BYTES: usize = 400;
 
 impl Document for Mined {
     fn allowance(&self, focus: &Focus) -> Option<usize> {
         let (mut bytes, mut count) = (0, 0);
-        for kind in &self.kinds.all {
+        let mut commonest: Vec<_> = self.kinds.all.iter().collect();
+        commonest.sort_by_key(|kind| Reverse(kind.count));
+        for kind in commonest.into_iter().take(COUNTED_KINDS) {
             bytes += kind.count * (kind.first.text.len() + 1);
             count += kind.count * (tokens::count(&kind.first.text) + 1);
         }

@@ -17,8 +17,21 @@ const FEWEST_KINDS: usize = 4;
 
 #[derive(Default)]
 pub struct Shared<'a> {
-    /// Each as `"key":value`, with whether every JSON line has it.
-    fields: Vec<(&'a str, bool)>,
+    fields: Vec<Constant<'a>>,
+}
+
+struct Constant<'a> {
+    /// `"key":value`
+    text: &'a str,
+    is_in_every_line: bool,
+}
+
+/// What has been seen of one key.
+struct Uses<'a> {
+    /// Its one spelling, while it has only one.
+    text: Option<&'a str>,
+    kinds: usize,
+    last_kind: usize,
 }
 
 /// A `"key":value` whose value is no object or array, in a kind's first line.
@@ -36,33 +49,35 @@ impl<'a> Shared<'a> {
         if objects.len() < 2 || log.kinds.forgotten > 0 {
             return Self::default();
         }
-        // For each key, its one spelling while it has one, the kinds with it, and the last of them.
-        let mut keys: HashMap<&str, (Option<&str>, usize, usize)> = HashMap::default();
+        let mut keys: HashMap<&str, Uses> = HashMap::default();
         let mut order = Vec::new();
         for (at, kind) in objects.iter().enumerate() {
             for field in fields(kind) {
                 let text = field.is_constant.then(|| kind.first.text.span(field.span));
                 let seen = keys.entry(field.key).or_insert_with(|| {
                     order.push(field.key);
-                    (text, 1, at)
+                    Uses { text, kinds: 1, last_kind: at }
                 });
-                *seen = (text.filter(|_| text == seen.0), seen.1 + usize::from(seen.2 != at), at);
+                seen.text = text.filter(|_| text == seen.text);
+                seen.kinds += usize::from(seen.last_kind != at);
+                seen.last_kind = at;
             }
         }
         let shared = |key| {
-            let (text, kinds, _): (Option<&'a str>, _, _) = keys[key];
+            let Uses { text, kinds, .. } = keys[key];
+            let is_in_every_line = kinds == objects.len();
             let is_usual = kinds >= FEWEST_KINDS
                 && kinds * 2 > objects.len()
                 && severity::of(text?) == Severity::Routine;
-            (kinds == objects.len() || is_usual).then_some((text?, kinds == objects.len()))
+            (is_in_every_line || is_usual).then_some(Constant { text: text?, is_in_every_line })
         };
         Self { fields: order.into_iter().filter_map(shared).collect() }
     }
 
     pub fn lines(&self) -> Vec<String> {
         let line = |(is_everywhere, label)| {
-            let fields = self.fields.iter().filter(|field| field.1 == is_everywhere);
-            let fields: Vec<&str> = fields.map(|field| field.0).collect();
+            let fields = self.fields.iter().filter(|field| field.is_in_every_line == is_everywhere);
+            let fields: Vec<&str> = fields.map(|field| field.text).collect();
             (!fields.is_empty()).then(|| format!("{label}: {}", fields.join(",")))
         };
         let labels = [(true, "in every JSON line"), (false, "in many, never with another value")];
@@ -73,7 +88,7 @@ impl<'a> Shared<'a> {
     pub fn skipped(&self, kind: &Kind) -> Vec<Range<usize>> {
         let line = &*kind.first.text;
         let is_shared = |field: &Field| {
-            self.fields.iter().any(|shared| shared.0 == line.span(field.span.clone()))
+            self.fields.iter().any(|shared| shared.text == line.span(field.span.clone()))
         };
         let mut skipped: Vec<Range<usize>> = keyed_time(kind).into_iter().collect();
         for Field { mut span, .. } in fields(kind).filter(|field| field.is_time || is_shared(field))

@@ -121,10 +121,10 @@ impl Builder<'_> {
         }
         // A kind whose template matches ranks with its lines: its count is part of the answer.
         for &(unit, first) in &self.firsts {
-            let shared = query.hits(&self.page.costs[unit].added).counts.len();
+            let shared = query.hits(&self.page.costs[unit].added).found.len();
             let hits = query.hits(first.body());
             self.page.units[unit].relevance = self.log.sought.score(&hits)
-                * (shared as f32 / hits.counts.len().max(1) as f32).min(1.0);
+                * (shared as f32 / hits.found.len().max(1) as f32).min(1.0);
         }
     }
 
