@@ -75,7 +75,8 @@ impl Carried {
         for row in 0..rows.len() {
             let cell =
                 |field: usize| collection.cells[field].get(row).map(|it| unescape(it.content()));
-            let values: Vec<_> = labels.iter().filter_map(|&label| cell(label)).collect();
+            // A missing label keeps its place, so that the next is not taken for it.
+            let values: Vec<_> = labels.iter().map(|&at| cell(at).unwrap_or("-".into())).collect();
             let label = if values.is_empty() {
                 String::new()
             } else {
