@@ -9,14 +9,20 @@ use crate::{Compressed, Options};
 const AIM: f64 = 0.95;
 const TRIES: usize = 5;
 
-/// The shorter form within `bytes`, unless nothing may be omitted, and the budget that gives it.
+pub struct Fitted {
+    pub short: Compressed,
+    /// The budget that gives `short`.
+    pub budget: Option<usize>,
+}
+
+/// The shorter form within `bytes`, unless nothing may be omitted.
 pub fn within(
     session: &mut Session,
     options: &Options,
     agent: Agent,
     input: &[u8],
     bytes: usize,
-) -> (Compressed, Option<usize>) {
+) -> Fitted {
     let (mut best, mut budget) = (session.compress(input, options), options.budget);
     for _ in 0..TRIES {
         let weight = agent.weight(&best.output);
@@ -31,5 +37,5 @@ pub fn within(
         }
         (best, budget) = (next, Some(tighter));
     }
-    (best, budget)
+    Fitted { short: best, budget }
 }

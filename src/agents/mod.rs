@@ -1,7 +1,9 @@
 //! The ways an agent reaches the filter: a wrapped command, hooks, MCP, chat requests and a proxy.
 
 pub mod cut;
+mod envelope;
 pub mod hook;
+mod json;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 pub mod messages;
@@ -21,6 +23,7 @@ use anyhow::{Context, Result};
 
 use crate::Options;
 use crate::session::Session;
+pub use json::parse_json;
 pub use pieces::Pieces;
 pub use policy::{Policy, Verdict};
 
@@ -59,6 +62,20 @@ impl Agent {
             Self::Cursor => "cursor",
             Self::Opencode => "opencode",
         }
+    }
+
+    /// The folder that the user's settings lie in or under. Most agents let a variable move it.
+    fn home(self) -> Option<PathBuf> {
+        let (name, usual) = match self {
+            Self::Claude => ("CLAUDE_CONFIG_DIR", ".claude"),
+            Self::Codex => ("CODEX_HOME", ".codex"),
+            Self::Gemini => ("GEMINI_CLI_HOME", ""),
+            Self::Copilot => ("COPILOT_HOME", ".copilot"),
+            Self::Cursor => return dirs::home_dir(),
+            Self::Opencode => ("XDG_CONFIG_HOME", ".config"),
+        };
+        let moved = std::env::var_os(name).filter(|folder| !folder.is_empty());
+        moved.map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(usual)))
     }
 
     /// The bytes of a command's output that the agent shows uncut, less room for its own heading.

@@ -5,16 +5,16 @@ use std::time::{Duration, Instant};
 
 use crate::os::{Child, Event};
 
-/// The quiet spell that ends the first piece. It doubles with each piece, so that a server's
+/// How long a silence ends the first piece. It doubles with each piece, so that a server's
 /// greeting shows soon, while a build with pauses of 20 seconds is cut four times at most.
-const FIRST_SPELL: Duration = Duration::from_secs(2);
-const LONGEST_SPELL: Duration = Duration::from_secs(30);
-/// Output that never pauses is shown after this many spells.
-const SPELLS_HELD: u32 = 15;
-/// The quiet spell after what looks like a prompt.
-const PROMPT_SPELL: Duration = Duration::from_millis(400);
+const FIRST_WAIT: Duration = Duration::from_secs(2);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// Output that never pauses is shown after this many waits.
+const WAITS_HELD: u32 = 15;
+/// The wait after what looks like a prompt.
+const PROMPT_WAIT: Duration = Duration::from_millis(400);
 /// The longest that output is held after a signal. Agents follow SIGTERM with SIGKILL in 200 ms.
-const SIGNAL_SPELL: Duration = Duration::from_millis(100);
+const SIGNAL_WAIT: Duration = Duration::from_millis(100);
 
 /// Reads as one piece of the output, and after [`Self::start`] as the next.
 pub struct Pieces {
@@ -24,7 +24,7 @@ pub struct Pieces {
     /// Whether the last piece has been read.
     pub finished: bool,
     cut: bool,
-    spell: Duration,
+    wait: Duration,
     /// When the piece ends if nothing more arrives, and when it ends whatever arrives.
     quiet_at: Option<Instant>,
     due_at: Option<Instant>,
@@ -38,7 +38,7 @@ impl Pieces {
             may_cut: false,
             finished: false,
             cut: false,
-            spell: FIRST_SPELL,
+            wait: FIRST_WAIT,
             quiet_at: None,
             due_at: None,
             signalled: false,
@@ -47,7 +47,7 @@ impl Pieces {
 
     pub fn start(&mut self, may_cut: bool) {
         if self.cut {
-            self.spell = LONGEST_SPELL.min(self.spell * 2);
+            self.wait = LONGEST_WAIT.min(self.wait * 2);
         }
         (self.may_cut, self.cut, self.signalled) = (may_cut, false, false);
         (self.quiet_at, self.due_at) = (None, None);
@@ -55,12 +55,12 @@ impl Pieces {
 
     fn note(&mut self, output: &[u8]) {
         let now = Instant::now();
-        let held = self.spell * SPELLS_HELD;
+        let held = self.wait * WAITS_HELD;
         let due_at = *self.due_at.get_or_insert(now + held);
-        let quiet_at = now + if is_prompt(output) { PROMPT_SPELL } else { self.spell };
+        let quiet_at = now + if is_prompt(output) { PROMPT_WAIT } else { self.wait };
         let mid_line = !output.ends_with(b"\n");
-        // A piece that is due still waits a spell for the end of its line.
-        let latest = if mid_line && !self.signalled { due_at + self.spell } else { due_at };
+        // A piece that is due still waits once for the end of its line.
+        let latest = if mid_line && !self.signalled { due_at + self.wait } else { due_at };
         self.quiet_at = Some(quiet_at.min(latest));
     }
 }
@@ -77,7 +77,7 @@ impl Read for Pieces {
                     return Ok(length);
                 }
                 Event::Signalled => {
-                    let soon = self.quiet_at.map(|at| at.min(Instant::now() + SIGNAL_SPELL));
+                    let soon = self.quiet_at.map(|at| at.min(Instant::now() + SIGNAL_WAIT));
                     (self.signalled, self.quiet_at, self.due_at) = (soon.is_some(), soon, soon);
                 }
                 Event::Timeout => self.cut = true,

@@ -10,7 +10,7 @@ const PLAIN: &str = "program list command command_name variable_assignment varia
     number string string_content raw_string ansi_c_string concatenation simple_expansion \
     special_variable_name expansion comment && || ; = \" $ ${ }";
 
-/// Programs that only run the rest of their words, each with its options that take a value.
+/// Programs that only run the rest of tredirected words, each with its options that take a value.
 const WRAPPERS: [(&str, &str); 13] = [
     ("command", ""),
     ("doas", "-u"),
@@ -127,14 +127,14 @@ impl Line {
                 parsed.commands.extend(command(node, line, context, is_piped_to, depth));
             }
             // The grammar hangs the redirects of `a && b > file` on the whole list.
-            let heir = match kind {
+            let redirected = match kind {
                 "redirected_statement" => node.child_by_field_name("body"),
                 "list" | "pipeline" => node.named_children(&mut node.walk()).last(),
                 _ => None,
             };
             let others = Context { is_captured: context.is_captured, ..Context::default() };
             let children: Vec<_> = node.children(&mut node.walk()).collect();
-            let placed = |child| (child, if Some(child) == heir { context } else { others });
+            let placed = |child| (child, if Some(child) == redirected { context } else { others });
             stack.extend(children.into_iter().rev().map(placed));
         }
         parsed
@@ -201,7 +201,7 @@ fn command(
     })
 }
 
-/// Where the program is among these words, after any wrappers and their arguments.
+/// Where the program is among these words, after any wrappers and tredirected arguments.
 fn program_position(words: &[String]) -> usize {
     let (mut valued, mut is_value) = (None, false);
     let is_program = |word: &String| {

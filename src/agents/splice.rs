@@ -11,43 +11,51 @@ use crate::text::Slice;
 
 /// A value, as a slice of its document. A missing one is empty, and has nothing in it.
 #[derive(Clone, Copy, Default)]
-pub struct Node<'a>(pub &'a str);
+pub struct Node<'a> {
+    pub json: &'a str,
+}
+
+impl<'a> From<&'a RawValue> for Node<'a> {
+    fn from(value: &'a RawValue) -> Self {
+        Self { json: value.get() }
+    }
+}
 
 impl<'a> Node<'a> {
     pub fn parse(document: &'a str) -> serde_json::Result<Self> {
-        let root: &RawValue = serde_json::from_str(document.trim_start_matches('\u{feff}'))?;
-        Ok(Self(root.get()))
+        serde_json::from_str::<&RawValue>(document.trim_start_matches('\u{feff}')).map(Self::from)
     }
 
     pub fn exists(self) -> bool {
-        !self.0.is_empty()
+        !self.json.is_empty()
     }
 
     pub fn is_object(self) -> bool {
-        self.0.starts_with('{')
+        self.json.starts_with('{')
     }
 
     pub fn is_array(self) -> bool {
-        self.0.starts_with('[')
+        self.json.starts_with('[')
     }
 
     pub fn is_string(self) -> bool {
-        self.0.starts_with('"')
+        self.json.starts_with('"')
     }
 
     /// The members, read once for many look-ups. Anything but an object has none.
     pub fn object(self) -> Object<'a> {
-        Object(self.members())
+        // The parser would describe a wrong value in its error, which copies a long string.
+        let is_object = self.json.trim_start().starts_with('{');
+        is_object.then(|| Object::parse(self.json).ok()).flatten().unwrap_or_default()
     }
 
     pub fn string(self) -> Option<String> {
-        serde_json::from_str(self.0).ok()
+        serde_json::from_str(self.json).ok()
     }
 
-    /// The member of this name. Of two, it is the last, as most parsers have it.
+    /// The member of this name, even if it is null.
     pub fn get(self, name: &str) -> Self {
-        let found = self.members().into_iter().rfind(|(key, _)| key == name);
-        found.map(|(_, value)| value).unwrap_or_default()
+        self.object().find(name)
     }
 
     /// The string of this name, or an empty one.
@@ -55,46 +63,46 @@ impl<'a> Node<'a> {
         self.get(name).string().unwrap_or_default()
     }
 
-    pub fn members(self) -> Vec<(String, Self)> {
-        // The parser would describe a wrong value in its error, which copies a long string.
-        if !self.0.trim_start().starts_with('{') {
-            return Vec::new();
-        }
-        serde_json::Deserializer::from_str(self.0).deserialize_map(Members).unwrap_or_default()
-    }
-
     pub fn items(self) -> Vec<Self> {
         if !self.is_array() {
             return Vec::new();
         }
-        let items: Vec<&RawValue> = serde_json::from_str(self.0).unwrap_or_default();
-        items.into_iter().map(|item| Self(item.get())).collect()
+        let items: Vec<&RawValue> = serde_json::from_str(self.json).unwrap_or_default();
+        items.into_iter().map(Self::from).collect()
     }
 
     /// An array's items as objects. Most often they all are, and one pass over the text reads them.
     pub fn objects(self) -> Vec<Object<'a>> {
-        let all = self.is_array().then(|| serde_json::from_str(self.0).ok()).flatten();
+        let all = self.is_array().then(|| serde_json::from_str(self.json).ok()).flatten();
         all.unwrap_or_else(|| self.items().into_iter().map(Self::object).collect())
     }
 
     /// An array's items, or the values of an object's members.
     pub fn children(self) -> Vec<Self> {
-        self.members().into_iter().map(|(_, value)| value).chain(self.items()).collect()
+        self.object().members.iter().map(|member| member.value).chain(self.items()).collect()
     }
 
     /// Where this value lies in the document that it was read from.
     pub fn span(self, document: &str) -> Range<usize> {
-        let start = self.0.as_ptr().addr() - document.as_ptr().addr();
-        start..start + self.0.len()
+        let start = self.json.as_ptr().addr() - document.as_ptr().addr();
+        start..start + self.json.len()
     }
 }
 
 /// An object's members. One that is null counts as missing.
-pub struct Object<'a>(Vec<(String, Node<'a>)>);
+#[derive(Default)]
+pub struct Object<'a> {
+    members: Vec<Member<'a>>,
+}
+
+struct Member<'a> {
+    name: String,
+    value: Node<'a>,
+}
 
 impl<'a> Deserialize<'a> for Object<'a> {
     fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Members).map(Self)
+        deserializer.deserialize_map(ObjectVisitor)
     }
 }
 
@@ -104,8 +112,13 @@ impl<'a> Object<'a> {
     }
 
     pub fn get(&self, name: &str) -> Node<'a> {
-        let found = self.0.iter().rfind(|(key, _)| key == name).map(|&(_, value)| value);
-        found.filter(|value| value.0 != "null").unwrap_or_default()
+        Some(self.find(name)).filter(|value| value.json != "null").unwrap_or_default()
+    }
+
+    /// Of two members with this name it is the last, as most parsers have it.
+    fn find(&self, name: &str) -> Node<'a> {
+        let found = self.members.iter().rfind(|member| member.name == name);
+        found.map(|member| member.value).unwrap_or_default()
     }
 
     /// The first of these members that is there.
@@ -119,10 +132,10 @@ impl<'a> Object<'a> {
     }
 }
 
-struct Members;
+struct ObjectVisitor;
 
-impl<'a> Visitor<'a> for Members {
-    type Value = Vec<(String, Node<'a>)>;
+impl<'a> Visitor<'a> for ObjectVisitor {
+    type Value = Object<'a>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("an object")
@@ -130,19 +143,31 @@ impl<'a> Visitor<'a> for Members {
 
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut members = Vec::new();
-        while let Some((key, value)) = map.next_entry::<String, &RawValue>()? {
-            members.push((key, Node(value.get())));
+        while let Some((name, value)) = map.next_entry::<String, &RawValue>()? {
+            members.push(Member { name, value: value.into() });
         }
-        Ok(members)
+        Ok(Object { members })
     }
 }
 
-/// The document with new JSON in place of some of its values, which must not overlap.
-pub fn replace(document: &str, mut edits: Vec<(Node, String)>) -> String {
-    edits.sort_by_key(|(node, _)| node.span(document).start);
+/// New JSON for one value of a document.
+pub struct Replacement<'a> {
+    pub old: Node<'a>,
+    pub json: String,
+}
+
+impl<'a> Replacement<'a> {
+    pub fn string(old: Node<'a>, text: &str) -> Self {
+        Self { old, json: quote(text) }
+    }
+}
+
+/// The document after these replacements, which must not overlap.
+pub fn replace(document: &str, mut edits: Vec<Replacement>) -> String {
+    edits.sort_by_key(|edit| edit.old.span(document).start);
     let (mut result, mut copied) = (String::new(), 0);
-    for (node, json) in edits {
-        let span = node.span(document);
+    for Replacement { old, json } in edits {
+        let span = old.span(document);
         result.extend([document.span(copied..span.start), &json]);
         copied = span.end;
     }

@@ -8,8 +8,8 @@ use clap::Args;
 use super::Status;
 use super::args::{CompressArgs, StoreArgs};
 use crate::Options;
-use crate::agents::hook::{Hook, parse_json};
-use crate::agents::{Agent, Policy};
+use crate::agents::hook::Hook;
+use crate::agents::{Agent, Policy, parse_json};
 use crate::os::Stdout;
 
 /// The filter's options, less those that can only suit one input.

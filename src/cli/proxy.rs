@@ -9,6 +9,7 @@ use super::hook::StandingArgs;
 use super::messages::ConversationArgs;
 use crate::agents::messages::Retrieval;
 use crate::agents::proxy::{Proxy, Upstream};
+use crate::os::Interrupt;
 use crate::session::warn;
 
 const EXAMPLES: &str = "\
@@ -55,8 +56,9 @@ pub fn run(args: &ProxyArgs, store: &StoreArgs) -> Result<Status> {
     let (upstream, proxy) = (args.relay.upstream()?, args.relay.start(store)?);
     let to =
         upstream.as_ref().map_or_else(|| "each request's provider".to_owned(), Upstream::to_string);
+    let interrupt = Interrupt::catch()?;
     let address = proxy.listen(args.port, upstream)?;
     warn(&format!("listening on http://{address} for {to}"));
-    proxy.serve()?;
+    proxy.serve_during(move || interrupt.wait())??;
     Ok(Status::Success)
 }

@@ -134,7 +134,9 @@ impl Job<'_> {
         let bytes = (whole.saturating_sub(self.screen.written) / parts).max(whole / 5);
         match piece {
             Some(piece) if agent.weight(piece) <= bytes => {}
-            Some(piece) => budget = cut::within(&mut self.session, &options, agent, piece, bytes).1,
+            Some(piece) => {
+                budget = cut::within(&mut self.session, &options, agent, piece, bytes).budget
+            }
             None => budget = Some(budget.unwrap_or(usize::MAX).min(bytes / BYTES_PER_TOKEN)),
         }
         options.capped(budget)

@@ -15,7 +15,7 @@ use signal_hook::{flag, low_level};
 /// After a signal, what is already in the pipe is still read, up to the most that a pipe holds.
 const DRAIN_LIMIT: usize = 1 << 20;
 
-/// Catches the first SIGINT or SIGTERM, so that what was read can still be printed.
+/// Catches the first SIGINT or SIGTERM, so that the work in hand can still be finished.
 pub struct Interrupt {
     signal: Arc<AtomicUsize>,
     wake: PipeReader,
@@ -35,6 +35,10 @@ impl Interrupt {
             low_level::pipe::register(number, alarm.try_clone()?)?;
         }
         Ok(Self { signal, wake })
+    }
+
+    pub fn wait(mut self) -> io::Result<()> {
+        self.wake.read_exact(&mut [0])
     }
 
     pub fn has_come(&self) -> bool {

@@ -1,5 +1,4 @@
-//! Replaces the output of a call that has run. What the agent wrote around it, such as the exit
-//! code, is kept out of the filter, so that it can never be omitted.
+//! Replaces the output of a call that has run.
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
@@ -8,6 +7,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{Hook, decoded, field};
+use crate::agents::envelope::Framed;
 use crate::agents::policy::Verdict;
 use crate::agents::{Agent, cut};
 use crate::session::warn;
@@ -25,9 +25,7 @@ const GEMINI_NOTE: &str = "This is not a tool error: the command ran, and this i
 /// A command's output, as the agent would show it.
 #[derive(Default)]
 struct Output<'a> {
-    head: &'a str,
-    body: &'a str,
-    tail: &'a str,
+    text: Framed<'a>,
     /// The file that has all of the body, if the agent shows only a part.
     saved: Option<&'a Path>,
     /// The fewest tokens saved that make a replacement worthwhile.
@@ -35,19 +33,13 @@ struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
+    /// A text that the agent has added nothing to.
     fn plain(body: &'a str) -> Self {
-        Self { body, ..Self::default() }
+        Self::framed(Framed { body, ..Framed::default() })
     }
 
-    /// A text whose last lines are the agent's own, as long as `is_own` says so.
-    fn with_tail(text: &'a str, is_own: impl Fn(&str) -> bool) -> Self {
-        let own = text.split_inclusive('\n').rev().take_while(|line| is_own(line));
-        let (body, tail) = text.split_at(text.len() - own.map(str::len).sum::<usize>());
-        Self { body, tail, ..Self::default() }
-    }
-
-    fn split_head(&mut self, length: usize) {
-        (self.head, self.body) = self.body.split_at(length);
+    fn framed(text: Framed<'a>) -> Self {
+        Self { text, ..Self::default() }
     }
 }
 
@@ -88,14 +80,11 @@ impl Hook<'_> {
     }
 
     fn codex(&mut self, name: &str, text: &str, request: &Value) -> Option<Value> {
-        let mut output = Output::plain(text);
-        if text.starts_with("Warning: truncated output") {
-            output.split_head(text.find("\n\n")? + 2);
-        }
+        let text = Framed::new(text);
         // Codex itself shows four times as much as feedback may hold, so only a digest is squeezed.
-        let natural = self.session.compress(output.body.as_bytes(), self.options);
+        let natural = self.session.compress(text.body.as_bytes(), self.options);
         let is_too_long = natural.output.len() > CODEX_FEEDBACK && natural.report.hash.is_none();
-        if is_too_long || natural.output == output.body.as_bytes() {
+        if is_too_long || natural.output == text.body.as_bytes() {
             return None;
         }
         let Some(code) = codex_exit_code(request) else {
@@ -104,34 +93,24 @@ impl Hook<'_> {
             );
             return None;
         };
-        let head = format!("Process exited with code {code}\n{}", output.head);
-        let short = self.shorten(name, &Output { head: &head, ..output }, CODEX_FEEDBACK)?;
+        let head = format!("Process exited with code {code}\n{}", text.head);
+        let output = Output::framed(Framed { head: &head, ..text });
+        let short = self.shorten(name, &output, CODEX_FEEDBACK)?;
         Some(json!({"continue": false, "reason": short}))
     }
 
     fn gemini(&mut self, name: &str, text: &str, room: usize) -> Option<Value> {
-        let own = [
-            "</untrusted_context>",
-            "Process Group PGID: ",
-            "Background PIDs: ",
-            "Signal: ",
-            "Exit Code: ",
-        ];
-        let mut output =
-            Output::with_tail(text, |line| own.iter().any(|own| line.starts_with(own)));
-        let openings = ["<untrusted_context>\nOutput: ", "Output: "];
-        output.split_head(openings.iter().find(|opening| output.body.starts_with(*opening))?.len());
-        let head = format!("{GEMINI_NOTE}{}\n", output.head.trim_end());
-        let output = Output { head: &head, least_saving: GEMINI_LEAST_SAVING, ..output };
+        let text =
+            Some(Framed::new(text)).filter(|text| text.head.trim_end().ends_with("Output:"))?;
+        let head = format!("{GEMINI_NOTE}{}", text.head.trim_end());
+        let text = Framed { head: &head, ..text };
+        let output = Output { least_saving: GEMINI_LEAST_SAVING, ..Output::framed(text) };
         Some(json!({"decision": "deny", "reason": self.shorten(name, &output, room)?}))
     }
 
     fn copilot(&mut self, name: &str, result: &Value, room: usize) -> Option<Value> {
         let text = field(result, &["textResultForLlm", "text_result_for_llm"])?.as_str()?;
-        let is_own = |line: &str| {
-            line.starts_with('<') && (line.contains("shellId") || line.contains("exit code"))
-        };
-        let mut output = Output::with_tail(text, is_own);
+        let mut output = Output::framed(Framed::new(text));
         if let Some(rest) = text.strip_prefix("Output too large to read at once") {
             // A command could print these words too, so only Copilot's own files are read.
             let path = Path::new(rest.lines().next()?.split_once("Saved to: ")?.1);
@@ -145,12 +124,9 @@ impl Hook<'_> {
     }
 
     fn opencode(&mut self, name: &str, result: &Value, room: usize) -> Option<Value> {
-        let text = result["output"].as_str()?;
-        // It says here that the command timed out or was stopped.
-        let notes = text.rfind("<shell_metadata>").or_else(|| text.rfind("<bash_metadata>"));
-        let (body, tail) = text.split_at(notes.unwrap_or(text.len()));
+        let text = Framed::new(result["output"].as_str()?);
         let saved = result["metadata"]["outputPath"].as_str().map(Path::new);
-        let output = Output { tail, saved, ..Output::plain(body) };
+        let output = Output { saved, ..Output::framed(text) };
         Some(json!({"output": self.shorten(name, &output, room)?}))
     }
 
@@ -173,18 +149,16 @@ impl Hook<'_> {
 
     /// The text to show instead, if there is a better one that fits in `room` bytes.
     fn shorten(&mut self, name: &str, output: &Output, room: usize) -> Option<String> {
-        let &Output { head, body, tail, saved, least_saving } = output;
+        let &Output { text: text @ Framed { head, body, tail }, saved, least_saving } = output;
         let whole = saved.map_or_else(|| Some(body.into()), read_saved)?;
         let room = room.checked_sub(head.len() + tail.len()).filter(|_| !whole.is_empty())?;
-        let short = cut::within(self.session, self.options, self.agent, &whole, room).0;
+        let short = cut::within(self.session, self.options, self.agent, &whole, room).short;
         let saving = short.report.tokens_in.saturating_sub(short.report.tokens_out);
         if short.output.len() > room || short.output == body.as_bytes() || saving < least_saving {
             return None;
         }
         self.session.settle(&short.report, Some(name));
-        let text = short.text();
-        let gap = if tail.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-        Some([head, &text, gap, tail].concat())
+        Some(text.with_body(&short.text()))
     }
 }
 

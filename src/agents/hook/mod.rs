@@ -2,15 +2,13 @@
 //! one, it may replace the output. No reply ever grants a permission.
 
 mod after;
-mod json;
 
 use serde_json::{Value, json};
 
-use super::Agent;
 use super::policy::{Policy, Verdict};
+use super::{Agent, parse_json};
 use crate::Options;
 use crate::session::Session;
-pub use json::parse_json;
 
 pub struct Hook<'a> {
     pub agent: Agent,

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use crate::agents::hook::parse_json;
+use crate::agents::parse_json;
 
 /// The most bytes in one request.
 const REQUEST_LIMIT: usize = 16 << 20;

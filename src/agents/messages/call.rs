@@ -1,7 +1,6 @@
 //! A model's call of a tool, in any API's spelling.
 
 use crate::agents::policy::{Policy, Verdict};
-use crate::agents::shell::lists;
 use crate::agents::splice::{Node, Object};
 use crate::text::{self, Slice};
 
@@ -9,18 +8,18 @@ use crate::text::{self, Slice};
 const LABEL_LENGTH: usize = 36;
 
 /// A call as a reply gave it. If the server keeps the conversation, no request will have it.
-pub struct Asked {
+pub struct ReplyCall {
     pub id: String,
     pub json: String,
 }
 
-impl Asked {
+impl ReplyCall {
     /// The calls in a response of OpenAI's Responses API.
     pub fn all_in(response: &Object) -> Vec<Self> {
         let items = response.get("output").items().into_iter();
         items
             .filter_map(|item| {
-                Some(Self { id: item.get("call_id").string()?, json: item.0.to_owned() })
+                Some(Self { id: item.get("call_id").string()?, json: item.json.to_owned() })
             })
             .collect()
     }
@@ -47,7 +46,7 @@ impl<'a> Call<'a> {
 
     pub fn verdict(&self, policy: &Policy) -> Verdict {
         // Any tool that runs code can retrieve, whatever it calls its arguments.
-        if self.arguments.0.contains("headroom retrieve ") {
+        if self.arguments.json.contains("headroom retrieve ") {
             return Verdict::Leave;
         }
         policy.on_call(&self.tool, self.with_arguments(command_line).as_deref())
@@ -57,7 +56,7 @@ impl<'a> Call<'a> {
     pub fn repeats(&self, other: &Self) -> bool {
         let line = self.with_arguments(command_line);
         self.tool == other.tool
-            && (self.arguments.0 == other.arguments.0
+            && (self.arguments.json == other.arguments.json
                 || line.is_some() && !self.has_path() && line == other.with_arguments(command_line))
     }
 
@@ -86,7 +85,7 @@ impl<'a> Call<'a> {
 
     fn with_arguments<T>(&self, read: impl FnOnce(&Object) -> T) -> T {
         let encoded = self.arguments.string();
-        read(&encoded.as_deref().map_or(self.arguments, Node).object())
+        read(&encoded.as_deref().map_or(self.arguments, |json| Node { json }).object())
     }
 }
 
@@ -103,7 +102,7 @@ fn command_line(arguments: &Object) -> Option<String> {
     match words.as_slice() {
         [] => command.string(),
         _ if arguments.get("commands").exists() => Some(words.join("\n")),
-        [_, flag, script] if lists("-c -lc", flag) => Some(script.clone()),
+        [_, flag, script] if flag == "-c" || flag == "-lc" => Some(script.clone()),
         _ => shlex::try_join(words.iter().map(String::as_str)).ok(),
     }
 }

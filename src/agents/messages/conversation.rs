@@ -4,12 +4,12 @@ use std::cell::OnceCell;
 
 use super::earlier::{Earlier, Indexes, Seen};
 use super::filter::{Filter, Kind, Outcome};
-use super::memo::{Keyer, Keys};
-use super::request::{Field, Request, ToolResult};
+use super::memo::{KeyMaker, Keys};
+use super::request::{Request, ToolResult};
 use super::{Retrieval, Settings, tools};
 use crate::Options;
 use crate::agents::policy::Verdict;
-use crate::agents::splice::Node;
+use crate::agents::splice::Replacement;
 use crate::select::MayOmit;
 use crate::session::Session;
 use crate::store::Sent;
@@ -23,7 +23,7 @@ pub struct Conversation<'r> {
     request: &'r Request<'r>,
     settings: &'r Settings,
     filter: Filter<'r>,
-    keyer: Keyer,
+    key_maker: KeyMaker,
     earlier: Earlier<'r>,
     /// The results that were sent with references, in the round before and in this one.
     folded: Vec<&'r ToolResult<'r>>,
@@ -44,7 +44,7 @@ impl<'r> Conversation<'r> {
             request,
             settings,
             filter: Filter::new(session),
-            keyer: Keyer::new(settings),
+            key_maker: KeyMaker::new(settings),
             earlier: Earlier::new(indexes),
             folded: Vec::new(),
             round: 0,
@@ -53,23 +53,22 @@ impl<'r> Conversation<'r> {
         }
     }
 
-    /// The values to replace, each with its new JSON.
-    pub fn shorten(mut self) -> Vec<(Node<'r>, String)> {
+    pub fn shorten(mut self) -> Vec<Replacement<'r>> {
         let mut edits = Vec::new();
         for (result, number) in self.request.results.iter().zip(1..) {
             self.enter(result);
             edits.extend(self.result(result, number));
         }
-        for &string in &self.request.speech {
-            let short = string.string().and_then(|text| self.speech(&text));
-            edits.extend(short.map(|text| Field::Value(string).edit(&text)));
+        for &string in &self.request.role_texts {
+            let short = string.string().and_then(|text| self.role_text(&text));
+            edits.extend(short.map(|text| Replacement::string(string, &text)));
         }
         self.earlier.finish();
         edits
     }
 
     fn enter(&mut self, result: &ToolResult) {
-        self.keyer.enter(result);
+        self.key_maker.enter(result);
         self.has_called_retrieving_tool |= tools::can_retrieve(&result.call.tool);
         if result.follows_compaction {
             self.earlier.clear();
@@ -80,15 +79,15 @@ impl<'r> Conversation<'r> {
         }
     }
 
-    fn result(&mut self, result: &'r ToolResult, number: usize) -> Vec<(Node<'r>, String)> {
+    fn result(&mut self, result: &'r ToolResult, number: usize) -> Vec<Replacement<'r>> {
         let (mut edits, mut seen) = (Vec::new(), Vec::new());
         for &field in &result.fields {
             let Some(text) = field.text().filter(|text| !text.is_empty()) else { continue };
-            let keys = self.keyer.keys(&result.id, &text);
+            let keys = self.key_maker.keys(&result.id, &text);
             let sent = self
                 .recall(&keys)
                 .unwrap_or_else(|| self.first_sight(result, &text, field.is_data(), &keys));
-            let history = self.keyer.advance(&keys, sent.text.as_deref());
+            let history = self.key_maker.advance(&keys, sent.text.as_deref());
             if sent.note == REFERS {
                 self.folded.push(result);
             }
@@ -105,8 +104,8 @@ impl<'r> Conversation<'r> {
     }
 
     /// The user asked for this text to be shortened, so it needs neither a call nor a baseline.
-    fn speech(&mut self, text: &str) -> Option<String> {
-        let key = self.keyer.keys("", text).anywhere;
+    fn role_text(&mut self, text: &str) -> Option<String> {
+        let key = self.key_maker.keys("", text).anywhere;
         if let Some(sent) = self.filter.session.recall(&[key]).pop().flatten() {
             return sent.text;
         }

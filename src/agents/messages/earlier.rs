@@ -5,8 +5,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::call::Call;
-use super::envelope::{Framed, texts_in_json};
 use super::memo::Key;
+use crate::agents::envelope::{Framed, texts_in_json};
 use crate::agents::splice::Node;
 use crate::select::Baseline;
 

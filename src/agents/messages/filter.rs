@@ -1,7 +1,7 @@
 //! Puts one text of a result through the filter, less what the client wrapped it in.
 
-use super::envelope::{Framed, texts_in_json};
-use crate::agents::splice::{self, Node};
+use crate::agents::envelope::{Framed, texts_in_json};
+use crate::agents::splice::{self, Node, Replacement};
 use crate::session::Session;
 use crate::{Format, Options, Report, marker};
 
@@ -58,7 +58,7 @@ impl<'s> Filter<'s> {
         let (mut edits, mut reports) = (Vec::new(), Vec::new());
         for &string in strings {
             let outcome = self.framed(&string.string().unwrap_or_default(), Kind::Output, options);
-            edits.extend(outcome.text.map(|text| (string, splice::quote(&text))));
+            edits.extend(outcome.text.map(|text| Replacement::string(string, &text)));
             reports.extend(outcome.report);
         }
         Outcome {

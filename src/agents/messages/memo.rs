@@ -24,7 +24,7 @@ pub struct Keys {
 }
 
 /// Makes the keys of a request's texts, which it is given in order.
-pub struct Keyer {
+pub struct KeyMaker {
     settings: Key,
     /// Stands for the settings and every text so far, with its call and what was sent for it.
     history: Key,
@@ -32,7 +32,7 @@ pub struct Keyer {
     counts: HashMap<Key, u64>,
 }
 
-impl Keyer {
+impl KeyMaker {
     pub fn new(settings: &Settings) -> Self {
         let flags = flags(settings);
         let settings = digest(&flags.iter().map(String::as_bytes).collect::<Vec<_>>());
@@ -41,7 +41,7 @@ impl Keyer {
 
     /// Starts on the texts of a result.
     pub fn enter(&mut self, ToolResult { call, follows_compaction, .. }: &ToolResult) {
-        let (tool, arguments) = (call.tool.as_bytes(), call.arguments.0.as_bytes());
+        let (tool, arguments) = (call.tool.as_bytes(), call.arguments.json.as_bytes());
         self.history = digest(&[&self.history, tool, arguments, &[u8::from(*follows_compaction)]]);
     }
 

@@ -4,7 +4,6 @@
 mod call;
 mod conversation;
 mod earlier;
-mod envelope;
 mod filter;
 mod memo;
 mod request;
@@ -15,7 +14,7 @@ use anyhow::{Context, Result};
 use super::{Policy, Verdict, splice};
 use crate::session::Session;
 use crate::{Options, engine, tokens};
-pub use call::Asked;
+pub use call::ReplyCall;
 use conversation::Conversation;
 use earlier::Indexes;
 use request::{Field, Request};
@@ -69,7 +68,7 @@ pub struct Settings {
 #[derive(Default)]
 pub struct Turns {
     indexes: Indexes,
-    asked: Vec<Asked>,
+    reply_calls: Vec<ReplyCall>,
 }
 
 impl Turns {
@@ -82,16 +81,16 @@ impl Turns {
     ) -> Result<String> {
         engine::guard(|| {
             let body = str::from_utf8(body).context("the body is not UTF-8")?;
-            let request = Request::read(body, &settings.roles, &self.asked)?;
+            let request = Request::read(body, &settings.roles, &self.reply_calls)?;
             let edits = Conversation::new(&request, settings, session, &mut self.indexes).shorten();
             Ok(splice::replace(body, edits))
         })?
     }
 
     /// Takes note of a reply's calls, as their results may come without them.
-    pub fn expect(&mut self, calls: Vec<Asked>) {
-        self.asked.extend(calls);
-        self.asked.drain(..self.asked.len().saturating_sub(CALLS_KEPT));
+    pub fn expect(&mut self, calls: Vec<ReplyCall>) {
+        self.reply_calls.extend(calls);
+        self.reply_calls.drain(..self.reply_calls.len().saturating_sub(CALLS_KEPT));
     }
 }
 

@@ -7,9 +7,8 @@ use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 
 use super::Role;
-use super::call::{Asked, Call, is_from_program};
-use crate::agents::shell::lists;
-use crate::agents::splice::{self, Node, Object};
+use super::call::{Call, ReplyCall, is_from_program};
+use crate::agents::splice::{self, Node, Object, Replacement};
 
 /// The members by which a request goes on from turns that the server keeps.
 const CONTINUATIONS: [&str; 5] =
@@ -19,7 +18,7 @@ const CONTINUATIONS: [&str; 5] =
 pub struct Request<'a> {
     pub results: Vec<ToolResult<'a>>,
     /// The texts of the roles that are to be shortened too.
-    pub speech: Vec<Node<'a>>,
+    pub role_texts: Vec<Node<'a>>,
     pub tools: Node<'a>,
     /// Whether the server has earlier turns that this request does not.
     pub is_continued: bool,
@@ -60,23 +59,23 @@ impl<'a> Field<'a> {
 
     /// What the model reads: the string, or the data's JSON.
     pub fn text(self) -> Option<String> {
-        if self.is_data() { Some(self.content().0.to_owned()) } else { self.content().string() }
+        if self.is_data() { Some(self.content().json.to_owned()) } else { self.content().string() }
     }
 
-    /// The value to replace, and the JSON that puts `text` there.
-    pub fn edit(self, text: &str) -> (Node<'a>, String) {
+    /// What puts `text` in its place.
+    pub fn edit(self, text: &str) -> Replacement<'a> {
         match self {
-            Self::Value(value) => (value, splice::quote(text)),
+            Self::Value(value) => Replacement::string(value, text),
             Self::Object { object, key, .. } => {
-                (object, format!("{{\"{key}\":{}}}", splice::quote(text)))
+                Replacement { old: object, json: format!("{{\"{key}\":{}}}", splice::quote(text)) }
             }
         }
     }
 }
 
 impl<'a> Request<'a> {
-    /// `asked` has calls that the body may lack.
-    pub fn read(body: &'a str, roles: &[Role], asked: &'a [Asked]) -> Result<Self> {
+    /// `reply_calls` has calls that the body may lack.
+    pub fn read(body: &'a str, roles: &[Role], reply_calls: &'a [ReplyCall]) -> Result<Self> {
         let mut root = Object::parse(body).context("the body is not a JSON object")?;
         // Google's Code Assist and `countTokens` put the request inside another object.
         let nested = root.first(&["request", "generateContentRequest"]);
@@ -97,17 +96,17 @@ impl<'a> Request<'a> {
             },
             is_continued: root.first(&CONTINUATIONS).exists(),
             is_trimmed_by_server: root.text("truncation") == "auto"
-                || root.get("context_management").0.contains("clear_tool_uses"),
+                || root.get("context_management").json.contains("clear_tool_uses"),
             ..Self::default()
         };
-        let mut walk = Walk { request, roles, asked, ..Walk::default() };
-        walk.speech("system", root.first(&["system", "instructions"]));
-        walk.speech(
+        let mut walk = Walk { request, roles, reply_calls, ..Walk::default() };
+        walk.role_text("system", root.first(&["system", "instructions"]));
+        walk.role_text(
             "system",
             root.first(&["systemInstruction", "system_instruction"]).get("parts"),
         );
         if !turns.is_array() {
-            walk.speech("user", turns);
+            walk.role_text("user", turns);
         }
         turns.objects().iter().for_each(|turn| walk.turn(turn));
         Ok(walk.request)
@@ -118,7 +117,7 @@ impl<'a> Request<'a> {
 struct Walk<'a, 'r> {
     request: Request<'a>,
     roles: &'r [Role],
-    asked: &'a [Asked],
+    reply_calls: &'a [ReplyCall],
     /// The calls that await results, by id. Gemini's calls can share one.
     waiting: HashMap<String, VecDeque<Call<'a>>>,
     calls_made: usize,
@@ -128,7 +127,7 @@ struct Walk<'a, 'r> {
 impl<'a> Walk<'a, '_> {
     fn turn(&mut self, turn: &Object<'a>) {
         let (role, content) = (turn.text("role"), turn.first(&["content", "parts"]));
-        if lists("tool function", &role) && turn.get("content").exists() {
+        if matches!(&*role, "tool" | "function") && turn.get("content").exists() {
             return self.result(turn.text("tool_call_id"), turn, texts(content));
         }
         self.item(turn);
@@ -138,7 +137,7 @@ impl<'a> Walk<'a, '_> {
         if turn.get("function_call").exists() {
             self.call(String::new(), &turn.get("function_call").object());
         }
-        self.speech(&role, content);
+        self.role_text(&role, content);
         let parts = content.objects();
         let last_thought = parts.iter().rposition(|part| part.text("type").ends_with("thinking"));
         for (at, part) in parts.iter().enumerate() {
@@ -207,9 +206,9 @@ impl<'a> Walk<'a, '_> {
 
     fn result(&mut self, id: String, result: &Object<'a>, mut fields: Vec<Field<'a>>) {
         let call = self.waiting.get_mut(&id).and_then(VecDeque::pop_front).or_else(|| {
-            let asked =
-                self.asked.iter().rfind(|asked| self.request.is_continued && asked.id == id)?;
-            Some(Call::read(&Node(&asked.json).object()))
+            let known =
+                self.reply_calls.iter().rfind(|call| self.request.is_continued && call.id == id)?;
+            Some(Call::read(&Object::parse(&known.json).ok()?))
         });
         let call = call.unwrap_or_else(|| Call { tool: result.text("name"), ..Call::default() });
         // The model never reads such a result, so it is no baseline either.
@@ -225,7 +224,7 @@ impl<'a> Walk<'a, '_> {
         });
     }
 
-    fn speech(&mut self, role: &str, content: Node<'a>) {
+    fn role_text(&mut self, role: &str, content: Node<'a>) {
         let role = match role {
             "system" | "developer" => Role::System,
             "assistant" | "model" => Role::Assistant,
@@ -233,7 +232,7 @@ impl<'a> Walk<'a, '_> {
             _ => return,
         };
         if self.roles.contains(&role) {
-            self.request.speech.extend(texts(content).into_iter().map(Field::content));
+            self.request.role_texts.extend(texts(content).into_iter().map(Field::content));
         }
     }
 }
@@ -243,7 +242,7 @@ fn texts(content: Node) -> Vec<Field> {
     let is_text = |part: &Object| match part.text("type").as_str() {
         // Gemini's parts have no type, and a signed one must go back as it came.
         "" => !part.first(&["thought", "thoughtSignature", "thought_signature"]).exists(),
-        kind => lists("text input_text output_text", kind),
+        kind => matches!(kind, "text" | "input_text" | "output_text"),
     };
     let parts = content.objects().into_iter().filter(is_text);
     let strings = parts.map(|part| part.get("text")).chain([content]);
@@ -252,7 +251,7 @@ fn texts(content: Node) -> Vec<Field> {
 
 fn gemini_fields(response: Node) -> Vec<Field> {
     // The API puts a media part in place of each `$ref`, so the object has to stay one.
-    if response.0.contains("\"$ref\"") {
+    if response.json.contains("\"$ref\"") {
         return Vec::new();
     }
     let object = response.object();
@@ -261,7 +260,8 @@ fn gemini_fields(response: Node) -> Vec<Field> {
         return named.map(Field::Value).to_vec();
     }
     // The whole object is the result. It is either a text under some other key, or data.
-    let is_the_text = |value: &Node| value.is_string() && value.0.len() * 2 > response.0.len();
+    let is_the_text =
+        |value: &Node| value.is_string() && value.json.len() * 2 > response.json.len();
     let whole = Field::Object { object: response, data: response, key: "output" };
     vec![response.children().into_iter().find(is_the_text).map_or(whole, Field::Value)]
 }

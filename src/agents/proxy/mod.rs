@@ -5,7 +5,7 @@
 mod client;
 mod encoding;
 mod guard;
-mod provider;
+pub(super) mod provider;
 mod relay;
 mod reply;
 mod request;
@@ -25,7 +25,6 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Runtime};
-use tokio::signal::unix::{SignalKind, signal};
 
 use super::messages::Settings;
 use crate::session::Session;
@@ -65,18 +64,6 @@ impl Proxy {
         );
         self.runtime.spawn(accept(listener, Arc::new(Relay::new(upstream, self.worker.handle()))));
         Ok(address)
-    }
-
-    /// Serves until SIGINT or SIGTERM.
-    pub fn serve(&self) -> Result<()> {
-        self.runtime.block_on(async {
-            let mut interrupt = signal(SignalKind::interrupt())?;
-            let mut terminate = signal(SignalKind::terminate())?;
-            tokio::select! {
-                _ = interrupt.recv() => Ok(()),
-                _ = terminate.recv() => Ok(()),
-            }
-        })
     }
 
     /// Serves for as long as `work` takes on another thread.

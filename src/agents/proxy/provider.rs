@@ -1,7 +1,15 @@
 //! Tells from a request's path and headers whose API it is for.
 
-use hyper::{HeaderMap, StatusCode};
+use anyhow::Result;
+use hyper::{HeaderMap, StatusCode, Uri};
 use serde_json::{Value, json};
+
+use super::Upstream;
+
+pub const ANTHROPIC: &str = "https://api.anthropic.com";
+pub const OPENAI: &str = "https://api.openai.com";
+pub const GEMINI: &str = "https://generativelanguage.googleapis.com";
+pub const CODE_ASSIST: &str = "https://cloudcode-pa.googleapis.com";
 
 /// How the paths end whose bodies hold a conversation, to generate from or to count.
 const CHAT_ENDINGS: [&str; 16] = [
@@ -69,24 +77,24 @@ impl<'a> Provider<'a> {
         })
     }
 
-    /// The provider's base URL, and what is left of `target` to go after it.
-    pub fn address(self, target: &str) -> (String, &str) {
+    /// Where a request for `target` goes.
+    pub fn destination(self, mut target: &str) -> Result<Uri> {
         let base = match self {
-            Self::Anthropic => "https://api.anthropic.com",
-            Self::OpenAi => "https://api.openai.com/v1",
+            Self::Anthropic => ANTHROPIC,
+            Self::OpenAi => &format!("{OPENAI}/v1"),
             Self::ChatGpt => {
-                let rest = target.strip_prefix("/v1").unwrap_or(target);
-                return ("https://chatgpt.com/backend-api/codex".to_owned(), rest);
+                target = target.strip_prefix("/v1").unwrap_or(target);
+                "https://chatgpt.com/backend-api/codex"
             }
-            Self::Gemini => "https://generativelanguage.googleapis.com",
-            Self::CodeAssist => "https://cloudcode-pa.googleapis.com",
+            Self::Gemini => GEMINI,
+            Self::CodeAssist => CODE_ASSIST,
             Self::Vertex { location: "global" } => "https://aiplatform.googleapis.com",
             Self::Vertex { location: area @ ("us" | "eu") } => {
                 &format!("https://aiplatform.{area}.rep.googleapis.com")
             }
             Self::Vertex { location } => &format!("https://{location}-aiplatform.googleapis.com"),
         };
-        (base.to_owned(), target)
+        base.parse::<Upstream>()?.join(target)
     }
 
     /// An error in the shape that this provider's clients know how to show.
@@ -118,14 +126,13 @@ fn location(path: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Upstream;
     use super::*;
 
     fn destination(path: &str, header: &'static str) -> Option<String> {
         let header = header.split_once(": ");
         let headers = header.map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
-        let (base, rest) = Provider::of(path, &HeaderMap::from_iter(headers))?.address(path);
-        Some(base.parse::<Upstream>().unwrap().join(rest).unwrap().to_string())
+        let provider = Provider::of(path, &HeaderMap::from_iter(headers))?;
+        Some(provider.destination(path).unwrap().to_string())
     }
 
     #[test]

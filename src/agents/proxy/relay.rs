@@ -74,10 +74,8 @@ impl Relay {
         if let Some(upstream) = &self.upstream {
             return upstream.join(target);
         }
-        let provider =
-            provider.context("cannot tell whose API this is; name the server with --upstream")?;
-        let (base, rest) = provider.address(target);
-        base.parse::<Upstream>()?.join(rest)
+        let unknown = "cannot tell whose API this is; name the server with --upstream";
+        provider.context(unknown)?.destination(target)
     }
 
     async fn forward(&self, mut head: Parts, body: Incoming) -> Result<Response<Reply>> {

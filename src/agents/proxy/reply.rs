@@ -13,7 +13,7 @@ use hyper::header::{CONTENT_LENGTH, TRANSFER_ENCODING};
 use super::encoding::Encoding;
 use super::usage::Tally;
 use super::worker::Handle;
-use crate::agents::messages::Asked;
+use crate::agents::messages::ReplyCall;
 use crate::agents::splice::Node;
 
 /// A longer event, or a longer reply that is not streamed, is not searched for usage.
@@ -30,9 +30,9 @@ impl Reply {
     /// When the reply ends, or is cut short, `worker` gets the usage that it has reported.
     pub fn new(body: Incoming, headers: &HeaderMap, worker: Option<Handle>) -> Self {
         let copy = worker.and_then(|worker| {
-            let meter =
-                Meter { held: Vec::new(), is_stream: None, tally: Tally::default(), worker };
-            Encoding::of(headers).and_then(|encoding| encoding.writer(meter)).ok()
+            let observer =
+                Observer { held: Vec::new(), is_stream: None, tally: Tally::default(), worker };
+            Encoding::of(headers).and_then(|encoding| encoding.writer(observer)).ok()
         });
         let ends_at_close =
             !headers.contains_key(CONTENT_LENGTH) && !headers.contains_key(TRANSFER_ENCODING);
@@ -79,7 +79,7 @@ impl Body for Reply {
 }
 
 /// Reads a reply that is either one JSON document or server-sent events.
-struct Meter {
+struct Observer {
     /// The document so far, or the line that has not ended.
     held: Vec<u8>,
     /// Told from the first byte, as some servers name no content type.
@@ -88,7 +88,7 @@ struct Meter {
     worker: Handle,
 }
 
-impl Meter {
+impl Observer {
     fn read_held(&mut self) {
         let held = std::mem::take(&mut self.held);
         let json = str::from_utf8(held.strip_prefix(b"data:").unwrap_or(&held)).unwrap_or_default();
@@ -101,15 +101,15 @@ impl Meter {
             let inner = event.first(&["message", "response", "interaction"]).object();
             for holder in [event, inner] {
                 self.tally.read(&holder);
-                if holder.get("output").is_array() && holder.get("store").0 != "false" {
-                    self.worker.expect(Asked::all_in(&holder));
+                if holder.get("output").is_array() && holder.get("store").json != "false" {
+                    self.worker.expect(ReplyCall::all_in(&holder));
                 }
             }
         }
     }
 }
 
-impl Write for Meter {
+impl Write for Observer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let first = bytes.trim_ascii_start().first();
         self.is_stream = self.is_stream.or(first.map(|first| !b"{[".contains(first)));
@@ -130,7 +130,7 @@ impl Write for Meter {
     }
 }
 
-impl Drop for Meter {
+impl Drop for Observer {
     fn drop(&mut self) {
         self.read_held();
         if let Some(usage) = self.tally.usage() {

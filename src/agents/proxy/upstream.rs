@@ -42,9 +42,9 @@ impl fmt::Display for Upstream {
 }
 
 impl Upstream {
-    /// The server by itself, and the path on it.
-    pub fn split(self) -> (Self, String) {
-        (Self { origin: self.origin, path: String::new() }, self.path)
+    /// Takes the path off, and leaves the server by itself.
+    pub fn take_path(&mut self) -> String {
+        std::mem::take(&mut self.path)
     }
 
     /// Where a request for `target` goes. A base that ends in `/v1` and a target that starts with

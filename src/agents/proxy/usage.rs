@@ -30,8 +30,11 @@ impl Tally {
 
     fn add(&mut self, usage: &Object) {
         let raise = |count: &mut u64, holder: &Object, names: &[&str]| {
-            *count =
-                holder.first(names).0.parse::<u32>().map_or(*count, |new| (*count).max(new.into()));
+            *count = holder
+                .first(names)
+                .json
+                .parse::<u32>()
+                .map_or(*count, |new| (*count).max(new.into()));
         };
         let details = usage.first(&["prompt_tokens_details", "input_tokens_details"]).object();
         let inputs = [

@@ -13,7 +13,7 @@ use hyper::body::Bytes;
 use tokio::sync::oneshot;
 
 use super::encoding::Encoding;
-use crate::agents::messages::{Asked, Settings, Turns};
+use crate::agents::messages::{ReplyCall, Settings, Turns};
 use crate::session::{Session, warn};
 use crate::store::Usage;
 
@@ -29,7 +29,7 @@ enum Job {
     /// A request is relayed as it came, for this reason.
     Passed(Error),
     Record(Usage),
-    Expect(Vec<Asked>),
+    Expect(Vec<ReplyCall>),
     Stop,
 }
 
@@ -86,7 +86,7 @@ impl Handle {
         let _ = self.jobs.send(Job::Record(usage));
     }
 
-    pub fn expect(&self, calls: Vec<Asked>) {
+    pub fn expect(&self, calls: Vec<ReplyCall>) {
         let _ = self.jobs.send(Job::Expect(calls));
     }
 

@@ -78,7 +78,7 @@ impl<'a> SettingsFile<'a> {
             return self
                 .apply([Edit { range: end..close, text: format!("{lines}{newline}{outer}") }]);
         };
-        let added = if parent.0.contains('\n') { lines } else { format!(" {key}{value}") };
+        let added = if parent.json.contains('\n') { lines } else { format!(" {key}{value}") };
         self.apply([Edit::insert(last, ",".to_owned()), Edit::insert(end, added)])
     }
 

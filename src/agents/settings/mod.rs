@@ -30,31 +30,19 @@ pub struct Install {
 
 /// The user's file, or that of the project in the working directory.
 pub fn path(agent: Agent, project: bool) -> Result<PathBuf> {
-    // The variable that moves the user's folder, that folder, the file in it, the project's file.
-    let (variable, folder, file, local) = match agent {
+    let (users, projects) = match agent {
         // Our path holds only on this machine, so it stays out of the project's shared settings.
-        Agent::Claude => {
-            ("CLAUDE_CONFIG_DIR", ".claude", "settings.json", ".claude/settings.local.json")
-        }
-        Agent::Codex => ("CODEX_HOME", ".codex", "hooks.json", ".codex/hooks.json"),
-        Agent::Gemini => ("GEMINI_CLI_HOME", "", ".gemini/settings.json", ".gemini/settings.json"),
-        Agent::Copilot => {
-            ("COPILOT_HOME", ".copilot", "hooks/headroom.json", ".github/hooks/headroom.json")
-        }
-        Agent::Cursor => ("HOME", "", ".cursor/hooks.json", ".cursor/hooks.json"),
-        Agent::Opencode => (
-            "XDG_CONFIG_HOME",
-            ".config",
-            "opencode/plugins/headroom.js",
-            ".opencode/plugins/headroom.js",
-        ),
+        Agent::Claude => ("settings.json", ".claude/settings.local.json"),
+        Agent::Codex => ("hooks.json", ".codex/hooks.json"),
+        Agent::Gemini => (".gemini/settings.json", ".gemini/settings.json"),
+        Agent::Copilot => ("hooks/headroom.json", ".github/hooks/headroom.json"),
+        Agent::Cursor => (".cursor/hooks.json", ".cursor/hooks.json"),
+        Agent::Opencode => ("opencode/plugins/headroom.js", ".opencode/plugins/headroom.js"),
     };
     if project {
-        return Ok(std::path::absolute(local)?);
+        return Ok(std::path::absolute(projects)?);
     }
-    let moved = std::env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let folder = moved.or_else(|| Some(dirs::home_dir()?.join(folder)));
-    Ok(folder.context("there is no home directory; use --project")?.join(file))
+    Ok(agent.home().context("there is no home directory; use --project")?.join(users))
 }
 
 /// The file's new text, with our hook as `install` says or else without it. `None` is no file.
@@ -216,6 +204,7 @@ impl Event {
     fn remove(&self, file: &SettingsFile, chain: &[Node]) -> String {
         // The flat formats require their `hooks`, even when it is empty.
         let (top, mut at) = (1 + usize::from(is_flat(self.agent)), chain.len() - 1);
+        // A group, which comes after the root, `hooks` and the list, goes with its own `hooks`.
         let is_group = |at: usize| at == 3;
         while at > top && (chain[at - 1].children().len() == 1 || is_group(at - 1)) {
             at -= 1;

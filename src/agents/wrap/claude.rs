@@ -6,11 +6,10 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::{Launch, folder, parse_json, read_json, variable};
-use crate::session::warn;
+use super::{Launch, parse_jsonc, read_json, variable, warn_of_projects_server};
+use crate::agents::proxy::provider::ANTHROPIC;
 
 const BASE_URL: &str = "ANTHROPIC_BASE_URL";
-const ANTHROPIC: &str = "https://api.anthropic.com";
 /// The features that any other base URL turns off, and the values that turn them on again. Without
 /// the first, every tool is loaded up front.
 const FEATURES: [(&str, &str); 2] =
@@ -20,10 +19,10 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
     let base_in = |settings: &Value| {
         settings["env"][BASE_URL].as_str().filter(|url| !url.is_empty()).map(str::to_owned)
     };
-    let user = read_json(&folder("CLAUDE_CONFIG_DIR", ".claude").join("settings.json"))?;
+    let user = read_json(&launch.home.join("settings.json"))?;
     let flag = launch.options(&["--settings"]).pop();
     let mut given = match &flag {
-        Some(flag) if flag.value.trim_start().starts_with('{') => parse_json(&flag.value)?,
+        Some(flag) if flag.value.trim_start().starts_with('{') => parse_jsonc(&flag.value)?,
         Some(flag) => read_json(Path::new(&flag.value))?,
         None => json!({}),
     };
@@ -35,10 +34,7 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
             && base_in(&given).is_none()
             && launch.upstream.is_none()
         {
-            // Only Claude Code knows whether the user trusts this folder with their key.
-            warn(&format!(
-                "{file} names a server, so nothing is shortened; to use it, give --upstream"
-            ));
+            warn_of_projects_server(Path::new(file));
             return Ok(());
         }
         named = named.or(project);

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{Launch, folder, read, variable};
+use super::{Launch, read, variable};
 
 const CONFIG_OPTION: [&str; 2] = ["--config", "-c"];
 
@@ -39,7 +39,7 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
 
 /// The settings, from the weakest to the strongest. A project's own may not name a server.
 fn layers(launch: &Launch) -> Result<Vec<Value>> {
-    let home = folder("CODEX_HOME", ".codex");
+    let home = &launch.home;
     let mut layers = vec![
         read_toml(Path::new("/etc/codex/config.toml"))?,
         read_toml(&home.join("config.toml"))?,

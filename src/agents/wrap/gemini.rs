@@ -5,19 +5,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Launch, folder, folders_up, read, read_json, variable};
+use super::{Launch, folders_up, read, read_json, variable, warn_of_projects_server};
+use crate::agents::proxy::provider::{CODE_ASSIST, GEMINI};
 use crate::session::warn;
 
 const KEY_SERVER: &str = "GOOGLE_GEMINI_BASE_URL";
 /// Each variable, and the server that is used without it. Vertex AI's depends on the request.
 const SERVERS: [(&str, Option<&str>); 3] = [
-    (KEY_SERVER, Some("https://generativelanguage.googleapis.com")),
-    ("CODE_ASSIST_ENDPOINT", Some("https://cloudcode-pa.googleapis.com")),
+    (KEY_SERVER, Some(GEMINI)),
+    ("CODE_ASSIST_ENDPOINT", Some(CODE_ASSIST)),
     ("GOOGLE_VERTEX_BASE_URL", None),
 ];
 
 pub fn redirect(launch: &mut Launch) -> Result<()> {
-    let home = folder("GEMINI_CLI_HOME", "");
+    let home = launch.home.clone();
     let folders = folders_up().into_iter().chain([home.clone()]);
     let file = folders
         .flat_map(|folder| env_files(&folder))
@@ -32,11 +33,7 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
         let base = setting(name);
         if base.is_some() && variable(name).is_none() && !is_users_own && launch.upstream.is_none()
         {
-            // Only Gemini CLI knows whether the user trusts this folder with their key.
-            warn(&format!(
-                "{} names a server, so nothing is shortened; to use it, give --upstream",
-                file.display()
-            ));
+            warn_of_projects_server(&file);
         } else if name != KEY_SERVER
             || has_saved_login
             || base.is_some()

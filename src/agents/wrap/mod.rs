@@ -18,6 +18,7 @@ use tempfile::TempDir;
 
 use super::Agent;
 use super::proxy::{Proxy, Upstream};
+use crate::session::warn;
 use crate::{os, text};
 
 /// The agents that can be pointed at a proxy.
@@ -27,6 +28,8 @@ pub struct Launch<'p> {
     proxy: &'p Proxy,
     /// The server that the user named on our command line. It goes before the agent's settings.
     upstream: Option<Upstream>,
+    /// The folder of the user's settings for the agent.
+    home: PathBuf,
     args: Vec<OsString>,
     env: Vec<(&'static str, OsString)>,
     /// Holds the files that are made for this run. It must outlive the agent.
@@ -43,7 +46,9 @@ impl<'p> Launch<'p> {
     ) -> Result<Self> {
         let scratch =
             TempDir::with_prefix("headroom-").context("cannot make a temporary folder")?;
-        let mut launch = Self { proxy, upstream, args: args.to_vec(), env: Vec::new(), scratch };
+        let home = agent.home().unwrap_or_default();
+        let mut launch =
+            Self { proxy, upstream, home, args: args.to_vec(), env: Vec::new(), scratch };
         match agent {
             Agent::Claude => claude::redirect(&mut launch)?,
             Agent::Codex => codex::redirect(&mut launch)?,
@@ -62,7 +67,7 @@ impl<'p> Launch<'p> {
             // Our own folder may hold other programs, which must not come first too.
             let folder = self.scratch.path().join("bin");
             std::fs::create_dir(&folder)?;
-            std::os::unix::fs::symlink(super::own_path()?, folder.join("headroom"))?;
+            os::symlink(super::own_path()?, folder.join("headroom"))?;
             let path = std::env::var_os("PATH").unwrap_or_default();
             self.set(
                 "PATH",
@@ -83,8 +88,9 @@ impl<'p> Launch<'p> {
     fn stand_in(&self, base: Option<&str>, version: &str) -> Result<String> {
         let (upstream, path) = match (&self.upstream, base) {
             (None, Some(base)) => {
-                let base: Upstream = base.parse().context("cannot use the agent's own base URL")?;
-                let (server, path) = base.split();
+                let mut server: Upstream =
+                    base.parse().context("cannot use the agent's own base URL")?;
+                let path = server.take_path();
                 (Some(server), path)
             }
             (upstream, _) => (upstream.clone(), version.to_owned()),
@@ -152,9 +158,11 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// The folder that a variable names, or else this one in the user's home.
-fn folder(name: &str, in_home: &str) -> PathBuf {
-    variable(name).map_or_else(|| dirs::home_dir().unwrap_or_default().join(in_home), PathBuf::from)
+/// Only the agent knows whether the user trusts a project's folder with their key, so a server
+/// that is named there is left to it.
+fn warn_of_projects_server(file: &Path) {
+    let file = file.display();
+    warn(&format!("{file} names a server, so nothing is shortened; to use it, give --upstream"));
 }
 
 /// The working directory and the folders above it, innermost first.
@@ -170,9 +178,9 @@ fn read(path: &Path) -> String {
 /// Settings in JSON, which may have comments. A damaged file is an error, as a guess at the server
 /// could send the user's key to the wrong one.
 fn read_json(path: &Path) -> Result<Value> {
-    parse_json(&read(path)).with_context(|| format!("cannot read {}", path.display()))
+    parse_jsonc(&read(path)).with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn parse_json(text: &str) -> Result<Value> {
+fn parse_jsonc(text: &str) -> Result<Value> {
     Ok(jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default())?)
 }

@@ -2,34 +2,33 @@
 //! `OPENCODE_CONFIG_CONTENT` go last.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 
-use super::{Launch, folder, folders_up, parse_json, read_json, variable};
+use super::{Launch, folders_up, parse_jsonc, read_json, variable};
+use crate::agents::proxy::provider::{ANTHROPIC, GEMINI, OPENAI};
 
 const INLINE: &str = "OPENCODE_CONFIG_CONTENT";
 /// Providers that read a variable when the settings name no server, and their usual servers. An
 /// entry in the settings would do too, but it would offer their models to a user who has no key.
-const BY_VARIABLE: [(&str, &str); 2] = [
-    ("ANTHROPIC_BASE_URL", "https://api.anthropic.com/v1"),
-    ("OPENAI_BASE_URL", "https://api.openai.com/v1"),
-];
-const GOOGLE: &str = "https://generativelanguage.googleapis.com/v1beta";
+const BY_VARIABLE: [(&str, &str); 2] =
+    [("ANTHROPIC_BASE_URL", ANTHROPIC), ("OPENAI_BASE_URL", OPENAI)];
 
 pub fn redirect(launch: &mut Launch) -> Result<()> {
     for (name, usual) in BY_VARIABLE {
-        let url = launch.stand_in(Some(variable(name).as_deref().unwrap_or(usual)), "/v1")?;
+        let base = variable(name).unwrap_or_else(|| format!("{usual}/v1"));
+        let url = launch.stand_in(Some(&base), "/v1")?;
         launch.set(name, url);
     }
-    let inline = parse_json(&variable(INLINE).unwrap_or_default())
+    let mut inline = parse_jsonc(&variable(INLINE).unwrap_or_default())
         .with_context(|| format!("cannot read {INLINE}"))?;
     let mut servers = BTreeMap::new();
     if variable("GOOGLE_GENERATIVE_AI_API_KEY").is_some() {
-        servers.insert("google".to_owned(), GOOGLE.to_owned());
+        servers.insert("google".to_owned(), format!("{GEMINI}/v1beta"));
     }
-    let files = files().into_iter().map(|file| read_json(&file));
+    let files = files(&launch.home).into_iter().map(|file| read_json(&file));
     for settings in files.chain([Ok(inline.clone())]) {
         for (name, provider) in settings?["provider"].as_object().into_iter().flatten() {
             servers.extend(
@@ -39,7 +38,6 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
             );
         }
     }
-    let mut inline = inline;
     for (name, base) in servers {
         // A provider whose address we cannot work out is left to go there directly.
         if !base.contains('{')
@@ -55,9 +53,9 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
 }
 
 /// The files of settings, from the weakest to the strongest.
-fn files() -> Vec<PathBuf> {
+fn files(home: &Path) -> Vec<PathBuf> {
     let both = |folder: PathBuf| [folder.join("opencode.json"), folder.join("opencode.jsonc")];
-    let global = folder("XDG_CONFIG_HOME", ".config").join("opencode");
+    let global = home.join("opencode");
     let mut project = folders_up();
     if let Some(root) = project.iter().position(|folder| folder.join(".git").exists()) {
         project.truncate(root + 1);

@@ -6,7 +6,7 @@ use std::io::{BufRead, Cursor, Read};
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use crate::agents::hook::parse_json;
+use crate::agents::parse_json;
 
 const UNKNOWN: &str = "it is not a Claude Code transcript, a Codex rollout, or OpenAI, Anthropic \
     or Gemini request bodies (one JSON object, or one on each line)";

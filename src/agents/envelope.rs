@@ -1,7 +1,7 @@
 //! Tells a command's output from what a client wraps it in. The wrapping holds the exit code, so
 //! it is kept out of the filter, and can never be omitted.
 
-use crate::agents::splice::Node;
+use super::splice::Node;
 
 /// A heading or a JSON wrapping with more bytes than this is content.
 const WRAPPING_LIMIT: usize = 1000;
@@ -24,14 +24,12 @@ const HEAD_LINES: [&str; 12] = [
     "<untrusted_context>",
 ];
 /// The same, for lines below it.
-const TAIL_LINES: [&str; 9] = [
+const TAIL_LINES: [&str; 7] = [
     "exit code",
     "signal: ",
     "background pids: ",
     "process group pgid: ",
     "shell cwd was reset",
-    "<exited with exit code",
-    "<shellid",
     "</output>",
     "</untrusted_context>",
 ];
@@ -39,6 +37,7 @@ const TAIL_LINES: [&str; 9] = [
 const TAIL_BLOCKS: [&str; 3] = ["system-reminder", "shell_metadata", "bash_metadata"];
 
 /// A result's text, cut in three.
+#[derive(Clone, Copy, Default)]
 pub struct Framed<'a> {
     pub head: &'a str,
     pub body: &'a str,
@@ -70,8 +69,15 @@ fn without_tail(mut text: &str) -> &str {
     while let Some(start) = TAIL_BLOCKS.iter().find_map(|tag| last_block(text, tag)) {
         (text, _) = text.split_at(start);
     }
-    let own = text.split_inclusive('\n').rev().take_while(|line| is_one_of(&TAIL_LINES, line));
+    let own = text.split_inclusive('\n').rev().take_while(|line| is_tail_line(line));
     text.split_at(text.len() - own.map(str::len).sum::<usize>()).0
+}
+
+fn is_tail_line(line: &str) -> bool {
+    // Copilot CLI words this in many ways, such as `<shellId: 0 completed with exit code 3>`.
+    let is_status =
+        line.starts_with('<') && (line.contains("shellId") || line.contains("exit code"));
+    is_one_of(&TAIL_LINES, line) || is_status && line.len() < WRAPPING_LIMIT
 }
 
 /// Where the block with this tag starts, if the text ends in one.
@@ -89,18 +95,17 @@ fn is_one_of(openings: &[&str], line: &str) -> bool {
 
 /// The strings of several lines, if the text is JSON that holds little else, as in
 /// `{"exit_code": 1, "stdout": "…"}`.
-pub fn texts_in_json(text: &str) -> Option<Vec<Node<'_>>> {
+pub fn texts_in_json<'a>(text: &'a str) -> Option<Vec<Node<'a>>> {
     let root = Node::parse(text).ok().filter(|root| !root.is_string())?;
     let (mut level, mut texts) = (vec![root], Vec::new());
     for _ in 0..DEPTH_LIMIT {
         // An array of several items is data, which is better shortened as a whole.
-        let children = level.iter().map(|node| (node.is_object(), node.children()));
-        level = children
-            .filter(|(is_object, all)| *is_object || all.len() == 1)
-            .flat_map(|(_, all)| all)
-            .collect();
-        texts.extend(level.iter().filter(|node| node.is_string() && node.0.contains("\\n")));
+        let children = |node: Node<'a>| {
+            Some(node.children()).filter(|children| node.is_object() || children.len() == 1)
+        };
+        level = level.into_iter().filter_map(children).flatten().collect();
+        texts.extend(level.iter().filter(|node| node.is_string() && node.json.contains("\\n")));
     }
-    let inside: usize = texts.iter().map(|text: &Node| text.0.len()).sum();
+    let inside: usize = texts.iter().map(|text: &Node| text.json.len()).sum();
     (text.len() - inside <= WRAPPING_LIMIT.min(inside)).then_some(texts)
 }
