@@ -2,7 +2,7 @@
 
 use crate::text::Slice;
 
-const OPENING: &str = "[headroom: ";
+pub const OPENING: &str = "[headroom: ";
 const NOTHING_OMITTED: &str = ", nothing omitted";
 
 /// The name of the lossless form of an input in several parts.
@@ -11,19 +11,25 @@ const PART: &str = "[part: ";
 const RETRIEVE: &str = "; headroom retrieve ";
 
 /// `run` may pass a short piece of output before one that it shortens. So a marker is ours after
-/// up to this many bytes, in a text of up to eight times as many. Elsewhere it is a quotation.
+/// up to this many bytes, in a short text. Elsewhere it is a quotation.
 const PASSED_LIMIT: usize = 8 * 1024;
+const SHORT_TEXT: usize = 8 * PASSED_LIMIT;
 
 /// The line that says what is omitted and how to get it back.
 pub fn marker(omitted: &str, hash: &str, hint: &str) -> String {
     let space = if hint.is_empty() { "" } else { " " };
-    format!("{OPENING}{omitted}{RETRIEVE}{hash}{space}{hint}]\n")
+    remark(&format!("{omitted}{RETRIEVE}{hash}{space}{hint}"))
 }
 
 /// The line that opens a lossless form. `form` tells `expand` how to undo it.
 pub fn notice(form: &str, legend: &str) -> String {
     let separator = if legend.is_empty() { "" } else { "; " };
-    format!("{OPENING}{form}{NOTHING_OMITTED}{separator}{legend}]\n")
+    remark(&format!("{form}{NOTHING_OMITTED}{separator}{legend}"))
+}
+
+/// A line that says something about the output below it, such as a query's result.
+pub fn remark(said: &str) -> String {
+    format!("{OPENING}{said}]\n")
 }
 
 /// The title of one part of an input, with what it omits or the legend of its lossless form.
@@ -49,12 +55,13 @@ pub fn read_notice(line: &str) -> Option<(&str, &str)> {
     Some((form, legend.strip_prefix("; ").unwrap_or(legend)))
 }
 
-/// The hash in a pasted marker or retrieve command; any other text is taken as the hash itself.
-pub fn hash_in(text: &str) -> &str {
-    match text.split_once("headroom retrieve ") {
+/// The hash that the text is, or has as a pasted marker or retrieve command.
+pub fn hash_in(text: &str) -> Option<&str> {
+    let hash = match text.split_once("headroom retrieve ") {
         Some((_, rest)) => rest.split(|c: char| !c.is_ascii_hexdigit()).next().unwrap_or(rest),
         None => text.trim(),
-    }
+    };
+    (!hash.is_empty() && hash.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(hash)
 }
 
 /// Whether the text is already our output.
@@ -63,23 +70,29 @@ pub fn is_ours(text: &str) -> bool {
         let line = text.span(at..).lines().next().and_then(inside);
         line.is_some_and(|line| line.contains(RETRIEVE) || line.contains(NOTHING_OMITTED))
     };
-    // A digest has far fewer lines than the original that its marker counts.
-    let first = text.span(..200).lines().next().unwrap_or_default();
-    let counted = first.split_once(" lines ").and_then(|(before, _)| before.rsplit_once(" of "));
-    let is_longer =
-        |total: usize| text.len() > 8 * PASSED_LIMIT && text.lines().nth(2 * total).is_some();
-    if counted.and_then(|(_, total)| total.parse().ok()).is_some_and(is_longer)
-        && !text.contains("\n[headroom: ")
-    {
-        return false;
-    }
     let searched = match text.starts_with("==> ") {
         true => text,
-        false if text.len() <= 8 * PASSED_LIMIT => text.span(..PASSED_LIMIT),
+        false if text.len() <= SHORT_TEXT => text.span(..PASSED_LIMIT),
         false => "",
     };
-    opens(0)
-        || memchr::memmem::find_iter(searched.as_bytes(), "\n[headroom: ").any(|at| opens(at + 1))
+    !outgrows_its_marker(text) && (opens(0) || later_openings(searched).any(opens))
+}
+
+/// Whether the text has far more lines than the original that its only marker counts. A digest
+/// never does, so that marker is a quotation.
+fn outgrows_its_marker(text: &str) -> bool {
+    let first = text.span(..200).lines().next().unwrap_or_default();
+    let counted = first.split_once(" lines ").and_then(|(before, _)| before.rsplit_once(" of "));
+    let total = counted.and_then(|(_, total)| total.parse::<usize>().ok());
+    text.len() > SHORT_TEXT
+        && total.is_some_and(|total| text.lines().nth(total.saturating_mul(2)).is_some())
+        && later_openings(text).next().is_none()
+}
+
+/// Where the lines start that open as ours do, after the first line.
+fn later_openings(text: &str) -> impl Iterator<Item = usize> {
+    let found = memchr::memmem::find_iter(text.as_bytes(), OPENING);
+    found.filter(|&at| text.span(..at).ends_with('\n'))
 }
 
 fn inside(line: &str) -> Option<&str> {

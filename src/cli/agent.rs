@@ -1,9 +1,13 @@
-//! Agents' names as arguments.
+//! The arguments that the subcommands for agents share.
 
-use clap::ValueEnum;
+use anyhow::{Result, ensure};
 use clap::builder::PossibleValue;
+use clap::{Args, ValueEnum};
 
-use crate::agents::Agent;
+use super::args::CompressArgs;
+use crate::Options;
+use crate::agents::messages::{Retrieval, Settings};
+use crate::agents::{Agent, Policy};
 
 impl ValueEnum for Agent {
     fn value_variants<'a>() -> &'a [Self] {
@@ -13,5 +17,65 @@ impl ValueEnum for Agent {
     fn to_possible_value(&self) -> Option<PossibleValue> {
         let aliases = (*self == Self::Claude).then_some("claude-code");
         Some(PossibleValue::new(self.name()).help(self.title()).aliases(aliases))
+    }
+}
+
+/// The filter's options, less those that can only suit one input.
+#[derive(Args)]
+#[command(mut_arg("query", |arg| arg.hide(true)), mut_arg("format", |arg| arg.hide(true)))]
+#[command(about = None, long_about = None)]
+pub struct EveryCallArgs {
+    #[command(flatten)]
+    compress: CompressArgs,
+}
+
+impl EveryCallArgs {
+    pub fn options(&self) -> Result<Options> {
+        let options = self.compress.options()?;
+        let is_general = options.focus.query.is_none() && options.format.is_none();
+        ensure!(is_general, "--query and --format suit one input, not every call of an agent");
+        Ok(options)
+    }
+}
+
+#[derive(Args)]
+pub struct PolicyArgs {
+    /// Shorten only these commands, even if they read files: 'cargo,kubectl logs' (repeatable)
+    #[arg(long, value_name = "COMMANDS", value_delimiter = ',')]
+    include: Vec<String>,
+    /// Leave these commands alone: 'terraform,git show' (repeatable)
+    #[arg(long, value_name = "COMMANDS", value_delimiter = ',')]
+    exclude: Vec<String>,
+}
+
+impl PolicyArgs {
+    pub fn policy(&self) -> Policy {
+        Policy { include: self.include.clone(), exclude: self.exclude.clone() }
+    }
+}
+
+// The options that `messages`, `proxy` and `wrap` share. A doc comment here would become their help.
+#[derive(Args)]
+pub struct ConversationArgs {
+    /// Also fold what a file read repeats from an earlier result
+    #[arg(long)]
+    rereads: bool,
+    /// Take it that the model can retrieve, though no tool of its looks like a shell or like ours
+    #[arg(long)]
+    can_retrieve: bool,
+    #[command(flatten)]
+    policy: PolicyArgs,
+}
+
+impl ConversationArgs {
+    /// `retrieval` holds unless the user says that the model can retrieve.
+    pub fn settings(&self, options: Options, retrieval: Retrieval) -> Settings {
+        Settings {
+            options,
+            policy: self.policy.policy(),
+            roles: Vec::new(),
+            rereads: self.rereads,
+            retrieval: if self.can_retrieve { Retrieval::Always } else { retrieval },
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The options that several subcommands share, and the checked settings made from them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::builder::{FalseyValueParser, PossibleValue};
@@ -68,11 +68,8 @@ impl CompressArgs {
             options = options.query(query);
         }
         if let Some(budget) = self.budget.as_deref().filter(|budget| !budget.is_empty()) {
-            let tokens = quantity(budget, &[("", 1), ("k", 1000), ("m", 1_000_000)]);
-            let tokens = tokens.with_context(|| {
-                format!("{budget:?} is not a budget: give a number of tokens, such as 2000")
-            })?;
-            options = options.budget(usize::try_from(tokens)?)?;
+            options = options
+                .budget(tokens(budget).with_context(|| format!("{budget:?} is not a budget"))?)?;
         }
         if let Some(format) = self.format {
             options = options.format(format);
@@ -94,16 +91,14 @@ impl AgainstArgs {
         let Some(path) = self.against.as_ref().filter(|_| !session.disabled) else {
             return Ok(options);
         };
-        let typed = path.to_string_lossy();
-        let hash = marker::hash_in(&typed);
-        let is_hash = !hash.is_empty() && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let (name, bytes) = if is_hash && !path.exists() {
+        let (name, bytes) = if let Some(hash) = as_hash(path) {
             (hash.into(), session.require_store().and_then(|store| store.retrieve(hash)))
         } else {
             let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
             (name, std::fs::read(path).map_err(Into::into))
         };
-        let bytes = bytes.with_context(|| format!("cannot read the baseline {typed}"))?;
+        let bytes =
+            bytes.with_context(|| format!("cannot read the baseline {}", path.display()))?;
         let mut baseline = Baseline::default();
         baseline.add(&text::inert(&name), &text::decode(&bytes).text);
         options.focus.baseline = Some(baseline.into());
@@ -157,6 +152,16 @@ impl StoreArgs {
         });
         Session::new(store, self.disable)
     }
+}
+
+/// The hash that a `HASH|FILE` argument gives, unless it names a file.
+pub fn as_hash(argument: &Path) -> Option<&str> {
+    marker::hash_in(argument.to_str()?).filter(|_| !argument.exists())
+}
+
+pub fn tokens(text: &str) -> Result<usize> {
+    let tokens = quantity(text, &[("", 1), ("k", 1000), ("m", 1_000_000)]);
+    Ok(tokens.context("give a number of tokens, such as 2000")?.try_into()?)
 }
 
 fn size(text: &str) -> Result<u64> {

@@ -2,24 +2,25 @@
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use clap::Args;
 
 use super::Status;
-use super::args::{CompressArgs, StoreArgs};
+use super::args::{CompressArgs, StoreArgs, as_hash};
 use super::report::{self, coloured, grouped};
 use crate::retrieve::Source;
 use crate::session::warn;
-use crate::{Store, marker, text};
+use crate::store::Printed;
+use crate::{Store, text};
 
 #[derive(Args)]
 pub struct DiffArgs {
     /// A marker's hash, or a file to compress with the options below
     #[arg(value_name = "HASH|FILE")]
-    target: String,
+    target: PathBuf,
     #[command(flatten)]
     compress: CompressArgs,
 }
@@ -27,11 +28,11 @@ pub struct DiffArgs {
 pub fn run(args: &DiffArgs, store: &StoreArgs) -> Result<Status> {
     let (mut session, options) = (store.session(), args.compress.options()?);
     let mut page = Page::new();
-    let (path, hash) = (Path::new(&args.target), marker::hash_in(&args.target));
-    if !path.exists() && hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+    if let Some(hash) = as_hash(&args.target) {
         page.stored(session.require_store()?, hash)?;
     } else {
-        let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", args.target))?;
+        let bytes = std::fs::read(&args.target)
+            .with_context(|| format!("cannot read {}", args.target.display()))?;
         let short = session.compress(&bytes, &options);
         short.report.warnings.iter().for_each(|warning| warn(warning));
         match &short.report.hash {
@@ -70,8 +71,8 @@ impl Page {
 
     fn stored(&mut self, store: &mut Store, hash: &str) -> Result<()> {
         let original = store.find(hash)?;
-        let (output, dropped) = store.output(&original)?;
-        self.output(&output, original.tokens_in.cast_signed(), original.tokens_out.cast_signed())?;
+        let Printed { text, dropped } = store.printed(&original)?;
+        self.output(&text, original.tokens_in.cast_signed(), original.tokens_out.cast_signed())?;
         let count: usize = dropped.iter().map(ExactSizeIterator::len).sum();
         self.heading(&format!("@@ the original: {} lines dropped @@", grouped(count as i64)))?;
         let mut dropped = dropped.iter().peekable();

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::Result;
 use indicatif::{DecimalBytes, HumanDuration};
@@ -113,28 +112,19 @@ fn store_finding(session: &mut Session) -> Finding {
 /// The hook in the user's settings and in those of the project in this directory.
 fn hooks(agent: Agent, store: Option<&Store>) -> Vec<Finding> {
     let name = agent.name();
-    let fired = store.map(|store| store.last_hook(name));
-    let mut scopes: Vec<_> = [false, true]
-        .into_iter()
-        .filter_map(|project| Some((settings::path(agent, project).ok()?, project)))
-        .collect();
     // In the home directory the two can be one file.
-    scopes.dedup_by(|a, b| a.0 == b.0);
+    let is_one_file = settings::path(agent, false).ok() == settings::path(agent, true).ok();
+    let scopes: &[bool] = if is_one_file { &[false] } else { &[false, true] };
     let findings: Vec<_> =
-        scopes.iter().filter_map(|(path, project)| hook(agent, path, *project, fired)).collect();
+        scopes.iter().filter_map(|&project| hook(agent, project, store)).collect();
     if findings.is_empty() {
         return vec![Finding::fine(name, format!("no hook; `headroom init {name}` adds it"))];
     }
     findings
 }
 
-/// `fired` is `None` if there is no store to tell.
-fn hook(
-    agent: Agent,
-    path: &Path,
-    project: bool,
-    fired: Option<Option<SystemTime>>,
-) -> Option<Finding> {
+fn hook(agent: Agent, project: bool, store: Option<&Store>) -> Option<Finding> {
+    let path = &settings::path(agent, project).ok()?;
     let (name, file) = (agent.name(), path.display());
     let init = format!("`headroom init {name}{}`", if project { " --project" } else { "" });
     let install = match settings::installed(agent, path) {
@@ -155,19 +145,19 @@ fn hook(
     }
     let hook = format!("hook in {file}{}", if install.rewrite { ", with --rewrite" } else { "" });
     let records = !install.words.iter().any(|word| word == "--no-store");
-    Some(match fired.filter(|_| records) {
-        None => Finding::fine(name, hook),
-        Some(Some(time)) => {
-            let ago = HumanDuration(time.elapsed().unwrap_or_default());
-            Finding::fine(name, format!("{hook}; last fired {ago} ago"))
+    let Some(store) = store.filter(|_| records) else { return Some(Finding::fine(name, hook)) };
+    let activity = match store.last_hook(name) {
+        Some(time) => {
+            format!("last fired {} ago", HumanDuration(time.elapsed().unwrap_or_default()))
         }
-        Some(None) => {
+        None => {
             let step = match agent {
                 Agent::Codex => "trust the hook with /hooks, and have it run a command",
                 Agent::Cursor => "and have it call an MCP tool",
                 _ => "and have it run a command",
             };
-            Finding::fine(name, format!("{hook}; not fired yet: restart the agent, {step}"))
+            format!("not fired yet: restart the agent, {step}")
         }
-    })
+    };
+    Some(Finding::fine(name, format!("{hook}; {activity}")))
 }

@@ -1,21 +1,18 @@
 //! `headroom init`
 
-use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use similar::TextDiff;
-use tempfile::NamedTempFile;
 
+use super::agent::{EveryCallArgs, PolicyArgs};
 use super::args::StoreArgs;
-use super::hook::{PolicyArgs, StandingArgs};
 use super::{Status, report};
 use crate::agents::settings::{self, Install};
 use crate::agents::{self, Agent};
 use crate::session::warn;
-use crate::{Store, os, text};
+use crate::{Store, text};
 
 #[derive(Args)]
 pub struct InitArgs {
@@ -37,7 +34,7 @@ pub struct InitArgs {
     #[command(flatten)]
     policy: PolicyArgs,
     #[command(flatten)]
-    compress: StandingArgs,
+    compress: EveryCallArgs,
 }
 
 pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
@@ -57,7 +54,7 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
     let old = settings::read(&path).with_context(refusal)?;
     let new = settings::edit(agent, old.as_deref(), install.as_ref()).with_context(refusal)?;
     if new != old && !dry_run {
-        save(&path, new.as_deref()).with_context(refusal)?;
+        settings::save(&path, new.as_deref()).with_context(refusal)?;
     }
 
     let (mut out, name) = (report::stdout(), path.display().to_string());
@@ -145,34 +142,4 @@ fn effect(agent: Agent, rewrite: bool, own: &str) -> String {
     };
     let trust = "\nCodex skips a new or changed hook until you trust it with /hooks.";
     effect + if agent == Agent::Codex { trust } else { "" }
-}
-
-/// Replaces the file in one step, through any links and with its mode, or removes it.
-fn save(path: &Path, text: Option<&str>) -> Result<()> {
-    let target = followed(path);
-    let old = fs::metadata(&target).ok();
-    ensure!(old.as_ref().is_none_or(|old| !old.permissions().readonly()), "it is read-only");
-    if text.is_none() && target == path {
-        return Ok(fs::remove_file(path)?);
-    }
-    let folder = target.parent().context("it is not a file")?;
-    fs::create_dir_all(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    // A link stays, so its target is emptied instead. This is both JSON and JavaScript.
-    file.write_all(text.unwrap_or("{}\n").as_bytes())?;
-    if let Some(old) = old {
-        os::copy_owner(&old, file.as_file()).context("its owner cannot be kept")?;
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.as_file().sync_all()?;
-    file.persist(&target)?;
-    Ok(())
-}
-
-/// Where a chain of links ends, even if nothing is there yet. A loop has failed to be read by now.
-fn followed(path: &Path) -> PathBuf {
-    match (fs::read_link(path), path.parent()) {
-        (Ok(next), Some(folder)) => followed(&folder.join(next)),
-        _ => path.to_owned(),
-    }
 }

@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::Status;
+use super::agent::EveryCallArgs;
 use super::args::StoreArgs;
-use super::hook::StandingArgs;
 use crate::agents::mcp;
 
-pub fn run(args: &StandingArgs, store: &StoreArgs) -> Result<Status> {
+pub fn run(args: &EveryCallArgs, store: &StoreArgs) -> Result<Status> {
     mcp::serve(store.session(), args.options()?)?;
     Ok(Status::Success)
 }

@@ -8,9 +8,8 @@ use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
 use super::Status;
+use super::agent::ConversationArgs;
 use super::args::{CompressArgs, StoreArgs};
-use super::hook::PolicyArgs;
-use crate::Options;
 use crate::agents::messages::{Retrieval, Role, Settings, shorten};
 use crate::os::Stdout;
 use crate::session::warn;
@@ -27,32 +26,6 @@ pub struct MessagesArgs {
     conversation: ConversationArgs,
     #[command(flatten)]
     compress: CompressArgs,
-}
-
-// The options that `messages`, `proxy` and `wrap` share. A doc comment here would become their help.
-#[derive(Args)]
-pub struct ConversationArgs {
-    /// Also fold what a file read repeats from an earlier result
-    #[arg(long)]
-    rereads: bool,
-    /// Take it that the model can retrieve, though no tool of its looks like a shell or like ours
-    #[arg(long)]
-    can_retrieve: bool,
-    #[command(flatten)]
-    policy: PolicyArgs,
-}
-
-impl ConversationArgs {
-    /// `retrieval` holds unless the user says that the model can retrieve.
-    pub fn settings(&self, options: Options, retrieval: Retrieval) -> Settings {
-        Settings {
-            options,
-            policy: self.policy.policy(),
-            roles: Vec::new(),
-            rereads: self.rereads,
-            retrieval: if self.can_retrieve { Retrieval::Always } else { retrieval },
-        }
-    }
 }
 
 impl ValueEnum for Role {

@@ -6,7 +6,6 @@ mod diff;
 mod doctor;
 mod expand;
 mod filter;
-mod follow;
 mod hook;
 mod init;
 mod input;
@@ -86,7 +85,7 @@ enum Command {
     Doctor,
     /// Serve the Model Context Protocol over stdio
     #[cfg(feature = "mcp")]
-    Mcp(hook::StandingArgs),
+    Mcp(agent::EveryCallArgs),
     /// Shorten the tool results in a chat request body
     Messages(messages::MessagesArgs),
     /// Serve an HTTP proxy on loopback that shortens the tool results in every chat request

@@ -4,9 +4,8 @@ use anyhow::{Context, Result};
 use clap::Args;
 
 use super::Status;
+use super::agent::{ConversationArgs, EveryCallArgs};
 use super::args::StoreArgs;
-use super::hook::StandingArgs;
-use super::messages::ConversationArgs;
 use crate::agents::messages::Retrieval;
 use crate::agents::proxy::{Proxy, Upstream};
 use crate::os::Interrupt;
@@ -37,7 +36,7 @@ pub struct RelayArgs {
     #[command(flatten)]
     conversation: ConversationArgs,
     #[command(flatten)]
-    compress: StandingArgs,
+    compress: EveryCallArgs,
 }
 
 impl RelayArgs {

@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 
-use super::args::{StoreArgs, quantity};
+use super::args::{StoreArgs, tokens};
 use super::{Status, report};
 use crate::retrieve::{Arguments, Outcome, Request, retrieve};
 use crate::session::warn;
@@ -88,9 +88,4 @@ pub fn run(args: &RetrieveArgs, store: &StoreArgs) -> Result<Status> {
             Ok(Status::NoMatch)
         }
     }
-}
-
-fn tokens(text: &str) -> Result<usize> {
-    let tokens = quantity(text, &[("", 1), ("k", 1000), ("m", 1_000_000)]);
-    Ok(tokens.context("give a number of tokens, such as 2000")?.try_into()?)
 }

@@ -10,11 +10,11 @@ use clap::Args;
 use super::Status;
 use super::args::{AgainstArgs, CompressArgs, StoreArgs};
 use super::report::ReportArgs;
-use crate::Options;
 use crate::agents::{Agent, Pieces, cut};
 use crate::os::{self, Child, Ending, Stdout};
 use crate::select::Purse;
 use crate::session::{Session, warn};
+use crate::{Options, marker};
 
 /// A piece is read this far before it is sized. The rest of a longer one streams.
 const LOOKAHEAD: u64 = 8_000_000;
@@ -143,7 +143,7 @@ impl Job<'_> {
     }
 
     fn show(&mut self, piece: &mut dyn Read, options: &Options) -> io::Result<()> {
-        self.screen.at_seam = true;
+        self.screen.starts_piece = true;
         let (session, name) = (&mut self.session, Some(self.name));
         let report =
             self.args.report.filter(session, options, piece, None, name, &mut self.screen)?;
@@ -159,12 +159,15 @@ struct Screen {
     /// The bytes written so far, as the agent weighs them.
     written: usize,
     mid_line: bool,
-    at_seam: bool,
+    starts_piece: bool,
 }
 
 impl Write for Screen {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if std::mem::take(&mut self.at_seam) && self.mid_line && bytes.starts_with(b"[headroom") {
+        if std::mem::take(&mut self.starts_piece)
+            && self.mid_line
+            && bytes.starts_with(marker::OPENING.as_bytes())
+        {
             Stdout.write_all(b"\n")?;
         }
         Stdout.write_all(bytes)?;

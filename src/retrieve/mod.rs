@@ -78,7 +78,7 @@ fn answer(
         };
         source.narrow(inner);
     }
-    let window = request.window.as_ref().map(|asked| asked.resolve(&mut source)).transpose()?;
+    let window = request.window.as_ref().map(|bounds| bounds.resolve(&mut source)).transpose()?;
     let selection = match &request.part {
         Part::Sql(query) => return sql::on_source(&mut source, window, query, room, out),
         Part::Query(question) => return best_matches(&mut source, question, room, out),
@@ -121,6 +121,7 @@ fn whole(source: &mut Source, budget: Option<usize>, out: &mut dyn Write) -> Res
 
 fn fits(bytes: &[u8], budget: usize) -> bool {
     let text = String::from_utf8_lossy(bytes);
+    // Counting is slow, so a text that is far too long is not counted.
     tokens::estimate(&text) / 4 <= budget && tokens::count(&text) <= budget
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::grep::Grep;
 use super::lines::{Ranges, Selection};
-use super::window::Asked;
+use super::window::Bounds;
 use crate::Options;
 
 /// The options as they were given.
@@ -26,7 +26,7 @@ pub struct Arguments<'a> {
 pub struct Request {
     /// A JSON Pointer. The part is taken from the value there.
     pub(super) path: Option<String>,
-    pub(super) window: Option<Asked>,
+    pub(super) window: Option<Bounds>,
     pub(super) part: Part,
     pub(super) budget: Option<usize>,
 }
@@ -45,7 +45,7 @@ impl Request {
             ways.iter().flatten().count() <= 1,
             "ask in one way: by query, by sql, or by lines and grep"
         );
-        let window = Asked::new(given.since, given.until)?;
+        let window = Bounds::new(given.since, given.until)?;
         ensure!(
             window.is_none() || given.query.is_none(),
             "since and until do not combine with query: use grep or sql"

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::mine::rows::{Event, Reader};
-use crate::store::Original;
+use crate::store::{Original, Rest};
 use crate::{Format, Store, engine, sniff, text};
 
 const BUFFER: usize = 1 << 16;
@@ -53,7 +53,7 @@ impl<'a> Source<'a> {
     pub(super) fn bytes(&mut self) -> Result<Box<dyn BufRead + '_>> {
         Ok(match &self.inner {
             Some(inner) => Box::new(inner.as_bytes()),
-            None => Box::new(self.store.reader(self.original, 0)?.0),
+            None => Box::new(self.store.reader(self.original, 0)?.bytes),
         })
     }
 
@@ -143,13 +143,13 @@ impl<'a> Source<'a> {
         let ends_with_cr = text::ends_lines_with_cr(&head);
         // Chunks are indexed by their line feed bytes, which only in UTF-8 are all line ends.
         let can_skip = encoding == encoding_rs::UTF_8 && !ends_with_cr;
-        let (chunks, skipped) =
+        let Rest { bytes, skipped } =
             self.store.reader(self.original, if can_skip { unwanted } else { 0 })?;
         let decoded = DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)
             .bom_sniffing(skipped == 0)
-            .build(chunks);
+            .build(bytes);
         let fed = LineFeeds { text: decoded, ends_with_cr };
         Ok(Text { reader: Box::new(BufReader::with_capacity(BUFFER, fed)), skipped })
     }

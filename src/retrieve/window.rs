@@ -14,7 +14,7 @@ use crate::signals::time::{self, DAY, Known, Time};
 const NANOS: i128 = 1_000_000_000;
 
 /// The two ends as they were given, which may lack a date.
-pub struct Asked {
+pub struct Bounds {
     since: Option<Bound>,
     until: Option<Bound>,
 }
@@ -42,7 +42,7 @@ struct Bound {
     length: i128,
 }
 
-impl Asked {
+impl Bounds {
     pub fn new(since: Option<&str>, until: Option<&str>) -> Result<Option<Self>> {
         let [since, until] = [since, until].map(|end| end.map(Bound::parse).transpose());
         let (since, until) = (since?, until?);

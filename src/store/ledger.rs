@@ -46,6 +46,14 @@ pub struct Totals {
     pub estimated: bool,
 }
 
+/// The sums for one day, format or command.
+#[derive(Serialize)]
+pub struct Group<T = Totals> {
+    #[serde(flatten)]
+    pub totals: T,
+    pub name: String,
+}
+
 /// The tokens of one request and its reply, as the provider counted them.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Usage {
@@ -170,15 +178,11 @@ impl Store {
 
     /// The totals over the last `seconds`, or over all time.
     pub(crate) fn totals(&mut self, seconds: Option<u64>) -> Result<Totals> {
-        Ok(self.sums(seconds, "''", "")?.remove(0).1)
+        Ok(self.sums(seconds, "''", "")?.remove(0).totals)
     }
 
     /// The totals of each group: days in order, and other groups by their saving.
-    pub(crate) fn totals_by(
-        &mut self,
-        seconds: Option<u64>,
-        by: Grouping,
-    ) -> Result<Vec<(String, Totals)>> {
+    pub(crate) fn totals_by(&mut self, seconds: Option<u64>, by: Grouping) -> Result<Vec<Group>> {
         let (key, order) = match by {
             Grouping::Day => ("date(at, 'unixepoch', 'localtime')", "name"),
             Grouping::Format => ("format", "saved DESC, name"),
@@ -187,12 +191,7 @@ impl Store {
         self.sums(seconds, key, &format!("GROUP BY name ORDER BY {order}"))
     }
 
-    fn sums(
-        &mut self,
-        seconds: Option<u64>,
-        key: &str,
-        grouping: &str,
-    ) -> Result<Vec<(String, Totals)>> {
+    fn sums(&mut self, seconds: Option<u64>, key: &str, grouping: &str) -> Result<Vec<Group>> {
         let select = format!(
             "SELECT {key} AS name, count(*) - count(tokens_retrieved), count(tokens_retrieved),
                 coalesce(sum(tokens_in), 0), coalesce(sum(tokens_out), 0), coalesce(sum(tokens_retrieved), 0),
@@ -214,7 +213,7 @@ impl Store {
                     tokens_saved_by_largest_call: row.get(8)?,
                     estimated: row.get(9)?,
                 };
-                Ok((row.get(0)?, totals))
+                Ok(Group { totals, name: row.get(0)? })
             })?;
             Ok(rows.collect::<Result<_, _>>()?)
         })

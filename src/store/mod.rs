@@ -23,9 +23,9 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior::Immediate};
 pub(crate) use chunks::CHUNK;
 use database::{Database, PATIENCE};
 pub(crate) use hash::{Sha256, sha256};
-pub(crate) use ledger::{Call, Grouping, Notable, ProviderTotals, Totals, Usage};
+pub(crate) use ledger::{Call, Group, Grouping, Notable, ProviderTotals, Totals, Usage};
 pub(crate) use memos::Sent;
-pub(crate) use originals::Original;
+pub(crate) use originals::{Original, Printed, Rest};
 pub(crate) use retention::Retention;
 pub(crate) use writing::{Entry, Pending};
 

@@ -42,6 +42,20 @@ const COLUMNS: &str =
     "id, hash, chunks, pruned, used, name, bytes, format, command, tokens_in, tokens_out";
 const LOCAL_TIME: &str = "strftime('%Y-%m-%d %H:%M', used, 'unixepoch', 'localtime')";
 
+/// What was last printed for an original.
+pub struct Printed {
+    pub text: String,
+    /// The lines of the original that it left out, counted from 0.
+    pub dropped: Vec<Range<usize>>,
+}
+
+/// An original's bytes from some line on.
+pub struct Rest<R> {
+    pub bytes: R,
+    /// The line feeds before them.
+    pub skipped: usize,
+}
+
 impl Original {
     fn from_row(row: &Row) -> rusqlite::Result<Self> {
         Ok(Self {
@@ -87,7 +101,7 @@ impl Store {
     pub fn retrieve(&mut self, hash: &str) -> Result<Vec<u8>> {
         let original = self.find(hash)?;
         let mut bytes = Vec::new();
-        self.reader(&original, 0)?.0.read_to_end(&mut bytes)?;
+        self.reader(&original, 0)?.bytes.read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
@@ -109,11 +123,9 @@ impl Store {
 
     /// Like [`Self::find`], but a pruned original is found too.
     pub(super) fn look_up(&mut self, text: &str) -> Result<Original> {
-        let prefix = marker::hash_in(text).to_ascii_lowercase();
-        ensure!(
-            !prefix.is_empty() && prefix.bytes().all(|b| b.is_ascii_hexdigit()),
-            "{text:?} is not a hash: give the hex digits after `headroom retrieve` in the marker"
-        );
+        let prefix = marker::hash_in(text).map(str::to_ascii_lowercase).with_context(|| {
+            format!("{text:?} is not a hash: give the hex digits after `headroom retrieve` in the marker")
+        })?;
         self.refresh();
         let mut found = self.read(|connection| starting(connection, &prefix, true))?;
         match found.as_slice() {
@@ -154,24 +166,26 @@ impl Store {
         store.read(|connection| chunks::verify(connection, original, usize::MAX).map(drop))
     }
 
-    /// Reads an original from somewhere before the start of line `line` (counted from 0), and
-    /// gives the number of line feeds skipped.
+    /// Reads an original from somewhere before the start of line `line`, counted from 0.
     pub(crate) fn reader(
         &mut self,
         original: &Original,
         line: usize,
-    ) -> Result<(impl BufRead, usize)> {
-        Reader::from_line(self.holder(original), original, line)
+    ) -> Result<Rest<impl BufRead>> {
+        let (bytes, skipped) = Reader::from_line(self.holder(original), original, line)?;
+        Ok(Rest { bytes, skipped })
     }
 
-    /// What was last printed for an original, and the lines which that left out.
-    pub(crate) fn output(&mut self, original: &Original) -> Result<(String, Vec<Range<usize>>)> {
+    pub(crate) fn printed(&mut self, original: &Original) -> Result<Printed> {
         self.holder(original).read(|connection| {
             let select = "SELECT text, dropped FROM outputs WHERE original = ?";
             let (text, dropped): (String, String) =
                 connection.query_row(select, [original.id], |row| row.try_into())?;
             let dropped: Vec<[usize; 2]> = serde_json::from_str(&dropped)?;
-            Ok((text, dropped.into_iter().map(|[start, end]| start..end).collect()))
+            Ok(Printed {
+                text,
+                dropped: dropped.into_iter().map(|[start, end]| start..end).collect(),
+            })
         })
     }
 

@@ -1,8 +1,8 @@
 //! Where each agent keeps its hooks, and that file's text with or without ours.
 
+mod disk;
 mod file;
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::Agent;
 use super::splice::Node;
+pub use disk::{read, save};
 use file::SettingsFile;
 
 const PLUGIN: &str = include_str!("../opencode.js");
@@ -65,14 +66,6 @@ pub fn edit(agent: Agent, old: Option<&str>, install: Option<&Install>) -> Resul
         }
     }
     Ok(Some(text).filter(|text| text != blank || old == Some(blank)))
-}
-
-/// The file's text, or `None` if there is no file.
-pub fn read(path: &Path) -> Result<Option<String>> {
-    match std::fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        read => Ok(Some(read?)),
-    }
 }
 
 /// Our hook as this file has it, if it does.

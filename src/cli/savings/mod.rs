@@ -10,12 +10,12 @@ use anyhow::{Context, Result};
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Status;
 use super::args::{StoreArgs, quantity};
 use super::report::{self, grouped, percent};
-use crate::store::{Grouping, Notable, ProviderTotals, Totals};
+use crate::store::{Group, Grouping, Notable, ProviderTotals, Totals};
 use crate::text;
 
 const BAR_WIDTH: i64 = 20;
@@ -71,18 +71,16 @@ pub fn run(args: &SavingsArgs, store: &StoreArgs) -> Result<Status> {
         providers: store.provider_totals(args.since)?,
         most_unsaved: store.most_unsaved(args.since, NOTABLE)?,
         most_retrieved: store.most_retrieved(args.since, NOTABLE)?,
+        groups: store.totals_by(args.since, args.by)?,
     };
-    let groups = store.totals_by(args.since, args.by)?;
     let mut out = report::stdout();
     if args.json {
-        let mut object = json!(savings);
-        object["groups"] = groups.iter().map(|(name, totals)| named(name, totals)).collect();
-        writeln!(out, "{object}")?;
-    } else if groups.is_empty() && savings.providers.provider_replies == 0 {
+        writeln!(out, "{}", json!(savings))?;
+    } else if savings.groups.is_empty() && savings.providers.provider_replies == 0 {
         let time = if args.since.is_some() { "in that time" } else { "yet" };
         writeln!(out, "Nothing recorded {time}.")?;
     } else {
-        print(&savings.totals, &groups, &mut out)?;
+        print(&savings.totals, &savings.groups, &mut out)?;
         print_providers(&savings.providers, &mut out)?;
         if savings.totals.calls > 1 {
             print_notable("The calls that printed the most:", &savings.most_unsaved, &mut out)?;
@@ -93,7 +91,6 @@ pub fn run(args: &SavingsArgs, store: &StoreArgs) -> Result<Status> {
     Ok(Status::Success)
 }
 
-/// What is reported besides the groups.
 #[derive(Serialize)]
 struct Savings {
     #[serde(flatten)]
@@ -102,17 +99,11 @@ struct Savings {
     providers: ProviderTotals,
     most_unsaved: Vec<Notable>,
     most_retrieved: Vec<Notable>,
+    groups: Vec<Group>,
 }
 
-/// A group's sums as JSON.
-fn named(name: &str, sums: &impl Serialize) -> Value {
-    let mut group = json!(sums);
-    group["name"] = name.into();
-    group
-}
-
-fn print(totals: &Totals, groups: &[(String, Totals)], out: &mut dyn Write) -> io::Result<()> {
-    let most = groups.iter().map(|(_, group)| group.tokens_saved).max().unwrap_or(0).max(1);
+fn print(totals: &Totals, groups: &[Group], out: &mut dyn Write) -> io::Result<()> {
+    let most = groups.iter().map(|group| group.totals.tokens_saved).max().unwrap_or(0).max(1);
     let row = |name: &str, totals: &Totals| {
         let counts = [
             totals.calls,
@@ -129,10 +120,10 @@ fn print(totals: &Totals, groups: &[(String, Totals)], out: &mut dyn Write) -> i
     let mut rows = vec![
         ["", "calls", "tokens in", "out", "retrieved", "saved", ""].map(String::from).to_vec(),
     ];
-    for (name, group) in groups {
-        let mut row = row(name, group);
+    for Group { name, totals } in groups {
+        let mut row = row(name, totals);
         if io::stdout().is_terminal() {
-            row.push("█".repeat((group.tokens_saved.max(0) * BAR_WIDTH / most) as usize));
+            row.push("█".repeat((totals.tokens_saved.max(0) * BAR_WIDTH / most) as usize));
         }
         rows.push(row);
     }

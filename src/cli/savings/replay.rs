@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Serialize;
+use serde_json::json;
 
 use super::transcript::Transcript;
 use crate::agents::Verdict;
@@ -15,6 +16,7 @@ use crate::agents::messages::{self, Settings};
 use crate::cli::Status;
 use crate::cli::report::{self, grouped, percent};
 use crate::session::{Session, warn};
+use crate::store::Group;
 use crate::{Store, text};
 
 #[derive(Default, Serialize)]
@@ -87,17 +89,18 @@ impl Replay {
     }
 
     /// The greatest saving first, and then the greatest size.
-    fn groups(&self) -> Vec<(&String, &Sums)> {
-        let mut groups: Vec<_> = self.by_command.iter().collect();
-        groups.sort_by_key(|(_, sums)| [-sums.tokens_saved, -sums.tokens_in]);
+    fn groups(&self) -> Vec<Group<&Sums>> {
+        let named =
+            self.by_command.iter().map(|(name, totals)| Group { totals, name: name.clone() });
+        let mut groups: Vec<_> = named.collect();
+        groups.sort_by_key(|group| [-group.totals.tokens_saved, -group.totals.tokens_in]);
         groups
     }
 
     fn print_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut object = serde_json::json!(self.total);
+        let mut object = json!(self.total);
         object["damaged_lines"] = self.damaged_lines.into();
-        object["groups"] =
-            self.groups().into_iter().map(|(name, sums)| super::named(name, sums)).collect();
+        object["groups"] = json!(self.groups());
         writeln!(out, "{object}")
     }
 
@@ -112,7 +115,7 @@ impl Replay {
         };
         let mut rows =
             vec![["", "calls", "tokens in", "out", "saved", ""].map(String::from).to_vec()];
-        rows.extend(self.groups().into_iter().map(|(name, sums)| row(name, sums)));
+        rows.extend(self.groups().iter().map(|group| row(&group.name, group.totals)));
         rows.push(row("total", &self.total));
         report::table(&rows, 1..6, out)?;
         writeln!(

@@ -3,7 +3,7 @@
 use rusqlite::types::ValueRef;
 use rusqlite::{Result, Statement};
 
-use crate::{text, tokens};
+use crate::{marker, text, tokens};
 
 /// The rows that are not shown are counted up to this many.
 const MOST_COUNTED: usize = 10_000_000;
@@ -59,7 +59,9 @@ impl Table {
         widths.map(|width| self.page(notes, 1, width)).find(|page| fits(page)).unwrap_or_else(
             || {
                 let rows = text::counted(self.count, "row");
-                format!("[headroom: {rows}, none shown; select fewer columns or raise --budget]\n")
+                marker::remark(&format!(
+                    "{rows}, none shown; select fewer columns or raise --budget"
+                ))
             },
         )
     }
@@ -81,7 +83,7 @@ impl Table {
         said.extend_from_slice(notes);
         let mut page = String::new();
         if !said.is_empty() {
-            page = format!("[headroom: {}]\n", text::inert(&said.join("; ")));
+            page = marker::remark(&text::inert(&said.join("; ")));
         }
         for row in std::iter::once(&self.header).chain(rows) {
             let escaped =

@@ -1,5 +1,6 @@
 //! `headroom [FILE]...`
 
+mod follow;
 mod suggest;
 mod unpack;
 
@@ -9,10 +10,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 
+use super::Status;
 use super::args::{AgainstArgs, CompressArgs, StoreArgs};
 use super::input::Input;
 use super::report::ReportArgs;
-use super::{Status, follow};
 use crate::os::{Interrupt, Stdout};
 use crate::select::Purse;
 use crate::session::{Session, warn};

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::input::Input;
 use crate::Options;
+use crate::cli::input::Input;
 use crate::engine::Follower;
 use crate::session::Session;
 
