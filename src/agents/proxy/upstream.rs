@@ -30,6 +30,11 @@ impl FromStr for Upstream {
             !authority.as_str().contains('@') && uri.query().is_none(),
             "a base URL has no password and no query: the client sends those"
         );
+        // A port that does not parse would be ignored, and the request sent to the usual one.
+        ensure!(
+            authority.port().is_some() || authority.as_str() == authority.host(),
+            "a base URL's port is a number up to 65535"
+        );
         let path = uri.path().trim_end_matches('/').to_owned();
         Ok(Self { origin: format!("{scheme}://{authority}"), path })
     }
@@ -71,6 +76,7 @@ mod tests {
     fn a_version_in_both_the_base_and_the_request_is_said_once() {
         for (base, target, joined) in [
             ("http://h:1", "/v1/messages?beta=true", "http://h:1/v1/messages?beta=true"),
+            ("http://[::1]", "/v1/models", "http://[::1]/v1/models"),
             ("http://h/v1/", "/v1/responses", "http://h/v1/responses"),
             ("HTTPS://h/api/v1", "/chat/completions", "https://h/api/v1/chat/completions"),
             ("https://h/v1", "/v1beta/models", "https://h/v1/v1beta/models"),
@@ -82,9 +88,16 @@ mod tests {
 
     #[test]
     fn only_a_plain_http_url_is_a_base() {
-        for url in
-            ["", "localhost:8080", "ftp://h", "http://", "https://me:pw@h", "https://h?key=1"]
-        {
+        for url in [
+            "",
+            "localhost:8080",
+            "ftp://h",
+            "http://",
+            "https://me:pw@h",
+            "https://h?key=1",
+            "http://h:80x",
+            "http://h:87870",
+        ] {
             assert!(url.parse::<Upstream>().is_err(), "{url}");
         }
     }
