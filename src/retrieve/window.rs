@@ -125,7 +125,11 @@ impl Bound {
         let (start, seconds) = found.with_context(|| {
             format!("{written:?} is not a time: write 14:03, 14:03:09 or 2031-03-09T14:03:09")
         })?;
-        let length = if start.nanos > 0 { 1 } else { i128::from(seconds) * NANOS };
+        let length = match decimals(text) {
+            // An epoch may count in any fraction of a second.
+            0 if start.nanos > 0 => 1,
+            decimals => i128::from(seconds) * NANOS / 10_i128.pow(decimals),
+        };
         Ok(Self { written: text.to_owned(), start, length })
     }
 
@@ -176,4 +180,11 @@ impl Bound {
         let nearest = candidates.into_iter().min_by_key(distance);
         nearest.with_context(|| format!("the log has no {}: {log}", self.written))
     }
+}
+
+/// How many digits follow the seconds of a time of day, down to nanoseconds.
+fn decimals(time: &str) -> u32 {
+    let seconds = time.splitn(3, ':').nth(2).unwrap_or_default();
+    let fraction = seconds.split_once(['.', ',']).unwrap_or_default().1;
+    fraction.bytes().take_while(u8::is_ascii_digit).take(9).count() as u32
 }

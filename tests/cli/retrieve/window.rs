@@ -58,3 +58,12 @@ fn a_window_that_cannot_be_met_says_why() {
     let untimed = Stored::new(paragraphs());
     assert_shows(&untimed.refusal(&["--until", "09:00"], 2), ["no times"]);
 }
+
+#[test]
+fn a_fraction_of_a_second_has_its_own_precision() {
+    let line =
+        |at: usize| format!("2029-07-14T09:00:{:02}.{:02}5Z INFO tick {at}", at / 100, at % 100);
+    let log = Stored::new(joined(&(0..600).map(line).collect::<Vec<_>>()));
+    assert_eq!(ends(&log, "09:00:01.2", "09:00:01.5"), [121, 160]);
+    assert_eq!(ends(&log, "09:00:01.205", "09:00:02.00"), [121, 201]);
+}
