@@ -74,13 +74,17 @@ struct Retrieve {
     budget: Option<usize>,
 }
 
+/// Some models fill in every optional field, with an empty string or a zero. Those are not given.
+fn text(field: &Option<String>) -> Option<&str> {
+    field.as_deref().filter(|text| !text.is_empty())
+}
+
+fn number(field: Option<usize>) -> Option<usize> {
+    field.filter(|&number| number > 0)
+}
+
 impl Retrieve {
-    /// Some models fill in every optional field, with an empty string or a zero.
     fn arguments(&self) -> Arguments<'_> {
-        fn text(field: &Option<String>) -> Option<&str> {
-            field.as_deref().filter(|text| !text.is_empty())
-        }
-        let number = |field: Option<usize>| field.filter(|&number| number > 0);
         Arguments {
             lines: text(&self.lines),
             grep: text(&self.grep),
@@ -114,7 +118,7 @@ impl Server {
     fn headroom_compress(&self, Parameters(ask): Parameters<Compress>) -> Result<String, String> {
         self.answer(|session| {
             let options = self.defaults.clone().query(ask.query.as_deref().unwrap_or_default());
-            let options = ask.budget.into_iter().try_fold(options, Options::budget)?;
+            let options = number(ask.budget).into_iter().try_fold(options, Options::budget)?;
             let short = session.compress(ask.content.as_bytes(), &options);
             session.settle(&short.report, Some("mcp"));
             Ok(short.text().into_owned())

@@ -54,6 +54,10 @@ fn the_servers_budget_holds_unless_a_call_gives_its_own() {
     let (sandbox, log) = (Sandbox::new(), "A sentence that says little. ".repeat(400));
     let size = |arguments| tokens(&ask(&sandbox, &["mcp", "-b100"], "compress", arguments).0);
     assert!(size(json!({"content": log})) <= 100);
+    assert_eq!(
+        size(json!({"content": log, "budget": 0, "query": ""})),
+        size(json!({"content": log}))
+    );
     assert!(size(json!({"content": log, "budget": 9000})) > 100);
 }
 
