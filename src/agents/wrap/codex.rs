@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::{Launch, read, variable};
+use crate::session::warn;
 
 const CONFIG_OPTION: [&str; 2] = ["--config", "-c"];
 
@@ -25,6 +26,13 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
             setting(&["openai_base_url"]).or_else(|| variable("OPENAI_BASE_URL")),
         ),
         Some(provider) => match setting(&["model_providers", &provider, "base_url"]) {
+            // Codex splits the key of `-c` at each dot, and knows no quotes.
+            Some(_) if provider.contains(['.', '=']) => {
+                warn(&format!(
+                    "nothing is shortened until the provider {provider} has a name without `.` or `=`"
+                ));
+                return Ok(());
+            }
             Some(base) => (format!("model_providers.{provider}.base_url"), Some(base)),
             // Another provider that is built in, whose address cannot be set.
             None => return Ok(()),

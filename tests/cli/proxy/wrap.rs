@@ -243,3 +243,13 @@ fn signals_and_stops_are_passed_on() {
     kill_process(pid, Signal::TERM).unwrap();
     assert_eq!(running.child.wait().unwrap().code(), Some(9));
 }
+
+#[test]
+fn a_codex_provider_that_no_option_can_name_is_left_as_it_is() {
+    let (sandbox, (url, _)) = (Sandbox::new(), recorder());
+    let config = format!("model_provider = 'a.b'\n[model_providers.'a.b']\nbase_url = '{url}'\n");
+    write(&sandbox, ".codex/config.toml", &config);
+    let command = wrap(&sandbox, &["--upstream", &url], "codex", "echo \"$*\"");
+    let run = assert_cmd::Command::from_std(command).assert().success();
+    run.stdout("\n").stderr(contains("nothing is shortened"));
+}
