@@ -21,8 +21,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::Options;
 use crate::session::Session;
+use crate::{Options, os};
 pub use json::parse_json;
 pub use pieces::Pieces;
 pub use policy::{Policy, Verdict};
@@ -128,8 +128,10 @@ pub fn path_to_us() -> Option<PathBuf> {
     (found.is_absolute() && found.canonicalize().ok()? == own.canonicalize().ok()?).then_some(found)
 }
 
-/// The file that this name stands for in `PATH`.
+/// The program that this name stands for in `PATH`.
 pub fn in_path(name: &str) -> Option<PathBuf> {
     let path = std::env::var_os("PATH")?;
-    std::env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file())
+    std::env::split_paths(&path)
+        .map(|folder| folder.join(name))
+        .find(|file| os::is_executable(file))
 }

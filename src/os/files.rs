@@ -40,6 +40,10 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
+}
+
 /// Gives `file` the owner and the group of `model`, if it has others.
 pub fn copy_owner(model: &Metadata, file: &File) -> io::Result<()> {
     let own = file.metadata()?;

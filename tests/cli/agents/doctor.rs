@@ -1,7 +1,7 @@
 //! `headroom doctor`, always in a temporary home.
 
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use assert_cmd::Command;
 use rusqlite::Connection;
@@ -50,7 +50,10 @@ fn a_sound_installation_says_which_hooks_have_fired() {
 #[test]
 fn each_fault_comes_with_its_remedy() {
     let sandbox = installed();
-    write(&sandbox, "first/headroom", "#!/bin/sh\n");
+    let other = write(&sandbox, "first/headroom", "#!/bin/sh\n");
+    // A shell passes over a file that it cannot execute.
+    doctor(&sandbox, 0);
+    fs::set_permissions(other, PermissionsExt::from_mode(0o755)).unwrap();
     let stale =
         r#"{"hooks": {"PostToolUse": [{"hooks": [{"command": "/gone/headroom hook claude"}]}]}}"#;
     write(&sandbox, ".claude/settings.local.json", stale);
