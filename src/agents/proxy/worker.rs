@@ -96,7 +96,7 @@ impl Handle {
 }
 
 pub fn too_large() -> Error {
-    anyhow!("its body is over {} MB", BODY_LIMIT >> 20)
+    anyhow!("its body is over {} MiB", BODY_LIMIT >> 20)
 }
 
 fn work(queue: &mpsc::Receiver<Job>, settings: &Settings, mut session: Session) {

@@ -148,7 +148,7 @@ fn what_is_not_understood_is_relayed_as_it_came() {
     headroom: a request is relayed as it came: its content encoding is not gzip, deflate or zstd
     headroom: a request is relayed as it came: its body cannot be decoded
     headroom: a request is relayed as it came: its body is signed
-    headroom: a request is relayed as it came: its body is over 64 MB
+    headroom: a request is relayed as it came: its body is over 64 MiB
     ");
 }
 
