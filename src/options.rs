@@ -1,6 +1,6 @@
 //! What the caller asks of [`compress`](crate::compress).
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use regex::Regex;
 
 use crate::Format;
@@ -70,7 +70,11 @@ impl Options {
 /// Compiles a user's pattern. `^` and `$` match at each line, whatever its line end.
 pub(crate) fn regex(pattern: &str) -> Result<Regex> {
     let compiled = regex::RegexBuilder::new(pattern).multi_line(true).crlf(true).build();
-    compiled.with_context(|| {
-        format!("bad regular expression (to match it literally, use '{}')", regex::escape(pattern))
+    compiled.map_err(|error| {
+        // The lines above the last only repeat the pattern.
+        let error = error.to_string();
+        let reason = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        let literal = regex::escape(pattern);
+        anyhow!("bad regular expression: {reason} (to match it literally, use '{literal}')")
     })
 }

@@ -121,8 +121,7 @@ fn call<'a>(report: &'a Report, command: Option<&'a str>) -> Call<'a> {
     }
 }
 
-/// One message on stderr. A closed stderr is no reason to fail.
+/// One line on stderr, whatever names the message quotes. A closed stderr is no reason to fail.
 pub fn warn(message: &str) {
-    let lines: Vec<_> = message.lines().map(text::inert).collect();
-    let _ = writeln!(io::stderr(), "headroom: {}", lines.join("\n"));
+    let _ = writeln!(io::stderr(), "headroom: {}", text::inert(message));
 }

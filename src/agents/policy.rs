@@ -75,7 +75,7 @@ impl Policy {
     pub fn flags(&self) -> Vec<String> {
         let lists = [("--include", &self.include), ("--exclude", &self.exclude)];
         let given = lists.into_iter().filter(|(_, patterns)| !patterns.is_empty());
-        given.flat_map(|(flag, patterns)| [flag.to_owned(), patterns.join(",")]).collect()
+        given.map(|(flag, patterns)| format!("{flag}={}", patterns.join(","))).collect()
     }
 
     /// The line with `wrapper` before each command, if that cannot change what it does.

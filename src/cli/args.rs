@@ -128,7 +128,8 @@ pub struct StoreArgs {
         value_name = "DAYS",
         env = "HEADROOM_STORE_DAYS",
         hide_env_values = true,
-        hide_short_help = true
+        hide_short_help = true,
+        value_parser = days
     )]
     store_days: Option<u32>,
     /// Prune the least recently used originals past this size [default: 2G]
@@ -164,7 +165,18 @@ pub fn tokens(text: &str) -> Result<usize> {
     Ok(tokens.context("give a number of tokens, such as 2000")?.try_into()?)
 }
 
+/// An empty variable counts as not set, here and in `size`.
+fn days(text: &str) -> Result<u32> {
+    if text.is_empty() {
+        return Ok(Retention::default().days);
+    }
+    text.parse().ok().context("give a whole number of days, such as 30")
+}
+
 fn size(text: &str) -> Result<u64> {
+    if text.is_empty() {
+        return Ok(Retention::default().bytes);
+    }
     let bare = text.trim_end_matches(['b', 'B']).trim_end_matches('i');
     quantity(bare, &[("", 1), ("k", 1 << 10), ("m", 1 << 20), ("g", 1 << 30), ("t", 1 << 40)])
         .context("give a size such as 500M or 2G")

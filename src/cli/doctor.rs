@@ -48,12 +48,10 @@ pub fn run(store: &StoreArgs) -> Result<Status> {
 
 fn print(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
     let mut rows = Vec::new();
-    let mut row = |cells: [&str; 2], text: &str| {
-        rows.push(vec![cells[0].to_owned(), cells[1].to_owned(), text::inert(text).into_owned()]);
-    };
+    let mut row = |cells: [&str; 3]| rows.push(cells.map(String::from).to_vec());
     for Finding { subject, text, remedy } in findings {
-        row([subject, if remedy.is_some() { "FAULT" } else { "ok" }], text);
-        remedy.iter().for_each(|remedy| row(["", "fix:"], remedy));
+        row([subject, if remedy.is_some() { "FAULT" } else { "ok" }, text]);
+        remedy.iter().for_each(|remedy| row(["", "fix:", remedy]));
     }
     report::table(&rows, 0..0, out)
 }

@@ -1,6 +1,7 @@
 //! `headroom init`
 
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -57,28 +58,29 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
         settings::save(&path, new.as_deref()).with_context(refusal)?;
     }
 
-    let (mut out, name) = (report::stdout(), path.display().to_string());
+    let (mut out, name) = (report::stdout(), shown(&path));
     if new == old {
         writeln!(out, "{name} {}.", if undo { "has no hook of ours" } else { "is up to date" })?;
     } else {
         let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
         // No context lines: settings hold keys, and this output may be read by a model.
         let diff = TextDiff::from_lines(&old, &new);
-        write!(out, "{}", diff.unified_diff().context_radius(0).header(&name, &name))?;
+        let diff = diff.unified_diff().context_radius(0).header(&name, &name).to_string();
+        diff.lines().try_for_each(|line| writeln!(out, "{}", text::inert(line)))?;
         let outcome =
             if dry_run { "Nothing was written." } else { "Restart the agent to apply it." };
         writeln!(out, "\n{outcome}")?;
     }
     if !undo {
-        writeln!(out, "{}", effect(agent, rewrite, &shlex::try_quote(&own)?))?;
+        writeln!(out, "{}", effect(agent, rewrite, &text::inert(&shlex::try_quote(&own)?)))?;
     }
     if let Some(store) = session.store.as_ref().filter(|_| !undo).map(Store::path) {
         if Store::default_path().as_deref() != Some(store) {
-            let store = store.display();
+            let store = text::inert(&shlex::try_quote(&store.to_string_lossy())?).into_owned();
             writeln!(out, "Start the agent with HEADROOM_STORE={store}: the hook names no store.")?;
         }
         if rewrite {
-            let folder = store.parent().unwrap_or(store).display();
+            let folder = shown(store.parent().unwrap_or(store));
             writeln!(out, "A sandbox must let commands write to {folder}, or nothing is omitted.")?;
         }
     }
@@ -87,6 +89,10 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
         warn("markers tell the model to run `headroom retrieve`: put this program first in PATH");
     }
     Ok(Status::Success)
+}
+
+fn shown(path: &Path) -> String {
+    text::inert(&path.to_string_lossy()).into_owned()
 }
 
 /// Lists the agents, with the file that `init` would change for each.
@@ -99,7 +105,7 @@ fn list(project: bool) -> Result<Status> {
             Ok(None) => "none",
             Err(_) => "unreadable",
         };
-        let file = text::inert(&path.to_string_lossy()).into_owned();
+        let file = path.to_string_lossy();
         rows.push([agent.name(), agent.title(), state, &file].map(String::from).to_vec());
     }
     let mut out = report::stdout();

@@ -20,6 +20,7 @@ mod retrieve;
 mod run;
 mod savings;
 mod store;
+mod suggest;
 #[cfg(feature = "proxy")]
 mod wrap;
 
@@ -145,7 +146,16 @@ fn status() -> Status {
         Ok(cli) => cli,
         Err(usage) => {
             let _ = usage.print();
-            return if usage.use_stderr() { Status::Failure } else { Status::Success };
+            if !usage.use_stderr() {
+                return Status::Success;
+            }
+            // A mistyped subcommand is taken for a file, and then its options are unknown.
+            let first = std::env::args_os()
+                .nth(1)
+                .filter(|first| !first.as_encoded_bytes().starts_with(b"-"));
+            let unknown = first.filter(|first| Cli::command().find_subcommand(first).is_none());
+            unknown.and_then(|word| suggest::hint(word.as_ref())).inspect(|hint| warn(hint));
+            return Status::Failure;
         }
     };
     dispatch(cli).unwrap_or_else(|error| {

@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::os::Stdout;
 use crate::session::{Session, warn};
-use crate::{Options, Report};
+use crate::{Options, Report, text};
 
 #[derive(Args)]
 pub struct ReportArgs {
@@ -95,12 +95,14 @@ pub fn coloured(style: Style) -> Style {
     if AutoStream::choice(&io::stdout()) == ColorChoice::Never { Style::new() } else { style }
 }
 
-/// Prints rows in columns, with those in `numeric` aligned to the right.
+/// Prints rows in columns, with those in `numeric` aligned to the right. A cell may hold any text.
 pub fn table(
     rows: &[Vec<String>],
     numeric: std::ops::Range<usize>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
+    let inert = |cell: &String| text::inert(cell).replace('\t', "\\t");
+    let rows: Vec<Vec<String>> = rows.iter().map(|row| row.iter().map(inert).collect()).collect();
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     let width = |column| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.width()).max()

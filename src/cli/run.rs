@@ -62,22 +62,21 @@ pub fn run(args: &RunArgs, store: &StoreArgs) -> Result<Status> {
 }
 
 pub(super) fn cannot_start(program: &OsStr, error: &io::Error) -> Status {
-    let (reason, code) = match error.kind() {
-        ErrorKind::NotFound if program.to_string_lossy().contains([' ', '|', ';', '&']) => {
-            let line = program.to_string_lossy();
-            let line = shlex::try_quote(&line).unwrap_or_default();
-            (
-                format!(
-                    "command not found; `run` starts no shell, so write: headroom run -- sh -c {line}"
-                ),
-                127,
-            )
-        }
-        ErrorKind::NotFound => ("command not found".to_owned(), 127),
-        _ => (error.to_string(), 126),
+    let name = program.to_string_lossy();
+    if error.kind() != ErrorKind::NotFound {
+        warn(&format!("{name}: {error}"));
+        return Status::Child(126);
+    }
+    let hint = if name.contains([' ', '|', ';', '&']) {
+        let line = shlex::try_quote(&name).unwrap_or_default();
+        &format!("; `run` starts no shell, so write: headroom run -- sh -c {line}")
+    } else if name.contains('=') {
+        "; `run` starts no shell, so put `env` before it"
+    } else {
+        ""
     };
-    warn(&format!("{}: {reason}", program.display()));
-    Status::Child(code)
+    warn(&format!("{name}: command not found{hint}"));
+    Status::Child(127)
 }
 
 struct Job<'a> {

@@ -43,7 +43,7 @@ pub fn list(store: &StoreArgs) -> Result<Status> {
                 DecimalBytes(original.bytes).to_string(),
                 grouped(original.tokens_in.cast_signed()),
                 grouped(original.tokens_out.cast_signed()),
-                text::inert(&original.command.unwrap_or_default()).into_owned(),
+                original.command.unwrap_or_default(),
             ]
         }));
         report::table(&rows, 3..6, &mut out)?;

@@ -25,7 +25,7 @@ use database::{Database, PATIENCE};
 pub(crate) use hash::{Sha256, sha256};
 pub(crate) use ledger::{Call, Group, Grouping, Notable, ProviderTotals, Totals, Usage};
 pub(crate) use memos::Sent;
-pub(crate) use originals::{Original, Printed, Rest};
+pub(crate) use originals::{NAME_LENGTH, Original, Printed, Rest};
 pub(crate) use retention::Retention;
 pub(crate) use writing::{Entry, Pending};
 

@@ -1,7 +1,6 @@
 //! `headroom [FILE]...`
 
 mod follow;
-mod suggest;
 mod unpack;
 
 use std::io::{self, IsTerminal, Read, Write};
@@ -10,10 +9,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 
-use super::Status;
 use super::args::{AgainstArgs, CompressArgs, StoreArgs};
 use super::input::Input;
 use super::report::ReportArgs;
+use super::{Status, suggest};
 use crate::os::{Interrupt, Stdout};
 use crate::select::Purse;
 use crate::session::{Session, warn};
@@ -96,8 +95,7 @@ impl Job<'_> {
         let mut input = match Input::open(path, self.interrupt) {
             Ok(input) => input,
             Err(error) => {
-                let meant = path.to_str().filter(|_| !path.exists()).and_then(suggest::subcommand);
-                let hint = meant.map(|meant| format!("; did you mean `headroom {meant}`?"));
+                let hint = suggest::hint(path).map(|hint| format!("; {hint}"));
                 self.fail(&format!("{error:#}{}", hint.unwrap_or_default()));
                 return Ok(0);
             }

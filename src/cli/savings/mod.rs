@@ -16,7 +16,6 @@ use super::Status;
 use super::args::{StoreArgs, quantity};
 use super::report::{self, grouped, percent};
 use crate::store::{Group, Grouping, Notable, ProviderTotals, Totals};
-use crate::text;
 
 const BAR_WIDTH: i64 = 20;
 /// How many calls and originals are named.
@@ -112,7 +111,7 @@ fn print(totals: &Totals, groups: &[Group], out: &mut dyn Write) -> io::Result<(
             totals.tokens_retrieved,
             totals.tokens_saved,
         ];
-        let mut row = vec![text::inert(name).into_owned()];
+        let mut row = vec![name.to_owned()];
         row.extend(counts.map(grouped));
         row.push(percent(totals.tokens_saved, totals.tokens_in));
         row
@@ -174,7 +173,7 @@ fn print_notable(title: &str, notable: &[Notable], out: &mut dyn Write) -> io::R
     writeln!(out, "\n{title}")?;
     let row = |Notable { hash, format, command, times, tokens }: &Notable| {
         let times = if *times > 1 { format!("in {times} retrievals") } else { String::new() };
-        let command = text::inert(command.as_deref().unwrap_or("(piped)")).into_owned();
+        let command = command.as_deref().unwrap_or("(piped)").to_owned();
         let hash = hash.as_deref().unwrap_or("nothing omitted").to_owned();
         vec![format!("{} tokens", grouped(*tokens)), command, format.clone(), hash, times]
     };

@@ -106,7 +106,7 @@ impl Replay {
 
     fn print(&self, out: &mut dyn Write) -> io::Result<()> {
         let row = |name: &str, sums: &Sums| {
-            let mut row = vec![text::inert(name).into_owned()];
+            let mut row = vec![name.to_owned()];
             row.extend(
                 [sums.calls, sums.tokens_in, sums.tokens_out, sums.tokens_saved].map(grouped),
             );

@@ -125,7 +125,7 @@ impl Plan {
             if names.len() > LISTED {
                 listed.push(format!("and {} more", names.len() - LISTED));
             }
-            anyhow!("{error}\nThe table is `rows`, with the columns {}", listed.join(", "))
+            anyhow!("{error}; the table is `rows`, with the columns {}", listed.join(", "))
         })?;
         Ok(Self { query, columns })
     }

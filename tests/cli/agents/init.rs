@@ -90,7 +90,7 @@ fn an_older_entry_is_updated_in_place_and_a_shared_group_stays() {
 
     sandbox.text(&["init", "claude", "--rewrite"], "");
     sandbox.text(&["init", "claude", "--exclude", "git show"], "");
-    let command = format!("{} hook claude --exclude 'git show'", shlex::try_quote(BIN).unwrap());
+    let command = format!("{} hook claude '--exclude=git show'", shlex::try_quote(BIN).unwrap());
     assert_eq!(now(), settings(json!([{"command": command, "timeout": 5}, {"command": "audit"}])));
     sandbox.text(&["init", "claude", "--undo"], "");
     assert_eq!(now(), settings(json!([{"command": "audit"}])));
@@ -201,4 +201,23 @@ fn without_an_agent_it_lists_them_and_changes_nothing() {
     let list = sandbox.text(&["init"], "");
     insta::assert_snapshot!(list.replace(sandbox.path("").to_str().unwrap(), "~/"));
     assert!(!sandbox.path(CLAUDE).exists());
+}
+
+#[test]
+fn names_in_reports_and_messages_stay_text() {
+    let sandbox = Sandbox::new();
+    let odd = sandbox.path("a\x1b[2J\nb c");
+    let printed = |args: &[&str]| {
+        let mut command = sandbox.command(args);
+        command.env("HOME", &odd).env("HEADROOM_STORE", odd.join("store.db"));
+        let output = command.output().unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    let file = odd.to_str().unwrap();
+    for args in [&[file][..], &["init", "claude", "--rewrite"], &["init"], &["doctor"], &["list"]] {
+        let said = printed(args);
+        assert_shows(&said, [r"a\u{1b}[2J\nb c"]);
+        assert!(!said.contains('\x1b') && !said.contains("\nb c"), "{said}");
+    }
+    assert_shows(&printed(&["init", "claude"]), ["HEADROOM_STORE='"]);
 }

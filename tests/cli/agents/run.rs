@@ -181,3 +181,18 @@ fn disabled_it_is_the_command_itself() {
     done.code(2).stdout(log).stderr("apart\n");
     assert!(!sandbox.store().exists());
 }
+
+#[test]
+fn an_empty_variable_counts_as_not_set() {
+    let names = ["STORE_DAYS", "STORE_SIZE", "STORE_OFF", "TOKEN_BUDGET", "DISABLE"];
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&["run", "echo", "hi"]);
+    command.envs(names.map(|name| (format!("HEADROOM_{name}"), "")));
+    command.assert().success().stdout("hi\n").stderr("");
+}
+
+#[test]
+fn an_assignment_in_place_of_the_program_gets_a_hint() {
+    let hint = predicates::str::contains("put `env` before it");
+    Sandbox::new().command(&["run", "CI=1", "ls"]).assert().code(127).stderr(hint);
+}

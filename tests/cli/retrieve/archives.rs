@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use predicates::boolean::PredicateBooleanExt;
 use predicates::str::contains;
 
 use crate::inputs::request_log;
@@ -61,8 +62,11 @@ fn a_missing_file_that_resembles_a_subcommand_suggests_it() {
     let sandbox = Sandbox::new();
     for (typed, meant) in [("stats", "savings"), ("saving", "savings"), ("Retreive", "retrieve")] {
         let hint = format!("did you mean `headroom {meant}`?");
-        sandbox.command(&[typed]).assert().code(2).stderr(contains(hint));
+        sandbox.command(&[typed]).assert().code(2).stderr(contains(&hint));
+        sandbox.command(&[typed, "--since", "7d"]).assert().code(2).stderr(contains(hint));
     }
+    sandbox.command(&["0123456789ab"]).assert().stderr(contains("headroom retrieve 0123456789ab"));
+    sandbox.command(&["savings", "--nope"]).assert().stderr(contains("did you mean `head").not());
     for file in ["notes", "run.c", "go"] {
         let run = sandbox.command(&[file]).assert().code(2);
         assert!(!String::from_utf8_lossy(&run.get_output().stderr).contains("did you mean"));
