@@ -4,6 +4,8 @@ use std::path::Path;
 
 use tree_sitter::{Node, Parser};
 
+use crate::text::Slice;
+
 /// Everything that a line of plain commands, joined by `&&`, `||` or `;`, is made of. A pipe,
 /// a redirect, a substitution, a heredoc, `&` and all control flow are other kinds of node.
 const PLAIN: &str = "program list command command_name variable_assignment variable_name word \
@@ -113,7 +115,8 @@ impl Line {
         let Some(tree) = ready.and_then(|()| parser.parse(line, None)) else {
             return Self { commands: Vec::new(), is_plain: false };
         };
-        let mut parsed = Self { commands: Vec::new(), is_plain: !tree.root_node().has_error() };
+        let is_plain = !tree.root_node().has_error() && !breaks_a_word(line);
+        let mut parsed = Self { commands: Vec::new(), is_plain };
         let (mut stack, mut follows_pipe) = (vec![(tree.root_node(), Context::default())], false);
         // The nodes are visited in the order of the text.
         while let Some((node, mut context)) = stack.pop() {
@@ -162,6 +165,15 @@ pub fn lists(list: &str, word: &str) -> bool {
 /// Whether the shell would expand this word.
 pub fn is_expanded(word: &str) -> bool {
     word.contains(['$', '`', '*', '?', '[', '{'])
+}
+
+/// Whether a backslash ends a line inside a word. The shell joins the halves, and the parser does not.
+fn breaks_a_word(line: &str) -> bool {
+    let is_in_word = |c: char| !c.is_whitespace();
+    line.match_indices("\\\n").any(|(at, escape)| {
+        line.span(..at).ends_with(is_in_word)
+            && line.span(at + escape.len()..).starts_with(is_in_word)
+    })
 }
 
 fn source<'a>(node: Node, line: &'a str) -> &'a str {
@@ -226,11 +238,15 @@ fn valued_options(program: &str) -> Option<&'static str> {
 
 /// The script of `sh -c SCRIPT`, `bash -lc SCRIPT` and the like.
 fn script(words: &[String]) -> Option<&str> {
-    let is_c =
-        |word: &&String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
-    let mut rest = words.iter().filter(|_| lists(SHELLS, &words[0]));
-    rest.find(is_c)?;
-    rest.find(|word| !word.starts_with('-')).map(String::as_str)
+    let flags = |word: &String, letters: &[char]| {
+        word.starts_with(['-', '+']) && !word.starts_with("--") && word.contains(letters)
+    };
+    let c =
+        words.iter().position(|word| flags(word, &['c'])).filter(|_| lists(SHELLS, &words[0]))?;
+    // `-o` and `-O` take the next word, as in `-o pipefail`.
+    let is_script =
+        |&at: &usize| !words[at].starts_with(['-', '+']) && !flags(&words[at - 1], &['o', 'O']);
+    (c + 1..words.len()).find(is_script).map(|at| words[at].as_str())
 }
 
 fn file_name(path: &str) -> String {

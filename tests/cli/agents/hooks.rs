@@ -45,6 +45,7 @@ fn plain_commands_are_wrapped() {
     H run -- env A=1 ls
     "#);
     assert_eq!(rewritten(&["-b900", "--lossless"], "ls").unwrap(), "H run -b900 --lossless -- ls");
+    assert_eq!(rewritten(&[], "ls \\\n-l").unwrap(), "H run -- ls \\\n-l");
     assert_eq!(rewritten(&["--no-store"], "ls").unwrap(), "H run --no-store -- ls");
 }
 
@@ -91,6 +92,10 @@ fn nothing_that_feeds_a_program_or_needs_the_shell_is_rewritten() {
         "env -S 'rm x'",
         "timeout -s KILL 5 rm x",
         "sh -c 'ls; git -C . push'",
+        "bash -c -o pipefail 'rm x'",
+        "bash -ceo pipefail 'rm x'",
+        "git pu\\\nsh",
+        "A=a\\\nls ls",
         "HEADROOM_DISABLE=1 ls",
         "/bin/headroom run -- ls",
         "ls && headroom retrieve 0123",
