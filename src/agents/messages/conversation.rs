@@ -124,6 +124,7 @@ impl<'r> Conversation<'r> {
         }
         let [continued, anywhere] =
             session.recall(&[keys.continued, keys.anywhere]).try_into().ok()?;
+        let anywhere = anywhere.filter(|sent| sent.note != REFERS);
         continued.or_else(|| Some(session.remember(&keys.continued, anywhere?, None, None)))
     }
 
@@ -144,8 +145,8 @@ impl<'r> Conversation<'r> {
         let (mut here, mut anywhere) = (sent(&outcome), sent(&outcome));
         if outcome.text.as_ref().is_some_and(|text| self.earlier.is_named_in(text)) {
             REFERS.clone_into(&mut here.note);
-            // In any other place the references would point at nothing.
-            anywhere = Sent::default();
+            // In any other place the references would point at nothing, so it is shortened anew.
+            anywhere = Sent { note: REFERS.to_owned(), ..Sent::default() };
         }
         let session = &mut *self.filter.session;
         session.remember(&keys.anywhere, anywhere, outcome.report.as_ref(), Some(command));

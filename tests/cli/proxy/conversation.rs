@@ -159,7 +159,7 @@ fn a_model_that_cannot_retrieve_loses_no_content() {
 fn a_result_keeps_its_bytes_with_or_without_its_call() {
     let (log, data) = (request_log(6, 900), serde_json::to_string_pretty(&[[1; 20]; 20]).unwrap());
     for last in [step("b", "./serve", &log), step("b", "cat data.json", &data)] {
-        let whole = request(&[step("a", "./serve --again", &request_log(7, 30)), last]);
+        let whole = request(&[step("a", "pwd", "/srv\n"), last]);
         let continued = json!({"previous_response_id": "r", "input": [last.result()]});
         for [first, second] in [[&whole, &continued], [&continued, &whole]] {
             let sandbox = Sandbox::new();
@@ -168,6 +168,17 @@ fn a_result_keeps_its_bytes_with_or_without_its_call() {
             assert_eq!(bytes == Some(data.clone()), last.output == data);
         }
     }
+}
+
+#[test]
+fn a_result_that_had_references_is_shortened_without_them_where_the_server_has_the_rest() {
+    let (sandbox, log) = (Sandbox::new(), request_log(6, 900));
+    let last = step("b", "./serve", &log);
+    let whole = request(&[step("a", "./serve --once", &request_log(6, 30)), last]);
+    assert_shows(&sent(&sandbox, &[], &whole)[1], ["call 1"]);
+    let continued = json!({"previous_response_id": "r", "input": [last.result()]});
+    let alone = sent(&sandbox, &[], &continued).remove(0);
+    assert!(hashes(&alone).len() == 1 && !alone.contains("call 1"), "{alone}");
 }
 
 #[test]
