@@ -99,6 +99,11 @@ pub fn shorten(body: &[u8], settings: &Settings, session: &mut Session) -> Resul
     Turns::default().shorten(body, settings, session)
 }
 
+/// Whether this is a request body in a shape that we know.
+pub fn is_request(body: &str) -> bool {
+    Request::read(body, &[], &[]).is_ok()
+}
+
 /// A tool result's size, and what the policy says of its call.
 pub struct ResultSize {
     pub verdict: Verdict,

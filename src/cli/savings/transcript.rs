@@ -6,12 +6,10 @@ use std::io::{BufRead, Cursor, Read};
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use crate::agents::parse_json;
+use crate::agents::{messages, parse_json};
 
 const UNKNOWN: &str = "it is not a Claude Code transcript, a Codex rollout, or OpenAI, Anthropic \
     or Gemini request bodies (one JSON object, or one on each line)";
-/// The members that hold a request's turns, or else the request itself.
-const TURNS: [&str; 4] = ["messages", "input", "contents", "request"];
 
 #[derive(Default)]
 pub struct Transcript {
@@ -64,12 +62,7 @@ impl Transcript {
             }
             "system" if record["subtype"] == "compact_boundary" => self.close(&speaker),
             "compacted" | "session_meta" => self.close(&speaker),
-            "" if TURNS
-                .iter()
-                .any(|key| record[key].is_array() || record[key]["contents"].is_array()) =>
-            {
-                self.bodies.push(record.to_string());
-            }
+            "" if messages::is_request(&record.to_string()) => self.bodies.push(record.to_string()),
             _ => return,
         }
         self.is_recognised = true;

@@ -48,7 +48,8 @@ fn each_kind_of_record_gives_what_messages_gives() {
     let transcript = claude("a", "Bash", &json!({"command": "kubectl logs api"}), &log);
     let utf16 = format!("\u{feff}{transcript}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let texts = [format!("{body:#}"), body.to_string(), rollout.replace('\n', "\r\n"), transcript];
-    for text in texts.map(String::into_bytes).into_iter().chain([utf16]) {
+    let nested = json!({"generateContentRequest": body}).to_string().into_bytes();
+    for text in texts.map(String::into_bytes).into_iter().chain([utf16, nested]) {
         let totals = replay("record", text);
         assert_eq!([&totals["tokens_saved"], &totals["damaged_lines"]], [saved, 0]);
         assert_eq!(totals["groups"][0]["name"], "kubectl");
