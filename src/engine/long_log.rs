@@ -1,11 +1,12 @@
 //! Digests a log of any size in bounded memory. It is mined and hashed on other threads while
 //! this one reads and stores it.
 
+use std::collections::VecDeque;
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use encoding_rs::Decoder;
 
 use super::cut::{Cut, Cutter, Size};
@@ -21,9 +22,11 @@ use crate::{Format, Options, Store, tokens};
 /// store waits for the disk.
 const BACKLOG: usize = 14;
 /// The miner gets this many bytes at a time: several blocks, so that it can work on two at once.
-const BATCH: usize = 12 << 20;
+const BATCH: usize = 6 << 20;
 /// Once a line is this long, its rest is counted and not held.
 const LINE_LIMIT: usize = 4 << 20;
+
+type Chunk = Arc<Vec<u8>>;
 
 /// Prints the log's digest. If that cannot be done, all of the log is printed: first what the
 /// store had taken, then the rest.
@@ -33,62 +36,89 @@ pub fn digest(
     store: &mut Store,
     out: &mut dyn Write,
 ) -> io::Result<Report> {
-    let mut pending = match store.begin() {
-        Ok(pending) => pending,
-        Err(error) => return Ok(stream::pass(input, Format::Log, out)?.after_store_failure(&error)),
-    };
-    let (sender, chunks) = sync_channel::<Arc<Vec<u8>>>(BACKLOG);
-    let (hasher, unhashed) = sync_channel::<Arc<Vec<u8>>>(BACKLOG);
-    let (mut sha, mut stored, mut unstored) = (Sha256::new(), Ok(()), Arc::default());
+    let (to_miner, unmined) = sync_channel::<Chunk>(BACKLOG);
+    let (to_hasher, unhashed) = sync_channel::<Chunk>(BACKLOG);
+    let (mut sha, mut backup) = (Sha256::new(), Backup::default());
     let mined = std::thread::scope(|scope| {
         let miner = scope.spawn(|| {
             let mut reader = Reader::new(options);
-            chunks.into_iter().for_each(|chunk| reader.read(&chunk));
+            unmined.into_iter().for_each(|chunk| reader.read(&chunk));
             reader
         });
         scope.spawn(|| unhashed.into_iter().for_each(|chunk| sha.update(&chunk)));
-        // Owned here, so that both threads end if reading fails.
-        let (sender, hasher) = (sender, hasher);
-        for chunk in std::iter::from_fn(|| read_chunk(input).transpose()) {
-            let chunk = Arc::new(chunk?);
-            let is_taken = [&sender, &hasher].iter().all(|to| to.send(Arc::clone(&chunk)).is_ok());
-            stored = store.append(&mut pending, &chunk);
-            if stored.is_err() {
-                unstored = chunk;
-                break;
-            }
-            if !is_taken {
-                break;
-            }
-        }
-        drop(sender);
-        // The miner still has its backlog to read.
-        if stored.is_ok() {
-            store.flush();
-        }
-        io::Result::Ok(miner.join().map_err(|_| anyhow!(INTERNAL_ERROR)))
+        // The senders end with the chunks, and both threads with them. A miner that has panicked
+        // takes no more, and is found out when it is joined.
+        let share = move |chunk: &Chunk| {
+            let _ = [&to_miner, &to_hasher].map(|sender| sender.send(Arc::clone(chunk)));
+        };
+        let chunks = std::iter::from_fn(|| read_chunk(input).transpose()).fuse();
+        let stored = backup.write(chunks.map(move |chunk| chunk.inspect(&share)), store)?;
+        // The miner still has its backlog to read meanwhile.
+        let stored = stored.inspect(|()| store.flush());
+        io::Result::Ok(stored.and(miner.join().map_err(|_| anyhow!(INTERNAL_ERROR))))
     })?;
-    let finish = || finish(stored.and(mined)?, sha.finish(), options, store, &pending);
+    let Backup { pending, unstored } = backup;
+    let finish = || {
+        let (reader, pending) = (mined?, pending.as_ref().context(INTERNAL_ERROR)?);
+        finish(reader, sha.finish(), options, store, pending)
+    };
     let failure = match guard(finish).flatten() {
         Ok(Some((text, report))) => return out.write_all(text.as_bytes()).map(|()| report),
         Ok(None) => None,
         Err(error) => Some(error),
     };
-    let report = stream::pass(
-        &mut store.salvage(&pending).chain(unstored.as_slice()).chain(input),
-        Format::Log,
-        out,
-    )?;
-    store.abandon(pending);
+    let unstored: Vec<u8> = unstored.iter().flat_map(|chunk| chunk.iter().copied()).collect();
+    let mut rest = unstored.as_slice().chain(input);
+    let report = match pending {
+        Some(pending) => {
+            let report = stream::pass(&mut store.salvage(&pending).chain(rest), Format::Log, out)?;
+            store.abandon(pending);
+            report
+        }
+        None => stream::pass(&mut rest, Format::Log, out)?,
+    };
     Ok(match failure {
         Some(error) => report.after_store_failure(&error),
         None => report,
     })
 }
 
-fn read_chunk(input: &mut dyn Read) -> io::Result<Option<Vec<u8>>> {
+/// What has been read of the log: first what the store has, and then what it has not.
+#[derive(Default)]
+struct Backup {
+    pending: Option<Pending>,
+    unstored: VecDeque<Chunk>,
+}
+
+impl Backup {
+    /// Stores the chunks until they end. The outer error is the input's, and the inner the store's.
+    fn write(
+        &mut self,
+        mut chunks: impl Iterator<Item = io::Result<Chunk>>,
+        store: &mut Store,
+    ) -> io::Result<Result<()>> {
+        // The store's first write may wait for the disk, so the other threads get a start.
+        self.unstored = chunks.by_ref().take(BACKLOG).collect::<io::Result<_>>()?;
+        let pending = match store.begin() {
+            Ok(pending) => self.pending.insert(pending),
+            Err(error) => return Ok(Err(error)),
+        };
+        while let Some(chunk) = self.unstored.front() {
+            if let Err(error) = store.append(pending, chunk) {
+                return Ok(Err(error));
+            }
+            self.unstored.pop_front();
+            if self.unstored.is_empty() {
+                self.unstored.extend(chunks.next().transpose()?);
+            }
+        }
+        Ok(Ok(()))
+    }
+}
+
+fn read_chunk(input: &mut dyn Read) -> io::Result<Option<Chunk>> {
     let mut chunk = Vec::with_capacity(CHUNK);
-    Ok((input.take(CHUNK as u64).read_to_end(&mut chunk)? > 0).then_some(chunk))
+    Ok((input.take(CHUNK as u64).read_to_end(&mut chunk)? > 0).then(|| Arc::new(chunk)))
 }
 
 /// The digest and its report, with the original committed, unless no digest pays.

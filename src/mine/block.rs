@@ -62,7 +62,7 @@ impl Cutter {
 
     /// Keeps a counted block's memory for a later one, which spares the kernel clearing more.
     pub fn recycle(&mut self, mut cells: Vec<Cell>) {
-        if self.spare_cells.len() < SPARES && cells.capacity() <= BLOCK_LINES * USUAL_CELLS {
+        if self.spare_cells.len() < SPARES && cells.capacity() <= 2 * BLOCK_LINES * USUAL_CELLS {
             cells.clear();
             self.spare_cells.push(cells);
         }
