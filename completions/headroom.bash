@@ -158,12 +158,24 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__diff)
-            opts="-q -b -k -h --query --budget --keep --lossless --format --store --no-store --store-days --store-size --disable --help"
+            opts="-q -b -k -h --store --no-store --store-days --store-size --disable --query --budget --keep --lossless --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --store)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-days)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --query)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -190,18 +202,6 @@ _headroom() {
                     ;;
                 --format)
                     COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
-                    return 0
-                    ;;
-                --store)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --store-days)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --store-size)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -264,7 +264,7 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__forget)
-            opts="-h --all --store --no-store --store-days --store-size --disable --help"
+            opts="-h --store --no-store --store-days --store-size --disable --all --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -316,12 +316,24 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__hook)
-            opts="-b -k -q -h --include --exclude --budget --keep --lossless --query --format --store --no-store --store-days --store-size --disable --help claude codex gemini copilot cursor opencode"
+            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --include --exclude --budget --keep --lossless --query --format --help claude codex gemini copilot cursor opencode"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --store)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-days)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --include)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -356,18 +368,6 @@ _headroom() {
                     ;;
                 --format)
                     COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
-                    return 0
-                    ;;
-                --store)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --store-days)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --store-size)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -378,12 +378,24 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__init)
-            opts="-n -b -k -q -h --undo --rewrite --project --dry-run --include --exclude --budget --keep --lossless --query --format --store --no-store --store-days --store-size --disable --help claude codex gemini copilot cursor opencode"
+            opts="-n -b -k -q -h --store --no-store --store-days --store-size --disable --undo --rewrite --project --dry-run --include --exclude --budget --keep --lossless --query --format --help claude codex gemini copilot cursor opencode"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --store)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-days)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --include)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -418,18 +430,6 @@ _headroom() {
                     ;;
                 --format)
                     COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
-                    return 0
-                    ;;
-                --store)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --store-days)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --store-size)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -492,12 +492,24 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__mcp)
-            opts="-b -k -q -h --budget --keep --lossless --query --format --store --no-store --store-days --store-size --disable --help"
+            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --budget --keep --lossless --query --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --store)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-days)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --budget)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -526,6 +538,20 @@ _headroom() {
                     COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        headroom__subcmd__messages)
+            opts="-q -b -k -h --store --no-store --store-days --store-size --disable --role --rereads --can-retrieve --include --exclude --query --budget --keep --lossless --format --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -538,20 +564,6 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        headroom__subcmd__messages)
-            opts="-q -b -k -h --role --rereads --can-retrieve --include --exclude --query --budget --keep --lossless --format --store --no-store --store-days --store-size --disable --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
                 --role)
                     COMPREPLY=($(compgen -W "system user assistant" -- "${cur}"))
                     return 0
@@ -592,6 +604,20 @@ _headroom() {
                     COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        headroom__subcmd__proxy)
+            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --port --upstream --rereads --can-retrieve --include --exclude --budget --keep --lossless --query --format --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -604,20 +630,6 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        headroom__subcmd__proxy)
-            opts="-b -k -q -h --port --upstream --rereads --can-retrieve --include --exclude --budget --keep --lossless --query --format --store --no-store --store-days --store-size --disable --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
                 --port)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -662,6 +674,20 @@ _headroom() {
                     COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        headroom__subcmd__retrieve)
+            opts="-i -C -B -A -q -b -h --store --no-store --store-days --store-size --disable --lines --grep --ignore-case --context --before-context --after-context --since --until --query --sql --path --budget --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -674,20 +700,6 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        headroom__subcmd__retrieve)
-            opts="-i -C -B -A -q -b -h --lines --grep --ignore-case --context --before-context --after-context --since --until --query --sql --path --budget --store --no-store --store-days --store-size --disable --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
                 --lines)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -752,6 +764,20 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        headroom__subcmd__run)
+            opts="-q -b -k -h --store --no-store --store-days --store-size --disable --query --budget --keep --lossless --format --against --fit --json --stats --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -764,20 +790,6 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        headroom__subcmd__run)
-            opts="-q -b -k -h --query --budget --keep --lossless --format --against --fit --json --stats --store --no-store --store-days --store-size --disable --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
                 --query)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -814,6 +826,20 @@ _headroom() {
                     COMPREPLY=($(compgen -W "claude codex gemini copilot cursor opencode" -- "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        headroom__subcmd__savings)
+            opts="-h --store --no-store --store-days --store-size --disable --since --by --json --replay --rereads --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -826,20 +852,6 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        headroom__subcmd__savings)
-            opts="-h --since --by --json --replay --rereads --store --no-store --store-days --store-size --disable --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
                 --since)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -852,6 +864,20 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        headroom__subcmd__wrap)
+            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --upstream --rereads --can-retrieve --include --exclude --budget --keep --lossless --query --format --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -864,20 +890,6 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        headroom__subcmd__wrap)
-            opts="-b -k -q -h --upstream --rereads --can-retrieve --include --exclude --budget --keep --lossless --query --format --store --no-store --store-days --store-size --disable --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
                 --upstream)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -916,18 +928,6 @@ _headroom() {
                     ;;
                 --format)
                     COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
-                    return 0
-                    ;;
-                --store)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --store-days)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --store-size)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)

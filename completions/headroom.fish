@@ -69,6 +69,9 @@ complete -c headroom -n "__fish_headroom_needs_command" -a "proxy" -d 'Serve an 
 complete -c headroom -n "__fish_headroom_needs_command" -a "wrap" -d 'Run an agent through a proxy of its own, changing none of its settings'
 complete -c headroom -n "__fish_headroom_needs_command" -a "man" -d 'Print the man page'
 complete -c headroom -n "__fish_headroom_needs_command" -a "completions" -d 'Print a shell\'s completion script'
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l lines -d 'Only these lines, counted from 1: A-B, A- or A, or several with commas between' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l grep -d 'Only the lines that match, with their numbers' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s C -l context -d 'Lines of context around each --grep match' -r
@@ -80,12 +83,9 @@ complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s q -l quer
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l sql -d 'Run one SQLite SELECT on the table `rows`: line, text, each named field, and for logs time, level and kind' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l path -d 'Only the JSON values at this pointer, such as /items/3/name or /items/*/id' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s b -l budget -d 'Shorten the result to this many tokens [default for --sql and --query: 2000]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s i -l ignore-case -d 'Let --grep match in any letter case'
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s i -l ignore-case -d 'Let --grep match in any letter case'
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c headroom -n "__fish_headroom_using_subcommand expand" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand expand" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
@@ -93,6 +93,9 @@ complete -c headroom -n "__fish_headroom_using_subcommand expand" -l store-size 
 complete -c headroom -n "__fish_headroom_using_subcommand expand" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand expand" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand expand" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand diff" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand diff" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand diff" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -s q -l query -d 'Favour what bears on this question' -r
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
@@ -108,25 +111,22 @@ prose\t'Prose and Markdown'
 html\t'A web page'
 text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
-complete -c headroom -n "__fish_headroom_using_subcommand diff" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand diff" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand diff" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand diff" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand diff" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand savings" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand savings" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand savings" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l since -d 'Only the last stretch of time, such as 90m, 12h, 7d or 4w' -r
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l by -d 'What to break the totals down by' -r -f -a "day\t''
 format\t''
 command\t''"
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l replay -d 'Say what would have been saved in these Claude Code or Codex transcripts, or request bodies; stores nothing' -r -F
-complete -c headroom -n "__fish_headroom_using_subcommand savings" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand savings" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand savings" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand savings" -l json -d 'Print the totals as JSON'
-complete -c headroom -n "__fish_headroom_using_subcommand savings" -l rereads -d 'With --replay, also fold what a file read repeats from an earlier one'
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand savings" -l json -d 'Print the totals as JSON'
+complete -c headroom -n "__fish_headroom_using_subcommand savings" -l rereads -d 'With --replay, also fold what a file read repeats from an earlier one'
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c headroom -n "__fish_headroom_using_subcommand list" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand list" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
@@ -137,9 +137,9 @@ complete -c headroom -n "__fish_headroom_using_subcommand list" -s h -l help -d 
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand forget" -l all -d 'Erase every original, what was sent to models, and the savings ledger'
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand forget" -l all -d 'Erase every original, what was sent to models, and the savings ledger'
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c headroom -n "__fish_headroom_using_subcommand gc" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand gc" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
@@ -147,6 +147,9 @@ complete -c headroom -n "__fish_headroom_using_subcommand gc" -l store-size -d '
 complete -c headroom -n "__fish_headroom_using_subcommand gc" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand gc" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand gc" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand run" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand run" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand run" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand run" -s q -l query -d 'Favour what bears on this question' -r
 complete -c headroom -n "__fish_headroom_using_subcommand run" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
 complete -c headroom -n "__fish_headroom_using_subcommand run" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
@@ -169,15 +172,15 @@ gemini\t'Gemini CLI'
 copilot\t'GitHub Copilot CLI'
 cursor\t'Cursor'
 opencode\t'OpenCode'"
-complete -c headroom -n "__fish_headroom_using_subcommand run" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand run" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand run" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand run" -l no-store -d 'Write nothing to disk, and so omit nothing'
+complete -c headroom -n "__fish_headroom_using_subcommand run" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand run" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand run" -l json -d 'Print one JSON object for each input: format, hash, lossless, tokens_in, tokens_out, estimated, output'
 complete -c headroom -n "__fish_headroom_using_subcommand run" -l stats -d 'Print the token counts on stderr'
-complete -c headroom -n "__fish_headroom_using_subcommand run" -l no-store -d 'Write nothing to disk, and so omit nothing'
-complete -c headroom -n "__fish_headroom_using_subcommand run" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand run" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand hook" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand hook" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand hook" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -l include -d 'Shorten only these commands, even if they read files: \'cargo,kubectl logs\' (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -l exclude -d 'Leave these commands alone: \'terraform,git show\' (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
@@ -195,13 +198,13 @@ prose\t'Prose and Markdown'
 html\t'A web page'
 text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
-complete -c headroom -n "__fish_headroom_using_subcommand hook" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand hook" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand hook" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand hook" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand hook" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand init" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand init" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand init" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l include -d 'Shorten only these commands, even if they read files: \'cargo,kubectl logs\' (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l exclude -d 'Leave these commands alone: \'terraform,git show\' (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand init" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
@@ -219,16 +222,13 @@ prose\t'Prose and Markdown'
 html\t'A web page'
 text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
-complete -c headroom -n "__fish_headroom_using_subcommand init" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand init" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand init" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand init" -l no-store -d 'Write nothing to disk, and so omit nothing'
+complete -c headroom -n "__fish_headroom_using_subcommand init" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l undo -d 'Remove the hook, and nothing else'
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l rewrite -d 'Also wrap commands in `headroom run`; your permission rules then see the wrapper'
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l project -d 'Change the settings of the project in this directory, not the user\'s'
 complete -c headroom -n "__fish_headroom_using_subcommand init" -s n -l dry-run -d 'Show the change without making it'
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l lossless -d 'Only re-encode: omit nothing'
-complete -c headroom -n "__fish_headroom_using_subcommand init" -l no-store -d 'Write nothing to disk, and so omit nothing'
-complete -c headroom -n "__fish_headroom_using_subcommand init" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand init" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
@@ -236,6 +236,9 @@ complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l store-size 
 complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -s q -l query -d 'Favour what bears on this question' -r
@@ -251,13 +254,13 @@ prose\t'Prose and Markdown'
 html\t'A web page'
 text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
-complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand messages" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand messages" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand messages" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l role -d 'Shorten the text of these roles too' -r -f -a "system\t''
 user\t''
 assistant\t''"
@@ -278,15 +281,15 @@ prose\t'Prose and Markdown'
 html\t'A web page'
 text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
-complete -c headroom -n "__fish_headroom_using_subcommand messages" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand messages" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand messages" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand messages" -l no-store -d 'Write nothing to disk, and so omit nothing'
+complete -c headroom -n "__fish_headroom_using_subcommand messages" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l rereads -d 'Also fold what a file read repeats from an earlier result'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l can-retrieve -d 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l lossless -d 'Only re-encode: omit nothing'
-complete -c headroom -n "__fish_headroom_using_subcommand messages" -l no-store -d 'Write nothing to disk, and so omit nothing'
-complete -c headroom -n "__fish_headroom_using_subcommand messages" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l port -d 'The port on 127.0.0.1; 0 takes any free one' -r
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l upstream -d 'Send every request to this server [default: the one that the client would have used]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l include -d 'Shorten only these commands, even if they read files: \'cargo,kubectl logs\' (repeatable)' -r
@@ -306,15 +309,15 @@ prose\t'Prose and Markdown'
 html\t'A web page'
 text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
-complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l no-store -d 'Write nothing to disk, and so omit nothing'
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l rereads -d 'Also fold what a file read repeats from an earlier result'
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l can-retrieve -d 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours'
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l lossless -d 'Only re-encode: omit nothing'
-complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l no-store -d 'Write nothing to disk, and so omit nothing'
-complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l upstream -d 'Send every request to this server [default: the one that the client would have used]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l include -d 'Shorten only these commands, even if they read files: \'cargo,kubectl logs\' (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l exclude -d 'Leave these commands alone: \'terraform,git show\' (repeatable)' -r
@@ -333,14 +336,11 @@ prose\t'Prose and Markdown'
 html\t'A web page'
 text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
-complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
-complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l no-store -d 'Write nothing to disk, and so omit nothing'
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l rereads -d 'Also fold what a file read repeats from an earlier result'
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l can-retrieve -d 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours'
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l lossless -d 'Only re-encode: omit nothing'
-complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l no-store -d 'Write nothing to disk, and so omit nothing'
-complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c headroom -n "__fish_headroom_using_subcommand man" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand man" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r

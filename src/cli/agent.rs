@@ -20,10 +20,10 @@ impl ValueEnum for Agent {
     }
 }
 
-/// The filter's options, less those that can only suit one input.
+// The filter's options, less those that can only suit one input. A doc comment here would become
+// the description of each subcommand that has them.
 #[derive(Args)]
 #[command(mut_arg("query", |arg| arg.hide(true)), mut_arg("format", |arg| arg.hide(true)))]
-#[command(about = None, long_about = None)]
 pub struct EveryCallArgs {
     #[command(flatten)]
     compress: CompressArgs,

@@ -16,13 +16,13 @@ pub struct CompletionsArgs {
 }
 
 const EXIT_STATUS: &str = ".SH \"EXIT STATUS\"
-0 on success; 1 when \\fBretrieve\\fR matches nothing; 2 for bad usage, an unreadable file, or an
-unknown or pruned hash. \\fBrun\\fR exits as its child did, and \\fBhook\\fR always exits 0.
+0 on success; 1 when \\fBretrieve\\fR matches nothing or \\fBdoctor\\fR finds a fault; 2 for bad usage, an
+unreadable file, or an unknown or pruned hash. \\fBrun\\fR exits as its child did, and \\fBhook\\fR always exits 0.
 ";
 
 /// One page, with a section for each subcommand.
 pub fn man() -> Result<Status> {
-    let mut command = Cli::command();
+    let command = Cli::command();
     let mut page = Vec::new();
     let man = Man::new(command.clone());
     man.render_title(&mut page)?;
@@ -30,9 +30,11 @@ pub fn man() -> Result<Status> {
     man.render_synopsis_section(&mut page)?;
     man.render_description_section(&mut page)?;
     man.render_options_section(&mut page)?;
-    for subcommand in command.get_subcommands_mut() {
+    for subcommand in command.get_subcommands() {
         let name = format!("headroom {}", subcommand.get_name());
-        let man = Man::new(subcommand.clone().bin_name(&name).disable_help_flag(true));
+        let mut subcommand = subcommand.clone().bin_name(&name).disable_help_flag(true);
+        subcommand.build();
+        let man = Man::new(subcommand.clone());
         let mut section = Vec::new();
         man.render_synopsis_section(&mut section)?;
         man.render_description_section(&mut section)?;

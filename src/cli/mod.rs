@@ -60,7 +60,9 @@ struct Cli {
     store: StoreArgs,
 }
 
+// Deferred, so that a call builds the options of its own subcommand only.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Print an original, or part of it
     Retrieve(retrieve::RetrieveArgs),
