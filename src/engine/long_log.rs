@@ -176,7 +176,8 @@ impl Reader {
         Self {
             decoder: encoding_rs::UTF_8.new_decoder(),
             miner: Miner::new(&options.focus),
-            text: String::new(),
+            // The decoder touches all of the spare room on each call, so this must not double.
+            text: String::with_capacity(BATCH + 4 * CHUNK),
             due: 0,
             line_start: 0,
             unheld: None,

@@ -127,24 +127,32 @@ impl Job<'_> {
     fn outcome(&mut self, name: Option<Name>) -> Outcome {
         let (text, printed, options) = (self.text, self.printed, self.options);
         let (is_ours, may_re_encode) = (marker::is_ours(text), self.may_re_encode);
+        let sniffed =
+            if is_ours { sniff::unread(text) } else { sniff::sniff(text, options.format) };
+        let Part { format, document, .. } = &sniffed.whole;
+        let name = name.filter(|_| *format != Format::Binary);
+        self.report.format = sniffed.main_format();
+        self.report.warnings.clone_from(&sniffed.warnings);
+
         let tokens_in = LazyLock::new(|| tokens::measure(printed));
-        let sniffed = LazyLock::new(|| match is_ours {
-            true => sniff::unread(text),
-            false => sniff::sniff(text, options.format),
-        });
-        let is_taken = AtomicBool::new(!may_re_encode || is_ours);
+        let is_large = || *tokens_in >= SMALL;
+        let may_cut_content = options.focus.may_omit == MayOmit::Content && !is_ours;
+        if !sniffed.parts.is_empty() && may_re_encode {
+            self.report.tokens_in = *tokens_in;
+            let outcome = self.in_parts(&sniffed.parts, may_cut_content && is_large(), name);
+            if let Some(outcome) = outcome {
+                return outcome;
+            }
+        }
+        let is_taken = AtomicBool::new(!may_re_encode || is_ours || !sniffed.parts.is_empty());
         let re_encode = || {
-            let is_mine = sniffed.parts.is_empty() && !is_taken.swap(true, Ordering::Relaxed);
+            let is_mine = !is_taken.swap(true, Ordering::Relaxed);
             is_mine.then(|| Forms::of(&sniffed.whole, marker::notice))
         };
-        let may_cut_content = options.focus.may_omit == MayOmit::Content && !is_ours;
-        let is_large = || *tokens_in >= SMALL;
         // A large log always gets a digest, which needs the original's name.
         let log_name = || name.filter(|_| may_cut_content && sniffed.is_log() && is_large());
-        let is_long_log = || {
-            let is_plain_call = options.budget.is_none() && options.focus.baseline.is_none();
-            is_plain_call && log_name().is_some() && *tokens_in >= LONG_LOG
-        };
+        let is_plain_call = options.budget.is_none() && options.focus.baseline.is_none();
+        let is_long_log = || is_plain_call && log_name().is_some() && *tokens_in >= LONG_LOG;
         let help = || {
             LazyLock::force(&tokens_in);
             if let Some(name) = log_name() {
@@ -152,32 +160,20 @@ impl Job<'_> {
             }
             (!is_long_log()).then(re_encode)?
         };
-        thread::scope(|scope| {
+        let cutter = Cutter {
+            document: &**document,
+            format: *format,
+            text: Some(text),
+            lines_before: 0,
+            focus: &options.focus,
+            heading: &|| Heading::Marker(name.map_or("", |name| name())),
+        };
+        let outcome = thread::scope(|scope| {
             let spawn = || thread::Builder::new().spawn_scoped(scope, help);
             let second = (text.len() >= THREAD_PAYS).then(spawn).and_then(Result::ok);
-            let Part { format, document, .. } = &sniffed.whole;
-            let name = name.filter(|_| *format != Format::Binary);
-            self.report.format = sniffed.main_format();
-            self.report.warnings.clone_from(&sniffed.warnings);
-            if !sniffed.parts.is_empty() && may_re_encode {
-                self.report.tokens_in = *tokens_in;
-                let outcome = self.in_parts(&sniffed.parts, may_cut_content && is_large(), name);
-                if let Some(outcome) = outcome {
-                    return outcome;
-                }
-            }
-            let cutter = Cutter {
-                document: &**document,
-                format: *format,
-                text: Some(text),
-                lines_before: 0,
-                focus: &options.focus,
-                heading: &|| Heading::Marker(name.map_or("", |name| name())),
-            };
             // A long text is seldom small, so its digest is begun before its tokens are counted.
             let is_begun = may_cut_content && (text.len() >= 2 * THREAD_PAYS || is_large());
             let mut own = name.filter(|_| is_begun).and_then(|_| cutter.own());
-            self.report.tokens_in = *tokens_in;
             let beats_table = |cut: &mut Cut| {
                 is_long_log() && cut.tokens + OMISSION_PAYS <= *tokens_in / BEST_TABLE
             };
@@ -191,7 +187,9 @@ impl Job<'_> {
             let name = name.filter(|_| !is_ours || size.is_over);
             let cut = name.and_then(|_| cutter.choose(own.filter(|_| is_large()), size));
             Outcome { whole: Some(whole), cut }
-        })
+        });
+        self.report.tokens_in = *tokens_in;
+        outcome
     }
 
     /// Gives `None` for a budget that is too small to share, and is better spent on one text.
