@@ -101,12 +101,30 @@ impl<'a> Changes<'a> {
         }
     }
 
+    /// The baseline's twin of the nth kind, and the same place in it.
+    fn earlier_slot(&self, nth: usize, slot: &Slot) -> Option<(&Kind, &Slot)> {
+        let (slots, twin) = (&self.log.kinds.all[nth].slots, self.earlier.twin(nth)?);
+        let place = slots.binary_search_by_key(&slot.cell.span().start, |it| it.cell.span().start);
+        Some((twin, &twin.slots[place.ok()?]))
+    }
+
+    /// Whether a rare value is no news: its kind is as it was, and had this value then too.
+    pub fn had_value(&self, nth: usize, slot: &Slot, value: &str) -> bool {
+        let count = self.earlier_slot(nth, slot).and_then(|(twin, old)| old.count_of(twin, value));
+        self.of(nth) == Change::None && count.is_some_and(|count| count > 0)
+    }
+
+    /// Whether an outlier is no news: its kind is as it was, and had one about as far out then.
+    pub fn had_outlier(&self, nth: usize, slot: &Slot, distance: f64) -> bool {
+        let numbers =
+            self.earlier_slot(nth, slot).and_then(|(_, old)| old.column.as_ref()?.measure());
+        let mut outliers = numbers.into_iter().flat_map(|numbers| numbers.outliers());
+        self.of(nth) == Change::None && outliers.any(|(old, _)| distance < FACTOR * old)
+    }
+
     /// How the values in one place of the nth kind have changed, if they clearly have.
     pub fn in_values(&self, nth: usize, slot: &Slot) -> Option<String> {
-        let (kind, twin) = (&self.log.kinds.all[nth], self.earlier.twin(nth)?);
-        let place =
-            kind.slots.binary_search_by_key(&slot.cell.span().start, |it| it.cell.span().start);
-        let old = &twin.slots[place.ok()?];
+        let (kind, (twin, old)) = (&self.log.kinds.all[nth], self.earlier_slot(nth, slot)?);
         let is_where_it_ran = slot.is_unnamed_header(kind) || slot.cell.role == Role::Source;
         if slot.cell.role == Role::Time || is_where_it_ran || slot.is_incidental(kind) {
             return None;

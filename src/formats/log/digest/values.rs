@@ -104,6 +104,10 @@ impl<'a> Builder<'a> {
         let concentration = is_grave.then(|| self.routine.concentration(kind, slot)).flatten();
         let place = concentration.map(|found| format!("; {} is in {}", found.value, found.usual));
         let summary = field.summary() + place.as_deref().unwrap_or_default();
+        let is_idle = slot.is_incidental(kind) || column.holds_times();
+        if !is_idle {
+            self.odd_values(field, context.nth);
+        }
         if let Some(change) = self.changes.as_ref().and_then(|it| it.in_values(context.nth, slot)) {
             let said =
                 if field.form == Form::Examples { change } else { format!("{summary}; {change}") };
@@ -117,7 +121,6 @@ impl<'a> Builder<'a> {
         }
         let (has_leader, is_source) = (field.has_leader(), slot.cell.role == Role::Source);
         let is_header = slot.is_unnamed_header(kind);
-        let is_idle = slot.is_incidental(kind) || column.holds_times();
         // A header that is spelled out is no longer shared, which pays only in a kind that matters.
         let is_major = is_grave || kind.count * MAJOR_SHARE >= self.log.lines;
         let is_telling = field.form != Form::Examples || has_leader;
@@ -164,16 +167,17 @@ impl<'a> Builder<'a> {
                 context.lists.push(self.gated(unit, row));
             }
         }
-        if standing.details.need > Need::Spare && !is_idle {
-            self.odd_values(slot, column, field.form == Form::Measure);
-        }
     }
 
-    /// Notes the lines that hold a field's rare values and its outliers.
-    fn odd_values(&mut self, slot: &Slot, column: &'a Column<Witness>, is_measure: bool) {
+    /// Notes the lines that hold a field's rare values and its outliers, unless the baseline had them.
+    fn odd_values(&mut self, field: &Field<'a>, nth: usize) {
+        let (&Field { slot, column, .. }, changes) = (field, self.changes.as_ref());
+        let is_measure = field.form == Form::Measure;
         let (place, lines) = (slot.cell.span().start, column.count() as f32);
         let odd = |surprise, line: &'a Witness, note| Odd { surprise, line, place, note };
-        let rare = column.rare().filter(|_| !is_measure).map(|(value, line)| {
+        let is_new = |value: &str| !changes.is_some_and(|it| it.had_value(nth, slot, value));
+        let rare = column.rare().filter(|(value, _)| !is_measure && is_new(&value.text));
+        let rare = rare.map(|(value, line)| {
             let which = if value.count == 1 { "only" } else { "first" };
             let note = format!("its kind's {which} {}", text::clip(&value.text, NOTE_BYTES));
             odd((lines / value.count as f32).log2() - 1.0, line, Some(note))
@@ -182,6 +186,7 @@ impl<'a> Builder<'a> {
             column.measure().filter(|_| is_measure).into_iter().flat_map(|it| it.outliers());
         // No line is more surprising than the one in all of its kind's.
         let far = outliers
+            .filter(|&(distance, _)| !changes.is_some_and(|it| it.had_outlier(nth, slot, distance)))
             .map(|(distance, line)| odd((distance as f32).powi(2).min(lines).log2(), line, None));
         // One line shows what is odd about a field, so each further one tells half as much.
         let mut found: Vec<Odd> = rare.chain(far).collect();
