@@ -268,7 +268,8 @@ fn parallel_first_runs_beside_gc_all_store() {
 
 #[test]
 fn gc_spares_a_live_stream_and_collects_a_killed_one() {
-    let (sandbox, log) = (Sandbox::new(), long_log());
+    // More than is read ahead of the store, so that both have begun to write.
+    let (sandbox, log) = (Sandbox::new(), long_log().repeat(2));
     let earlier = stored(&sandbox, request_log(6, 400));
     let [mut live, mut killed] = [spawn(&sandbox), spawn(&sandbox)];
     for child in [&mut live, &mut killed] {

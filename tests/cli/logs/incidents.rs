@@ -110,21 +110,21 @@ fn a_baseline_leaves_what_is_new_gone_or_at_another_rate() {
 #[test]
 fn a_baseline_hides_only_the_odd_values_that_it_had_too() {
     let sandbox = Sandbox::new();
-    let log = |odd_lines: &[(usize, &str, usize)]| {
+    let log = |start: usize, odd_lines: &[(usize, &str, usize)]| {
         let line = |at: usize| {
             let odd = odd_lines.iter().find(|odd| odd.0 == at);
             let (_, cache, took) = odd.copied().unwrap_or((at, "warm", 20 + at % 50));
-            format!("{} INFO page served cache={cache} took={took}ms\n", stamp(at))
+            format!("{} INFO page served cache={cache} took={took}ms\n", stamp(start + at))
         };
         (0..600).map(line).collect::<String>()
     };
     let (earlier, now) =
-        (sandbox.path("earlier.log"), log(&[(70, "cold", 30), (90, "warm", 9000)]));
+        (sandbox.path("earlier.log"), log(900, &[(70, "cold", 30), (90, "warm", 9000)]));
     let against = ["--against", earlier.to_str().unwrap()];
     let odd = ["cache=cold took=30ms", "cache=warm took=9000ms"];
-    std::fs::write(&earlier, log(&[])).unwrap();
+    std::fs::write(&earlier, log(0, &[])).unwrap();
     assert_shows(&sandbox.text(&against, &now), odd);
-    std::fs::write(&earlier, log(&[(200, "cold", 40), (300, "warm", 8000)])).unwrap();
+    std::fs::write(&earlier, log(0, &[(200, "cold", 40), (300, "warm", 8000)])).unwrap();
     let output = sandbox.text(&against, &now);
     assert!(!odd.iter().any(|line| output.contains(line)), "{output}");
 }
