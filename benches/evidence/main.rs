@@ -22,7 +22,7 @@ use filter::{Filter, tokens};
 
 /// Measures a filter on each file in some folders, or on generated inputs
 #[derive(Parser)]
-#[command(bin_name = "cargo bench --")]
+#[command(bin_name = "cargo bench --bench evidence --")]
 struct Args {
     /// Labels lie beside a file, in NAME.signals or NAME.events
     folders: Vec<PathBuf>,

@@ -82,6 +82,18 @@ fn an_exception_stays_under_its_own_heading() {
 }
 
 #[test]
+fn a_field_of_many_records_is_no_majority() {
+    let listing = repeated(70, |part| {
+        let needs = repeated(3 + part % 11, |nth| format!("  Needs: {}", name(part * 13 + nth)));
+        let breaks = repeated(1 + part % 3, |nth| format!("  Breaks: {}", name(part * 7 + nth)));
+        let rare = if part % 9 == 0 { "  Suggests: docs\n" } else { "" };
+        format!("{}\n{needs}{rare}{}", name(part), breaks.trim_end())
+    });
+    assert!(tokens(&listing) > 3000);
+    assert_eq!(readable(&[], &listing), listing);
+}
+
+#[test]
 fn like_entries_are_said_once_and_an_odd_value_is_not_among_them() {
     let plan = repeated(80, |at| {
         let days = if at == 57 { 1 } else { 30 };

@@ -89,6 +89,7 @@ pub fn fold(output: &Output, folds: &mut Folds) {
     let breaks: Vec<usize> = (0..lines.len()).filter(|&at| is_break(lines[at].role)).collect();
     let few: Vec<&Template> =
         found.all.iter().filter(|it| it.count * RARITY <= largest[&it.family]).collect();
+    let children = Children::of(&output.outline.parents, &free);
     for State { words, lines: mut members, families } in states {
         members.sort_unstable();
         let (&[first, .., last], true) = (&members[..], members.len() >= SEVERAL) else { continue };
@@ -100,8 +101,8 @@ pub fn fold(output: &Output, folds: &mut Folds) {
         let is_broken =
             breaks.get(breaks.partition_point(|&at| at < first)).is_some_and(|&at| at < last);
         let is_work = progress::is_command(said) || said.split(' ').any(is_duration);
-        if is_addresses(said)
-            || members.len() >= MANY && (is_broken || is_work || few.iter().any(is_other))
+        let has_exceptions = || few.iter().any(is_other) && !children.are_fields(&members);
+        if is_addresses(said) || members.len() >= MANY && (is_broken || is_work || has_exceptions())
         {
             // The first is the example.
             let reason = Some(Reason::Majority(folds.states.len()));
@@ -111,6 +112,28 @@ pub fn fold(output: &Output, folds: &mut Folds) {
                 false => format!("with \"{}\"", words.join("…")),
             });
         }
+    }
+}
+
+/// How many lines stand under each heading.
+struct Children<'a> {
+    parents: &'a [Option<usize>],
+    counts: HashMap<Option<usize>, usize>,
+}
+
+impl<'a> Children<'a> {
+    fn of(parents: &'a [Option<usize>], lines: &[usize]) -> Self {
+        let mut counts = HashMap::default();
+        lines.iter().for_each(|&at| *counts.entry(parents[at]).or_default() += 1);
+        Self { parents, counts }
+    }
+
+    /// Whether the lines are one field of many records, such as each package's `Depends:` beside
+    /// its `Breaks:`. A field has a few lines under each heading, and other lines are not rare there.
+    fn are_fields(&self, lines: &[usize]) -> bool {
+        let headings = Self::of(self.parents, lines).counts;
+        let others = headings.keys().map(|it| self.counts[it]).sum::<usize>() - lines.len();
+        lines.len() < headings.len() * SEVERAL && others * RARITY > lines.len()
     }
 }
 
