@@ -94,6 +94,28 @@ fn a_field_of_many_records_is_no_majority() {
 }
 
 #[test]
+fn two_common_states_are_not_each_others_exceptions() {
+    let steps = |verb: &str| {
+        repeated(300, |at| {
+            let note = if at % 60 == 7 { " (was held back)" } else { "" };
+            format!("{verb} {} ({}.{} stable){note}", name(at), at % 7, at % 13)
+        })
+    };
+    let plan = steps("Place") + &steps("Wire");
+    assert_eq!(readable(&[], &plan), plan);
+}
+
+#[test]
+fn records_with_dated_fields_are_not_a_log() {
+    let records = repeated(150, |at| {
+        let time = |day: usize| format!("2031-03-{day:02} 02:{:02}:{:02} +0000", at % 60, at % 47);
+        let (name, size) = (name(at), at * at * 31 % 9973);
+        format!("Name: {name}\nSize: {size}\nCreated: {}\nChanged: {}", time(1), time(2 + at % 9))
+    });
+    assert_eq!(readable(&[], &records), records);
+}
+
+#[test]
 fn like_entries_are_said_once_and_an_odd_value_is_not_among_them() {
     let plan = repeated(80, |at| {
         let days = if at == 57 { 1 } else { 30 };

@@ -1,5 +1,7 @@
 //! Tells a log from other text.
 
+use std::ops::Range;
+
 use crate::formats::Sample;
 use crate::mine::json::{self, Member, Members};
 use crate::mine::layout::{Layout, is_indented};
@@ -121,6 +123,7 @@ pub fn recognises(sample: &Sample) -> bool {
             return true;
         }
         let (stamp, levelled) = (layout.stamp(line), has_level(line));
+        let stamp = stamp.filter(|stamp| !is_field(line, &stamp.span));
         if stamp.is_some() || levelled || has_uptime(line) || is_logfmt(line) {
             events += 1;
             certain += usize::from(levelled && stamp.is_some_and(|stamp| stamp.span.start <= 1));
@@ -133,6 +136,11 @@ pub fn recognises(sample: &Sample) -> bool {
     events >= 3
         && (events >= others && events * event_lines >= sample.lines.len()
             || certain * 4 >= others.max(8))
+}
+
+/// Whether a time is all that follows a label, as in `Created: TIME`. It is a value, and no event.
+fn is_field(line: &str, time: &Range<usize>) -> bool {
+    line.span(..time.start).trim_end().ends_with(':') && line.span(time.end..).trim().is_empty()
 }
 
 /// Whether the line states a level in capitals, in brackets or under a key.

@@ -90,18 +90,19 @@ pub fn fold(output: &Output, folds: &mut Folds) {
     let few: Vec<&Template> =
         found.all.iter().filter(|it| it.count * RARITY <= largest[&it.family]).collect();
     let children = Children::of(&output.outline.parents, &free);
-    for State { words, lines: mut members, families } in states {
-        members.sort_unstable();
+    states.iter_mut().for_each(|state| state.lines.sort_unstable());
+    for State { words, lines: members, families } in &states {
         let (&[first, .., last], true) = (&members[..], members.len() >= SEVERAL) else { continue };
         let said = lines[first].body();
+        // A rare spelling of this state, or of another that is about as common, is no exception.
+        let common = || states.iter().filter(|it| it.lines.len() * RARITY > members.len());
         let is_other = |it: &&Template| {
-            families.contains(&it.family)
-                && !words.iter().all(|word| texts[it.first].contains(word))
+            families.contains(&it.family) && !common().any(|state| state.is_in(texts[it.first]))
         };
         let is_broken =
             breaks.get(breaks.partition_point(|&at| at < first)).is_some_and(|&at| at < last);
         let is_work = progress::is_command(said) || said.split(' ').any(is_duration);
-        let has_exceptions = || few.iter().any(is_other) && !children.are_fields(&members);
+        let has_exceptions = || few.iter().any(is_other) && !children.are_fields(members);
         if is_addresses(said) || members.len() >= MANY && (is_broken || is_work || has_exceptions())
         {
             // The first is the example.
@@ -143,6 +144,12 @@ struct State {
     words: Vec<String>,
     lines: Vec<usize>,
     families: Vec<u64>,
+}
+
+impl State {
+    fn is_in(&self, line: &str) -> bool {
+        !self.words.is_empty() && self.words.iter().all(|word| line.contains(word))
+    }
 }
 
 /// The words that a template's lines share. Lines that share none are a list.
