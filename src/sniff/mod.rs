@@ -51,6 +51,8 @@ struct Look<'a> {
 
 /// Text of more bytes whose lines repeat is a log, even with no time or level in sight.
 const LONG: usize = 100_000;
+/// This many times show how far apart a text's times are.
+const JUDGED_TIMES: usize = 40;
 
 type Sign = fn(&Look) -> bool;
 
@@ -75,7 +77,7 @@ const SIGNS: [(Format, Sign); 21] = [
     (Format::Build, |look| (look.is_run)()),
     (Format::Prose, |look| look.sample.has(|line| line.starts_with("```"))),
     (Format::Code, |look| source::is_mostly_source(look.sample)),
-    (Format::Text, |look| is_dated_list(look.sample)),
+    (Format::Text, |look| is_dated_list(look.sample) || is_calendar(look.sample)),
     (Format::Log, |look| log::recognises(look.sample)),
     // Warnings and test steps can be wordy too.
     (Format::Prose, |look| {
@@ -106,6 +108,16 @@ fn is_dated_list(sample: &Sample) -> bool {
                 && line.contains(char::is_alphabetic)
     };
     sample.exceeds(0.8, is_entry)
+}
+
+/// The times in a log are close together. Those in a list of releases or expiries are days apart.
+fn is_calendar(sample: &Sample) -> bool {
+    const DAY: u64 = 24 * 60 * 60;
+    let layout = sample.layout();
+    let stamps = sample.lines.iter().filter_map(|line| layout.stamp(layout.body(line)));
+    let times: Vec<i64> = stamps.take(JUDGED_TIMES).map(|stamp| stamp.time.seconds).collect();
+    let leaps = times.windows(2).filter(|pair| pair[0].abs_diff(pair[1]) > 2 * DAY).count();
+    times.len() * 2 > sample.lines.len().min(JUDGED_TIMES) && leaps * 2 > times.len()
 }
 
 fn is_flat_log(sample: &Sample) -> bool {

@@ -97,12 +97,55 @@ fn a_field_of_many_records_is_no_majority() {
 fn two_common_states_are_not_each_others_exceptions() {
     let steps = |verb: &str| {
         repeated(300, |at| {
-            let note = if at % 60 == 7 { " (was held back)" } else { "" };
-            format!("{verb} {} ({}.{} stable){note}", name(at), at % 7, at % 13)
+            format!(
+                "{verb} {} {} {}",
+                name(at),
+                at * 7919 % 1000,
+                if at % 60 == 7 { "in" } else { "on" }
+            )
         })
     };
     let plan = steps("Place") + &steps("Wire");
     assert_eq!(readable(&[], &plan), plan);
+}
+
+#[test]
+fn findings_with_places_are_no_majority() {
+    let findings = repeated(400, |at| {
+        let advice = if at % 50 == 9 { "colour ==> color" } else { "teh ==> the" };
+        format!("docs/{}.md:{}: {advice}", name(at / 4), 3 + at * 7)
+    });
+    let run = findings + "make: *** [Makefile:9: spell] Error 65\n";
+    assert_eq!(readable(&[], &run), run);
+}
+
+#[test]
+fn a_list_of_dates_that_are_days_apart_is_not_a_log() {
+    let list = repeated(200, |at| {
+        format!(
+            "{} expires {}-{:02}-11 09:37:{:02}Z for good",
+            name(at),
+            2030 + at % 17,
+            1 + at % 12,
+            at % 60
+        )
+    });
+    assert_eq!(readable(&[], &list), list);
+}
+
+#[test]
+fn a_short_history_in_which_nothing_repeats_stays_whole() {
+    let history = repeated(160, |at| {
+        let subject =
+            (0..3 + at % 6).map(|word| name(at * 7 + word * 131)).collect::<Vec<_>>().join(" ");
+        format!(
+            "2031-03-09 02:{:02}:{:02} +0000 {:07x} {subject}",
+            at / 3,
+            at % 3 * 20,
+            0x100_0000 + at * 999_983
+        )
+    });
+    assert_eq!(readable(&[], &history), history);
 }
 
 #[test]

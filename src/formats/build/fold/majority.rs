@@ -1,13 +1,13 @@
 //! Hundreds of lines that differ only in a name or a number and share one state, where a few have
 //! another. It needs no keyword, so it works for any tool and language.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Folds, Reason};
 use crate::formats::build::read::{Line, Output, Role, progress};
 use crate::mine::templates::{self, Template};
 use crate::signals::outlier::Spread;
-use crate::signals::{number, shape};
+use crate::signals::{number, place, shape};
 
 /// A state is a majority's if this many lines have it.
 const MANY: usize = 100;
@@ -102,6 +102,9 @@ pub fn fold(output: &Output, folds: &mut Folds) {
         let is_broken =
             breaks.get(breaks.partition_point(|&at| at < first)).is_some_and(|&at| at < last);
         let is_work = progress::is_command(said) || said.split(' ').any(is_duration);
+        if are_findings(lines, members) {
+            continue;
+        }
         let has_exceptions = || few.iter().any(is_other) && !children.are_fields(members);
         if is_addresses(said) || members.len() >= MANY && (is_broken || is_work || has_exceptions())
         {
@@ -168,6 +171,13 @@ fn state(template: &str, first: &str) -> Option<Vec<String>> {
         |word: &&str| CHANGES.iter().any(|it| it.eq_ignore_ascii_case(word.trim_end_matches(':')));
     (!words.is_empty() && !words.iter().any(is_change))
         .then(|| words.into_iter().map(String::from).collect())
+}
+
+/// Whether most of the lines open with a place of their own, which a count would lose.
+fn are_findings(lines: &[Line], members: &[usize]) -> bool {
+    let places: HashSet<_> =
+        members.iter().filter_map(|&at| place::leading(lines[at].body())).collect();
+    places.len() * 2 > members.len()
 }
 
 fn is_duration(word: &str) -> bool {

@@ -55,6 +55,11 @@ impl Document for Mined {
             count += kind.count * (tokens::count(&kind.first.text) + 1);
         }
         let size = (self.bytes as f64 * count as f64 / bytes.max(1) as f64) as usize;
+        // Where few lines repeat, a digest would be the same lines less some of their values.
+        let is_all_different = self.kinds.all.len() * 4 >= self.lines * 3;
+        if is_all_different && size <= MOST_ALLOWANCE && focus.query.is_none() {
+            return None;
+        }
         let allowance = (size * SHARE / 100).max(MIDDLE_ALLOWANCE.min(size * SHORT_SHARE / 100));
         let for_query = if focus.query.is_some() { LEAST_ALLOWANCE / 2 } else { 0 };
         Some(allowance.clamp(LEAST_ALLOWANCE, MOST_ALLOWANCE) + for_query)
