@@ -1,6 +1,7 @@
 //! Names the format of a text, and cuts a text of several formats into its parts. The whole order
 //! of recognition is in [`SIGNS`].
 
+mod listing;
 mod nested;
 mod segments;
 mod source;
@@ -13,7 +14,7 @@ use crate::formats::{
     Document, Parsed, Refusal, Sample, build, code, diff, html, json, log, prose, search, table,
     yaml,
 };
-use crate::signals::{place, shape, time};
+use crate::signals::place;
 
 /// A stretch of whole lines in one format.
 pub struct Part<'a> {
@@ -51,8 +52,6 @@ struct Look<'a> {
 
 /// Text of more bytes whose lines repeat is a log, even with no time or level in sight.
 const LONG: usize = 100_000;
-/// This many times show how far apart a text's times are.
-const JUDGED_TIMES: usize = 40;
 
 type Sign = fn(&Look) -> bool;
 
@@ -77,7 +76,7 @@ const SIGNS: [(Format, Sign); 21] = [
     (Format::Build, |look| (look.is_run)()),
     (Format::Prose, |look| look.sample.has(|line| line.starts_with("```"))),
     (Format::Code, |look| source::is_mostly_source(look.sample)),
-    (Format::Text, |look| is_dated_list(look.sample) || is_calendar(look.sample)),
+    (Format::Text, |look| listing::recognises(look.sample)),
     (Format::Log, |look| log::recognises(look.sample)),
     // Warnings and test steps can be wordy too.
     (Format::Prose, |look| {
@@ -87,38 +86,6 @@ const SIGNS: [(Format, Sign); 21] = [
     (Format::Log, |look| look.sample.text.len() > LONG && log::repeats(look.sample)),
     (Format::Text, |_| true),
 ];
-
-/// A listing of files has a time on each line as a log does, but a path in place of a message.
-fn is_dated_list(sample: &Sample) -> bool {
-    let is_entry = |line: &str| {
-        let is_word =
-            |word: &str| word.len() > 2 && shape::is_plain(word) && !time::is_calendar_name(word);
-        let mut words = line.split_ascii_whitespace();
-        let is_path = words
-            .next_back()
-            .is_some_and(|last| last.contains(['/', '.']) && !last.contains(['=', '"']));
-        let is_owned = words.next().is_some_and(|mode| {
-            mode.len() >= 10 && mode.bytes().all(|it| b"-dlrwxstT+.@".contains(&it))
-        });
-        is_owned
-            || is_path
-                && words.clone().count() <= 4
-                && !words.any(|word| is_word(word) || word.contains('='))
-                && shape::is_stamped(line.trim_start())
-                && line.contains(char::is_alphabetic)
-    };
-    sample.exceeds(0.8, is_entry)
-}
-
-/// The times in a log are close together. Those in a list of releases or expiries are days apart.
-fn is_calendar(sample: &Sample) -> bool {
-    const DAY: u64 = 24 * 60 * 60;
-    let layout = sample.layout();
-    let stamps = sample.lines.iter().filter_map(|line| layout.stamp(layout.body(line)));
-    let times: Vec<i64> = stamps.take(JUDGED_TIMES).map(|stamp| stamp.time.seconds).collect();
-    let leaps = times.windows(2).filter(|pair| pair[0].abs_diff(pair[1]) > 2 * DAY).count();
-    times.len() * 2 > sample.lines.len().min(JUDGED_TIMES) && leaps * 2 > times.len()
-}
 
 fn is_flat_log(sample: &Sample) -> bool {
     !sample.has(|line| line.starts_with(' ')) && log::recognises(sample)

@@ -134,6 +134,30 @@ fn a_list_of_dates_that_are_days_apart_is_not_a_log() {
 }
 
 #[test]
+fn a_list_of_named_things_with_times_is_not_a_log() {
+    let time = |at: usize| format!("2031-03-09T{:02}:{:02}:07Z", at / 60, at % 60);
+    for list in [
+        repeated(300, |at| format!("{} origin/{} by ann", time(at), name(at))),
+        repeated(300, |at| {
+            format!("{}@example.com seen={} mfa={}", name(at), time(at), at % 9 > 0)
+        }),
+        repeated(300, |at| format!("done\t{}\t{}\t{}", name(at), at * 37, time(at))),
+    ] {
+        assert_shows(&readable(&[], &list), (0..300).map(name));
+    }
+}
+
+#[test]
+fn a_dry_run_keeps_its_list_and_a_majority_its_slowest() {
+    let would =
+        |from: usize| repeated(250, |at| format!("Would reformat: src/{}.py", name(from + at)));
+    let run = would(0) + "error: Failed to parse src/a.py:1:4\n" + &would(250);
+    assert_eq!(readable(&[], &run), run);
+    let timings = repeated(500, |at| format!("GET /{} took {}ms", name(at), 1 + at * 37 % 500));
+    assert_shows(&readable(&[], &timings), ["took 500ms"]);
+}
+
+#[test]
 fn a_short_history_in_which_nothing_repeats_stays_whole() {
     let history = repeated(160, |at| {
         let subject =

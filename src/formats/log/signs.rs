@@ -138,9 +138,9 @@ pub fn recognises(sample: &Sample) -> bool {
             || certain * 4 >= others.max(8))
 }
 
-/// Whether a time is all that follows a label, as in `Created: TIME`. It is a value, and no event.
+/// Whether a time ends a line that it does not open, as in `Created: TIME`. It is then a value.
 fn is_field(line: &str, time: &Range<usize>) -> bool {
-    line.span(..time.start).trim_end().ends_with(':') && line.span(time.end..).trim().is_empty()
+    time.start > 1 && line.span(time.end..).trim().is_empty()
 }
 
 /// Whether the line states a level in capitals, in brackets or under a key.

@@ -17,9 +17,19 @@ const SEVERAL: usize = 20;
 const RARITY: usize = 8;
 /// A state is named by up to this many words.
 const STATE_WORDS: usize = 4;
-/// A list of things that have changed is what its command was run for, however long it is.
-const CHANGES: [&str; 9] =
-    ["modified", "deleted", "removed", "destroyed", "changed", "added", "renamed", "new", "delete"];
+/// A list of things that have changed, or would, is what its command was run for, however long.
+const CHANGES: [&str; 10] = [
+    "modified",
+    "deleted",
+    "removed",
+    "destroyed",
+    "changed",
+    "added",
+    "renamed",
+    "new",
+    "delete",
+    "would",
+];
 
 /// The size of each family's largest template.
 fn largest(all: &[Template]) -> HashMap<u64, usize> {
@@ -93,6 +103,9 @@ pub fn fold(output: &Output, folds: &mut Folds) {
     states.iter_mut().for_each(|state| state.lines.sort_unstable());
     for State { words, lines: members, families } in &states {
         let (&[first, .., last], true) = (&members[..], members.len() >= SEVERAL) else { continue };
+        if are_findings(lines, members) {
+            continue;
+        }
         let said = lines[first].body();
         // A rare spelling of this state, or of another that is about as common, is no exception.
         let common = || states.iter().filter(|it| it.lines.len() * RARITY > members.len());
@@ -101,16 +114,16 @@ pub fn fold(output: &Output, folds: &mut Folds) {
         };
         let is_broken =
             breaks.get(breaks.partition_point(|&at| at < first)).is_some_and(|&at| at < last);
-        let is_work = progress::is_command(said) || said.split(' ').any(is_duration);
-        if are_findings(lines, members) {
-            continue;
-        }
+        let is_work = progress::is_command(said) || seconds(said).is_some();
         let has_exceptions = || few.iter().any(is_other) && !children.are_fields(members);
         if is_addresses(said) || members.len() >= MANY && (is_broken || is_work || has_exceptions())
         {
-            // The first is the example.
+            // The first is the example, and the slowest says how long any took.
+            let timed = members.iter().filter_map(|&at| Some((at, seconds(lines[at].body())?)));
+            let slowest = timed.min_by(|a, b| b.1.total_cmp(&a.1)).map(|(at, _)| at);
             let reason = Some(Reason::Majority(folds.states.len()));
-            members[1..].iter().for_each(|&at| folds.of_line[at] = reason);
+            let folded = members[1..].iter().filter(|&&at| Some(at) != slowest);
+            folded.for_each(|&at| folds.of_line[at] = reason);
             folds.states.push(match words.is_empty() {
                 true => "of addresses".to_owned(),
                 false => format!("with \"{}\"", words.join("…")),
@@ -180,8 +193,10 @@ fn are_findings(lines: &[Line], members: &[usize]) -> bool {
     places.len() * 2 > members.len()
 }
 
-fn is_duration(word: &str) -> bool {
-    number::parse(word.trim_matches(['(', ')', '[', ']', ','])).is_some_and(|it| it.is_duration())
+/// The first duration in a line.
+fn seconds(line: &str) -> Option<f64> {
+    let words = line.split(' ').map(|word| word.trim_matches(['(', ')', '[', ']', ',']));
+    words.filter_map(number::parse).find(|number| number.is_duration())?.to("s")
 }
 
 fn is_addresses(line: &str) -> bool {
