@@ -138,9 +138,12 @@ pub fn recognises(sample: &Sample) -> bool {
             || certain * 4 >= others.max(8))
 }
 
-/// Whether a time ends a line that it does not open, as in `Created: TIME`. It is then a value.
+/// Whether a time is a value, and not an event's: it ends a line such as `Last seen: TIME`, or a
+/// row of cells.
 fn is_field(line: &str, time: &Range<usize>) -> bool {
-    time.start > 1 && line.span(time.end..).trim().is_empty()
+    let before = line.span(..time.start);
+    let is_label = before.trim_end().ends_with(':') && before.split_whitespace().count() <= 2;
+    line.span(time.end..).trim().is_empty() && (is_label || before.ends_with('\t'))
 }
 
 /// Whether the line states a level in capitals, in brackets or under a key.

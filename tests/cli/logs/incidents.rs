@@ -130,6 +130,14 @@ fn a_baseline_hides_only_the_odd_values_that_it_had_too() {
 }
 
 #[test]
+fn events_may_end_with_their_times() {
+    let line =
+        |at: usize| format!("Connection error: no route to the depot - Time: {}\n", stamp(9 * at));
+    let output = Sandbox::new().text(&[], (0..300).map(line).collect::<String>());
+    assert_shows(&output, ["×300 Connection error"]);
+}
+
+#[test]
 fn following_keeps_every_byte_and_passes_our_own_output() {
     let (sandbox, log) = (Sandbox::new(), request_log(7, 400));
     let bytes = [log.as_bytes(), b"2029-07-14T10:00:00Z INFO caf\xe9 opened\r\n\xff"].concat();
