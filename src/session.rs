@@ -52,9 +52,9 @@ impl Session {
         }
     }
 
-    /// What was sent to a model under each of these keys.
-    pub fn recall(&mut self, keys: &[[u8; 32]]) -> Vec<Option<Sent>> {
-        self.active_store().map_or_else(|| vec![None; keys.len()], |store| store.recall(keys))
+    /// What was sent to a model under this key.
+    pub fn recall(&mut self, key: &[u8; 32]) -> Option<Sent> {
+        self.active_store()?.recall(key)
     }
 
     /// Takes the place of [`Self::settle`] for a result that will be sent again in later turns.

@@ -165,7 +165,7 @@ impl<'a> Replacement<'a> {
 /// The document after these replacements, which must not overlap.
 pub fn replace(document: &str, mut edits: Vec<Replacement>) -> String {
     edits.sort_by_key(|edit| edit.old.span(document).start);
-    let (mut result, mut copied) = (String::new(), 0);
+    let (mut result, mut copied) = (String::with_capacity(document.len()), 0);
     for Replacement { old, json } in edits {
         let span = old.span(document);
         result.extend([document.span(copied..span.start), &json]);

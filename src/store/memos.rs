@@ -37,26 +37,17 @@ struct Memo {
 }
 
 impl Store {
-    /// What was sent under each key, as far as the store can tell. It counts as a use.
-    pub(crate) fn recall(&mut self, keys: &[[u8; 32]]) -> Vec<Option<Sent>> {
+    /// What was sent under `key`, as far as the store can tell. It counts as a use.
+    pub(crate) fn recall(&mut self, key: &[u8; 32]) -> Option<Sent> {
         self.refresh();
-        let read = self.read(|connection| {
-            let snapshot = connection.unchecked_transaction()?;
-            Ok(keys.iter().map(|key| load(&snapshot, &hex(key)).ok().flatten()).collect())
-        });
-        let memos: Vec<_> = read.unwrap_or_else(|_| keys.iter().map(|_| None).collect());
-        let found = keys.iter().zip(&memos).filter_map(|(key, memo)| Some((key, memo.as_ref()?)));
-        let due: Vec<_> =
-            found.filter(|(_, memo)| now().saturating_sub(memo.used) > RENEWAL).collect();
-        if !due.is_empty() {
-            let _ = self.note(|connection| {
-                due.iter().try_for_each(|(key, memo)| renew(connection, &hex(key), &memo.sent))
-            });
+        let Ok(Some(Memo { sent, used })) = self.read(|connection| load(connection, &hex(key)))
+        else {
+            return self.waiting(key);
+        };
+        if now().saturating_sub(used) > RENEWAL {
+            let _ = self.note(|connection| renew(connection, &hex(key), &sent));
         }
-        let recalled = keys.iter().zip(memos);
-        recalled
-            .map(|(key, memo)| memo.map(|memo| memo.sent).or_else(|| self.waiting(key)))
-            .collect()
+        Some(sent)
     }
 
     /// Records what is sent under `key` and books its `call`, unless that was done before. Gives
@@ -194,7 +185,7 @@ mod tests {
         let mut store = Store::in_memory();
         assert_eq!(store.remember(&KEY, saying("first"), Some(&CALL)), saying("first"));
         assert_eq!(store.remember(&KEY, saying("second"), Some(&CALL)), saying("first"));
-        assert_eq!(store.recall(&[[2; 32], KEY]), [None, Some(saying("first"))]);
+        assert_eq!([[2; 32], KEY].map(|key| store.recall(&key)), [None, Some(saying("first"))]);
         assert_eq!(store.totals(None).unwrap().tokens_saved, 7);
     }
 
@@ -204,15 +195,15 @@ mod tests {
         let sent = with_original(&mut store);
         for _ in 0..2 {
             let_days_pass(&mut store, 20);
-            assert_eq!(store.recall(&[KEY]), [Some(sent.clone())]);
+            assert_eq!(store.recall(&KEY), Some(sent.clone()));
         }
         assert_eq!(store.list().unwrap().len(), 1);
         let_days_pass(&mut store, 31);
-        assert_eq!((store.recall(&[KEY]), store.list().unwrap().len()), (vec![None], 0));
+        assert_eq!((store.recall(&KEY), store.list().unwrap().len()), (None, 0));
 
         let name = with_original(&mut store).original.unwrap();
         store.forget(&name).unwrap();
-        assert_eq!(store.recall(&[KEY]), [None]);
+        assert_eq!(store.recall(&KEY), None);
     }
 
     #[test]
@@ -220,7 +211,7 @@ mod tests {
         let mut store = Store::in_memory();
         store.remember(&KEY, saying("first"), None);
         run(&mut store, "UPDATE memos SET sent = CAST(replace(sent, 'first', 'worst') AS BLOB)");
-        assert_eq!(store.recall(&[KEY]), [None]);
+        assert_eq!(store.recall(&KEY), None);
         assert_eq!(store.remember(&KEY, saying("again"), None), saying("again"));
     }
 
@@ -235,11 +226,11 @@ mod tests {
         store.is_locked = true;
         store.remember(&[2; 32], Sent::default(), None);
         let both = [Some(saying("first")), Some(Sent::default())];
-        assert_eq!(open().recall(&[KEY, [2; 32]]), both);
+        assert_eq!([KEY, [2; 32]].map(|key| open().recall(&key)), both);
         drop(writer);
         store.collect_garbage().unwrap();
-        assert_eq!(open().recall(&[KEY, [2; 32]]), both);
+        assert_eq!([KEY, [2; 32]].map(|key| open().recall(&key)), both);
         store.forget_all().unwrap();
-        assert_eq!(open().recall(&[KEY, [2; 32]]), [None, None]);
+        assert_eq!([KEY, [2; 32]].map(|key| open().recall(&key)), [None, None]);
     }
 }

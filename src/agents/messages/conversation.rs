@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 
 use super::earlier::{Earlier, Indexes, Seen};
 use super::filter::{Filter, Kind, Outcome};
-use super::memo::{KeyMaker, Keys};
-use super::request::{Request, ToolResult};
+use super::memo::{Digests, KeyMaker, Keys};
+use super::request::{Field, Request, ToolResult};
 use super::{Retrieval, Settings, tools};
 use crate::Options;
 use crate::agents::policy::Verdict;
@@ -39,12 +39,13 @@ impl<'r> Conversation<'r> {
         settings: &'r Settings,
         session: &'r mut Session,
         indexes: &'r mut Indexes,
+        digests: Digests,
     ) -> Self {
         Self {
             request,
             settings,
             filter: Filter::new(session),
-            key_maker: KeyMaker::new(settings),
+            key_maker: KeyMaker::new(settings, digests),
             earlier: Earlier::new(indexes),
             folded: Vec::new(),
             round: 0,
@@ -53,18 +54,19 @@ impl<'r> Conversation<'r> {
         }
     }
 
-    pub fn shorten(mut self) -> Vec<Replacement<'r>> {
+    /// The edits to the request, and what its next turn can use again.
+    pub fn shorten(mut self) -> (Vec<Replacement<'r>>, Digests) {
         let mut edits = Vec::new();
         for (result, number) in self.request.results.iter().zip(1..) {
             self.enter(result);
             edits.extend(self.result(result, number));
         }
         for &string in &self.request.role_texts {
-            let short = string.string().and_then(|text| self.role_text(&text));
+            let short = self.role_text(Field::Value(string));
             edits.extend(short.map(|text| Replacement::string(string, &text)));
         }
         self.earlier.finish();
-        edits
+        (edits, self.key_maker.finish())
     }
 
     fn enter(&mut self, result: &ToolResult) {
@@ -82,34 +84,26 @@ impl<'r> Conversation<'r> {
     fn result(&mut self, result: &'r ToolResult, number: usize) -> Vec<Replacement<'r>> {
         let (mut edits, mut seen) = (Vec::new(), Vec::new());
         for &field in &result.fields {
-            let Some(text) = field.text().filter(|text| !text.is_empty()) else { continue };
-            let keys = self.key_maker.keys(&result.id, &text);
-            let sent = self
-                .recall(&keys)
-                .unwrap_or_else(|| self.first_sight(result, &text, field.is_data(), &keys));
+            let Some(keys) = self.key_maker.keys(&result.id, field) else { continue };
+            let sent = self.recall(&keys).unwrap_or_else(|| self.first_sight(result, field, &keys));
             let history = self.key_maker.advance(&keys, sent.text.as_deref());
             if sent.note == REFERS {
                 self.folded.push(result);
             }
             edits.extend(sent.text.as_deref().map(|short| field.edit(short)));
-            seen.push(Seen {
-                history,
-                number,
-                call: &result.call,
-                text: sent.text.unwrap_or(text),
-            });
+            seen.push(Seen { history, number, call: &result.call, field, short: sent.text });
         }
         self.earlier.extend(seen);
         edits
     }
 
     /// The user asked for this text to be shortened, so it needs neither a call nor a baseline.
-    fn role_text(&mut self, text: &str) -> Option<String> {
-        let key = self.key_maker.keys("", text).anywhere;
-        if let Some(sent) = self.filter.session.recall(&[key]).pop().flatten() {
+    fn role_text(&mut self, field: Field) -> Option<String> {
+        let key = self.key_maker.keys("", field)?.anywhere;
+        if let Some(sent) = self.filter.session.recall(&key) {
             return sent.text;
         }
-        let outcome = self.filter.shorten(text, Kind::Output, &self.settings.options);
+        let outcome = self.filter.shorten(&field.text()?, Kind::Output, &self.settings.options);
         self.filter
             .session
             .remember(&key, sent(&outcome), outcome.report.as_ref(), Some(UNNAMED))
@@ -120,18 +114,19 @@ impl<'r> Conversation<'r> {
     fn recall(&mut self, keys: &Keys) -> Option<Sent> {
         let session = &mut *self.filter.session;
         if !self.request.is_continued {
-            return session.recall(&[keys.in_place, keys.continued]).into_iter().flatten().next();
+            return session.recall(&keys.in_place).or_else(|| session.recall(&keys.continued));
         }
-        let [continued, anywhere] =
-            session.recall(&[keys.continued, keys.anywhere]).try_into().ok()?;
-        let anywhere = anywhere.filter(|sent| sent.note != REFERS);
-        continued.or_else(|| Some(session.remember(&keys.continued, anywhere?, None, None)))
+        session.recall(&keys.continued).or_else(|| {
+            let anywhere = session.recall(&keys.anywhere).filter(|sent| sent.note != REFERS)?;
+            Some(session.remember(&keys.continued, anywhere, None, None))
+        })
     }
 
     /// Shortens a text that is new in this place, books it if it is new altogether, and remembers it.
-    fn first_sight(&mut self, result: &ToolResult, text: &str, is_data: bool, keys: &Keys) -> Sent {
+    fn first_sight(&mut self, result: &ToolResult, field: Field, keys: &Keys) -> Sent {
+        let text = &field.text().unwrap_or_default();
         let verdict = result.call.verdict(&self.settings.policy);
-        let outcome = match self.kind(result, &verdict, text, is_data) {
+        let outcome = match self.kind(result, &verdict, text, field.is_data()) {
             Some(kind) => {
                 let options = self.options(result, kind);
                 self.filter.shorten(text, kind, &options)

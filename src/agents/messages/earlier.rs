@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::call::Call;
 use super::memo::Key;
+use super::request::Field;
 use crate::agents::envelope::{Framed, texts_in_json};
 use crate::agents::splice::Node;
 use crate::select::Baseline;
@@ -37,7 +38,9 @@ pub struct Seen<'r> {
     /// The place of its result in the request, from 1.
     pub number: usize,
     pub call: &'r Call<'r>,
-    pub text: String,
+    pub field: Field<'r>,
+    /// What was sent in the field's place, if it did not go as it came.
+    pub short: Option<String>,
 }
 
 pub struct Earlier<'r> {
@@ -48,7 +51,8 @@ pub struct Earlier<'r> {
 }
 
 impl Index {
-    fn add(&mut self, Seen { history, number, call, text }: Seen) {
+    fn add(&mut self, Seen { history, number, call, field, short }: Seen) {
+        let text = short.or_else(|| field.text()).unwrap_or_default();
         // Not every model is shown the ids of calls, and few can count them unaided.
         let name = match call.label().as_str() {
             "" => format!("{NAME_OPENING}{number}"),

@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::request::ToolResult;
+use super::request::{Field, ToolResult};
 use super::{Retrieval, Settings};
 use crate::store::Sha256;
 
@@ -23,6 +23,17 @@ pub struct Keys {
     pub continued: Key,
 }
 
+/// The digests of the last request's texts. The next turn sends them all again, and comparing a
+/// text is several times faster than decoding and hashing it.
+#[derive(Default)]
+pub struct Digests(HashMap<Box<str>, Digested>);
+
+/// What is known of a text, which is filed under its JSON.
+struct Digested {
+    id: String,
+    digest: Key,
+}
+
 /// Makes the keys of a request's texts, which it is given in order.
 pub struct KeyMaker {
     settings: Key,
@@ -30,13 +41,21 @@ pub struct KeyMaker {
     history: Key,
     /// How often each text has come with the same id. Without ids, a repeated run looks the same.
     counts: HashMap<Key, u64>,
+    last_turn: Digests,
+    this_turn: Digests,
 }
 
 impl KeyMaker {
-    pub fn new(settings: &Settings) -> Self {
+    pub fn new(settings: &Settings, last_turn: Digests) -> Self {
         let flags = flags(settings);
         let settings = digest(&flags.iter().map(String::as_bytes).collect::<Vec<_>>());
-        Self { settings, history: settings, counts: HashMap::default() }
+        Self {
+            settings,
+            history: settings,
+            counts: HashMap::default(),
+            last_turn,
+            this_turn: Digests::default(),
+        }
     }
 
     /// Starts on the texts of a result.
@@ -45,16 +64,24 @@ impl KeyMaker {
         self.history = digest(&[&self.history, tool, arguments, &[u8::from(*follows_compaction)]]);
     }
 
-    /// The keys of the next text. `id` is its call's.
-    pub fn keys(&mut self, id: &str, text: &str) -> Keys {
-        let text = digest(&[&self.settings, id.as_bytes(), text.as_bytes()]);
+    /// The keys of the next text, unless it is empty or no text. `id` is its call's.
+    pub fn keys(&mut self, id: &str, field: Field) -> Option<Keys> {
+        let json = field.content().json;
+        let known = self.last_turn.0.remove_entry(json).filter(|(_, known)| known.id == id);
+        let (json, known) = known.or_else(|| {
+            let text = field.text().filter(|text| !text.is_empty())?;
+            let digest = digest(&[&self.settings, id.as_bytes(), text.as_bytes()]);
+            Some((json.into(), Digested { id: id.to_owned(), digest }))
+        })?;
+        let text = known.digest;
+        self.this_turn.0.insert(json, known);
         let count = self.counts.entry(text).and_modify(|count| *count += 1).or_default();
         let anywhere = digest(&[&text, &count.to_le_bytes()]);
-        Keys {
+        Some(Keys {
             in_place: digest(&[&anywhere, &self.history]),
             continued: digest(&[&anywhere, b"continued"]),
             anywhere,
-        }
+        })
     }
 
     /// Takes note of what is sent for a text: `None` if it goes as it came. The key that it gives
@@ -62,6 +89,10 @@ impl KeyMaker {
     pub fn advance(&mut self, keys: &Keys, sent: Option<&str>) -> Key {
         self.history = digest(&[&keys.in_place, sent.unwrap_or_default().as_bytes()]);
         self.history
+    }
+
+    pub fn finish(self) -> Digests {
+        self.this_turn
     }
 }
 

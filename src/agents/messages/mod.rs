@@ -17,6 +17,7 @@ use crate::{Options, engine, tokens};
 pub use call::ReplyCall;
 use conversation::Conversation;
 use earlier::Indexes;
+use memo::Digests;
 use request::{Field, Request};
 
 /// How many of the latest calls are kept for results that may come without them.
@@ -64,10 +65,11 @@ pub struct Settings {
     pub retrieval: Retrieval,
 }
 
-/// What a process that sees turn after turn keeps between them.
+/// What a process that sees turn after turn keeps between them. Its settings must not change.
 #[derive(Default)]
 pub struct Turns {
     indexes: Indexes,
+    digests: Digests,
     reply_calls: Vec<ReplyCall>,
 }
 
@@ -82,7 +84,11 @@ impl Turns {
         engine::guard(|| {
             let body = str::from_utf8(body).context("the body is not UTF-8")?;
             let request = Request::read(body, &settings.roles, &self.reply_calls)?;
-            let edits = Conversation::new(&request, settings, session, &mut self.indexes).shorten();
+            let digests = std::mem::take(&mut self.digests);
+            let (edits, digests) =
+                Conversation::new(&request, settings, session, &mut self.indexes, digests)
+                    .shorten();
+            self.digests = digests;
             Ok(splice::replace(body, edits))
         })?
     }
