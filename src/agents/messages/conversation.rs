@@ -23,7 +23,7 @@ pub struct Conversation<'r> {
     request: &'r Request<'r>,
     settings: &'r Settings,
     filter: Filter<'r>,
-    key_maker: KeyMaker,
+    key_maker: KeyMaker<'r>,
     earlier: Earlier<'r>,
     /// The results that were sent with references, in the round before and in this one.
     folded: Vec<&'r ToolResult<'r>>,
@@ -39,7 +39,7 @@ impl<'r> Conversation<'r> {
         settings: &'r Settings,
         session: &'r mut Session,
         indexes: &'r mut Indexes,
-        digests: Digests,
+        digests: &'r mut Digests,
     ) -> Self {
         Self {
             request,
@@ -54,8 +54,7 @@ impl<'r> Conversation<'r> {
         }
     }
 
-    /// The edits to the request, and what its next turn can use again.
-    pub fn shorten(mut self) -> (Vec<Replacement<'r>>, Digests) {
+    pub fn shorten(mut self) -> Vec<Replacement<'r>> {
         let mut edits = Vec::new();
         for (result, number) in self.request.results.iter().zip(1..) {
             self.enter(result);
@@ -66,7 +65,7 @@ impl<'r> Conversation<'r> {
             edits.extend(short.map(|text| Replacement::string(string, &text)));
         }
         self.earlier.finish();
-        (edits, self.key_maker.finish())
+        edits
     }
 
     fn enter(&mut self, result: &ToolResult) {

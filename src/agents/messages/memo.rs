@@ -35,26 +35,27 @@ struct Digested {
 }
 
 /// Makes the keys of a request's texts, which it is given in order.
-pub struct KeyMaker {
+pub struct KeyMaker<'d> {
     settings: Key,
     /// Stands for the settings and every text so far, with its call and what was sent for it.
     history: Key,
     /// How often each text has come with the same id. Without ids, a repeated run looks the same.
     counts: HashMap<Key, u64>,
     last_turn: Digests,
-    this_turn: Digests,
+    this_turn: &'d mut Digests,
 }
 
-impl KeyMaker {
-    pub fn new(settings: &Settings, last_turn: Digests) -> Self {
+impl<'d> KeyMaker<'d> {
+    /// Puts this request's digests in place of the last one's.
+    pub fn new(settings: &Settings, digests: &'d mut Digests) -> Self {
         let flags = flags(settings);
         let settings = digest(&flags.iter().map(String::as_bytes).collect::<Vec<_>>());
         Self {
             settings,
             history: settings,
             counts: HashMap::default(),
-            last_turn,
-            this_turn: Digests::default(),
+            last_turn: std::mem::take(digests),
+            this_turn: digests,
         }
     }
 
@@ -89,10 +90,6 @@ impl KeyMaker {
     pub fn advance(&mut self, keys: &Keys, sent: Option<&str>) -> Key {
         self.history = digest(&[&keys.in_place, sent.unwrap_or_default().as_bytes()]);
         self.history
-    }
-
-    pub fn finish(self) -> Digests {
-        self.this_turn
     }
 }
 

@@ -84,11 +84,8 @@ impl Turns {
         engine::guard(|| {
             let body = str::from_utf8(body).context("the body is not UTF-8")?;
             let request = Request::read(body, &settings.roles, &self.reply_calls)?;
-            let digests = std::mem::take(&mut self.digests);
-            let (edits, digests) =
-                Conversation::new(&request, settings, session, &mut self.indexes, digests)
-                    .shorten();
-            self.digests = digests;
+            let Self { indexes, digests, .. } = self;
+            let edits = Conversation::new(&request, settings, session, indexes, digests).shorten();
             Ok(splice::replace(body, edits))
         })?
     }
