@@ -108,18 +108,22 @@ impl<'a> Changes<'a> {
         Some((twin, &twin.slots[place.ok()?]))
     }
 
+    /// The same, if the kind is much as it was.
+    fn usual_slot(&self, nth: usize, slot: &Slot) -> Option<(&Kind, &Slot)> {
+        self.earlier_slot(nth, slot).filter(|_| self.of(nth) == Change::None)
+    }
+
     /// Whether a rare value is no news: its kind is as it was, and had this value then too.
     pub fn had_value(&self, nth: usize, slot: &Slot, value: &str) -> bool {
-        let count = self.earlier_slot(nth, slot).and_then(|(twin, old)| old.count_of(twin, value));
-        self.of(nth) == Change::None && count.is_some_and(|count| count > 0)
+        let count = self.usual_slot(nth, slot).and_then(|(twin, old)| old.count_of(twin, value));
+        count.is_some_and(|count| count > 0)
     }
 
     /// Whether an outlier is no news: its kind is as it was, and had one about as far out then.
     pub fn had_outlier(&self, nth: usize, slot: &Slot, distance: f64) -> bool {
         let numbers =
-            self.earlier_slot(nth, slot).and_then(|(_, old)| old.column.as_ref()?.measure());
-        let mut outliers = numbers.into_iter().flat_map(|numbers| numbers.outliers());
-        self.of(nth) == Change::None && outliers.any(|(old, _)| distance < FACTOR * old)
+            self.usual_slot(nth, slot).and_then(|(_, old)| old.column.as_ref()?.measure());
+        numbers.is_some_and(|it| it.outliers().any(|(old, _)| distance < FACTOR * old))
     }
 
     /// How the values in one place of the nth kind have changed, if they clearly have.
