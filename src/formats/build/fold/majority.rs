@@ -1,6 +1,8 @@
 //! Hundreds of lines that differ only in a name or a number and share one state, where a few have
 //! another. It needs no keyword, so it works for any tool and language.
 
+use std::cell::OnceCell;
+
 use foldhash::{HashMap, HashSet};
 
 use super::{Folds, Reason};
@@ -97,8 +99,9 @@ pub fn fold(output: &Output, folds: &mut Folds) {
     // What is printed between a run's results is routine too, but only a want of room folds it.
     let is_break = |role: Role| role.is_failure() || folds.is_over && role.is_noise();
     let breaks: Vec<usize> = (0..lines.len()).filter(|&at| is_break(lines[at].role)).collect();
-    let few: Vec<&Template> =
-        found.all.iter().filter(|it| it.count * RARITY <= largest[&it.family]).collect();
+    // Beside each rare template, once it is asked for: the size of the largest state that it spells.
+    let few = found.all.iter().filter(|it| it.count * RARITY <= largest[&it.family]);
+    let few: Vec<(&Template, OnceCell<usize>)> = few.map(|it| (it, OnceCell::new())).collect();
     let children = Children::of(&output.outline.parents, &free);
     states.iter_mut().for_each(|state| state.lines.sort_unstable());
     for State { words, lines: members, families } in &states {
@@ -108,9 +111,10 @@ pub fn fold(output: &Output, folds: &mut Folds) {
         }
         let said = lines[first].body();
         // A rare spelling of this state, or of another that is about as common, is no exception.
-        let common = || states.iter().filter(|it| it.lines.len() * RARITY > members.len());
-        let is_other = |it: &&Template| {
-            families.contains(&it.family) && !common().any(|state| state.is_in(texts[it.first]))
+        let is_other = |(it, size): &(&Template, OnceCell<usize>)| {
+            families.contains(&it.family)
+                && size.get_or_init(|| largest_state_in(&states, texts[it.first])) * RARITY
+                    <= members.len()
         };
         let is_broken =
             breaks.get(breaks.partition_point(|&at| at < first)).is_some_and(|&at| at < last);
@@ -162,10 +166,11 @@ struct State {
     families: Vec<u64>,
 }
 
-impl State {
-    fn is_in(&self, line: &str) -> bool {
-        !self.words.is_empty() && self.words.iter().all(|word| line.contains(word))
-    }
+/// How many lines the largest state has whose words are all in this line, or 0.
+fn largest_state_in(states: &[State], line: &str) -> usize {
+    let is_in =
+        |it: &&State| !it.words.is_empty() && it.words.iter().all(|word| line.contains(word));
+    states.iter().filter(is_in).map(|it| it.lines.len()).max().unwrap_or(0)
 }
 
 /// The words that a template's lines share. Lines that share none are a list.
