@@ -3,15 +3,25 @@
 use foldhash::HashSet;
 
 use crate::formats::{Sample, log};
-use crate::signals::{shape, time};
+use crate::signals::shape;
+use crate::signals::time::{self, Stamp};
 use crate::text::Slice;
 
 /// This many of a sample's lines show what its times and first words are like.
 const JUDGED: usize = 40;
 const DAY_SECONDS: u64 = 24 * 60 * 60;
 
+/// A line without its source prefix, and its time.
+type Entry<'a> = (&'a str, Option<Stamp>);
+
 pub fn recognises(sample: &Sample) -> bool {
-    is_of_files(sample) || (is_calendar(sample) || is_of_names(sample)) && log::recognises(sample)
+    if is_of_files(sample) {
+        return true;
+    }
+    let layout = sample.layout();
+    let bodies = sample.lines.iter().take(JUDGED).map(|line| layout.body(line));
+    let entries: Vec<Entry> = bodies.map(|body| (body, layout.stamp(body))).collect();
+    (is_calendar(&entries) || is_of_names(&entries)) && log::recognises(sample)
 }
 
 /// A listing of files has a time on each line as a log does, but a path in place of a message.
@@ -37,22 +47,18 @@ fn is_of_files(sample: &Sample) -> bool {
 }
 
 /// The times in a log are close together. Those in a list of releases or expiries are days apart.
-fn is_calendar(sample: &Sample) -> bool {
-    let layout = sample.layout();
-    let stamps =
-        sample.lines.iter().take(JUDGED).filter_map(|line| layout.stamp(layout.body(line)));
+fn is_calendar(entries: &[Entry]) -> bool {
+    let stamps = entries.iter().filter_map(|(_, stamp)| stamp.as_ref());
     let times: Vec<i64> = stamps.map(|stamp| stamp.time.seconds).collect();
     let leaps = times.windows(2).filter(|pair| pair[0].abs_diff(pair[1]) > 2 * DAY_SECONDS);
-    leaps.count() * 2 > sample.lines.len().min(JUDGED)
+    leaps.count() * 2 > entries.len()
 }
 
 /// Beside its time, an event opens with a level, a source or a phrase, and these recur. An entry
 /// in a list of branches, users or buckets opens with a name of its own.
-fn is_of_names(sample: &Sample) -> bool {
-    let layout = sample.layout();
-    let names = sample.lines.iter().take(JUDGED).map(|line| {
-        let body = layout.body(line);
-        let time = layout.stamp(body).map_or(0..0, |stamp| stamp.span);
+fn is_of_names(entries: &[Entry]) -> bool {
+    let names = entries.iter().map(|(body, stamp)| {
+        let time = stamp.as_ref().map_or(0..0, |stamp| stamp.span.clone());
         let sides = [body.span(..time.start), body.span(time.end..)];
         let word = sides.into_iter().find_map(|side| side.split_ascii_whitespace().next());
         // Numbers and ids differ from event to event too, so only words count.

@@ -131,6 +131,9 @@ fn a_list_of_dates_that_are_days_apart_is_not_a_log() {
         )
     });
     assert_eq!(readable(&[], &list), list);
+    // Here no line opens with a name, so only the dates tell.
+    let list: String = list.lines().map(|line| format!("key {line}\n")).collect();
+    assert_eq!(readable(&[], &list), list);
 }
 
 #[test]
