@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use similar::TextDiff;
+use diffy::DiffOptions;
 
 use super::agent::{EveryCallArgs, PolicyArgs};
 use super::args::StoreArgs;
@@ -64,8 +64,9 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
     } else {
         let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
         // No context lines: settings hold keys, and this output may be read by a model.
-        let diff = TextDiff::from_lines(&old, &new);
-        let diff = diff.unified_diff().context_radius(0).header(&name, &name).to_string();
+        let mut options = DiffOptions::new();
+        options.set_context_len(0).set_original_filename(name.clone()).set_modified_filename(name);
+        let diff = options.create_patch(&old, &new).to_string();
         diff.lines().try_for_each(|line| writeln!(out, "{}", text::inert(line)))?;
         let outcome =
             if dry_run { "Nothing was written." } else { "Restart the agent to apply it." };
