@@ -9,7 +9,7 @@ use encoding_rs::{Decoder, Encoding};
 use super::{Report, guard};
 use crate::formats::log::Watch;
 use crate::select::BY_LINES;
-use crate::store::{CHUNK, Entry, sha256};
+use crate::store::{CHUNK, Entry};
 use crate::{Format, Options, Store, marker, text, tokens};
 
 /// How the marker above a period's counts ends.
@@ -155,26 +155,18 @@ fn fold(
         .filter(|(line, _)| !line.is_shown)
         .map(|(_, at)| at..at + 1)
         .collect();
-    let sha = sha256(period);
-    let name = store.name_for(&sha)?;
+    let parcel = store.parcel(period)?;
     let omitted =
         format!("{} of the last {}{REPEATS}", dropped.len(), text::counted(lines.len(), "line"));
-    let output = marker::marker(&omitted, &name, BY_LINES) + counts;
+    let output = marker::marker(&omitted, &parcel.name, BY_LINES) + counts;
     let Some(saved) = hidden_tokens.checked_sub(tokens::count(&output)) else { return Ok(None) };
     let (tokens_in, tokens_out) = (report.tokens_in, report.tokens_in.saturating_sub(saved));
     let dropped = &text::merged(dropped.into_iter());
+    let (sha, name, format) = (parcel.sha, &parcel.name, Format::Log);
     store.put(
-        period,
-        &Entry {
-            sha,
-            name: &name,
-            format: Format::Log,
-            tokens_in,
-            tokens_out,
-            output: &output,
-            dropped,
-        },
+        &parcel,
+        &Entry { sha, name, format, tokens_in, tokens_out, output: &output, dropped },
     )?;
-    (report.tokens_out, report.hash) = (tokens_out, Some(name));
+    (report.tokens_out, report.hash) = (tokens_out, Some(parcel.name));
     Ok(Some(output))
 }

@@ -1,11 +1,9 @@
 //! Shortens an input that is held in memory.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
-
-use anyhow::Result;
 
 use super::Report;
 use super::cut::{Cut, Cutter, FOLDING_PAYS, OMISSION_PAYS};
@@ -13,7 +11,7 @@ use super::form::{self, Form, Forms};
 use super::parts::Parts;
 use crate::select::{Heading, MayOmit};
 use crate::sniff::{self, Part};
-use crate::store::{Entry, sha256};
+use crate::store::Entry;
 use crate::{Format, Options, Store, marker, text, tokens};
 
 /// Without a budget, an input of fewer tokens loses only noise.
@@ -72,40 +70,30 @@ struct Outcome {
     cut: Option<Cut>,
 }
 
-/// The original's hash, and its name in the store.
-struct Identity {
-    sha: [u8; 32],
-    name: Result<String>,
-}
-
 impl Job<'_> {
-    fn run(&mut self, mut store: Option<&mut Store>) -> Form {
-        let (input, may_omit) = (self.input, store.is_some());
-        let identity = LazyLock::new(|| {
-            let sha = sha256(input);
-            Identity { sha, name: store.as_mut().map_or(Ok(String::new()), |it| it.name_for(&sha)) }
-        });
-        let name = || identity.name.as_deref().unwrap_or_default();
-        let Outcome { whole, cut } = self.outcome(may_omit.then_some(&name));
+    fn run(&mut self, store: Option<&mut Store>) -> Form {
+        let Some(store) = store.map(Mutex::new) else { return self.or_written(None) };
+        let (input, store) = (self.input, || store.lock().unwrap_or_else(PoisonError::into_inner));
+        let parcel = LazyLock::new(|| store().parcel(input));
+        let name = || parcel.as_ref().map_or("", |parcel| &parcel.name);
+        let Outcome { whole, cut } = self.outcome(Some(&name));
         let Some(Cut { text, tokens, dropped }) = cut else { return self.or_written(whole) };
-        let sha = identity.sha;
-        let name = identity.name.as_ref().cloned().map_err(|error| anyhow::anyhow!("{error:#}"));
-        drop(identity);
-        let stored = name.and_then(|name| {
+        let parcel = parcel.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"));
+        let stored = parcel.and_then(|parcel| {
             let entry = Entry {
-                sha,
-                name: &name,
+                sha: parcel.sha,
+                name: &parcel.name,
                 format: self.report.format,
                 tokens_in: self.report.tokens_in,
                 tokens_out: tokens,
                 output: &text,
                 dropped: &dropped,
             };
-            store.map_or(Ok(()), |store| store.put(input, &entry)).map(|()| name)
+            store().put(parcel, &entry)
         });
         match stored {
-            Ok(name) => {
-                self.report.hash = Some(name);
+            Ok(()) => {
+                self.report.hash = Some(name().to_owned());
                 Form { text: Some(text), tokens, has_notice: true }
             }
             Err(error) => {

@@ -98,25 +98,38 @@ impl Oddities {
             let sentence = words.iter().fold(0, |sum, word| sum ^ word.placed);
             sentences.entry(sentence).or_insert(Sentence { count: 0, line, words }).count += count;
         }
-        let (mut places, mut uses) =
-            (HashMap::<u64, Place>::default(), HashMap::<u64, usize>::default());
-        places.reserve(sentences.values().map(|sentence| sentence.words.len()).sum());
-        for (sentence, &Sentence { count, ref words, .. }) in &sentences {
+        let (lone, repeated): (Vec<_>, Vec<_>) =
+            sentences.iter().partition(|(_, it)| it.count == 1);
+        // A word can be odd only in a place that some repeated sentence has.
+        let mut places = HashMap::<u64, Place>::default();
+        places.reserve(repeated.iter().map(|(_, it)| it.words.len()).sum());
+        for (sentence, Sentence { count, words, .. }) in repeated {
             for word in words {
-                let place = places.entry(sentence ^ word.placed ^ word.place).or_default();
-                *place =
-                    Place { variants: place.variants + 1, commonest: place.commonest.max(count) };
-                *uses.entry(word.hash).or_default() += count;
+                let place = places.entry(word.gap_in(*sentence)).or_default();
+                place.variants += 1;
+                place.commonest = place.commonest.max(*count);
             }
         }
-        for (sentence, Sentence { line, words, .. }) in
-            sentences.iter().filter(|(_, it)| it.count == 1)
-        {
+        let mut uses = HashMap::<u64, usize>::default();
+        for (sentence, Sentence { words, .. }) in &lone {
+            for word in words {
+                if let Some(place) = places.get_mut(&word.gap_in(**sentence)) {
+                    place.variants += 1;
+                    uses.insert(word.hash, 0);
+                }
+            }
+        }
+        for Sentence { count, words, .. } in sentences.values() {
+            for word in words {
+                uses.get_mut(&word.hash).into_iter().for_each(|uses| *uses += count);
+            }
+        }
+        for (sentence, Sentence { line, words, .. }) in lone {
             let surprises = words.iter().filter_map(|word| {
-                let Place { variants, commonest } = places[&(sentence ^ word.placed ^ word.place)];
+                let Place { variants, commonest } = *places.get(&word.gap_in(*sentence))?;
                 let novelty = if uses[&word.hash] == 1 { NOVELTY_BITS } else { 0.0 };
-                let odds = commonest as f32 / (variants - 1).pow(2).max(1) as f32;
-                (variants > 1 && odds >= 2.0).then(|| (odds.log2() + novelty, word.offset))
+                let odds = commonest as f32 / (variants - 1).pow(2) as f32;
+                (odds >= 2.0).then(|| (odds.log2() + novelty, word.offset))
             });
             if let Some((surprise, offset)) = surprises.max_by(|(a, _), (b, _)| a.total_cmp(b)) {
                 self.found.push(Oddity { line: Arc::clone(line), offset, surprise });
@@ -137,6 +150,13 @@ struct Word {
     place: u64,
     /// A hash of the word in its position.
     placed: u64,
+}
+
+impl Word {
+    /// The hash of its sentence with a gap in its place.
+    fn gap_in(&self, sentence: u64) -> u64 {
+        sentence ^ self.placed ^ self.place
+    }
 }
 
 fn words_of(line: &Line) -> impl Iterator<Item = Word> {

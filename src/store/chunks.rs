@@ -15,6 +15,10 @@ pub const CHUNK: usize = 1 << 20;
 const ZSTD_LEVEL: i32 = -3;
 const DAMAGED: &str = "its copy of this original is damaged: run the command again";
 
+pub const INSERT: &str = "INSERT INTO chunks VALUES (?, ?, ?, ?, ?)";
+pub const SELECT: &str =
+    "SELECT lines_before, data, checksum FROM chunks WHERE original = ? AND seq = ?";
+
 /// Where a chunk belongs.
 #[derive(Clone, Copy)]
 pub struct Place {
@@ -41,7 +45,7 @@ impl Packed {
     pub fn insert(&self, connection: &Connection, place: Place) -> Result<()> {
         let row =
             params![place.original, place.seq, place.lines_before, self.data, self.checksum(place)];
-        connection.prepare_cached("INSERT INTO chunks VALUES (?, ?, ?, ?, ?)")?.execute(row)?;
+        connection.prepare_cached(INSERT)?.execute(row)?;
         Ok(())
     }
 
@@ -64,9 +68,7 @@ struct Loaded {
 
 impl Loaded {
     fn from(connection: &Connection, original: i64, seq: usize) -> Result<Option<Self>> {
-        let select =
-            "SELECT lines_before, data, checksum FROM chunks WHERE original = ? AND seq = ?";
-        let loaded = connection.prepare_cached(select)?.query_row(params![original, seq], |row| {
+        let loaded = connection.prepare_cached(SELECT)?.query_row(params![original, seq], |row| {
             let place = Place { original, seq, lines_before: row.get(0)? };
             Ok(Self { place, packed: Packed { data: row.get(1)? }, checksum: row.get(2)? })
         });

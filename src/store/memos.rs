@@ -142,7 +142,7 @@ fn renew(connection: &Connection, key: &str, sent: &Sent) -> Result<()> {
 mod tests {
     use super::*;
     use crate::Format;
-    use crate::store::{Entry, sha256};
+    use crate::store::Entry;
 
     const KEY: [u8; 32] = [1; 32];
     const CALL: Call = Call {
@@ -161,11 +161,11 @@ mod tests {
 
     /// Stores an original, with a memo under [`KEY`] that refers to it.
     fn with_original(store: &mut Store) -> Sent {
-        let sha = sha256(b"long");
-        let name = &store.name_for(&sha).unwrap();
+        let parcel = store.parcel(b"long").unwrap();
+        let (sha, name) = (parcel.sha, &parcel.name);
         let (format, output) = (Format::Log, "short");
         let entry = Entry { sha, name, format, tokens_in: 9, tokens_out: 2, output, dropped: &[] };
-        store.put(b"long", &entry).unwrap();
+        store.put(&parcel, &entry).unwrap();
         store.remember(&KEY, Sent { original: Some(name.clone()), ..saying(output) }, None)
     }
 

@@ -22,7 +22,7 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior::Immediate};
 
 pub(crate) use chunks::CHUNK;
 use database::{Database, PATIENCE};
-pub(crate) use hash::{Sha256, sha256};
+pub(crate) use hash::Sha256;
 pub(crate) use ledger::{Call, Group, Grouping, Notable, ProviderTotals, Totals, Usage};
 pub(crate) use memos::Sent;
 pub(crate) use originals::{NAME_LENGTH, Original, Printed, Rest};

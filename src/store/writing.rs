@@ -11,10 +11,16 @@ use rusqlite::{Connection, params};
 use super::chunks::{self, CHUNK, Packed, Place, Reader};
 use super::damage::Damaged;
 use super::database::{Database, PATIENCE};
-use super::hash::hex;
+use super::hash::{hex, sha256};
 use super::originals::{self, NAME_LENGTH};
 use super::{Store, now, retention};
 use crate::Format;
+
+const START: &str = "INSERT INTO originals (used) VALUES (?)";
+const DESCRIBE: &str = "UPDATE originals SET hash = ?, name = ?, used = ?, format = ?,
+    tokens_in = ?, tokens_out = ?, bytes = ifnull(?, bytes), stored = ifnull(?, stored),
+    chunks = ifnull(?, chunks) WHERE id = ?";
+const KEEP_OUTPUT: &str = "INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)";
 
 /// What is recorded about an original whose marker is about to be printed.
 pub struct Entry<'a> {
@@ -25,6 +31,15 @@ pub struct Entry<'a> {
     pub tokens_out: usize,
     pub output: &'a str,
     pub dropped: &'a [Range<usize>],
+}
+
+/// An original in memory, with all the work done on it that need not wait for its digest.
+pub struct Parcel<'a> {
+    pub sha: [u8; 32],
+    pub name: String,
+    bytes: &'a [u8],
+    /// `None` if it takes several chunks.
+    packed: Option<Packed>,
 }
 
 /// An original that is still being written.
@@ -46,7 +61,7 @@ struct Written {
 
 impl Written {
     fn start(connection: &Connection) -> Result<Self> {
-        connection.prepare_cached("INSERT INTO originals (used) VALUES (?)")?.execute([now()])?;
+        connection.prepare_cached(START)?.execute([now()])?;
         let next = Place { original: connection.last_insert_rowid(), seq: 0, lines_before: 0 };
         Ok(Self { next, bytes: 0, stored: 0 })
     }
@@ -96,21 +111,39 @@ impl Store {
         self.mending(|store| store.writable(PATIENCE, name))
     }
 
+    /// Names an original that is in memory, and makes it ready for [`Self::put`].
+    pub(crate) fn parcel<'a>(&mut self, bytes: &'a [u8]) -> Result<Parcel<'a>> {
+        let sha = sha256(bytes);
+        let name = self.name_for(&sha)?;
+        let packed = (bytes.len() <= CHUNK).then(|| Packed::new(bytes)).transpose()?;
+        // Preparing statements is most of what a short original costs. `put` reports a failure.
+        let _ = self.read(|connection| {
+            let statements = [START, chunks::INSERT, chunks::SELECT, DESCRIBE, KEEP_OUTPUT];
+            Ok(statements
+                .into_iter()
+                .try_for_each(|sql| connection.prepare_cached(sql).map(drop))?)
+        });
+        Ok(Parcel { sha, name, bytes, packed })
+    }
+
     /// Stores an original that is in memory.
-    pub(crate) fn put(&mut self, bytes: &[u8], entry: &Entry) -> Result<()> {
+    pub(crate) fn put(
+        &mut self,
+        &Parcel { bytes, ref packed, .. }: &Parcel,
+        entry: &Entry,
+    ) -> Result<()> {
         // A long original goes in chunk by chunk, so as not to hold the write lock.
-        if bytes.len() > CHUNK {
+        let Some(packed) = packed else {
             return self.mending(|store| {
                 let mut pending = store.begin()?;
                 bytes.chunks(CHUNK).try_for_each(|chunk| store.append(&mut pending, chunk))?;
                 store.commit(&pending, entry)
             });
-        }
-        let packed = Packed::new(bytes)?;
+        };
         let put = |connection: &Connection| match sound_copy(connection, entry, usize::MAX) {
             Some(id) => describe(connection, id, entry, None),
             None => {
-                let written = Written::start(connection)?.append(connection, bytes, &packed)?;
+                let written = Written::start(connection)?.append(connection, bytes, packed)?;
                 written.finish(connection, entry)
             }
         };
@@ -186,17 +219,13 @@ fn sound_copy(connection: &Connection, entry: &Entry, chunks: usize) -> Option<i
     (is_same && chunks::verify(connection, &copy, chunks).is_ok()).then_some(copy.id)
 }
 
-/// Records the entry for the original `id`, and what was `written` if it is new. One statement
-/// serves both, as preparing statements is most of what a short original costs.
+/// Records the entry for the original `id`, and what was `written` if it is new.
 fn describe(
     connection: &Connection,
     id: i64,
     entry: &Entry,
     written: Option<Written>,
 ) -> Result<()> {
-    let update = "UPDATE originals SET hash = ?, name = ?, used = ?, format = ?, tokens_in = ?,
-        tokens_out = ?, bytes = ifnull(?, bytes), stored = ifnull(?, stored),
-        chunks = ifnull(?, chunks) WHERE id = ?";
     let row = params![
         hex(&entry.sha),
         entry.name,
@@ -209,10 +238,10 @@ fn describe(
         written.map(|written| written.next.seq),
         id
     ];
-    let updated = connection.prepare_cached(update)?.execute(row)?;
+    let updated = connection.prepare_cached(DESCRIBE)?.execute(row)?;
     ensure!(updated == 1, "the original was removed while it was written");
     let dropped: Vec<_> = entry.dropped.iter().map(|lines| [lines.start, lines.end]).collect();
     let row = params![id, entry.output, serde_json::to_string(&dropped)?];
-    connection.prepare_cached("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)")?.execute(row)?;
+    connection.prepare_cached(KEEP_OUTPUT)?.execute(row)?;
     Ok(())
 }

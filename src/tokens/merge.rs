@@ -1,5 +1,7 @@
 //! Byte-pair merging over the static vocabulary.
 
+use std::sync::{Mutex, PoisonError};
+
 use super::layout::{EMPTY, NO_RANK, RANK_BITS, SLOTS, place};
 
 static BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/token_bytes"));
@@ -12,11 +14,17 @@ static PAIRS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/token_pairs"));
 const WINDOW: usize = 768;
 /// Tool output repeats itself, and the vocabulary is too large for the processor's caches, so
 /// the counts of recent short pieces are remembered in a table with an index of this many bits.
-const RECENT_BITS: u32 = 10;
+const RECENT_BITS: u32 = 12;
+/// The longest piece that is remembered. Its length and its count fill the rest of a `u128`.
+const RECENT_BYTES: usize = 14;
+
+/// The mergers that no thread is using, the latest last. They are shared so that what one thread
+/// has learnt from an input serves the thread that counts the output.
+static IDLE: Mutex<Vec<Merger>> = Mutex::new(Vec::new());
 
 /// Scratch space, reused from piece to piece.
 pub struct Merger {
-    /// Each is a piece's bytes after a 1, and then its count.
+    /// From the lowest byte up, each is a piece, its length and its count.
     recent: Vec<u128>,
     /// Where each token starts, then the end of the last.
     bounds: Vec<u16>,
@@ -25,27 +33,44 @@ pub struct Merger {
 }
 
 impl Merger {
-    pub fn new() -> Self {
-        Self { recent: vec![0; 1 << RECENT_BITS], bounds: Vec::new(), ranks: Vec::new() }
+    /// Lends `work` the merger that was used last, or a new one.
+    pub fn lend<T>(work: impl FnOnce(&mut Self) -> T) -> T {
+        let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+        let latest = idle().pop();
+        let mut merger = latest.unwrap_or_else(|| Self {
+            recent: vec![0; 1 << RECENT_BITS],
+            bounds: Vec::with_capacity(WINDOW + 1),
+            ranks: Vec::with_capacity(WINDOW),
+        });
+        let done = work(&mut merger);
+        idle().push(merger);
+        done
     }
 
-    /// The number of tokens in one piece.
+    /// The number of tokens in the piece of this length at the start of `bytes`.
     #[inline]
-    pub fn count(&mut self, piece: &[u8]) -> usize {
+    pub fn count(&mut self, bytes: &[u8], length: usize) -> usize {
+        let piece = &bytes[..length];
         // Every byte is a token, and so is every number of up to three digits.
-        if piece.len() == 1 || piece.iter().all(u8::is_ascii_digit) {
+        if length == 1 || piece.iter().all(u8::is_ascii_digit) {
             return 1;
         }
-        if piece.len() > size_of::<u128>() - 2 {
+        if length > RECENT_BYTES {
             return self.count_afresh(piece);
         }
-        let key = piece.iter().fold(1, |key, &byte| key << 8 | u128::from(byte));
+        // One wide read is quicker than a loop whose length the processor must guess.
+        let wide = bytes.first_chunk().copied().unwrap_or_else(|| {
+            std::array::from_fn(|at| piece.get(at).copied().unwrap_or_default())
+        });
+        let key = u128::from_le_bytes(wide) & ((1 << (8 * length)) - 1)
+            | (length as u128) << (8 * RECENT_BYTES);
         let mixed = (key as u64 ^ (key >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let slot = (mixed >> (64 - RECENT_BITS)) as usize;
-        if self.recent[slot] >> 8 != key {
-            self.recent[slot] = key << 8 | self.count_afresh(piece) as u128;
+        let count_shift = 8 * (RECENT_BYTES + 1);
+        if self.recent[slot] & ((1 << count_shift) - 1) != key {
+            self.recent[slot] = key | (self.count_afresh(piece) as u128) << count_shift;
         }
-        usize::from(self.recent[slot] as u8)
+        (self.recent[slot] >> count_shift) as usize
     }
 
     fn count_afresh(&mut self, mut piece: &[u8]) -> usize {

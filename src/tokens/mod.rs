@@ -5,8 +5,6 @@ mod merge;
 mod meter;
 mod pieces;
 
-use std::cell::RefCell;
-
 use crate::text::Slice;
 use merge::Merger;
 pub use meter::Meter;
@@ -19,17 +17,13 @@ pub const EXACT_LIMIT: usize = 8_000_000;
 const SAMPLE: usize = 1024;
 const STRIDE: usize = 131_071;
 
-thread_local! {
-    static MERGER: RefCell<Merger> = RefCell::new(Merger::new());
-}
-
 /// The exact number of tokens.
 pub fn count(text: &str) -> usize {
-    MERGER.with_borrow_mut(|merger| {
+    Merger::lend(|merger| {
         let (mut count, mut at) = (0, 0);
         while at < text.len() {
             let end = pieces::end(text, at);
-            count += merger.count(&text.as_bytes()[at..end]);
+            count += merger.count(&text.as_bytes()[at..], end - at);
             at = end;
         }
         count

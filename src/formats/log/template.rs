@@ -16,6 +16,8 @@ const FEW_BARE_WORDS: usize = 12;
 /// A constant with this many digits takes many tokens, and is left out until there is room for it.
 const LONG_DIGITS: usize = 5;
 const VALUE_BYTES: usize = 120;
+/// Few headers or messages have more pieces.
+const USUAL_PIECES: usize = 16;
 
 pub enum Piece<'a> {
     Text(&'a str),
@@ -54,7 +56,7 @@ pub fn pieces<'a>(
     let source = if kind.parent.is_none() { 0..body_start } else { 0..0 };
     let [mut source, header, message] =
         [source, start..header_end, header_end..line.len()].map(|part| {
-            let (mut pieces, mut at) = (Vec::new(), part.start);
+            let (mut pieces, mut at) = (Vec::with_capacity(USUAL_PIECES), part.start);
             let mut slots =
                 kind.slots.iter().filter(|slot| part.contains(&slot.cell.span().start)).peekable();
             for skip in skipped
@@ -83,7 +85,9 @@ pub fn pieces<'a>(
 }
 
 pub fn brief(pieces: &[Piece]) -> String {
-    pieces.iter().map(Piece::brief).collect()
+    let mut text = String::with_capacity(pieces.iter().map(|piece| piece.brief().len()).sum());
+    text.extend(pieces.iter().map(Piece::brief));
+    text
 }
 
 /// The whole template in its briefest form.
@@ -94,9 +98,16 @@ pub fn line(kind: &Kind, notation: Notation) -> String {
 
 /// A header without its padding, and with one mark for a run of values that are not shown.
 pub fn tidy_header(header: &str, notation: Notation) -> String {
-    let mut words: Vec<&str> = header.split_ascii_whitespace().collect();
-    words.dedup_by(|a, b| a == b && a.chars().eq([notation.blank]));
-    words.join(" ") + if header.ends_with([' ', '\t']) && !words.is_empty() { " " } else { "" }
+    let (mut tidy, mut last) = (String::with_capacity(header.len() + 1), "");
+    for word in header.split_ascii_whitespace() {
+        if std::mem::replace(&mut last, word) != word || !word.chars().eq([notation.blank]) {
+            tidy.extend([word, " "]);
+        }
+    }
+    if !header.ends_with([' ', '\t']) {
+        tidy.pop();
+    }
+    tidy
 }
 
 /// The cell's briefest form, unless that is its text.
@@ -204,7 +215,7 @@ fn mask(
     shown: impl Fn(&str) -> bool,
     stays: impl Fn(&str) -> bool,
 ) -> String {
-    let (mut masked, mut at) = (String::new(), 0);
+    let (mut masked, mut at) = (String::with_capacity(value.len()), 0);
     for (start, word) in
         shape::words(value).filter(|(_, word)| shown(word)).chain([(value.len(), "")])
     {

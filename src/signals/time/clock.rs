@@ -53,7 +53,8 @@ struct Candidate {
 impl Clock {
     /// The clock of a log, from a hundred or so of its lines in their order.
     pub fn learn(lines: &[&str]) -> Option<Self> {
-        let places = [Place::Start, Place::Header].into_iter().chain(keys(lines));
+        let keys = std::iter::once(lines).flat_map(keys);
+        let places = [Place::Start, Place::Header].into_iter().chain(keys);
         let clocks = places.chain([Place::Anywhere]).flat_map(|place| {
             [false, true].map(|is_epoch| Self {
                 place: place.clone(),
@@ -70,6 +71,9 @@ impl Clock {
             if let Some(next) = clock.tried_on(lines)
                 && best.as_ref().is_none_or(|best| next.beats(best))
             {
+                if next.is_unbeatable(lines.len()) {
+                    return Some(next.clock);
+                }
                 best = Some(next);
             }
         }
@@ -77,12 +81,17 @@ impl Clock {
     }
 
     fn tried_on(mut self, lines: &[&str]) -> Option<Candidate> {
-        if !self.is_epoch {
+        let stamps = |clock: &Self| -> Vec<Stamp> {
+            lines.iter().filter_map(|line| clock.find(line)).collect()
+        };
+        let mut found = stamps(&self);
+        // Only the lines together can tell whether the day or the month comes first.
+        if found.iter().any(|stamp| matches!(stamp.date, Date::Numbers { .. })) {
             let read = |line: &&str| self.locate(line.as_bytes(), own_time);
             self.orders = Orders::learn(&lines.iter().filter_map(read).collect::<Vec<_>>());
+            found = stamps(&self);
         }
-        let times: Vec<Time> =
-            lines.iter().filter_map(|line| Some(self.find(line)?.time)).collect();
+        let times: Vec<Time> = found.iter().map(|stamp| stamp.time).collect();
         let steps = |test: fn(&Time, &Time) -> bool| {
             times.windows(2).filter(|pair| test(&pair[0], &pair[1])).count()
         };
@@ -155,6 +164,12 @@ impl Clock {
 }
 
 impl Candidate {
+    /// Whether it fits in every way, and all of so many lines.
+    fn is_unbeatable(&self, lines: usize) -> bool {
+        let Fit { is_before_message, moves, is_ordered, .. } = self.fit;
+        self.lines == lines && is_before_message && moves && is_ordered
+    }
+
     /// Candidates come in order of preference, so a later one has to do clearly better.
     fn beats(&self, earlier: &Self) -> bool {
         match (&earlier.clock.place, &self.clock.place) {
