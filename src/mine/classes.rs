@@ -8,19 +8,17 @@ pub const SLASH: u8 = 8;
 /// Starts a character of three or four bytes: the scripts that are written without spaces.
 pub const WIDE: u8 = 16;
 pub const IN_WORD: u8 = LETTER | DIGIT | JOINER | SLASH;
-/// May stand in a name in a header, such as a logger's.
-pub const IN_NAME: u8 = 32;
 /// Starts no name, no mark that could end a header, and no message.
-pub const FILLER: u8 = 64;
+pub const FILLER: u8 = 32;
 
 static CLASSES: [u8; 256] = {
     let (mut classes, mut at) = ([0; 256], 0);
     while at < 256 {
         classes[at] = match at as u8 {
-            b'a'..=b'z' | b'A'..=b'Z' => LETTER | IN_NAME,
+            b'a'..=b'z' | b'A'..=b'Z' => LETTER,
             0x80..=0xdf => LETTER | FILLER,
-            b'0'..=b'9' => DIGIT | IN_NAME | FILLER,
-            b'_' | b'.' | b'-' => JOINER | IN_NAME | FILLER,
+            b'0'..=b'9' => DIGIT | FILLER,
+            b'_' | b'.' | b'-' => JOINER | FILLER,
             b'@' | b'+' | b'%' | b'~' | b'$' | b'#' | b'*' | b'!' | b'?' | b'^' => JOINER | FILLER,
             b'/' => SLASH | FILLER,
             0xe0.. => WIDE | FILLER,
@@ -48,10 +46,9 @@ pub struct Run {
 /// has a branch of its own.
 #[inline(always)]
 pub fn run(bytes: &[u8], mut at: usize, wanted: u8) -> Run {
-    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
     let mut seen = 0;
     while let Some(eight) = bytes[at..].first_chunk::<8>() {
-        let classes = u64::from_le_bytes(eight.map(of));
+        let classes = (0..8).fold(0, |all, nth| all | u64::from(of(eight[nth])) << (8 * nth));
         // Adding 0x7f sets the top bit of each byte that is not 0.
         let others = !((classes & each(wanted)) + each(0x7f)) & each(0x80);
         if others != 0 {
@@ -68,6 +65,39 @@ pub fn run(bytes: &[u8], mut at: usize, wanted: u8) -> Run {
     })
 }
 
+/// The end of a name in a header, such as a logger's. These are long, and the compiler can test
+/// sixteen bytes at once where there is no table to look in.
+#[inline]
+pub fn name_end(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(&sixteen) = bytes[at..].first_chunk::<16>() {
+        let others = u128::from_le_bytes(sixteen.map(|byte| u8::from(!is_in_name(byte))));
+        if others != 0 {
+            return at + others.trailing_zeros() as usize / 8;
+        }
+        at += 16;
+    }
+    at + bytes[at..].iter().take_while(|&&byte| is_in_name(byte)).count()
+}
+
+#[inline]
+fn is_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'.') | (byte == b'-')
+}
+
+/// These eight bytes with a 0 for every digit.
+#[inline]
+pub fn with_zeros(eight: [u8; 8]) -> u64 {
+    // This makes each digit its value, and every other byte 10 or more.
+    let values = u64::from_le_bytes(eight) ^ each(b'0');
+    let others = (((values & each(0x7f)) + each(0x80 - 10)) | values) & each(0x80);
+    values & ((others >> 7) * 0xff) ^ each(b'0')
+}
+
+/// Eight of this byte.
+const fn each(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
 /// The bits that any of the eight bytes has.
 #[inline]
 fn together(bytes: u64) -> u8 {
@@ -79,17 +109,29 @@ mod tests {
     use super::*;
 
     #[test]
+    fn only_digits_become_zeros() {
+        for byte in 0..=u8::MAX {
+            let eight = [byte, b'9', 0xff, byte, byte, b':', b'/', byte];
+            let zeroed = eight.map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
+            assert_eq!(with_zeros(eight).to_le_bytes(), zeroed);
+        }
+    }
+
+    #[test]
     fn a_run_is_what_a_test_of_each_byte_finds() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..5000 {
             let mut byte = || if rng.u8(..8) == 0 { rng.u8(..) } else { rng.alphanumeric() as u8 };
             let bytes: Vec<u8> = (0..30).map(|_| byte()).collect();
-            let (at, wanted) = (rng.usize(..=30), [IN_WORD, IN_NAME, FILLER][rng.usize(..3)]);
+            let (at, wanted) =
+                (rng.usize(..=30), [IN_WORD, FILLER | LETTER, FILLER][rng.usize(..3)]);
             let classes = bytes[at..].iter().map(|&byte| of(byte));
             let classes: Vec<u8> = classes.take_while(|class| class & wanted != 0).collect();
             let found = run(&bytes, at, wanted);
             assert_eq!(found.end, at + classes.len());
             assert_eq!(found.classes, classes.iter().fold(0, |all, class| all | class));
+            let name = bytes[at..].iter().take_while(|&&byte| is_in_name(byte));
+            assert_eq!(name_end(&bytes, at), at + name.count());
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::classes::{self, FILLER, IN_NAME};
+use super::classes::{self, FILLER, LETTER};
 use super::scan::mix;
 use super::{alarm, json};
 use crate::signals::level;
@@ -187,13 +187,15 @@ fn marks(line: &str, with_levels: bool) -> impl Iterator<Item = (Mark, usize)> {
     let (mut at, mut depth, mut plain_word_end) = (0, 0_usize, None);
     std::iter::from_fn(move || {
         loop {
-            let start = classes::run(header, at.min(header.len()), FILLER).end;
+            // In brackets, a word matters only if it may be the level.
+            let skipped = if depth > 0 && !with_levels { FILLER | LETTER } else { FILLER };
+            let start = classes::run(header, at.min(header.len()), skipped).end;
             let byte = *header.get(start)?;
             at = start + 1;
             let spaced = bytes.get(at) == Some(&b' ');
             match byte {
                 b'a'..=b'z' | b'A'..=b'Z' => {
-                    at = classes::run(bytes, at, IN_NAME).end;
+                    at = classes::name_end(bytes, at);
                     let word = line.span(start..at);
                     if depth == 0
                         && bytes.get(at) == Some(&b' ')

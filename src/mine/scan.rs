@@ -395,9 +395,14 @@ fn hash(text: &str) -> u32 {
 
 /// A hash of the text's words.
 fn skeleton(text: &str) -> u32 {
-    let key = FixedState::default().hash_one(text.as_bytes());
+    // Which digits a text has does not change its words, so all ids of one kind share a key.
+    let (eights, rest) = text.as_bytes().as_chunks();
+    let last = text.as_bytes().last_chunk().copied();
+    let last = last.unwrap_or_else(|| std::array::from_fn(|at| *rest.get(at).unwrap_or(&0)));
+    let add = |key, &eight| mix(key, classes::with_zeros(eight));
+    let key = add(eights.iter().fold(mix(1, text.len() as u64), add), &last);
     RECENT.with(|recent| {
-        let slot = &recent[key as usize % recent.len()];
+        let slot = &recent[(key >> 32) as usize % recent.len()];
         if slot.get().key != key {
             let words = shape::words(text);
             let skeleton = words.fold(0, |sum: u32, (_, word)| sum.rotate_left(7) ^ hash(word));
@@ -407,7 +412,7 @@ fn skeleton(text: &str) -> u32 {
     })
 }
 
-/// The skeleton of the text that has this hash.
+/// The skeleton of the text that has this key.
 #[derive(Clone, Copy)]
 struct Recent {
     key: u64,
@@ -416,6 +421,6 @@ struct Recent {
 
 thread_local! {
     /// Loggers, hosts and paths come again and again, and finding their words is slow.
-    static RECENT: [std::cell::Cell<Recent>; 256] =
-        const { [const { std::cell::Cell::new(Recent { key: 0, skeleton: 0 }) }; 256] };
+    static RECENT: [std::cell::Cell<Recent>; 512] =
+        const { [const { std::cell::Cell::new(Recent { key: 0, skeleton: 0 }) }; 512] };
 }

@@ -123,12 +123,13 @@ fn stand_in(kind: &Kind, slot: &Slot, notation: Notation) -> Option<String> {
         if let Some(class) = class_name(first).filter(|_| in_header) {
             return Some(format!("{blank}.{class}"));
         }
+        let digits = digits(first);
         // Ids in a header would keep its kinds from sharing it.
         let is_id = in_header
             && slot.cell.role != Role::Outcome
-            && digits(first) > 0
-            && (slot.cell.skeleton == 0 || digits(first) > 1);
-        let is_long = is_id || digits(first) >= LONG_DIGITS && slot.cell.role != Role::Outcome;
+            && digits > 0
+            && (slot.cell.skeleton == 0 || digits > 1);
+        let is_long = is_id || digits >= LONG_DIGITS && slot.cell.role != Role::Outcome;
         let is_masked = is_long && slot.cell.role != Role::Source;
         // A warning's one value may turn out to be where it concentrates.
         let is_place = is_grave && slot.is_named(kind) && !slot.fixed;
