@@ -5,7 +5,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use diffy::DiffOptions;
 
 use super::agent::{EveryCallArgs, PolicyArgs};
 use super::args::StoreArgs;
@@ -62,12 +61,9 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
     if new == old {
         writeln!(out, "{name} {}.", if undo { "has no hook of ours" } else { "is up to date" })?;
     } else {
-        let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
-        // No context lines: settings hold keys, and this output may be read by a model.
-        let mut options = DiffOptions::new();
-        options.set_context_len(0).set_original_filename(name.clone()).set_modified_filename(name);
-        let diff = options.create_patch(&old, &new).to_string();
-        diff.lines().try_for_each(|line| writeln!(out, "{}", text::inert(line)))?;
+        for line in settings::diff(&name, &old.unwrap_or_default(), &new.unwrap_or_default()) {
+            writeln!(out, "{}", text::inert(&line))?;
+        }
         let outcome =
             if dry_run { "Nothing was written." } else { "Restart the agent to apply it." };
         writeln!(out, "\n{outcome}")?;

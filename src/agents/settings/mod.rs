@@ -1,5 +1,6 @@
 //! Where each agent keeps its hooks, and that file's text with or without ours.
 
+mod change;
 mod disk;
 mod file;
 
@@ -11,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::Agent;
 use super::splice::Node;
+pub use change::diff;
 pub use disk::{read, save};
 use file::SettingsFile;
 

@@ -81,6 +81,20 @@ fn undo_gives_back_every_byte_and_spares_foreign_hooks() {
 }
 
 #[test]
+fn the_diff_shows_our_entry_and_none_of_the_users_strings() {
+    let settings = json!({"env": {"TOKEN": "secret"}, "keys": ["a \" secret"], "apiKey": "secret"});
+    for old in [settings.to_string(), format!("{settings:#}\n")] {
+        let sandbox = Sandbox::new();
+        write(&sandbox, CLAUDE, &old);
+        for args in [&["init", "claude"][..], &["init", "claude", "--undo"]] {
+            let said = sandbox.text(args, "");
+            assert_shows(&said, ["\n@@ -", "\"apiKey\":", "\"…\"", " hook claude\""]);
+            assert!(!said.contains("secret"), "{said}");
+        }
+    }
+}
+
+#[test]
 fn an_older_entry_is_updated_in_place_and_a_shared_group_stays() {
     let sandbox = Sandbox::new();
     let settings = |hooks: Value| json!({"hooks": {"PostToolUse": [{"hooks": hooks}]}});
