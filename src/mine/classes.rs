@@ -48,7 +48,7 @@ pub struct Run {
 pub fn run(bytes: &[u8], mut at: usize, wanted: u8) -> Run {
     let mut seen = 0;
     while let Some(eight) = bytes[at..].first_chunk::<8>() {
-        let classes = (0..8).fold(0, |all, nth| all | u64::from(of(eight[nth])) << (8 * nth));
+        let classes = u64::from_le_bytes(eight.map(of));
         // Adding 0x7f sets the top bit of each byte that is not 0.
         let others = !((classes & each(wanted)) + each(0x7f)) & each(0x80);
         if others != 0 {

@@ -98,33 +98,10 @@ impl Oddities {
             let sentence = words.iter().fold(0, |sum, word| sum ^ word.placed);
             sentences.entry(sentence).or_insert(Sentence { count: 0, line, words }).count += count;
         }
-        let (lone, repeated): (Vec<_>, Vec<_>) =
-            sentences.iter().partition(|(_, it)| it.count == 1);
-        // A word can be odd only in a place that some repeated sentence has.
-        let mut places = HashMap::<u64, Place>::default();
-        places.reserve(repeated.iter().map(|(_, it)| it.words.len()).sum());
-        for (sentence, Sentence { count, words, .. }) in repeated {
-            for word in words {
-                let place = places.entry(word.gap_in(*sentence)).or_default();
-                place.variants += 1;
-                place.commonest = place.commonest.max(*count);
-            }
-        }
-        let mut uses = HashMap::<u64, usize>::default();
-        for (sentence, Sentence { words, .. }) in &lone {
-            for word in words {
-                if let Some(place) = places.get_mut(&word.gap_in(**sentence)) {
-                    place.variants += 1;
-                    uses.insert(word.hash, 0);
-                }
-            }
-        }
-        for Sentence { count, words, .. } in sentences.values() {
-            for word in words {
-                uses.get_mut(&word.hash).into_iter().for_each(|uses| *uses += count);
-            }
-        }
-        for (sentence, Sentence { line, words, .. }) in lone {
+        let (places, uses) = tally(&sentences);
+        for (sentence, Sentence { line, words, .. }) in
+            sentences.iter().filter(|(_, it)| it.count == 1)
+        {
             let surprises = words.iter().filter_map(|word| {
                 let Place { variants, commonest } = *places.get(&word.gap_in(*sentence))?;
                 let novelty = if uses[&word.hash] == 1 { NOVELTY_BITS } else { 0.0 };
@@ -140,6 +117,36 @@ impl Oddities {
         });
         self.found.truncate(ODDITY_LIMIT);
     }
+}
+
+/// The places where a word can be odd, which are those that some repeated sentence has, and how
+/// often the log uses each word that a lone sentence has in one.
+fn tally(sentences: &HashMap<u64, Sentence>) -> (HashMap<u64, Place>, HashMap<u64, usize>) {
+    // Each word, with its gap and its sentence's count.
+    let words = || {
+        sentences.iter().flat_map(|(&sentence, Sentence { count, words, .. })| {
+            words.iter().map(move |word| (word, word.gap_in(sentence), *count))
+        })
+    };
+    let (mut places, mut uses) = (HashMap::<u64, Place>::default(), HashMap::default());
+    places.reserve(sentences.values().filter(|it| it.count > 1).map(|it| it.words.len()).sum());
+    for (_, gap, count) in words().filter(|&(.., count)| count > 1) {
+        let place = places.entry(gap).or_default();
+        place.variants += 1;
+        place.commonest = place.commonest.max(count);
+    }
+    for (word, gap, _) in words().filter(|&(.., count)| count == 1) {
+        if let Some(place) = places.get_mut(&gap) {
+            place.variants += 1;
+            uses.insert(word.hash, 0);
+        }
+    }
+    for (word, _, count) in words() {
+        if let Some(uses) = uses.get_mut(&word.hash) {
+            *uses += count;
+        }
+    }
+    (places, uses)
 }
 
 /// A word of a line, hashed so that the line's hash can have it taken out again.

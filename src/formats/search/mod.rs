@@ -128,6 +128,7 @@ fn share(count: usize, lines: &[Cow<str>]) -> f32 {
 /// The stray lines of one cut in the middle do not count against even a short list.
 fn is_list(lines: &[Cow<str>], least: f32, is_entry: impl Fn(usize) -> bool) -> bool {
     let (mut entries, mut strays, mut forgiven) = (0, 0, 0);
+    // After a longer run of strays, no rest of the lines could make up the share.
     let most_strays = ((1.0 - least) * lines.len() as f32) as usize + 1 + lines::STRAY_LINES;
     for at in (0..lines.len()).filter(|&at| !lines[at].trim().is_empty()) {
         if !is_entry(at) {

@@ -53,6 +53,7 @@ struct Candidate {
 impl Clock {
     /// The clock of a log, from a hundred or so of its lines in their order.
     pub fn learn(lines: &[&str]) -> Option<Self> {
+        // The keys are sought only if their turn comes.
         let keys = std::iter::once(lines).flat_map(keys);
         let places = [Place::Start, Place::Header].into_iter().chain(keys);
         let clocks = places.chain([Place::Anywhere]).flat_map(|place| {
