@@ -199,3 +199,22 @@ fn the_odd_value_among_like_documents_stays_with_its_name() {
         );
     }
 }
+
+#[test]
+fn a_path_gives_what_a_scalar_means_in_every_style() {
+    let more = "notes:\n- v: \"tab\\x09\\u00e9\"\n- v: |+\n    kept\n\n- v: >-\n    one\n    line\n\
+        - v: !!str null\n- ? v\n  : late\n- v: *elsewhere\n";
+    let sandbox = Sandbox::new();
+    let output = sandbox.text(&["--budget", "200"], settings() + more);
+    let ask = ["retrieve", hashes(&output)[0], "--path", "/notes", "--sql", "SELECT v FROM rows"];
+    assert_eq!(
+        sandbox.text(&ask, ""),
+        "v\ntab\\té\nkept\\n\\n\none line\nnull\nlate\n*elsewhere\n"
+    );
+}
+
+#[test]
+fn a_long_quotation_near_the_start_does_not_hide_the_format() {
+    let input = format!("about:\n  text: \"{}\"\n{}", "and so on\n    ".repeat(500), volumes(9));
+    assert_eq!(Sandbox::new().report(&[], input)["format"], "yaml");
+}

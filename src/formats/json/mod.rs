@@ -89,11 +89,6 @@ impl<'a> Json<'a> {
         value.place(&self.source)
     }
 
-    /// The bytes of the input that a value was read from. If it was translated, they are whole lines.
-    pub fn input_bytes(&self, value: Value) -> Range<usize> {
-        self.untranslated(self.place(value).bytes)
-    }
-
     /// The input's own text for these bytes of the source.
     fn quote(&self, bytes: Range<usize>) -> &str {
         let input = self.original.as_ref().map_or(&*self.source, |original| original.text);

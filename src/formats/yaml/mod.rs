@@ -1,17 +1,19 @@
 //! YAML in block style. What a program printed is read as JSON and shares its notation. What a
 //! person wrote, with comments and spacing, is only ever shown as its own lines.
 
+mod nodes;
 mod outline;
 mod print;
 mod read;
 mod resolve;
 mod scalar;
 
-use super::json::{self, Json, Tree};
+use super::json::{self, Json};
 use super::{Document, Format, Lossless, Parsed, Refusal, Sample, lines};
 use crate::select::{Draft, Focus};
 use crate::text::Slice;
 use crate::tokens;
+pub use resolve::tree;
 use scalar::Lookalikes;
 
 /// The sniffer parses this many bytes.
@@ -34,10 +36,10 @@ struct Yaml<'a> {
 
 pub fn recognises(sample: &Sample) -> bool {
     let head = sample.text.span(..HEAD);
-    let is_cut = head.len() < sample.text.len();
-    let head = head.rsplit_once('\n').filter(|_| is_cut).map_or(head, |(lines, _)| lines);
-    // Without nesting, `word: text` lines are as likely to be headers, results or a log.
-    read::translate(head).is_some_and(|translation| translation.is_nested)
+    match head.rsplit_once('\n') {
+        Some((whole_lines, _)) if head.len() < sample.text.len() => read::opens_nested(whole_lines),
+        _ => read::opens_nested(head),
+    }
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {
@@ -46,7 +48,7 @@ pub fn parse(text: &str) -> Parsed<'_> {
 
 impl<'a> Yaml<'a> {
     fn new(text: &'a str) -> Option<Self> {
-        let read::Translation { json, lookalikes, is_printed, .. } = read::translate(text)?;
+        let read::Translation { json, lookalikes, is_printed } = read::translate(text)?;
         let is_printed = is_printed && !lines::is_crowded(text, SHORT_LINE);
         Some(Self { text, json: Json::translated(json, text)?, lookalikes, is_printed })
     }
@@ -78,10 +80,4 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
     let is_plain = legend.starts_with(UNQUOTED);
     let lookalikes = if is_plain { Lookalikes::Plain } else { Lookalikes::Quoted };
     print::documents(&json::expand(legend, body)?, lookalikes)
-}
-
-/// The text's values, if it is YAML.
-pub fn tree(text: &str) -> Option<Tree<'_>> {
-    let read::Translation { json, anchors, .. } = read::translate(text)?;
-    resolve::tree(text, &Json::translated(json, text)?, &anchors)
 }

@@ -6,7 +6,6 @@ use std::ops::Range;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use super::read::{entry, is_border, is_vacant, item};
 use crate::formats::records::{Grain, is_odd_one_out};
 use crate::select::{Excerpt, Focus, Merit, Need, Unit};
 use crate::signals::severity::{self, Severity};
@@ -57,6 +56,34 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
         }
         Some(Line { bytes, content, column, depth, path, value })
     })
+}
+
+/// Whether the line starts or ends a document.
+pub fn is_border(line: &str) -> bool {
+    let rest = line.strip_prefix("---").or_else(|| line.strip_prefix("..."));
+    rest.is_some_and(is_vacant)
+}
+
+/// Whether the text is blank, or only a comment.
+fn is_vacant(text: &str) -> bool {
+    matches!(text.trim_ascii_start().bytes().next(), None | Some(b'#'))
+}
+
+/// What follows the dash of a sequence's item.
+fn item(content: &str) -> Option<&str> {
+    let rest = content.strip_prefix('-')?;
+    (rest.is_empty() || rest.starts_with(' ')).then(|| rest.trim_start_matches(' '))
+}
+
+/// The key and the value of a line that looks like a mapping's entry.
+fn entry(content: &str) -> Option<(&str, &str)> {
+    let (key, value) =
+        content.split_once(": ").or_else(|| Some((content.strip_suffix(':')?, "")))?;
+    let is_key = match key.chars().next()? {
+        quote @ ('"' | '\'') => key.ends_with(quote),
+        first => !"[{#".contains(first),
+    };
+    is_key.then(|| (key, value.trim_start_matches(' ')))
 }
 
 /// The values at one path, as far as it takes to tell whether nearly all are the same.

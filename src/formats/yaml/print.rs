@@ -1,6 +1,7 @@
 //! Prints translated JSON as YAML again, indented as `kubectl` does it.
 
-use super::read::{INDENT, is_border};
+use super::outline::is_border;
+use super::read::INDENT;
 use super::scalar::{BLANK, Lookalikes};
 use crate::formats::json::{self, Tape, Value};
 

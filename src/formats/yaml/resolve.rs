@@ -1,39 +1,48 @@
-//! Works out what translated YAML means, for looking values up: keys and scalars lose their quotes,
-//! flow collections are parsed, and aliases become what they stand for.
+//! What YAML means, for looking values up: keys and scalars lose their quotes, and aliases become
+//! what they stand for.
 
 use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::read::Anchor;
-use super::scalar;
-use crate::formats::json::{self, DEPTH_LIMIT, Json, Tree, Value};
+use super::nodes::{Content, Ending, Node, Nodes, line_end, line_start};
+use super::scalar::BLANK;
+use crate::formats::json::{self, Tree};
 use crate::text::Slice;
 
 /// Aliases may add this many bytes of JSON in all, and later ones stay names. A few lines of them
 /// can stand for gigabytes.
 const ALIAS_LIMIT: usize = 4_000_000;
 
-pub fn tree<'a>(text: &'a str, json: &Json, anchors: &[Anchor]) -> Option<Tree<'a>> {
+/// The values of a text whose documents are all collections.
+pub fn tree(text: &str) -> Option<Tree<'_>> {
     let mut resolver = Resolver {
         text,
-        json,
-        anchors,
-        named: HashMap::default(),
+        nodes: Nodes::new(text),
+        anchored: HashMap::default(),
         out: String::new(),
         places: std::iter::once(0..text.trim_ascii_end().len()).collect(),
         aliased: 0,
     };
-    json.documents().members().for_each(|document| resolver.block(document));
+    while let Some(node) = resolver.nodes.next() {
+        match node.content {
+            Content::Collection { .. } => resolver.value(&node, false)?,
+            Content::Border => {}
+            _ if node.bytes.is_empty() => {}
+            _ => return None,
+        }
+    }
+    if resolver.nodes.ending != Some(Ending::Complete) {
+        return None;
+    }
     Tree::of_yaml(text, &resolver.out, resolver.places)
 }
 
 struct Resolver<'a> {
     text: &'a str,
-    json: &'a Json<'a>,
-    /// Those that are still to come.
-    anchors: &'a [Anchor],
-    named: HashMap<&'a str, Range<Written>>,
+    nodes: Nodes<'a>,
+    /// What was written for the value of each anchor.
+    anchored: HashMap<usize, Range<Written>>,
     out: String,
     /// For each value in `out`, its bytes in the text.
     places: Vec<Range<usize>>,
@@ -47,173 +56,80 @@ struct Written {
     values: usize,
 }
 
-impl<'a> Resolver<'a> {
+impl Resolver<'_> {
     fn written(&self) -> Written {
         Written { bytes: self.out.len(), values: self.places.len() }
     }
 
-    fn block(&mut self, value: Value) {
-        let anchor = self.anchors.first().filter(|anchor| anchor.value == value.id());
-        self.anchors = &self.anchors[usize::from(anchor.is_some())..];
-        let (start, lines) = (self.written(), self.json.input_bytes(value));
-        match value.string().map(json::unescape) {
-            Some(spelling) => self.spelled(&spelling, lines),
-            None if value.is_container() => {
-                let [open, close] = value.brackets();
-                self.places.push(lines);
-                self.out += open;
-                for member in value.members() {
-                    json::separate(&mut self.out);
-                    if value.is_object() {
-                        let key = json::quote(&scalar::meaning(&json::unescape(member.key())));
-                        self.out.extend([&key, ":"]);
-                    }
-                    self.block(member);
+    /// Adds a value. Its place is whole lines, unless it is inside brackets.
+    fn value(&mut self, node: &Node, is_in_flow: bool) -> Option<()> {
+        if let Content::Alias(anchor) = node.content
+            && self.copy(anchor)
+        {
+            return Some(());
+        }
+        let (start, mut bytes) = (self.written(), node.content_start..node.bytes.end);
+        self.places.push(bytes.clone());
+        // A value's lines start with its key or dash, but a block's with its first member.
+        let mut on_first_line = if node.bytes.is_empty() { bytes.end } else { node.sign };
+        match &node.content {
+            &Content::Collection { is_mapping, is_flow } => {
+                if !is_flow {
+                    on_first_line = bytes.end;
                 }
-                self.out += close;
+                bytes.end = self.members(is_mapping, is_flow)?;
             }
-            None => {
-                self.places.push(lines);
-                self.out += value.text();
-            }
+            Content::Scalar { meaning, is_plain } => match &**meaning {
+                "" | BLANK | "Null" | "NULL" if *is_plain => self.out += "null",
+                literal if *is_plain && json::is_literal(literal) => self.out += literal,
+                string => self.out += &json::quote(string),
+            },
+            _ => self.out += &json::quote(self.text.span(bytes.clone())),
         }
-        if let Some(anchor) = anchor {
-            self.named.insert(&anchor.name, start..self.written());
+        if !is_in_flow {
+            let first = line_start(self.text, on_first_line);
+            let lines = self.text.span(first..line_end(self.text, bytes.end));
+            bytes = first..first + lines.trim_ascii_end().len();
         }
-    }
-
-    /// Adds a value that the translation carries as its spelling, which ends these lines.
-    fn spelled(&mut self, spelling: &str, lines: Range<usize>) {
-        let start = self.written();
-        let first_line = self.text.span(lines.clone()).lines().next().unwrap_or_default();
-        let opening = spelling.lines().next().unwrap_or_default();
-        let before = first_line.trim_ascii_end().strip_suffix(opening);
-        let mut flow = Flow { text: self.text.span(..lines.end), at: lines.start };
-        flow.at += before.map_or(0, str::len);
-        let is_flow = before.is_some() && spelling.starts_with(['[', '{', '*', '&', '!']);
-        if is_flow && self.flow(&mut flow, 0).is_some() {
-            // An alias keeps the place of what it stands for.
-            if !spelling.starts_with('*') {
-                self.places[start.values] = lines;
-            }
-            return;
+        self.places[start.values] = bytes;
+        if node.anchor != 0 {
+            self.anchored.insert(node.anchor, start..self.written());
         }
-        self.out.truncate(start.bytes);
-        self.places.truncate(start.values);
-        self.places.push(lines);
-        self.out += &scalar::meaning_as_json(spelling);
-    }
-
-    /// Adds the next value. At depth 0 it stands in a block, where a scalar takes all that is left.
-    fn flow(&mut self, flow: &mut Flow<'a>, depth: usize) -> Option<()> {
-        let (start, mut anchor) = (self.written(), None);
-        while let Some(sign @ ('&' | '!')) = flow.peek() {
-            let name = flow.name();
-            anchor = if sign == '&' { Some(name) } else { anchor };
-        }
-        let (opening, from) = (flow.peek().filter(|_| depth < DEPTH_LIMIT)?, flow.at);
-        if opening == '*' {
-            return self.alias(flow.name());
-        }
-        self.places.push(from..from);
-        match opening {
-            '[' => self.flow_members(flow, ['[', ']'], depth)?,
-            '{' => self.flow_members(flow, ['{', '}'], depth)?,
-            _ if depth == 0 => self.out += &scalar::meaning_as_json(flow.rest()),
-            _ => self.out += &scalar::meaning_as_json(flow.scalar()),
-        }
-        self.places[start.values].end = if depth == 0 { flow.text.len() } else { flow.at };
-        self.named.extend(anchor.map(|name| (name, start..self.written())));
         Some(())
     }
 
-    fn flow_members(
-        &mut self,
-        flow: &mut Flow<'a>,
-        brackets: [char; 2],
-        depth: usize,
-    ) -> Option<()> {
-        let [open, close] = brackets;
-        flow.take(open);
-        self.out.push(open);
-        while !flow.take(close) {
-            json::separate(&mut self.out);
-            if open == '{' {
-                self.out.extend([&json::quote(&scalar::meaning(flow.scalar())), ":"]);
-                flow.take(':');
-            }
-            self.flow(flow, depth + 1)?;
-            (flow.take(',') || flow.peek() == Some(close)).then_some(())?;
-        }
-        self.out.push(close);
-        Some(())
-    }
-
-    fn alias(&mut self, name: &str) -> Option<()> {
-        let Range { start, end } = self.named.get(name)?.clone();
-        self.aliased += end.bytes - start.bytes;
-        // An anchor inside a collection that did not parse was taken back with it.
-        let copy = self.out.get(start.bytes..end.bytes).filter(|_| self.aliased <= ALIAS_LIMIT)?;
-        let (copy, places) = (copy.to_owned(), self.places.get(start.values..end.values)?.to_vec());
-        self.out += &copy;
-        self.places.extend(places);
-        Some(())
-    }
-}
-
-/// A place in a value that is written in flow style.
-struct Flow<'a> {
-    text: &'a str,
-    at: usize,
-}
-
-impl<'a> Flow<'a> {
-    fn rest(&self) -> &'a str {
-        self.text.span(self.at..)
-    }
-
-    fn advance(&mut self, length: usize) -> &'a str {
-        let taken = self.rest().span(..length);
-        self.at += taken.len();
-        taken
-    }
-
-    /// The next character that is neither white space nor in a comment.
-    fn peek(&mut self) -> Option<char> {
+    /// Adds the members of the collection that has just opened, and says where it ends.
+    fn members(&mut self, is_mapping: bool, is_flow: bool) -> Option<usize> {
+        self.out.push(if is_mapping { '{' } else { '[' });
         loop {
-            self.at = self.text.len() - self.rest().trim_ascii_start().len();
-            match self.rest().chars().next()? {
-                '#' => self.advance(self.rest().find('\n').unwrap_or(usize::MAX)),
-                next => return Some(next),
-            };
+            let mut node = self.nodes.next()?;
+            if matches!(node.content, Content::End) {
+                self.out.push(if is_mapping { '}' } else { ']' });
+                return Some(node.bytes.end);
+            }
+            json::separate(&mut self.out);
+            if is_mapping {
+                let end = self.nodes.skip_inside(&node)?;
+                let key = match &node.content {
+                    Content::Scalar { meaning, .. } => meaning,
+                    _ => self.text.span(node.bytes.start..end),
+                };
+                self.out.extend([&json::quote(key), ":"]);
+                node = self.nodes.next()?;
+            }
+            self.value(&node, is_flow)?;
         }
     }
 
-    fn take(&mut self, sign: char) -> bool {
-        let found = self.peek() == Some(sign);
-        self.at += usize::from(found);
-        found
-    }
-
-    /// What follows the sign of an anchor, an alias or a tag.
-    fn name(&mut self) -> &'a str {
-        let ends = |c: char| c.is_ascii_whitespace() || ",[]{}".contains(c);
-        self.advance(self.rest().find(ends).unwrap_or(usize::MAX)).span(1..)
-    }
-
-    /// A scalar as it is spelled.
-    fn scalar(&mut self) -> &'a str {
-        self.peek();
-        let rest = self.rest();
-        let plain = || {
-            let ends = |&(at, byte): &(usize, u8)| match byte {
-                b':' => rest.span(at + 1..).starts_with([' ', '\r', '\n', ',', ']', '}']),
-                b'#' => rest.span(..at).ends_with([' ', '\n']),
-                _ => b",[]{}".contains(&byte),
-            };
-            let end = rest.bytes().enumerate().find(ends).map_or(rest.len(), |(at, _)| at);
-            rest.span(..end).trim_ascii_end().len()
-        };
-        self.advance(scalar::quoted_length(rest).unwrap_or_else(plain))
+    /// Adds what an alias stands for, with its places, and says whether that could be done.
+    fn copy(&mut self, anchor: usize) -> bool {
+        let Some(Range { start, end }) = self.anchored.get(&anchor).cloned() else { return false };
+        self.aliased += end.bytes - start.bytes;
+        if self.aliased > ALIAS_LIMIT {
+            return false;
+        }
+        self.out.extend_from_within(start.bytes..end.bytes);
+        self.places.extend_from_within(start.values..end.values);
+        true
     }
 }
