@@ -11,12 +11,15 @@ pub struct Session {
     pub store: Option<Store>,
     /// `HEADROOM_DISABLE`: every input passes unchanged, and nothing is written.
     pub disabled: bool,
+    /// The tokens at which the reader would have cut the next input anyway. The ledger counts the
+    /// saving against these.
+    pub readers_cut: Option<usize>,
     warned: Vec<String>,
 }
 
 impl Session {
     pub fn new(store: Option<Store>, disabled: bool) -> Self {
-        Self { store, disabled, warned: Vec::new() }
+        Self { store, disabled, readers_cut: None, warned: Vec::new() }
     }
 
     /// Writes the shorter form of `input`. Pass the report to [`Self::settle`] once it is shown.
@@ -46,9 +49,18 @@ impl Session {
     /// `command` is a program's name, never its arguments.
     pub fn settle(&mut self, report: &Report, command: Option<&str>) {
         self.warn_of(report);
+        let mut call = call(report, command);
+        if let Some(cut) = self.readers_cut.take().filter(|&cut| cut < call.tokens_in) {
+            // What passes unchanged is cut as it would have been.
+            if call.tokens_out == call.tokens_in {
+                call.tokens_out = cut;
+            }
+            call.minify_saved = call.minify_saved * cut / call.tokens_in;
+            call.tokens_in = cut;
+        }
         // The output did not depend on the ledger, so a failure here is not worth the reader's tokens.
         if let Some(store) = self.active_store().filter(|_| !report.store_failed) {
-            let _ = store.record_call(&call(report, command));
+            let _ = store.record_call(&call);
         }
     }
 

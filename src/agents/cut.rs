@@ -3,7 +3,7 @@
 use super::Agent;
 use crate::options::MIN_BUDGET;
 use crate::session::Session;
-use crate::{Compressed, Options};
+use crate::{Compressed, Options, tokens};
 
 /// Each try aims this far under the cut, as bytes for a token vary with what is kept.
 const AIM: f64 = 0.95;
@@ -38,4 +38,14 @@ pub fn within(
         (best, budget) = (next, Some(tighter));
     }
     Fitted { short: best, budget }
+}
+
+/// The tokens that the agent would have shown of this output without us, if it would have cut it.
+/// `room` is what is left of its cut.
+pub fn tokens_shown(agent: Agent, output: &[u8], room: usize) -> Option<usize> {
+    let weight = agent.weight(output);
+    (weight > room).then(|| {
+        let bytes = output.len() as f64 * room as f64 / weight as f64;
+        tokens::measure(&String::from_utf8_lossy(&output[..bytes as usize]))
+    })
 }

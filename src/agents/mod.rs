@@ -11,6 +11,7 @@ mod pieces;
 mod policy;
 #[cfg(feature = "proxy")]
 pub mod proxy;
+mod reading;
 pub mod settings;
 mod shell;
 mod splice;

@@ -1,17 +1,8 @@
 //! Which commands have their output shortened, and which may be rewritten to `headroom run`.
 
+use super::reading::{self, Printed, reads};
 use super::shell::{Command, Line, is_expanded, lists};
 use crate::text::Slice;
-
-/// Programs that print a file. The model may edit by what it reads, so it must see every byte.
-const READERS: &str = "awk bat batcat cat head hexdump less more nl od sed tac tail xxd";
-/// Tools that print a file, named by these words alone.
-const READING_TOOLS: &str = "open read readfile view";
-/// A tool's name with a word from each of these lists also says that it prints a file...
-const READING_VERBS: &str = "cat get open read show view";
-const READING_NOUNS: &str = "file files fs notebook";
-/// ...and so does one of these, as editors and memory tools show text that the model edits next.
-const EDITING_WORDS: &str = "edit editor memories memory";
 
 /// Names that the shell handles itself, or that are usually its functions, though a program of
 /// the same name may exist.
@@ -48,19 +39,41 @@ pub struct Policy {
 #[derive(Clone, PartialEq)]
 pub enum Verdict {
     Leave,
-    /// It is a file's content.
+    /// It is a file's content. The model may edit by what it reads, so it must see every line.
     FileRead,
+    /// It is a file with a log's name or place. It is shortened if its content is a log's too,
+    /// and is otherwise a file read.
+    LogRead(String),
     /// It has a file's content among the output of other commands.
     Mixed,
     /// The name is a program's or a tool's, for the ledger.
     Shorten(String),
 }
 
+impl Verdict {
+    /// The name to book this output under, if it is to be shortened.
+    pub fn shortens(&self, output: &str) -> Option<&str> {
+        match self {
+            Self::Shorten(name) => Some(name),
+            Self::LogRead(name) if reading::is_log_text(output) => Some(name),
+            _ => None,
+        }
+    }
+}
+
 impl Policy {
+    /// The verdict on a call of a tool that is given the path of a file.
+    pub fn on_file(&self, tool: &str, path: &str) -> Verdict {
+        match self.on_call(tool, None) {
+            Verdict::FileRead if reading::is_log_path(path) => Verdict::LogRead(tool.to_owned()),
+            verdict => verdict,
+        }
+    }
+
     /// The verdict on a tool's call, and on the command line if it is given one.
     pub fn on_call(&self, tool: &str, line: Option<&str>) -> Verdict {
         let is_named = |patterns: &[String]| patterns.iter().any(|pattern| pattern.trim() == tool);
-        let reads = is_reading_tool(tool);
+        let reads = reading::is_reading_tool(tool);
         match line.filter(|_| !reads) {
             _ if tool.contains("headroom_") || is_named(&self.exclude) => Verdict::Leave,
             Some(line) => self.judge(line, &Line::parse(line)),
@@ -124,18 +137,26 @@ impl Policy {
                 .find(|command| is_any(command, &self.include))
                 .map_or(Verdict::Leave, named);
         }
-        if shows_a_file(parsed) {
-            let is_other = |command: &&Command| {
-                !command.is_captured && !is_builtin(command) && !reads(command)
-            };
-            return if innermost.iter().any(is_other) { Verdict::Mixed } else { Verdict::FileRead };
+        let is_shown = |command: &&Command| !command.is_captured && !is_builtin(command);
+        let shown = innermost.iter().copied().filter(is_shown);
+        let is_program = |command: &Command| !is_builtin(command) && !reads(command);
+        match reading::printed(parsed, &is_program) {
+            None => Verdict::Shorten(main_program(shown)),
+            Some(Printed::Output) => Verdict::Shorten(main_program(
+                innermost.iter().copied().filter(|it| is_program(it)),
+            )),
+            Some(Printed::Log) => Verdict::LogRead(main_program(shown)),
+            Some(Printed::File) if shown.clone().any(is_program) => Verdict::Mixed,
+            Some(Printed::File) => Verdict::FileRead,
         }
-        let shown = innermost.into_iter().filter(|command| !command.is_captured);
-        let mut programs = shown.filter(|command| !is_builtin(command));
-        // `mkdir out && make` is booked as `make`.
-        let main = programs.clone().find(|command| !lists(GUARDED, command.program()));
-        main.or_else(|| programs.next()).map_or_else(|| Verdict::Shorten("sh".to_owned()), named)
     }
+}
+
+/// The name under which a line is booked: `mkdir out && make` is `make`.
+fn main_program<'a>(commands: impl Iterator<Item = &'a Command> + Clone) -> String {
+    let mut programs = commands.map(Command::program);
+    let main = programs.clone().find(|program| !lists(GUARDED, program));
+    main.or_else(|| programs.next()).unwrap_or("sh").to_owned()
 }
 
 /// Whether the shell runs the command itself: `test`, but not `bin/test`.
@@ -164,43 +185,6 @@ fn is_guarded(command: &Command) -> bool {
         || command.name.as_deref().is_none_or(|name| lists(GUARDED, name))
         || lists(GUARDED, command.program())
         || GUARDED_COMMANDS.iter().chain(&ANSWERING).any(may_be)
-}
-
-/// Whether some of the line's output is a file's content, passed through nothing but readers.
-fn shows_a_file(line: &Line) -> bool {
-    let mut pipelines = line.commands.chunk_by(|_, next| next.is_piped_to);
-    pipelines.any(|pipeline| pipeline.iter().all(|command| !command.is_captured && reads(command)))
-}
-
-fn reads(command: &Command) -> bool {
-    if let Some(script) = &command.script {
-        return shows_a_file(script);
-    }
-    let mut arguments = command.words.iter().skip(1);
-    if command.may_be("git show") {
-        // `git show REVISION:FILE`
-        return arguments.any(|word| word.contains(':') && !word.starts_with('-'));
-    }
-    let is_in_place = |word: &String| {
-        let flags = word.strip_prefix('-').unwrap_or_default();
-        flags.starts_with("-in-place") || flags.trim_start_matches(['E', 'r', 'n']).starts_with('i')
-    };
-    let edits = command.program() == "sed" && arguments.any(is_in_place);
-    lists(READERS, command.program()) && !edits && !command.has_inline_input
-        || command.may_be("git cat-file")
-}
-
-/// Whether a tool prints a file, by its name: `Read`, `viewFile`, `mcp__fs__read_text_file`.
-fn is_reading_tool(tool: &str) -> bool {
-    let mut spaced = String::new();
-    for (before, letter) in " ".chars().chain(tool.chars()).zip(tool.chars()) {
-        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
-        spaced.push(if letter.is_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
-    }
-    let has = |list| spaced.split_whitespace().any(|word| lists(list, word));
-    // An MCP tool's own name follows its server's and two underscores.
-    let own_name = spaced.rsplit("  ").next().unwrap_or_default();
-    lists(READING_TOOLS, own_name) || has(READING_VERBS) && has(READING_NOUNS) || has(EDITING_WORDS)
 }
 
 /// Whether the name is a file to execute. An alias or a function is not, and `run` has no shell.

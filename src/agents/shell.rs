@@ -12,7 +12,7 @@ const PLAIN: &str = "program list command command_name variable_assignment varia
     number string string_content raw_string ansi_c_string concatenation simple_expansion \
     special_variable_name expansion comment && || ; = \" $ ${ }";
 
-/// Programs that only run the rest of tredirected words, each with its options that take a value.
+/// Programs that only run the rest of their words, each with its options that take a value.
 const WRAPPERS: [(&str, &str); 13] = [
     ("command", ""),
     ("doas", "-u"),
@@ -29,6 +29,7 @@ const WRAPPERS: [(&str, &str); 13] = [
     ("xargs", "-I -a -d -E"),
 ];
 const SHELLS: &str = "ash bash dash ksh sh zsh";
+const POWERSHELLS: &str = "powershell powershell.exe pwsh pwsh.exe";
 /// How deep `sh -c` is followed into another `sh -c`.
 const NESTING_LIMIT: usize = 4;
 
@@ -48,6 +49,8 @@ pub struct Command {
     pub has_inline_input: bool,
     /// Whether it is inside a substitution, or sends its output to a file.
     pub is_captured: bool,
+    /// The file whose content its output replaces.
+    pub overwrites: Option<String>,
     /// What it runs, if it is `sh -c SCRIPT`.
     pub script: Option<Line>,
 }
@@ -92,10 +95,11 @@ pub struct Line {
 
 /// What the nodes above a node say about it.
 #[derive(Clone, Copy, Default)]
-struct Context {
+struct Context<'a> {
     is_captured: bool,
     /// The redirects that belong to its last command.
     writes_to_file: bool,
+    overwrites: Option<&'a str>,
     has_inline_input: bool,
 }
 
@@ -144,12 +148,16 @@ impl Line {
     }
 }
 
-impl Context {
-    fn note_redirects(&mut self, node: Node, line: &str) {
+impl<'a> Context<'a> {
+    fn note_redirects(&mut self, node: Node, line: &'a str) {
         for redirect in node.children_by_field_name("redirect", &mut node.walk()) {
             let text = source(redirect, line);
             let target = text.trim_start_matches(['1', '&']).strip_prefix('>');
             self.writes_to_file |= target.is_some_and(|target| !target.starts_with('&'));
+            if target.is_some_and(|target| !target.starts_with(['&', '>'])) {
+                self.overwrites =
+                    redirect.child_by_field_name("destination").map(|file| source(file, line));
+            }
             self.has_inline_input |= text.starts_with("<<");
             // What follows `<<EOF` on its line is inside the heredoc's node.
             self.note_redirects(redirect, line);
@@ -188,10 +196,7 @@ fn command(
     depth: usize,
 ) -> Option<Command> {
     let name = node.child_by_field_name("name")?;
-    let unquoted = |word: Node| {
-        let written = source(word, line);
-        shlex::split(written).map_or_else(|| written.to_owned(), |parts| parts.concat())
-    };
+    let unquoted = |word: Node| unquote(source(word, line));
     let mut cursor = node.walk();
     let arguments = node.children_by_field_name("argument", &mut cursor);
     let mut words: Vec<_> = [name].into_iter().chain(arguments).map(unquoted).collect();
@@ -206,6 +211,7 @@ fn command(
         is_piped_to: is_piped_to && !wrappers.iter().any(|word| word == "xargs"),
         has_inline_input: context.has_inline_input,
         is_captured: context.is_captured || context.writes_to_file,
+        overwrites: context.overwrites.map(unquote),
         script: script(&words)
             .filter(|_| depth < NESTING_LIMIT)
             .map(|script| Line::parse_at(script, depth + 1)),
@@ -213,7 +219,11 @@ fn command(
     })
 }
 
-/// Where the program is among these words, after any wrappers and tredirected arguments.
+fn unquote(written: &str) -> String {
+    shlex::split(written).map_or_else(|| written.to_owned(), |parts| parts.concat())
+}
+
+/// Where the program is among these words, after any wrappers and their arguments.
 fn program_position(words: &[String]) -> usize {
     let (mut valued, mut is_value) = (None, false);
     let is_program = |word: &String| {
@@ -236,8 +246,12 @@ fn valued_options(program: &str) -> Option<&'static str> {
     WRAPPERS.iter().find(|(name, _)| *name == program).map(|&(_, options)| options)
 }
 
-/// The script of `sh -c SCRIPT`, `bash -lc SCRIPT` and the like.
+/// The script of `sh -c SCRIPT`, `bash -lc SCRIPT`, `pwsh -Command SCRIPT` and the like.
 fn script(words: &[String]) -> Option<&str> {
+    if lists(POWERSHELLS, &words[0].to_lowercase()) {
+        let flag = words.iter().position(|word| lists("-c -command", &word.to_lowercase()))?;
+        return words.get(flag + 1).map(String::as_str);
+    }
     let flags = |word: &String, letters: &[char]| {
         word.starts_with(['-', '+']) && !word.starts_with("--") && word.contains(letters)
     };

@@ -53,7 +53,7 @@ pub fn run(args: &RunArgs, store: &StoreArgs) -> Result<Status> {
     let name = Path::new(program).file_name().unwrap_or(program).to_string_lossy();
     let purse = options.budget.map(Purse::new);
     let screen = Screen { agent: args.fit, ..Screen::default() };
-    let mut job = Job { args, name: &name, session, options, purse, screen };
+    let mut job = Job { args, name: &name, session, options, purse, screen, read: 0 };
     let ending = job.show_all(Pieces::new(child))?;
     if let Some(signal) = ending.signal() {
         warn(&format!("{name} was ended by {signal}"));
@@ -87,6 +87,8 @@ struct Job<'a> {
     /// What the pieces shown so far have left of the budget.
     purse: Option<Purse>,
     screen: Screen,
+    /// The command's own output so far, as the agent weighs it.
+    read: usize,
 }
 
 impl Job<'_> {
@@ -102,9 +104,11 @@ impl Job<'_> {
                 if head.is_empty() && self.screen.written > 0 {
                     return Ok(ending);
                 }
+                self.note_cut(&head, ending.code() != 0);
                 let options = self.size(Some(&head), 1, ending.code() != 0);
                 break (ending, self.show(&mut head.as_slice(), &options));
             }
+            self.note_cut(&head, false);
             let options = if (head.len() as u64) < LOOKAHEAD {
                 self.size(Some(&head), EARLY_SHARE, true)
             } else {
@@ -121,6 +125,14 @@ impl Job<'_> {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(ending),
         }
+    }
+
+    /// Tells the ledger how much the agent would have shown of the piece that starts so.
+    fn note_cut(&mut self, head: &[u8], failed: bool) {
+        let Some(agent) = self.args.fit else { return };
+        let room = agent.shell_cut(failed).saturating_sub(self.read);
+        self.session.readers_cut = cut::tokens_shown(agent, head, room);
+        self.read += agent.weight(head);
     }
 
     /// Gives the next piece one part in `parts` of what is left of the budget and the agent's cut.

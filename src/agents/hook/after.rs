@@ -44,29 +44,37 @@ impl<'a> Output<'a> {
 }
 
 impl Hook<'_> {
-    pub(super) fn after(&mut self, name: &str, result: &Value, request: &Value) -> Option<Value> {
+    pub(super) fn after(
+        &mut self,
+        verdict: &Verdict,
+        result: &Value,
+        request: &Value,
+    ) -> Option<Value> {
+        if !matches!(verdict, Verdict::Shorten(_) | Verdict::LogRead(_)) {
+            return None;
+        }
         let room = self.agent.shell_cut(false);
         match self.agent {
-            Agent::Claude => self.claude(name, result, room),
-            Agent::Codex => self.codex(name, result.as_str()?, request),
-            Agent::Gemini => self.gemini(name, result["llmContent"].as_str()?, room),
-            Agent::Copilot => self.copilot(name, result, room),
-            Agent::Opencode => self.opencode(name, result, room),
+            Agent::Claude => self.claude(verdict, result, room),
+            Agent::Codex => self.codex(verdict, result.as_str()?, request),
+            Agent::Gemini => self.gemini(verdict, result["llmContent"].as_str()?, room),
+            Agent::Copilot => self.copilot(verdict, result, room),
+            Agent::Opencode => self.opencode(verdict, result, room),
             Agent::Cursor => None,
         }
     }
 
-    fn claude(&mut self, name: &str, result: &Value, room: usize) -> Option<Value> {
+    fn claude(&mut self, verdict: &Verdict, result: &Value, room: usize) -> Option<Value> {
         if result["isImage"] == true {
             return None;
         }
         let (stdout, stderr) =
             (result["stdout"].as_str()?, result["stderr"].as_str().unwrap_or(""));
         let stderr_room = (room / 2).max(room.saturating_sub(stdout.len()));
-        let new_stderr = self.shorten(name, &Output::plain(stderr), stderr_room);
+        let new_stderr = self.shorten(verdict, &Output::plain(stderr), stderr_room);
         let room = room.saturating_sub(new_stderr.as_deref().unwrap_or(stderr).len());
         let saved = result["persistedOutputPath"].as_str().map(Path::new);
-        let new_stdout = self.shorten(name, &Output { saved, ..Output::plain(stdout) }, room);
+        let new_stdout = self.shorten(verdict, &Output { saved, ..Output::plain(stdout) }, room);
         let mut updated = result.as_object()?.clone();
         if new_stdout.is_some() {
             // With these, Claude Code would show its own preview of the file instead.
@@ -79,7 +87,7 @@ impl Hook<'_> {
         (specific["updatedToolOutput"] != *result).then(|| json!({"hookSpecificOutput": specific}))
     }
 
-    fn codex(&mut self, name: &str, text: &str, request: &Value) -> Option<Value> {
+    fn codex(&mut self, verdict: &Verdict, text: &str, request: &Value) -> Option<Value> {
         let text = Framed::new(text);
         // Codex itself shows four times as much as feedback may hold, so only a digest is squeezed.
         let natural = self.session.compress(text.body.as_bytes(), self.options);
@@ -95,20 +103,20 @@ impl Hook<'_> {
         };
         let head = format!("Process exited with code {code}\n{}", text.head);
         let output = Output::framed(Framed { head: &head, ..text });
-        let short = self.shorten(name, &output, CODEX_FEEDBACK)?;
+        let short = self.shorten(verdict, &output, CODEX_FEEDBACK)?;
         Some(json!({"continue": false, "reason": short}))
     }
 
-    fn gemini(&mut self, name: &str, text: &str, room: usize) -> Option<Value> {
+    fn gemini(&mut self, verdict: &Verdict, text: &str, room: usize) -> Option<Value> {
         let text =
             Some(Framed::new(text)).filter(|text| text.head.trim_end().ends_with("Output:"))?;
         let head = format!("{GEMINI_NOTE}{}", text.head.trim_end());
         let text = Framed { head: &head, ..text };
         let output = Output { least_saving: GEMINI_LEAST_SAVING, ..Output::framed(text) };
-        Some(json!({"decision": "deny", "reason": self.shorten(name, &output, room)?}))
+        Some(json!({"decision": "deny", "reason": self.shorten(verdict, &output, room)?}))
     }
 
-    fn copilot(&mut self, name: &str, result: &Value, room: usize) -> Option<Value> {
+    fn copilot(&mut self, verdict: &Verdict, result: &Value, room: usize) -> Option<Value> {
         let text = field(result, &["textResultForLlm", "text_result_for_llm"])?.as_str()?;
         let mut output = Output::framed(Framed::new(text));
         if let Some(rest) = text.strip_prefix("Output too large to read at once") {
@@ -119,28 +127,26 @@ impl Hook<'_> {
             output.saved = Some(is_copilots.then_some(path)?);
         }
         let kind = field(result, &["resultType", "result_type"])?;
-        let short = self.shorten(name, &output, room)?;
+        let short = self.shorten(verdict, &output, room)?;
         Some(json!({"modifiedResult": {"resultType": kind, "textResultForLlm": short}}))
     }
 
-    fn opencode(&mut self, name: &str, result: &Value, room: usize) -> Option<Value> {
+    fn opencode(&mut self, verdict: &Verdict, result: &Value, room: usize) -> Option<Value> {
         let text = Framed::new(result["output"].as_str()?);
         let saved = result["metadata"]["outputPath"].as_str().map(Path::new);
         let output = Output { saved, ..Output::framed(text) };
-        Some(json!({"output": self.shorten(name, &output, room)?}))
+        Some(json!({"output": self.shorten(verdict, &output, room)?}))
     }
 
     /// Cursor lets a hook replace the results of MCP tools, and no others.
     pub(super) fn cursor(&mut self, tool: &str, request: &Value) -> Option<Value> {
-        let Verdict::Shorten(name) = self.policy.on_call(tool.strip_prefix("MCP:")?, None) else {
-            return None;
-        };
+        let verdict = &self.policy.on_call(tool.strip_prefix("MCP:")?, None);
         let original = decoded(request.get("tool_output")?)?;
         let mut result = original.clone();
         let parts = result.get_mut("content")?.as_array_mut()?;
         let room = self.agent.shell_cut(false) / parts.len().max(1);
         for text in parts.iter_mut().filter_map(|part| part.get_mut("text")) {
-            if let Some(short) = self.shorten(&name, &Output::plain(text.as_str()?), room) {
+            if let Some(short) = self.shorten(verdict, &Output::plain(text.as_str()?), room) {
                 *text = short.into();
             }
         }
@@ -148,15 +154,18 @@ impl Hook<'_> {
     }
 
     /// The text to show instead, if there is a better one that fits in `room` bytes.
-    fn shorten(&mut self, name: &str, output: &Output, room: usize) -> Option<String> {
+    fn shorten(&mut self, verdict: &Verdict, output: &Output, room: usize) -> Option<String> {
         let &Output { text: text @ Framed { head, body, tail }, saved, least_saving } = output;
         let whole = saved.map_or_else(|| Some(body.into()), read_saved)?;
         let room = room.checked_sub(head.len() + tail.len()).filter(|_| !whole.is_empty())?;
+        let name = verdict.shortens(&String::from_utf8_lossy(&whole))?;
         let short = cut::within(self.session, self.options, self.agent, &whole, room).short;
         let saving = short.report.tokens_in.saturating_sub(short.report.tokens_out);
         if short.output.len() > room || short.output == body.as_bytes() || saving < least_saving {
             return None;
         }
+        self.session.readers_cut =
+            cut::tokens_shown(self.agent, &whole, self.agent.shell_cut(false));
         self.session.settle(&short.report, Some(name));
         Some(text.with_body(&short.text()))
     }

@@ -5,7 +5,7 @@ mod after;
 
 use serde_json::{Value, json};
 
-use super::policy::{Policy, Verdict};
+use super::policy::Policy;
 use super::{Agent, parse_json};
 use crate::Options;
 use crate::session::Session;
@@ -39,10 +39,7 @@ impl Hook<'_> {
             // Copilot's requests do not name their event.
             (None, None) if request.get("error").is_none() => self.before(input),
             (Some("PostToolUse" | "AfterTool") | None, Some(result)) => {
-                match self.policy.on_call(tool, Some(line)) {
-                    Verdict::Shorten(name) => self.after(&name, result, request),
-                    _ => None,
-                }
+                self.after(&self.policy.on_call(tool, Some(line)), result, request)
             }
             _ => None,
         }

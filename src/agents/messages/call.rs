@@ -1,6 +1,7 @@
 //! A model's call of a tool, in any API's spelling.
 
 use crate::agents::policy::{Policy, Verdict};
+use crate::agents::reading::is_reading_tool;
 use crate::agents::splice::{Node, Object};
 use crate::text::{self, Slice};
 
@@ -49,7 +50,10 @@ impl<'a> Call<'a> {
         if self.arguments.json.contains("headroom retrieve ") {
             return Verdict::Leave;
         }
-        policy.on_call(&self.tool, self.with_arguments(command_line).as_deref())
+        match self.with_arguments(path) {
+            Some(path) if is_reading_tool(&self.tool) => policy.on_file(&self.tool, &path),
+            _ => policy.on_call(&self.tool, self.with_arguments(command_line).as_deref()),
+        }
     }
 
     /// Whether both ask for the same thing. A shell call's description and timeout do not count.

@@ -8,6 +8,7 @@ use super::memo::{Digests, KeyMaker, Keys};
 use super::request::{Field, Request, ToolResult};
 use super::{Retrieval, Settings, tools};
 use crate::Options;
+use crate::agents::envelope::Framed;
 use crate::agents::policy::Verdict;
 use crate::agents::splice::Replacement;
 use crate::select::MayOmit;
@@ -158,14 +159,11 @@ impl<'r> Conversation<'r> {
     ) -> Option<Kind> {
         match verdict {
             Verdict::Leave => None,
-            // The model may edit a file by what it read, but nobody edits a log.
-            Verdict::FileRead | Verdict::Mixed
-                if self.filter.is_log(text, &self.settings.options) =>
-            {
+            Verdict::LogRead(_) if verdict.shortens(Framed::new(text).body).is_some() => {
                 Some(Kind::Output)
             }
             Verdict::Mixed if !is_data && self.can_retrieve() => Some(Kind::Mixed),
-            Verdict::FileRead | Verdict::Mixed => {
+            Verdict::FileRead | Verdict::LogRead(_) | Verdict::Mixed => {
                 (self.settings.rereads && !is_data).then_some(Kind::File)
             }
             Verdict::Shorten(_) if is_data => Some(Kind::Data),

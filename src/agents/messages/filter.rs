@@ -47,12 +47,6 @@ impl<'s> Filter<'s> {
         }
     }
 
-    pub fn is_log(&mut self, text: &str, options: &Options) -> bool {
-        let options = Options { format: options.format, ..Options::default() }.lossless(true);
-        let body = Framed::new(text).body;
-        self.session.compress(body.as_bytes(), &options).report.format == Format::Log
-    }
-
     /// Shortens the strings of a JSON result, and leaves it JSON.
     fn in_json(&mut self, json: &str, strings: &[Node], options: &Options) -> Outcome {
         let (mut edits, mut reports) = (Vec::new(), Vec::new());

@@ -76,7 +76,7 @@ impl Replay {
             for (before, after) in before.into_iter().zip(after) {
                 let command = match before.verdict {
                     Verdict::Shorten(name) if name.is_empty() => "(unnamed)".to_owned(),
-                    Verdict::Shorten(name) => name,
+                    Verdict::Shorten(name) | Verdict::LogRead(name) => name,
                     Verdict::Mixed => "(commands with file reads)".to_owned(),
                     Verdict::FileRead => "(file reads)".to_owned(),
                     Verdict::Leave => "(left alone)".to_owned(),

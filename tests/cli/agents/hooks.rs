@@ -141,7 +141,7 @@ fn background_calls_and_cursors_use_of_claudes_settings_are_left_alone() {
 #[test]
 fn file_reads_and_retrievals_stay_whole() {
     for line in [
-        "cat app.log",
+        "cat orders.jsonl",
         "cd src && sed -n 1,900p a.json",
         "nl -ba a | sed -n 1,90p",
         "sudo tail a",
@@ -179,7 +179,7 @@ fn file_reads_and_retrievals_stay_whole() {
 fn users_include_and_exclude_commands() {
     assert!(!is_shortened(&["--exclude", "make,git show"], "cd x && /usr/bin/git show HEAD"));
     assert!(is_shortened(&["--exclude", "make,git show"], "git log"));
-    assert!(is_shortened(&["--include", "cat"], "cat app.log"));
+    assert!(is_shortened(&["--include", "cat"], "cat orders.jsonl"));
     assert!(!is_shortened(&["--include", "cat"], "make"));
     assert_eq!(rewritten(&["--include", "ls"], "date && ls").unwrap(), "date && H run -- ls");
 }

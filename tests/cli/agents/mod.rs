@@ -5,4 +5,5 @@ mod hooks;
 mod init;
 mod mcp;
 mod messages;
+mod reads;
 mod run;
