@@ -9,6 +9,7 @@ mod excerpt;
 mod fit;
 mod gap;
 mod line_counts;
+mod omission;
 mod purse;
 mod weights;
 
@@ -17,12 +18,14 @@ use std::sync::Arc;
 
 use regex::Regex;
 
+use crate::rules::{Label, UserRule};
 pub use baseline::{Baseline, Shared, shared};
 pub use bm25::{Collection, Hits, Query};
 pub use excerpt::Excerpt;
 pub use fit::{Heading, Room, fit, fit_under};
 pub use gap::Gaps;
 pub use line_counts::LineCounts;
+pub use omission::{Omission, Reason};
 pub use purse::{MIN_BUDGET, Purse};
 pub use weights::Merit;
 
@@ -31,6 +34,8 @@ pub use weights::Merit;
 pub struct Focus {
     pub query: Option<Query>,
     pub keep: Vec<Regex>,
+    /// The user's own rules for noise and failures. Their rules for what to keep are in `keep`.
+    pub rules: Vec<UserRule>,
     /// What the reader has already seen.
     pub baseline: Option<Arc<Baseline>>,
     pub may_omit: MayOmit,
@@ -56,8 +61,14 @@ impl Focus {
         self.keep.iter().any(|pattern| pattern.is_match(text))
     }
 
-    /// Sets each unit's relevance to the query, and pins it on a `--keep` match. `text` gives a
-    /// unit's text by its index, and is not called when there is nothing to look for.
+    /// The user's rule for this text. One that calls it a failure outranks one that calls it noise.
+    pub fn rule_for(&self, text: &str) -> Option<&UserRule> {
+        self.rules.iter().filter(|rule| rule.pattern.is_match(text)).min_by_key(|rule| rule.label)
+    }
+
+    /// Sets each unit's relevance to the query, applies the user's rules, and pins it on a `--keep`
+    /// match. `text` gives a unit's text by its index, and is not called when there is nothing to
+    /// look for.
     pub fn mark<T: AsRef<str>>(&self, units: &mut [Unit], text: impl Fn(usize) -> T) {
         if let Some(query) = &self.query {
             let scores = query.scores((0..units.len()).map(&text));
@@ -65,11 +76,20 @@ impl Focus {
                 unit.relevance = score;
             }
         }
-        if !self.keep.is_empty() {
-            for (at, unit) in units.iter_mut().enumerate() {
-                if self.pins(text(at).as_ref()) {
-                    unit.need = Need::Pinned;
-                }
+        if self.keep.is_empty() && self.rules.is_empty() {
+            return;
+        }
+        for (at, unit) in units.iter_mut().enumerate() {
+            let text = text(at);
+            let text = text.as_ref();
+            let is_noise = |line: &str| self.rule_for(line).is_some();
+            if self.pins(text) {
+                unit.need = Need::Pinned;
+            } else if self.rule_for(text).is_some_and(|rule| rule.label == Label::Failure) {
+                unit.need = unit.need.max(Need::Essential);
+                unit.merit = unit.merit.max(Merit::Failure);
+            } else if !text.is_empty() && text.lines().all(is_noise) {
+                (unit.need, unit.merit) = (Need::Spare, Merit::Noise);
             }
         }
     }
@@ -131,6 +151,11 @@ pub trait Draft {
 
     /// The input's lines that this choice does not show, counted from 0, in order.
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>>;
+
+    /// The same lines, each stretch with its reason. A draft that folds nothing has only one.
+    fn omissions(&self, kept: &[bool]) -> Vec<Omission> {
+        Omission::all(self.dropped(kept), &Reason::NoRoom)
+    }
 }
 
 /// A rendered choice of units, and what the marker says about it.

@@ -1,49 +1,11 @@
 //! Stack frames, as the common runtimes print them.
 
-/// Paths and packages that mark a frame as a runtime's or a dependency's.
-const LIBRARIES: [&str; 32] = [
-    "node_modules",
-    "node:",
-    "(<anonymous>)",
-    "site-packages",
-    "dist-packages",
-    "/lib/python",
-    "<frozen ",
-    "/rustc/",
-    "/.cargo/",
-    "/gems/",
-    "/vendor/",
-    "/usr/share/go",
-    "/usr/include/",
-    "/sysdeps/",
-    "/lib/x86_64",
-    "/lib/aarch64",
-    "/libsanitizer/",
-    "java.base",
-    "<internal:",
-    "/src/runtime/",
-    "/src/testing/",
-    "/pkg/mod/",
-    "at java.",
-    "at javax.",
-    "at jdk.",
-    "at sun.",
-    "at org.junit.",
-    "at org.apache.maven.",
-    "at org.gradle.",
-    "at org.springframework.",
-    "at System.",
-    "/usr/lib/",
-];
+use crate::rules::{self, Mark, Subject};
 
 /// Whether the frame is a runtime's or a dependency's. A test never is, wherever it is installed.
 pub fn is_library(frame: &str) -> bool {
-    // Go's own packages have no host name in their path.
-    let package = frame.split_once("/go/src/").and_then(|(_, rest)| rest.split_once('/'));
-    let is_test = ["/test_", "/tests/", "_test.", ".test.", "_spec.", ".spec."];
-    (LIBRARIES.iter().any(|library| frame.contains(library))
-        || package.is_some_and(|(first, _)| !first.contains('.')))
-        && !is_test.iter().any(|sign| frame.contains(sign))
+    let marks = rules::of(Subject::Frame, frame).marks;
+    marks.has(Mark::Library) && !marks.has(Mark::Test)
 }
 
 /// Python prints its frames outermost first, each above its line of source.

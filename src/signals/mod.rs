@@ -6,6 +6,7 @@ pub mod level;
 pub mod number;
 pub mod outlier;
 pub mod place;
+pub mod rarity;
 pub mod severity;
 pub mod shape;
 pub mod source;

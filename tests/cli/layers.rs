@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 /// From the top down. A module may use those in later rows, and no other in its own.
-const LAYERS: [&[&str]; 13] = [
+const LAYERS: &[&[&str]] = &[
     &["cli"],
     &["agents"],
     &["session", "retrieve"],
     &["engine"],
     &["options", "store", "sniff"],
     &["formats"],
+    &["judge"],
     &["mine"],
     &["select"],
     &["signals"],
+    &["rules"],
     &["marker"],
     &["tokens"],
     &["text", "os"],

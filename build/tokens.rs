@@ -1,17 +1,14 @@
 //! Turns `o200k_base` into static tables, so that counting tokens needs no loading at start-up.
 
-use std::path::PathBuf;
-use std::{env, fs, io};
+use std::path::Path;
+use std::{fs, io};
 
 use regex_syntax::hir::{Class, HirKind};
 
-#[path = "src/tokens/layout.rs"]
+#[path = "../src/tokens/layout.rs"]
 mod layout;
 
-fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rerun-if-changed=src/tokens/layout.rs");
-    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+pub fn write(out: &Path) -> io::Result<()> {
     let tokens = vocabulary();
     let (bytes, slots) = tables(&tokens);
     fs::write(out.join("token_bytes"), bytes)?;

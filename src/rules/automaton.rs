@@ -1,0 +1,53 @@
+//! Runs the tables that `build/rules.rs` makes. Each finds up to sixteen patterns in one pass.
+
+use super::Subject;
+
+/// The state from which nothing can match any more.
+const DEAD: u16 = u16::MAX;
+
+pub struct Automaton {
+    pub subject: Subject,
+    /// For each pattern, the index of its rule.
+    pub rules: &'static [usize],
+    /// A bit for each pattern that is the `unless` of the one before it.
+    pub exceptions: u16,
+    /// Bytes that no pattern tells apart share a class.
+    pub classes: [u8; 256],
+    /// The cells in a state's row: the next state for each class, the patterns that match if the
+    /// text ends here, and those that matched a byte ago.
+    pub width: usize,
+    pub cells: &'static [u8],
+}
+
+impl Automaton {
+    /// The indices of the rules that match, and the byte at which the last match ended.
+    pub fn run(&self, text: &str) -> (impl Iterator<Item = usize> + use<>, usize) {
+        let cells = self.cells.as_chunks().0;
+        let cell = |state: u16, nth: usize| {
+            u16::from_le_bytes(cells[usize::from(state) * self.width + nth])
+        };
+        let (mut state, mut found, mut end) = (0, 0, 0);
+        for (at, byte) in text.bytes().enumerate() {
+            state = cell(state, usize::from(self.classes[usize::from(byte)]));
+            if state == DEAD {
+                break;
+            }
+            let matched = cell(state, self.width - 1);
+            if matched != 0 {
+                (found, end) = (found | matched, at);
+            }
+        }
+        if state != DEAD && cell(state, self.width - 2) != 0 {
+            (found, end) = (found | cell(state, self.width - 2), text.len());
+        }
+        let excepted = found & self.exceptions;
+        found &= !(excepted | excepted >> 1);
+        let rules = self.rules;
+        let next = move || {
+            let rule = rules.get(found.trailing_zeros() as usize)?;
+            found &= found - 1;
+            Some(*rule)
+        };
+        (std::iter::from_fn(next), end)
+    }
+}

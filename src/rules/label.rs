@@ -1,0 +1,79 @@
+//! The words that a rule can say of a text. A rule file spells them in snake case.
+
+/// What a rule is tried on. It is the `subject` at the top of the rule's file, or else a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// A line, with its indentation and without its prefix.
+    Line,
+    /// What a wrapper puts before each line that a tool prints.
+    Prefix,
+    /// A stack frame, or the path in one.
+    Frame,
+}
+
+/// What a text is. Where several rules match, the label that comes first here wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Label {
+    /// The start of a step in a CI job, the runner's housekeeping, and the commands that it echoes.
+    Step,
+    Setup,
+    Script,
+    /// A drawn line with no words.
+    Ruler,
+    Frame,
+    /// Source code that the tool quotes.
+    Quote,
+    /// The tool's own counts or verdict.
+    Summary,
+    /// The result of one test or task.
+    Failed,
+    Started,
+    /// A skip that gives its reason.
+    Excused,
+    Skipped,
+    Passing,
+    /// A title that is set off by a drawn line.
+    Banner,
+    /// A message in the form that tools give to an error or a warning.
+    Failure,
+    Warning,
+    /// A command that is echoed above its output.
+    Prompt,
+    Progress,
+    Unchanged,
+    /// What a user's rule says is not worth reading.
+    Noise,
+    /// No rule has a label for it.
+    #[default]
+    Content,
+}
+
+/// What else is true of a text. It has the marks of every rule that matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    /// The code of a runtime or a dependency.
+    Library,
+    /// A test, which is the project's own code wherever it is installed.
+    Test,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Marks(u64);
+
+impl Marks {
+    pub const NONE: Self = Self(0);
+
+    #[must_use]
+    pub const fn with(self, mark: Mark) -> Self {
+        Self(self.0 | 1 << mark as u32)
+    }
+
+    #[must_use]
+    pub fn and(self, others: Self) -> Self {
+        Self(self.0 | others.0)
+    }
+
+    pub fn has(self, mark: Mark) -> bool {
+        self == self.with(mark)
+    }
+}
