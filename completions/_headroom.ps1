@@ -326,6 +326,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--rereads', '--rereads', [CompletionResultType]::ParameterName, 'Also fold what a file read repeats from an earlier result')
             [CompletionResult]::new('--can-retrieve', '--can-retrieve', [CompletionResultType]::ParameterName, 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours')
             [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
+            [CompletionResult]::new('--skip-managed-settings', '--skip-managed-settings', [CompletionResultType]::ParameterName, 'Use the proxy for Claude Code even if that turns off your organisation''s managed settings')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break

@@ -872,7 +872,7 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__wrap)
-            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --upstream --rereads --can-retrieve --include --exclude --budget --keep --lossless --query --format --help"
+            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --upstream --rereads --can-retrieve --include --exclude --budget --keep --lossless --query --format --skip-managed-settings --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -341,6 +341,7 @@ complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l disable -d 'P
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l rereads -d 'Also fold what a file read repeats from an earlier result'
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l can-retrieve -d 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours'
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l lossless -d 'Only re-encode: omit nothing'
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l skip-managed-settings -d 'Use the proxy for Claude Code even if that turns off your organisation\'s managed settings'
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c headroom -n "__fish_headroom_using_subcommand man" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand man" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r

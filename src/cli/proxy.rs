@@ -15,6 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   headroom proxy &
   ANTHROPIC_BASE_URL=http://127.0.0.1:8787 OPENAI_BASE_URL=http://127.0.0.1:8787/v1 ./my-agent
+  OPENAI_BASE_URL=http://127.0.0.1:8787/openai/v1 ./my-agent    if the key does not show whose it is
   headroom proxy --upstream http://localhost:11434";
 
 #[derive(Args)]

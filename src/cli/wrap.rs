@@ -12,7 +12,7 @@ use super::args::StoreArgs;
 use super::proxy::RelayArgs;
 use super::run::cannot_start;
 use crate::agents::Agent;
-use crate::agents::wrap::{AGENTS, Launch};
+use crate::agents::wrap::{AGENTS, Launch, Wishes};
 use crate::os;
 use crate::session::warn;
 
@@ -26,6 +26,9 @@ Examples:
 pub struct WrapArgs {
     #[command(flatten)]
     relay: RelayArgs,
+    /// Use the proxy for Claude Code even if that turns off your organisation's managed settings
+    #[arg(long)]
+    skip_managed_settings: bool,
     /// claude, codex, gemini or opencode, or the path of one; all that follows it is the agent's
     #[arg(required = true, trailing_var_arg = true, value_names = ["AGENT", "ARGS"], num_args = 1..)]
     command: Vec<OsString>,
@@ -42,7 +45,8 @@ pub fn run(args: &WrapArgs, store: &StoreArgs) -> Result<Status> {
         return Ok(cannot_start(program, &os::become_command(program, rest)));
     }
     let proxy = args.relay.start(store)?;
-    let mut launch = Launch::new(agent, rest, &proxy, args.relay.upstream()?)?;
+    let (upstream, skips_managed_settings) = (args.relay.upstream()?, args.skip_managed_settings);
+    let mut launch = Launch::new(agent, rest, &proxy, Wishes { upstream, skips_managed_settings })?;
     if let Some(store) = &session.store {
         launch.offer_retrieval(store.path())?;
     }

@@ -33,8 +33,7 @@ def claude(setting: Setting) -> Launch:
 
 
 def codex(setting: Setting) -> Launch:
-    config = f"""model = "gpt-5.5"
-model_provider = "scripted"
+    config = f"""model_provider = "scripted"
 [model_providers.scripted]
 name = "scripted"
 base_url = "{setting.url}/v1"
@@ -62,7 +61,7 @@ def gemini(setting: Setting) -> Launch:
     }
     # With no command allowed at all, the model would not be offered a shell.
     allowed = ["--yolo"] if setting.permits else ["--allowed-tools", "run_shell_command(date)"]
-    argv = [*allowed, "--model", "gemini-2.5-flash", "-p", "Go"]
+    argv = [*allowed, "-p", "Go"]
     return Launch(argv, env, {".gemini/settings.json": json.dumps(settings)})
 
 
@@ -98,7 +97,7 @@ def claude_by_settings(setting: Setting) -> Launch:
 
 def codex_built_in(setting: Setting) -> Launch:
     """This provider tries a WebSocket first."""
-    config = f'model = "gpt-5.5"\nopenai_base_url = "{setting.url}/v1"\n'
+    config = f'openai_base_url = "{setting.url}/v1"\n'
     return Launch(codex(setting).argv, {"CODEX_API_KEY": KEY}, {".codex/config.toml": config})
 
 

@@ -12,10 +12,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 Json = dict[str, Any]
-Call = tuple[str, Json]
+# A tool's name, and its arguments or a script.
+Call = tuple[str, Json | str]
 
 MARKER = re.compile(r"\[headroom: .*headroom retrieve ([0-9a-f]{12,})")
-SHELL_TOOLS = ("Bash", "bash", "exec_command", "run_shell_command")
+SHELL_TOOLS = ("Bash", "bash", "exec_command", "run_shell_command", "exec")
+# How a model of Codex's runs a command from JavaScript, which is its `exec` tool.
+SCRIPT = """const r = await tools.exec_command({cmd: COMMAND});
+text(`Exit code: ${r.exit_code}`);
+text(r.output);"""
 # What every reply says that it has used. The cached tokens are a part of the input.
 INPUT, CACHED, OUTPUT = 1000, 800, 50
 
@@ -42,12 +47,12 @@ def results(body: Json) -> list[str]:
     for item in objects([body.get(key) for key in ("messages", "input", "contents")]):
         if item.get("type") == "tool_result" or item.get("role") == "tool":
             found.append(item["content"])
-        elif item.get("type") == "function_call_output":
+        elif item.get("type") in ("function_call_output", "custom_tool_call_output"):
             found.append(item["output"])
         elif "functionResponse" in item:
             response = item["functionResponse"]["response"]
             found.append("".join(f"{key}: {text}" for key, text in response.items()))
-    return [x if isinstance(x, str) else "".join(part["text"] for part in x) for x in found]
+    return [x if isinstance(x, str) else "\n".join(part["text"] for part in x) for x in found]
 
 
 def anthropic(call: Call | None, call_id: str) -> Reply:
@@ -77,7 +82,9 @@ def anthropic(call: Call | None, call_id: str) -> Reply:
 def responses(call: Call | None, call_id: str) -> Reply:
     text = [{"type": "output_text", "text": "Done."}]
     item: Json = {"type": "message", "role": "assistant", "content": text}
-    if call:
+    if call and isinstance(call[1], str):
+        item = {"type": "custom_tool_call", "call_id": call_id, "name": call[0], "input": call[1]}
+    elif call:
         item = {"type": "function_call", "call_id": call_id, "name": call[0]}
         item["arguments"] = json.dumps(call[1])
     usage: Json = {"input_tokens": INPUT, "output_tokens": OUTPUT, "total_tokens": INPUT + OUTPUT}
@@ -137,11 +144,13 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.commands = commands
         self.results: list[str] = []
+        self.uses_scripts = False
         self.url = f"http://127.0.0.1:{self.server_port}"
 
     def next_call(self, body: Json) -> Call | None:
         """The next command, unless this is a side request, such as one for a title."""
-        names = [tool.get("name") for tool in objects(body.get("tools"))]
+        added = [x for x in objects(body.get("input")) if x.get("type") == "additional_tools"]
+        names = [tool.get("name") for tool in objects([body.get("tools"), added])]
         shell = next((name for name in SHELL_TOOLS if name in names), None)
         if shell is None:
             return None
@@ -151,6 +160,9 @@ class Model(ThreadingHTTPServer):
         command = self.commands[len(self.results)]
         if marker := MARKER.search("\n".join(self.results)):
             command = command.replace("HASH", marker[1])
+        self.uses_scripts = shell == "exec"
+        if self.uses_scripts:
+            return shell, SCRIPT.replace("COMMAND", json.dumps(command))
         if shell == "exec_command":
             return shell, {"cmd": command}
         return shell, {"command": command, "description": "Run it"}

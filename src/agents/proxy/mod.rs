@@ -9,6 +9,7 @@ pub(super) mod provider;
 mod relay;
 mod reply;
 mod request;
+mod route;
 mod upstream;
 mod usage;
 mod worker;

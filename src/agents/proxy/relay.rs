@@ -1,6 +1,6 @@
 //! Takes one request upstream, and brings its reply back.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use http_body_util::{Either, Full};
 use hyper::body::{Bytes, Incoming};
 use hyper::header::{CONNECTION, CONTENT_TYPE, EXPECT, HOST, HeaderValue, UPGRADE};
@@ -8,10 +8,10 @@ use hyper::http::request::Parts;
 use hyper::{HeaderMap, Method, Request, Response, StatusCode, Uri, Version};
 
 use super::client::Client;
-use super::provider::{self, Provider};
+use super::provider::{self, Dialect};
 use super::reply::Reply;
 use super::worker::Handle;
-use super::{Upstream, encoding, guard, request};
+use super::{Upstream, encoding, guard, request, route};
 
 /// The headers that are about one connection, and not about the message.
 const HOP_BY_HOP: [&str; 8] = [
@@ -41,9 +41,8 @@ impl Relay {
 
     pub async fn answer(&self, request: Request<Incoming>) -> Answer {
         let (mut head, body) = request.into_parts();
-        let asked = head.uri.clone();
-        let provider = Provider::of(asked.path(), &head.headers);
-        let error = |status, message: &str| own_error(provider, status, message);
+        let dialect = Dialect::of(head.uri.path(), &head.headers);
+        let error = |status, message: &str| own_error(dialect, status, message);
         if let Some(objection) = guard::objection(&head) {
             return error(StatusCode::FORBIDDEN, objection);
         }
@@ -55,9 +54,10 @@ impl Relay {
         {
             return error(StatusCode::UPGRADE_REQUIRED, "WebSockets are not relayed; use HTTP");
         }
-        head.uri = match self.destination(&asked, provider) {
+        head.uri = match self.destination(&head) {
             Ok(destination) => destination,
-            Err(cause) => return error(StatusCode::NOT_FOUND, &cause.to_string()),
+            // Clients show the message of a 400. They take a 401 for a bad key, and a 404 for a model.
+            Err(cause) => return error(StatusCode::BAD_REQUEST, &cause.to_string()),
         };
         // The rest of the URL may hold a key.
         let server = head.uri.authority().map(ToString::to_string).unwrap_or_default();
@@ -69,13 +69,13 @@ impl Relay {
         }
     }
 
-    fn destination(&self, asked: &Uri, provider: Option<Provider>) -> Result<Uri> {
-        let target = asked.path_and_query().map_or("/", |target| target.as_str());
-        if let Some(upstream) = &self.upstream {
-            return upstream.join(target);
+    fn destination(&self, request: &Parts) -> Result<Uri> {
+        match &self.upstream {
+            Some(upstream) => {
+                upstream.join(request.uri.path_and_query().map_or("/", |target| target.as_str()))
+            }
+            None => route::destination(&request.uri, &request.headers),
         }
-        let unknown = "cannot tell whose API this is; name the server with --upstream";
-        provider.context(unknown)?.destination(target)
     }
 
     async fn forward(&self, mut head: Parts, body: Incoming) -> Result<Response<Reply>> {
@@ -112,10 +112,8 @@ fn drop_hop_by_hop(headers: &mut HeaderMap) {
     }
 }
 
-/// Most compatible servers speak OpenAI's API, so an unknown one gets that shape.
-fn own_error(provider: Option<Provider>, status: StatusCode, message: &str) -> Answer {
-    let error =
-        provider.unwrap_or(Provider::OpenAi).error(status, &format!("headroom proxy: {message}"));
+fn own_error(dialect: Dialect, status: StatusCode, message: &str) -> Answer {
+    let error = dialect.error(status, &format!("headroom proxy: {message}"));
     let mut answer = Response::new(Either::Right(error.to_string().into()));
     *answer.status_mut() = status;
     answer.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));

@@ -1,7 +1,8 @@
 //! A request's body on its way upstream: shortened if it can be, and else as it came.
 
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use anyhow::anyhow;
 use http_body_util::BodyExt;
@@ -9,15 +10,20 @@ use hyper::HeaderMap;
 use hyper::body::{Body, Bytes, Frame, Incoming};
 use hyper::header::{AUTHORIZATION, CONTENT_ENCODING, CONTENT_LENGTH};
 use tokio::sync::Semaphore;
+use tokio::time::timeout;
 
 use super::encoding::Encoding;
 use super::worker::{BODY_LIMIT, Handle, too_large};
 
-/// How many bytes of bodies may wait to be shortened. Further clients wait before they send.
+/// How many bytes of bodies may wait to be shortened. Further clients wait before they send more.
 const QUEUE_LIMIT: u32 = 16 << 20;
-/// What a body of unknown length counts for. None counts for more than a quarter of the queue, so
-/// that one client which stalls cannot hold up the rest.
+/// What a body of unknown length counts for.
 const USUAL_SIZE: u32 = 1 << 20;
+/// So much of a body is read before it needs a place in the queue.
+const UNQUEUED: usize = 64 * 1024;
+/// A body crosses loopback in milliseconds. One that takes longer than this gives its place to the
+/// next client, so that a stalled upload holds up nobody.
+const UPLOAD_TIME: Duration = Duration::from_millis(100);
 static QUEUE: Semaphore = Semaphore::const_new(QUEUE_LIMIT as usize);
 
 /// The part of a body that has been read, and then the rest as it arrives.
@@ -67,15 +73,23 @@ pub async fn shorten(
     let Ok(encoding) = encoding.map_err(|cause| worker.passed(cause)) else {
         return Ok(body.into());
     };
-    let share = length.map_or(USUAL_SIZE, |length| length as u32).min(QUEUE_LIMIT / 4);
-    let _place = QUEUE.acquire_many(share).await;
-    let mut read = Vec::with_capacity(length.unwrap_or(0) as usize);
-    while let Some(frame) = body.frame().await {
-        read.extend_from_slice(&frame?.into_data().unwrap_or_default());
-        if read.len() > BODY_LIMIT {
-            worker.passed(too_large());
-            return Ok(Outgoing { start: Some(read.into()), rest: Some(body) });
+    let mut read = Vec::new();
+    let mut _place = None;
+    if read_past(UNQUEUED, &mut body, &mut read).await? {
+        let share = length.map_or(USUAL_SIZE, |length| length as u32).min(QUEUE_LIMIT / 4);
+        _place = Some(QUEUE.acquire_many(share).await);
+        read.reserve_exact((share as usize).saturating_sub(read.len()));
+        let mut rest = pin!(read_past(BODY_LIMIT, &mut body, &mut read));
+        if let Ok(arrived) = timeout(UPLOAD_TIME, &mut rest).await {
+            arrived?;
+        } else {
+            _place = None;
+            rest.await?;
         }
+    }
+    if read.len() > BODY_LIMIT {
+        worker.passed(too_large());
+        return Ok(Outgoing { start: Some(read.into()), rest: Some(body) });
     }
     let mut whole = Bytes::from(read);
     if let Some(short) = worker.shorten(whole.clone(), encoding).await {
@@ -84,6 +98,15 @@ pub async fn shorten(
     }
     headers.insert(CONTENT_LENGTH, whole.len().into());
     Ok(Outgoing { start: Some(whole), rest: None })
+}
+
+/// Reads on until more than `limit` bytes are held, and says whether there were so many.
+async fn read_past(limit: usize, body: &mut Incoming, read: &mut Vec<u8>) -> hyper::Result<bool> {
+    while read.len() <= limit {
+        let Some(frame) = body.frame().await else { return Ok(false) };
+        read.extend_from_slice(&frame?.into_data().unwrap_or_default());
+    }
+    Ok(true)
 }
 
 /// Whether a header vouches for the body's bytes, so that the server would refuse others.

@@ -1,15 +1,16 @@
 //! Codex takes its server from `config.toml`, and `-c` overrides any key there. The provider keeps
-//! its name, as Codex lists only the threads of the current one.
+//! its name, as Codex lists only the threads of the current one. It reads no `OPENAI_BASE_URL`.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{Launch, read, variable};
-use crate::session::warn;
+use super::{Launch, read};
 
 const CONFIG_OPTION: [&str; 2] = ["--config", "-c"];
+/// Where Codex keeps the settings that an organisation delivers. They are weaker than the user's.
+const DELIVERED: &str = "cloud-config-bundle-cache.json";
 
 pub fn redirect(launch: &mut Launch) -> Result<()> {
     let layers = layers(launch)?;
@@ -19,27 +20,30 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
         };
         layers.iter().rev().find_map(value)
     };
-    let (key, base) = match setting(&["model_provider"]).filter(|provider| provider != "openai") {
-        // With no base URL, a key and a ChatGPT login go to different servers.
-        None => (
-            "openai_base_url".to_owned(),
-            setting(&["openai_base_url"]).or_else(|| variable("OPENAI_BASE_URL")),
-        ),
-        Some(provider) => match setting(&["model_providers", &provider, "base_url"]) {
-            // Codex splits the key of `-c` at each dot, and knows no quotes.
-            Some(_) if provider.contains(['.', '=']) => {
-                warn(&format!(
-                    "nothing is shortened until the provider {provider} has a name without `.` or `=`"
-                ));
-                return Ok(());
-            }
-            Some(base) => (format!("model_providers.{provider}.base_url"), Some(base)),
-            // Another provider that is built in, whose address cannot be set.
-            None => return Ok(()),
-        },
+    let provider = setting(&["model_provider"]).unwrap_or_else(|| "openai".to_owned());
+    let is_openai = provider == "openai";
+    let keys: &[&str] =
+        if is_openai { &["openai_base_url"] } else { &["model_providers", &provider, "base_url"] };
+    let base = setting(keys).filter(|base| !base.is_empty());
+    // Codex splits the key of `-c` at each dot, and knows no quotes.
+    if provider.contains(['.', '=']) {
+        return launch
+            .leave(&format!("-c cannot name the provider {provider}, for its `.` or `=`"));
+    }
+    if base.is_none() && !is_openai {
+        return launch.leave(&format!("the provider {provider} has no base_url to stand in for"));
+    }
+    let delivered = launch.home.join(DELIVERED);
+    if base.is_none() && launch.upstream.is_none() && read(&delivered).contains("openai_base_url") {
+        return launch.leave_to_agent(&delivered);
+    }
+    // With no base URL, a key and a ChatGPT login go to different servers of OpenAI's.
+    let url = match base {
+        Some(base) => launch.stand_in(&base, "/v1")?,
+        None => launch.stand_in_for_company("/openai", "/v1")?,
     };
-    let url = launch.stand_in(base.as_deref(), "/v1")?;
-    // The last `-c` wins, and those after a subcommand replace all of those before it.
+    let key = keys.join(".");
+    // The last `-c` wins. In older releases, those after a subcommand replace all before it.
     let at = launch.options(&CONFIG_OPTION).last().map_or(0, |last| last.words.end);
     launch.args.splice(at..at, ["-c".into(), format!("{key}={}", Value::from(url)).into()]);
     Ok(())
@@ -48,14 +52,17 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
 /// The settings, from the weakest to the strongest. A project's own may not name a server.
 fn layers(launch: &Launch) -> Result<Vec<Value>> {
     let home = &launch.home;
-    let mut layers = vec![
-        read_toml(Path::new("/etc/codex/config.toml"))?,
-        read_toml(&home.join("config.toml"))?,
-    ];
-    let chosen = launch.options(&["--profile", "-p"]).pop().map(|given| given.value);
-    if let Some(profile) = chosen.or_else(|| layers[1]["profile"].as_str().map(str::to_owned)) {
-        layers.push(layers[1]["profiles"][&profile].clone());
-        layers.push(read_toml(&home.join(format!("{profile}.config.toml")))?);
+    let mut layers = vec![read_toml(Path::new("/etc/codex/config.toml"))?];
+    if !launch.has_flag("--ignore-user-config") {
+        let user = read_toml(&home.join("config.toml"))?;
+        let chosen = launch.options(&["--profile", "-p"]).pop().map(|given| given.value);
+        let profile = chosen.or_else(|| user["profile"].as_str().map(str::to_owned));
+        layers.push(user.clone());
+        if let Some(profile) = profile {
+            // Older releases keep profiles in the main file.
+            layers.push(user["profiles"][&profile].clone());
+            layers.push(read_toml(&home.join(format!("{profile}.config.toml")))?);
+        }
     }
     for given in launch.options(&CONFIG_OPTION) {
         let Some((key, value)) = given.value.split_once('=') else { continue };

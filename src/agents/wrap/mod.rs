@@ -24,10 +24,18 @@ use crate::{os, text};
 /// The agents that can be pointed at a proxy.
 pub const AGENTS: [Agent; 4] = [Agent::Claude, Agent::Codex, Agent::Gemini, Agent::Opencode];
 
+/// What the user asked for on our command line.
+pub struct Wishes {
+    /// A server that goes before the agent's settings.
+    pub upstream: Option<Upstream>,
+    /// Whether to use the proxy even if that turns off an organisation's settings.
+    pub skips_managed_settings: bool,
+}
+
 pub struct Launch<'p> {
     proxy: &'p Proxy,
-    /// The server that the user named on our command line. It goes before the agent's settings.
     upstream: Option<Upstream>,
+    skips_managed_settings: bool,
     /// The folder of the user's settings for the agent.
     home: PathBuf,
     args: Vec<OsString>,
@@ -42,13 +50,20 @@ impl<'p> Launch<'p> {
         agent: Agent,
         args: &[OsString],
         proxy: &'p Proxy,
-        upstream: Option<Upstream>,
+        Wishes { upstream, skips_managed_settings }: Wishes,
     ) -> Result<Self> {
         let scratch =
             TempDir::with_prefix("headroom-").context("cannot make a temporary folder")?;
         let home = agent.home().unwrap_or_default();
-        let mut launch =
-            Self { proxy, upstream, home, args: args.to_vec(), env: Vec::new(), scratch };
+        let mut launch = Self {
+            proxy,
+            upstream,
+            skips_managed_settings,
+            home,
+            args: args.to_vec(),
+            env: Vec::new(),
+            scratch,
+        };
         match agent {
             Agent::Claude => claude::redirect(&mut launch)?,
             Agent::Codex => codex::redirect(&mut launch)?,
@@ -83,19 +98,39 @@ impl<'p> Launch<'p> {
         command
     }
 
-    /// Opens a port, and gives the base URL that stands in for `base`. With no `base`, each request
-    /// goes to its provider. `version` is the path that the agent expects a base URL to end in.
-    fn stand_in(&self, base: Option<&str>, version: &str) -> Result<String> {
-        let (upstream, path) = match (&self.upstream, base) {
-            (None, Some(base)) => {
-                let mut server: Upstream =
-                    base.parse().context("cannot use the agent's own base URL")?;
-                let path = server.take_path();
-                (Some(server), path)
-            }
-            (upstream, _) => (upstream.clone(), version.to_owned()),
-        };
+    /// Opens a port, and gives the base URL that stands in for `base`. `version` is the path that
+    /// the agent expects a base URL to end in.
+    fn stand_in(&self, base: &str, version: &str) -> Result<String> {
+        if self.upstream.is_some() {
+            return self.listen(self.upstream.clone(), version);
+        }
+        let mut server: Upstream = base.parse().context("cannot use the agent's own base URL")?;
+        let path = server.take_path();
+        self.listen(Some(server), &path)
+    }
+
+    /// The same, where the request decides among the servers of the company that `name` stands for.
+    fn stand_in_for_company(&self, name: &str, version: &str) -> Result<String> {
+        match self.upstream {
+            Some(_) => self.listen(self.upstream.clone(), version),
+            None => self.listen(None, &format!("{name}{version}")),
+        }
+    }
+
+    fn listen(&self, upstream: Option<Upstream>, path: &str) -> Result<String> {
         Ok(format!("http://{}{path}", self.proxy.listen(0, upstream)?))
+    }
+
+    /// Lets some of the agent's requests go directly, and says why.
+    fn leave(&self, reason: &str) -> Result<()> {
+        warn(&format!("not shortened: {reason}"));
+        Ok(())
+    }
+
+    /// Only the agent knows whether it will take the server from this file, as it may first ask
+    /// whether the user trusts a folder with their key.
+    fn leave_to_agent(&self, file: &Path) -> Result<()> {
+        self.leave(&format!("{} names a server; to use it, give --upstream", file.display()))
     }
 
     fn set(&mut self, name: &'static str, value: impl Into<OsString>) {
@@ -128,6 +163,10 @@ impl<'p> Launch<'p> {
         (0..words.len()).filter_map(|at| names.iter().find_map(|name| given(at, name))).collect()
     }
 
+    fn has_flag(&self, name: &str) -> bool {
+        self.args.iter().take_while(|&arg| arg != "--").any(|arg| arg == name)
+    }
+
     /// A company's HTTP proxy cannot reach our port.
     fn bypass_http_proxy(&mut self) {
         let either_case = |name: &str| variable(name).or_else(|| variable(&name.to_lowercase()));
@@ -158,16 +197,18 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// Only the agent knows whether the user trusts a project's folder with their key, so a server
-/// that is named there is left to it.
-fn warn_of_projects_server(file: &Path) {
-    let file = file.display();
-    warn(&format!("{file} names a server, so nothing is shortened; to use it, give --upstream"));
+/// This folder and those above it, innermost first.
+fn folders_up(start: &Path) -> Vec<PathBuf> {
+    start.canonicalize().unwrap_or_default().ancestors().map(Path::to_owned).collect()
 }
 
-/// The working directory and the folders above it, innermost first.
-fn folders_up() -> Vec<PathBuf> {
-    std::env::current_dir().unwrap_or_default().ancestors().map(Path::to_owned).collect()
+/// The same, up to the repository's root if there is one.
+fn folders_to_root(start: &Path) -> Vec<PathBuf> {
+    let mut folders = folders_up(start);
+    if let Some(root) = folders.iter().position(|folder| folder.join(".git").exists()) {
+        folders.truncate(root + 1);
+    }
+    folders
 }
 
 /// A file's text, which is empty if there is no such file.

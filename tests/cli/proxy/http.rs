@@ -105,7 +105,7 @@ pub fn serve(script: impl Fn(Message, &mut Wire) + Send + Sync + 'static) -> Str
     url
 }
 
-/// A running `headroom proxy`. It always has an upstream, so that no request can leave the machine.
+/// A running `headroom proxy`. It has an upstream or a tunnel, so no request can leave the machine.
 pub struct Proxy {
     pub child: Child,
     pub address: String,
@@ -116,6 +116,16 @@ impl Proxy {
     /// `headroom` is the binary, with an emptied environment.
     pub fn start(mut headroom: Command, upstream: &str) -> Self {
         headroom.args(["proxy", "--port", "0", "--upstream", upstream]);
+        Self::spawn(headroom)
+    }
+
+    /// With no upstream. Whatever it would send to a provider ends at `tunnel`.
+    pub fn behind(mut headroom: Command, tunnel: &str) -> Self {
+        headroom.args(["proxy", "--port", "0"]).env("HTTPS_PROXY", tunnel);
+        Self::spawn(headroom)
+    }
+
+    fn spawn(mut headroom: Command) -> Self {
         let mut child = headroom.stdin(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let (mut stderr, mut greeting) =
             (BufReader::new(child.stderr.take().unwrap()), String::new());

@@ -296,3 +296,40 @@ fn a_port_in_use_or_a_bad_upstream_is_named() {
     refusal(&url.replace("//", "//me:secret@"))
         .stderr(contains("no password").and(contains("secret").not()));
 }
+
+#[test]
+fn a_key_of_unknown_origin_is_sent_nowhere_and_the_client_is_told_the_remedy() {
+    let (sandbox, (tunnel, requests)) = (Sandbox::new(), recorder());
+    let proxy = Proxy::behind(sandbox.program(BIN), &tunnel);
+    for (path, key, pointer, value) in [
+        ("/v1/messages", "\nx-api-key: dummy", "/type", "error"),
+        ("/v1/responses", "\nauthorization: Bearer dummy", "/error/type", "invalid_request_error"),
+        ("/v1beta/models/m:countTokens?key=dummy", "", "/error/status", "FAILED_PRECONDITION"),
+    ] {
+        let reply = exchange(&proxy, &post(path, key), "{}");
+        let error: Value = serde_json::from_slice(&reply.body).unwrap();
+        assert_eq!(reply.first_line, "HTTP/1.1 400 Bad Request");
+        assert_eq!(error.pointer(pointer).unwrap(), value);
+        assert_shows(error["error"]["message"].as_str().unwrap(), ["--upstream", "/openai/v1"]);
+    }
+    assert!(requests.try_recv().is_err());
+}
+
+#[test]
+fn stalled_uploads_hold_up_nobody_and_are_shortened_when_they_end() {
+    let (sandbox, (url, requests)) = (Sandbox::new(), recorder());
+    let proxy = Proxy::start(sandbox.program(BIN), &url);
+    let body = request_from("Bash") + &" ".repeat(5_000_000);
+    let head = format!("{}\ncontent-length: {}\n\n", post("/v1/messages", ""), body.len());
+    let stall = |sent: usize| {
+        let mut wire = proxy.connect();
+        wire.write([head.replace('\n', "\r\n").as_bytes(), &body.as_bytes()[..sent]].concat());
+        wire
+    };
+    let mut stalled: Vec<_> = [[1; 6], [100_000; 6]].concat().into_iter().map(stall).collect();
+    let is_shortened = |got: Message| String::from_utf8_lossy(&got.body).contains("[headroom: ");
+    exchange(&proxy, &post("/v1/messages", ""), &body);
+    assert!(is_shortened(requests.recv().unwrap()));
+    stalled[6].write(&body.as_bytes()[100_000..]);
+    assert!(is_shortened(requests.recv().unwrap()));
+}

@@ -79,7 +79,6 @@ fn the_base_url_in_the_environment_stays_the_upstream() {
         ("gemini", "GOOGLE_GEMINI_BASE_URL"),
         ("gemini", "GOOGLE_VERTEX_BASE_URL"),
         ("gemini", "CODE_ASSIST_ENDPOINT"),
-        ("opencode", "OPENAI_BASE_URL"),
     ] {
         let (sandbox, (url, requests)) = (Sandbox::new(), recorder());
         let mut command = wrap(&sandbox, &[], agent, &printing(&format!("${variable}")));
@@ -251,5 +250,120 @@ fn a_codex_provider_that_no_option_can_name_is_left_as_it_is() {
     write(&sandbox, ".codex/config.toml", &config);
     let command = wrap(&sandbox, &["--upstream", &url], "codex", "echo \"$*\"");
     let run = assert_cmd::Command::from_std(command).assert().success();
-    run.stdout("\n").stderr(contains("nothing is shortened"));
+    run.stdout("\n").stderr(contains("not shortened"));
+}
+
+/// What the agent's script prints, and what `wrap` says.
+fn said(mut command: Command) -> (String, String) {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn codex_is_not_sent_to_a_server_that_it_would_ignore() {
+    let (sandbox, (url, _)) = (Sandbox::new(), recorder());
+    let mut command = wrap(&sandbox, &[], "codex", "echo \"$2\"");
+    command.env("OPENAI_BASE_URL", format!("{url}/other"));
+    assert!(said(command).0.ends_with("/openai/v1\"\n"));
+
+    write(&sandbox, ".codex/config.toml", &format!("openai_base_url = '{url}/other'"));
+    let mut command = wrap(&sandbox, &[], "codex", "echo \"$2\"");
+    command.args(["exec", "--ignore-user-config"]);
+    assert!(said(command).0.ends_with("/openai/v1\"\n"));
+}
+
+#[test]
+fn claude_is_sent_to_the_server_of_the_settings_that_it_loads() {
+    let (sandbox, (url, _)) = (Sandbox::new(), recorder());
+    let naming = |path| json!({"env": {"ANTHROPIC_BASE_URL": format!("{url}/{path}")}}).to_string();
+    write(&sandbox, ".claude.json", &naming("state"));
+    write(&sandbox, ".claude/settings.json", &naming("user"));
+    write(&sandbox, "main/.claude/settings.local.json", &naming("local"));
+    write(&sandbox, "tree/.git", "gitdir: ../main/.git/worktrees/tree\n");
+    write(&sandbox, "tree/src/lib.rs", "");
+    for (args, ending) in [
+        (&["--setting-sources", "user,project"][..], "/user\n"),
+        (&["--setting-sources", ""], "/state\n"),
+        (&["--restricted"], "/variable\n"),
+    ] {
+        let mut command = wrap(&sandbox, &[], "claude", "echo \"$ANTHROPIC_BASE_URL\"");
+        command.args(args).current_dir(sandbox.path("tree/src"));
+        command.env("ANTHROPIC_BASE_URL", format!("{url}/variable"));
+        let (base, _) = said(command);
+        assert!(base.ends_with(ending) && !base.starts_with(&url), "{args:?}: {base}");
+    }
+    let mut command = wrap(&sandbox, &[], "claude", "echo \"$ANTHROPIC_BASE_URL$*\"");
+    command.current_dir(sandbox.path("tree/src"));
+    let (base, warning) = said(command);
+    assert!(base == "\n" && warning.contains("settings.local.json names a server"), "{warning}");
+}
+
+#[test]
+fn an_organisations_managed_settings_are_not_turned_off_unasked() {
+    for (file, sign) in [
+        (".claude/remote-settings.json", json!({"permissions": {"deny": ["Bash(curl *)"]}})),
+        (".claude.json", json!({"oauthAccount": {"organizationType": "claude_enterprise"}})),
+        (".claude/.credentials.json", json!({"claudeAiOauth": {"subscriptionType": "team"}})),
+    ] {
+        let sandbox = Sandbox::new();
+        let run = |flags| said(wrap(&sandbox, flags, "claude", "echo \"$ANTHROPIC_BASE_URL\""));
+        write(&sandbox, file, "{}");
+        assert!(run(&[]).0.starts_with("http://127.0.0.1:"));
+        write(&sandbox, file, &sign.to_string());
+        let (base, warning) = run(&[]);
+        assert!(base == "\n" && warning.contains("`headroom init claude`"), "{warning}");
+        assert!(run(&["--skip-managed-settings"]).0.starts_with("http://127.0.0.1:"));
+    }
+}
+
+#[test]
+fn gemini_is_sent_to_the_server_of_an_env_file_only_if_it_surely_reads_it() {
+    let (sandbox, (url, _)) = (Sandbox::new(), recorder());
+    write(&sandbox, ".gemini/.env", &format!("CODE_ASSIST_ENDPOINT={url}/own\n"));
+    write(&sandbox, "project/README", "");
+    let base = || {
+        let mut command = wrap(&sandbox, &[], "gemini", "echo \"$CODE_ASSIST_ENDPOINT\"");
+        command.current_dir(sandbox.path("project"));
+        said(command).0
+    };
+    assert_eq!(base(), "\n", "the folder is not trusted");
+    let trust = json!({sandbox.path("project").to_str().unwrap(): "TRUST_FOLDER"});
+    write(&sandbox, ".gemini/trustedFolders.json", &trust.to_string());
+    assert!(base().ends_with("/own\n"));
+    write(&sandbox, "project/.env", "DEBUG=1\n");
+    assert_eq!(base(), "\n", "a setting decides which file counts");
+}
+
+#[test]
+fn opencode_leaves_the_variables_of_the_users_programs_alone() {
+    let (sandbox, (url, requests)) = (Sandbox::new(), recorder());
+    let script = printing("$ANTHROPIC_BASE_URL|$OPENAI_BASE_URL|$OPENCODE_CONFIG_CONTENT");
+    let mut command = wrap(&sandbox, &[], "opencode", &script);
+    command.env("OPENAI_BASE_URL", format!("{url}/team")).env("OPENAI_API_KEY", "dummy");
+    let running = Running::start(command.env("ANTHROPIC_API_KEY", "dummy"));
+    let inline = running.line.strip_prefix(&format!("|{url}/team|")).unwrap();
+    let providers = &serde_json::from_str::<Value>(inline).unwrap()["provider"];
+    assert!(providers["anthropic"]["options"]["baseURL"].as_str().unwrap().ends_with("/v1"));
+    assert!(providers["google"].is_null(), "it has no key");
+    ask(providers["openai"]["options"]["baseURL"].as_str().unwrap(), "/responses");
+    assert_shortened(&requests.recv().unwrap(), "/team/responses");
+}
+
+#[test]
+fn opencode_keeps_a_server_that_we_cannot_stand_in_for_and_we_say_so() {
+    let own_server = json!({"provider": {"openai": {"models": {"m": {"provider": {"api": "x"}}}}}});
+    let logins = ".local/share/opencode/auth.json";
+    for (file, content, reason) in [
+        (logins, json!({"openai": {"type": "oauth"}}), "ChatGPT login"),
+        (logins, json!({"https://corp.example": {"type": "wellknown"}}), "provider openai"),
+        ("project/opencode.json", own_server, "provider openai"),
+    ] {
+        let sandbox = Sandbox::new();
+        write(&sandbox, file, &content.to_string());
+        let mut command = wrap(&sandbox, &[], "opencode", "echo \"$OPENCODE_CONFIG_CONTENT\"");
+        command.arg("project").env("OPENAI_API_KEY", "dummy");
+        let (inline, warning) = said(command);
+        assert!(inline == "\n" && warning.contains(reason), "{inline}{warning}");
+    }
 }
