@@ -9,6 +9,14 @@ pub enum Subject {
     Prefix,
     /// A stack frame, or the path in one.
     Frame,
+    /// A key with its value, in data or on a line of its own.
+    Member,
+    /// The path of a file.
+    Path,
+    /// A line of a lock file.
+    Lock,
+    /// A line of a browser's accessibility tree, without its indentation.
+    Page,
 }
 
 /// What a text is. Where several rules match, the label that comes first here wins.
@@ -41,6 +49,13 @@ pub enum Label {
     Prompt,
     Progress,
     Unchanged,
+    /// What a system keeps for its own use, beside what it was asked for.
+    Bookkeeping,
+    Checksum,
+    /// A file that a program wrote.
+    Generated,
+    /// A node of a page that only holds others.
+    Wrapper,
     /// What a user's rule says is not worth reading.
     Noise,
     /// No rule has a label for it.
@@ -55,6 +70,12 @@ pub enum Mark {
     Library,
     /// A test, which is the project's own code wherever it is installed.
     Test,
+    /// A list of stack frames.
+    Trace,
+    /// A lock file, or a line of one that names a package or its version.
+    Lock,
+    /// A node of a page that has a reference, by which an agent acts on it.
+    Node,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
