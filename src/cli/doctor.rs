@@ -7,6 +7,7 @@ use anyhow::Result;
 use indicatif::{DecimalBytes, HumanDuration};
 
 use super::args::StoreArgs;
+use super::init::codex_limit;
 use super::{Status, report};
 use crate::agents::{self, Agent, settings};
 use crate::session::Session;
@@ -142,8 +143,14 @@ fn hook(agent: Agent, project: bool, store: Option<&Store>) -> Option<Finding> {
         return Some(Finding::fault(name, text, format!("run {init} again")));
     }
     let hook = format!("hook in {file}{}", if install.rewrite { ", with --rewrite" } else { "" });
+    let limit = match agent {
+        Agent::Codex => format!(". {}: use `headroom wrap codex`", codex_limit(install.rewrite)),
+        _ => String::new(),
+    };
     let records = !install.words.iter().any(|word| word == "--no-store");
-    let Some(store) = store.filter(|_| records) else { return Some(Finding::fine(name, hook)) };
+    let Some(store) = store.filter(|_| records) else {
+        return Some(Finding::fine(name, hook + &limit));
+    };
     let activity = match store.last_hook(name) {
         Some(time) => {
             format!("last fired {} ago", HumanDuration(time.elapsed().unwrap_or_default()))
@@ -157,5 +164,5 @@ fn hook(agent: Agent, project: bool, store: Option<&Store>) -> Option<Finding> {
             format!("not fired yet: restart the agent, {step}")
         }
     };
-    Some(Finding::fine(name, format!("{hook}; {activity}")))
+    Some(Finding::fine(name, format!("{hook}; {activity}{limit}")))
 }

@@ -143,6 +143,21 @@ fn effect(agent: Agent, rewrite: bool, own: &str) -> String {
             .to_owned()
             + if limit.is_empty() { "" } else { &offer }
     };
-    let trust = "\nCodex skips a new or changed hook until you trust it with /hooks.";
-    effect + if agent == Agent::Codex { trust } else { "" }
+    if agent != Agent::Codex {
+        return effect;
+    }
+    let limit = codex_limit(rewrite);
+    format!(
+        "{effect}\n\n{limit}.\n`headroom wrap codex` shortens all that the model reads.\n\
+        Codex skips a new or changed hook until you trust it with /hooks."
+    )
+}
+
+/// What the hook cannot do for the models that call tools from JavaScript.
+pub(super) fn codex_limit(rewrite: bool) -> &'static str {
+    if rewrite {
+        "Codex's default model runs commands from scripts, and output that a script reads stays whole"
+    } else {
+        "Codex's default model runs commands from scripts, whose output this hook cannot shorten"
+    }
 }

@@ -12,13 +12,14 @@ import shutil
 import subprocess
 import tempfile
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from string import ascii_lowercase
 
 from isolation import isolate
-from launch import LAUNCHES, OTHER_LAUNCHES, Setting
+from launch import LAUNCHES, OTHER_LAUNCHES, Setting, codex_direct
 from model import INPUT, MARKER, Model
 
 FATAL = "FATAL shard 7 lost its quorum"
@@ -67,7 +68,8 @@ class Trial:
         with Model(commands) as model:
             threading.Thread(target=model.serve_forever, daemon=True).start()
             launches = OTHER_LAUNCHES if self.mode == "wrap-other" else LAUNCHES
-            launch = launches[self.agent](Setting(model.url, self.headroom, permits, self.rewrites))
+            start = codex_direct if self.mode == "direct" else launches[self.agent]
+            launch = start(Setting(model.url, self.headroom, permits, self.rewrites))
             for name, text in launch.files.items():
                 (home / name).parent.mkdir(parents=True, exist_ok=True)
                 (home / name).write_text(text)
@@ -121,6 +123,14 @@ def the_model_gets_our_output(trial: Trial, home: Path) -> None:
         assert original.count(" served ") == lines, f"not all {lines} lines are stored"
 
 
+def a_script_gets_the_real_output_and_nothing_is_booked(trial: Trial, home: Path) -> None:
+    [result] = trial.converse(home, [f"./service {SHORT} 0"], permits=True)
+    assert result.count(" served ") == SHORT, result
+    assert json.loads(trial.run(home, ["headroom", "savings", "--json"], {}))["calls"] == 0
+    report = trial.run(home, ["headroom", "doctor"], {})
+    assert "last fired" in report and "`headroom wrap codex`" in report, report
+
+
 def the_hook_approves_nothing(trial: Trial, home: Path) -> None:
     [result] = trial.converse(home, ["./service 2 0"], permits=False)
     assert FATAL not in result and re.search("(?i)approv|permission|policy", result), result
@@ -143,9 +153,20 @@ def the_model_gets_shorter_requests(trial: Trial, home: Path) -> None:
 CHECKS = {
     "replace": (the_model_gets_our_output, the_hook_approves_nothing),
     "rewrite": (the_model_gets_our_output, the_hook_approves_nothing),
+    "direct": (the_model_gets_our_output,),
     "wrap": (the_model_gets_shorter_requests,),
     "wrap-other": (the_model_gets_shorter_requests,),
 }
+
+
+def checks(agent: str, mode: str) -> tuple[Callable[[Trial, Path], None], ...]:
+    if (agent, mode) == ("codex", "replace"):
+        return a_script_gets_the_real_output_and_nothing_is_booked, the_hook_approves_nothing
+    if mode == "direct" and agent != "codex":
+        return ()
+    if mode.startswith("wrap") and agent not in OTHER_LAUNCHES:
+        return ()
+    return CHECKS[mode]
 
 
 def main() -> None:
@@ -160,9 +181,7 @@ def main() -> None:
     paths = args.headroom.absolute(), args.npm_bin.absolute()
     for agent in args.agents:
         for mode in args.mode or CHECKS:
-            if mode.startswith("wrap") and agent not in OTHER_LAUNCHES:
-                continue
-            for check in CHECKS[mode]:
+            for check in checks(agent, mode):
                 with tempfile.TemporaryDirectory() as home:
                     check(Trial(*paths, agent, mode, args.verbose), Path(home))
                 print("ok", agent, mode, check.__name__, flush=True)

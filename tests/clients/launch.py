@@ -52,6 +52,12 @@ env_key = "SCRIPTED_KEY"
     return Launch([*argv, "--dangerously-bypass-hook-trust", "Go"], {"SCRIPTED_KEY": KEY}, files)
 
 
+def codex_direct(setting: Setting) -> Launch:
+    """Unlike the default model, this one calls tools without a script."""
+    launch = codex(setting)
+    return Launch(["--model", "gpt-5.5", *launch.argv], launch.env, launch.files)
+
+
 def gemini(setting: Setting) -> Launch:
     env = {"GOOGLE_GEMINI_BASE_URL": setting.url, "GEMINI_API_KEY": KEY}
     env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"

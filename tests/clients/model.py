@@ -144,7 +144,6 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.commands = commands
         self.results: list[str] = []
-        self.uses_scripts = False
         self.url = f"http://127.0.0.1:{self.server_port}"
 
     def next_call(self, body: Json) -> Call | None:
@@ -160,8 +159,7 @@ class Model(ThreadingHTTPServer):
         command = self.commands[len(self.results)]
         if marker := MARKER.search("\n".join(self.results)):
             command = command.replace("HASH", marker[1])
-        self.uses_scripts = shell == "exec"
-        if self.uses_scripts:
+        if shell == "exec":
             return shell, SCRIPT.replace("COMMAND", json.dumps(command))
         if shell == "exec_command":
             return shell, {"cmd": command}

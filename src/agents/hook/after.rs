@@ -1,12 +1,11 @@
 //! Replaces the output of a call that has run.
 
-use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
+use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Hook, decoded, field};
+use super::{Hook, codex, decoded, field};
 use crate::agents::envelope::Framed;
 use crate::agents::policy::Verdict;
 use crate::agents::{Agent, cut};
@@ -16,8 +15,6 @@ use crate::session::warn;
 const SAVED_LIMIT: u64 = 100_000_000;
 /// Codex moves longer feedback to a file, and shows the model only a preview.
 const CODEX_FEEDBACK: usize = 9_500;
-/// How much of the end of a Codex transcript is searched. A command takes up to 200 KB there.
-const TRANSCRIPT_TAIL: u64 = 2_000_000;
 /// Gemini CLI presents a replaced result as an error, which is not worth a smaller saving.
 const GEMINI_LEAST_SAVING: usize = 1000;
 const GEMINI_NOTE: &str = "This is not a tool error: the command ran, and this is its result.\n";
@@ -56,6 +53,7 @@ impl Hook<'_> {
         let room = self.agent.shell_cut(false);
         match self.agent {
             Agent::Claude => self.claude(verdict, result, room),
+            Agent::Codex if codex::is_from_script(request) => None,
             Agent::Codex => self.codex(verdict, result.as_str()?, request),
             Agent::Gemini => self.gemini(verdict, result["llmContent"].as_str()?, room),
             Agent::Copilot => self.copilot(verdict, result, room),
@@ -95,7 +93,7 @@ impl Hook<'_> {
         if is_too_long || natural.output == text.body.as_bytes() {
             return None;
         }
-        let Some(code) = codex_exit_code(request) else {
+        let Some(code) = codex::exit_code(request) else {
             warn(
                 "the exit code is not in Codex's transcript and would be lost; nothing is changed",
             );
@@ -174,18 +172,4 @@ impl Hook<'_> {
 fn read_saved(path: &Path) -> Option<Vec<u8>> {
     let file = fs::symlink_metadata(path).ok()?;
     (file.is_file() && file.len() <= SAVED_LIMIT).then(|| fs::read(path).ok())?
-}
-
-/// A replacement drops the heading that has the exit code, and only the transcript repeats it.
-fn codex_exit_code(request: &Value) -> Option<i64> {
-    let id = request["tool_use_id"].as_str()?;
-    let mut file = File::open(request["transcript_path"].as_str()?).ok()?;
-    let start = file.metadata().ok()?.len().saturating_sub(TRANSCRIPT_TAIL);
-    let mut tail = Vec::new();
-    file.seek(SeekFrom::Start(start)).and_then(|_| file.read_to_end(&mut tail)).ok()?;
-    String::from_utf8_lossy(&tail).lines().rev().filter(|line| line.contains(id)).find_map(|line| {
-        let event: Value = serde_json::from_str(line).ok()?;
-        let item = &event["payload"]["item"];
-        item["exit_code"].as_i64().filter(|_| item["id"] == id)
-    })
 }

@@ -2,6 +2,7 @@
 //! one, it may replace the output. No reply ever grants a permission.
 
 mod after;
+mod codex;
 
 use serde_json::{Value, json};
 
@@ -35,6 +36,11 @@ impl Hook<'_> {
         let line = input["command"].as_str()?;
         let result = field(request, &["tool_response", "toolResult", "tool_result"]);
         match (request["hook_event_name"].as_str(), result) {
+            (Some("PreToolUse"), _)
+                if self.agent == Agent::Codex && !codex::goes_to_model(request, line) =>
+            {
+                None
+            }
             (Some("PreToolUse" | "BeforeTool"), _) => self.before(input),
             // Copilot's requests do not name their event.
             (None, None) if request.get("error").is_none() => self.before(input),

@@ -216,6 +216,26 @@ fn codex_never_loses_the_exit_code() {
 }
 
 #[test]
+fn a_call_from_a_codex_script_is_not_booked_and_is_rewritten_only_if_the_script_just_prints() {
+    let (sandbox, call) = (Sandbox::new(), "const r = await tools.exec_command({cmd: 'ls'});");
+    let mut request = after("ls", request_log(3, 300).into());
+    request["tool_use_id"] = "exec-1".into();
+    request["transcript_path"] = json!(sandbox.path("transcript"));
+    let mut ask_in = |event: &str, rest: &str| {
+        let script = json!({"type": "custom_tool_call", "input": format!("{call} {rest}")});
+        let ended = json!({"item": {"id": "exec-1", "exit_code": 0}});
+        let lines = [script, ended].map(|payload| format!("{}\n", json!({"payload": payload})));
+        fs::write(sandbox.path("transcript"), lines.concat()).unwrap();
+        request["hook_event_name"] = event.into();
+        ask(&sandbox, &["codex"], &request)
+    };
+    assert_eq!(ask_in("PostToolUse", "text(r.output)"), Value::Null);
+    assert!(!sandbox.store().exists());
+    assert!(ask_in("PreToolUse", "text(r.output)").to_string().contains("run --fit codex"));
+    assert_eq!(ask_in("PreToolUse", "text(r.output.length)"), Value::Null);
+}
+
+#[test]
 fn what_the_agent_wrote_around_the_output_survives() {
     let (sandbox, log) = (Sandbox::new(), request_log(4, 300));
     let tail = "Exit Code: 3\nProcess Group PGID: 7\n</untrusted_context>";

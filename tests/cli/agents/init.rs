@@ -172,7 +172,10 @@ fn an_awkward_path_is_quoted_so_that_a_shell_runs_it() {
 #[test]
 fn only_the_file_that_was_asked_for_is_written() {
     let sandbox = Sandbox::new();
-    assert_shows(&sandbox.text(&["init", "codex", "--dry-run"], ""), ["+  \"hooks\"", "/hooks"]);
+    assert_shows(
+        &sandbox.text(&["init", "codex", "--dry-run"], ""),
+        ["+  \"hooks\"", "/hooks", "from scripts", "`headroom wrap codex`"],
+    );
     sandbox.command(&["init", "cursor", "--rewrite"]).assert().code(2).stderr(contains("approval"));
     assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 0);
     sandbox.text(&["init", "claude", "--project"], "");
