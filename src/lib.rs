@@ -18,6 +18,7 @@
 //! assert!(short.text().contains("FATAL disk full"));
 //! assert!(short.report.tokens_out <= 300);
 //! assert_eq!(store.retrieve(&short.report.hash.unwrap())?, log.as_bytes());
+//! assert_eq!(store.retrieve("0000").unwrap_err().kind(), headroom::ErrorKind::NotFound);
 //! # anyhow::Ok(())
 //! ```
 //!
@@ -31,6 +32,7 @@
 mod agents;
 mod cli;
 mod engine;
+mod error;
 mod format;
 mod formats;
 mod judge;
@@ -51,6 +53,7 @@ mod tokens;
 #[doc(hidden)]
 pub use cli::main;
 pub use engine::{Compressed, Report, compress};
+pub use error::{Error, ErrorKind};
 pub use format::Format;
 pub use formats::expand;
 pub use options::Options;

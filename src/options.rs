@@ -1,10 +1,9 @@
 //! What the caller asks of [`compress`](crate::compress).
 
-use anyhow::{Result, anyhow, ensure};
 use regex::Regex;
 
-use crate::Format;
 use crate::select::{Focus, Query};
+use crate::{Error, ErrorKind, Format};
 
 pub(crate) use crate::select::MIN_BUDGET;
 
@@ -29,11 +28,12 @@ impl Options {
     ///
     /// # Errors
     /// If the budget is too small to hold a marker.
-    pub fn budget(mut self, tokens: usize) -> Result<Self> {
-        ensure!(
-            tokens >= MIN_BUDGET,
-            "a budget of {tokens} tokens cannot hold a marker and some content; use {MIN_BUDGET} or more"
-        );
+    pub fn budget(mut self, tokens: usize) -> Result<Self, Error> {
+        if tokens < MIN_BUDGET {
+            return Err(ErrorKind::Budget.saying(format!(
+                "a budget of {tokens} tokens cannot hold a marker and some content; use {MIN_BUDGET} or more"
+            )));
+        }
         self.budget = Some(tokens);
         Ok(self)
     }
@@ -42,7 +42,7 @@ impl Options {
     ///
     /// # Errors
     /// If the pattern is not a valid regular expression.
-    pub fn keep(mut self, pattern: &str) -> Result<Self> {
+    pub fn keep(mut self, pattern: &str) -> Result<Self, Error> {
         self.focus.keep.push(regex(pattern)?);
         Ok(self)
     }
@@ -68,13 +68,15 @@ impl Options {
 }
 
 /// Compiles a user's pattern. `^` and `$` match at each line, whatever its line end.
-pub(crate) fn regex(pattern: &str) -> Result<Regex> {
+pub(crate) fn regex(pattern: &str) -> Result<Regex, Error> {
     let compiled = regex::RegexBuilder::new(pattern).multi_line(true).crlf(true).build();
     compiled.map_err(|error| {
         // The lines above the last only repeat the pattern.
         let error = error.to_string();
         let reason = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
         let literal = regex::escape(pattern);
-        anyhow!("bad regular expression: {reason} (to match it literally, use '{literal}')")
+        ErrorKind::Pattern.saying(format!(
+            "bad regular expression: {reason} (to match it literally, use '{literal}')"
+        ))
     })
 }

@@ -74,7 +74,7 @@ impl CompressArgs {
         if let Some(format) = self.format {
             options = options.format(format);
         }
-        self.keep.iter().try_fold(options, |options, pattern| options.keep(pattern))
+        self.keep.iter().try_fold(options, |options, pattern| Ok(options.keep(pattern)?))
     }
 }
 
@@ -92,7 +92,7 @@ impl AgainstArgs {
             return Ok(options);
         };
         let (name, bytes) = if let Some(hash) = as_hash(path) {
-            (hash.into(), session.require_store().and_then(|store| store.retrieve(hash)))
+            (hash.into(), session.require_store().and_then(|store| Ok(store.retrieve(hash)?)))
         } else {
             let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
             (name, std::fs::read(path).map_err(Into::into))

@@ -15,7 +15,7 @@ use crate::text;
 #[derive(Args)]
 #[group(required = true, multiple = false)]
 pub struct ForgetArgs {
-    /// The hash of the original to erase
+    /// What to erase, as `headroom list` names it
     hash: Option<String>,
     /// Erase every original, what was sent to models, and the savings ledger
     #[arg(long)]
@@ -25,9 +25,9 @@ pub struct ForgetArgs {
 pub fn list(store: &StoreArgs) -> Result<Status> {
     let mut session = store.session();
     let store = session.require_store()?;
-    let originals = store.list()?;
+    let (originals, texts) = (store.list()?, store.loose_texts()?);
     let mut out = report::stdout();
-    if originals.is_empty() {
+    if originals.is_empty() && texts.is_empty() {
         writeln!(out, "No originals in {}.", text::inert(&store.path().to_string_lossy()))?;
     } else {
         let mut rows = vec![
@@ -46,6 +46,10 @@ pub fn list(store: &StoreArgs) -> Result<Status> {
                 original.command.unwrap_or_default(),
             ]
         }));
+        rows.extend(texts.into_iter().map(|text| {
+            let size = DecimalBytes(text.bytes).to_string();
+            [&text.name, &text.used, "as sent", &size, "", "", ""].map(String::from).to_vec()
+        }));
         report::table(&rows, 3..6, &mut out)?;
     }
     out.flush()?;
@@ -55,20 +59,12 @@ pub fn list(store: &StoreArgs) -> Result<Status> {
 pub fn forget(args: &ForgetArgs, store: &StoreArgs) -> Result<Status> {
     let mut session = store.session();
     let store = session.require_store()?;
-    let damaged_store = match &args.hash {
-        Some(hash) => {
-            let forgotten = store.forget(hash)?;
-            writeln!(Stdout, "Erased {}.", forgotten.what)?;
-            forgotten.damaged_store
-        }
-        None => {
-            let forgotten = store.forget_all()?;
-            let originals = text::counted(forgotten.what, "original");
-            writeln!(Stdout, "Erased {originals} and the savings ledger.")?;
-            forgotten.damaged_store
-        }
+    let forgotten = match &args.hash {
+        Some(hash) => store.forget(hash)?,
+        None => store.forget_all()?,
     };
-    if damaged_store {
+    writeln!(Stdout, "Erased {}.", forgotten.what)?;
+    if forgotten.damaged_store {
         store.take_notice();
         writeln!(Stdout, "Deleted the damaged store too, as it could hold a copy.")?;
     }

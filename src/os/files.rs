@@ -1,9 +1,9 @@
 //! Files: their privacy, their owner and their identity.
 
 use std::fmt;
-use std::fs::{DirBuilder, File, Metadata};
+use std::fs::{DirBuilder, File, Metadata, Permissions};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, fchown};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
@@ -38,6 +38,19 @@ pub fn create_private(path: &Path) -> io::Result<File> {
 
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+pub fn make_private(path: &Path) -> io::Result<()> {
+    std::fs::set_permissions(path, Permissions::from_mode(0o600))
+}
+
+/// Makes the file hold this many bytes of the disk, or else leaves it as it was.
+pub fn allocate(file: &File, bytes: u64) -> io::Result<()> {
+    let before = file.metadata()?.len();
+    rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), 0, bytes).map_err(|error| {
+        let _ = file.set_len(before);
+        error.into()
+    })
 }
 
 pub fn is_executable(path: &Path) -> bool {

@@ -44,7 +44,14 @@ pub fn retrieve(
     request: &Request,
     out: &mut dyn Write,
 ) -> Result<Outcome> {
-    let original = store.find(hash)?;
+    let original = match store.find(hash) {
+        Ok(original) => original,
+        // `list` shows such texts too, and the user must be able to see what one holds.
+        Err(unknown) => {
+            out.write_all(store.read_loose_text(hash).ok_or(unknown)?.as_bytes())?;
+            return Ok(Outcome::WRITTEN);
+        }
+    };
     let mut out = Meter::new(out);
     let outcome = answer(store, &original, request, &mut out)?;
     // A store that can only be read still gives its originals.
@@ -136,6 +143,10 @@ fn shorten(
     // Any lines of these formats are of that format. Some lines of a JSON document are not JSON.
     options.format = source.format().filter(|format| matches!(format, Format::Log | Format::Build));
     let short = engine::compress(part, &options, Some(source.store()));
+    if let Some(part) = &short.report.hash {
+        let whole = source.name().to_owned();
+        source.store().note_part(&whole, part)?;
+    }
     out.write_all(&short.output)?;
     Ok(Outcome::Written { warnings: short.report.warnings })
 }

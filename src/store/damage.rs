@@ -7,14 +7,12 @@ use std::path::Path;
 use anyhow::{Context, Error, Result};
 use rusqlite::ErrorCode;
 
-use super::{Store, schema, sibling, sqlite_code};
+use super::{Store, room, schema, sibling, sqlite_code};
 use crate::os::{self, FileId};
 
 const SET_ASIDE: &str = "-damaged";
-/// The type and the two names in the schema's row for one of our tables...
-const SIGNATURE: &[u8] = b"tableupkeepupkeep";
-/// ...which lies within this many bytes of the start of the file.
-const SIGNATURE_REACH: u64 = 64 * 1024;
+/// Where SQLite's header has the application's id.
+const APPLICATION_ID_AT: usize = 68;
 
 /// The error for a store that is ours and cannot be trusted.
 #[derive(Debug)]
@@ -105,19 +103,14 @@ impl Store {
 
     fn is_damage(&self, error: &Error) -> bool {
         use ErrorCode::{ConstraintViolation, DatabaseCorrupt, NotADatabase, Unknown};
-        let code = sqlite_code(error);
-        if error.is::<schema::Foreign>() {
-            return has_signature(&self.path);
-        }
-        match (&self.database, code) {
-            (Some(_), Some(DatabaseCorrupt | NotADatabase)) => true,
+        // A file opens only if it is ours, or empty.
+        match (self.database.is_some(), sqlite_code(error)) {
+            (true, Some(DatabaseCorrupt | NotADatabase)) => true,
             // A changed byte in a name or an index shows as one of these, but so would a bug.
-            (Some(_), Some(ConstraintViolation | Unknown) | None) => {
+            (true, Some(ConstraintViolation | Unknown) | None) => {
                 error.is::<rusqlite::Error>() && !self.is_sound()
             }
-            (None, Some(DatabaseCorrupt | NotADatabase | Unknown)) => {
-                is_claimed(&self.path) || has_signature(&self.path)
-            }
+            (false, Some(DatabaseCorrupt | NotADatabase | Unknown)) => is_ours(&self.path),
             _ => false,
         }
     }
@@ -186,19 +179,18 @@ fn claim_on(path: &Path) -> Option<String> {
     Some(format!("headroom store {}\n", FileId::of(path)?))
 }
 
-fn is_claimed(path: &Path) -> bool {
-    fs::read_to_string(sibling(path, "-lock")).is_ok_and(|claim| Some(claim) == claim_on(path))
+/// Whether a file that SQLite cannot open was our store. Any doubt leaves it untouched.
+pub fn is_ours(path: &Path) -> bool {
+    let claim = fs::read_to_string(sibling(path, "-lock")).ok();
+    // A copy has no claim.
+    let mut header = [0; APPLICATION_ID_AT + size_of::<i32>()];
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut header));
+    claim.is_some() && claim == claim_on(path)
+        || read.is_ok() && header.ends_with(&schema::APPLICATION_ID.to_be_bytes())
 }
 
-/// Whether the file has our tables, as a store from version 1 or a copy does, which have no claim.
-fn has_signature(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(SIGNATURE_REACH).read_to_end(&mut start));
-    read.is_ok() && start.contains(&0) && memchr::memmem::find(&start, SIGNATURE).is_some()
-}
-
-fn remove_database(path: &Path) -> io::Result<()> {
-    ["-wal", "-shm", "-lock", ""]
+pub fn remove_database(path: &Path) -> io::Result<()> {
+    ["-wal", "-shm", "-lock", room::SPARE, ""]
         .into_iter()
         .try_for_each(|suffix| if_present(fs::remove_file(sibling(path, suffix))))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior::Immediate};
 
@@ -22,11 +22,11 @@ const WAL_LIMIT: u64 = 512 * 1024;
 pub struct Database {
     pub connection: Connection,
     pub version: usize,
-    kind: Kind,
+    access: Access,
 }
 
 #[derive(Debug)]
-enum Kind {
+enum Access {
     /// The usual one, which other processes may use at the same time.
     Shared {
         path: PathBuf,
@@ -42,12 +42,16 @@ impl Database {
         // SQLite gives names such as `:memory:` and `file:x` a meaning, but not absolute paths.
         let path = std::path::absolute(path)?;
         // SQLite gives the log and its index the mode of the database.
-        if !path.exists() {
-            os::create_private(&path)?;
+        match path.metadata() {
+            Err(_) => drop(os::create_private(&path)?),
+            Ok(file) if file.is_file() && file.len() == 0 => {
+                os::make_private(&path).context("cannot make it private")?;
+            }
+            Ok(_) => {}
         }
         let file = FileId::of(&path);
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        Self::identify(Connection::open_with_flags(&path, flags)?, Kind::Shared { path, file })
+        Self::identify(Connection::open_with_flags(&path, flags)?, Access::Shared { path, file })
     }
 
     /// For a folder that cannot be written, where SQLite cannot make the file that it locks. A
@@ -63,23 +67,23 @@ impl Database {
         let connection = Connection::open_with_flags(uri, flags)?;
         // This keeps the log's index in memory.
         connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
-        Self::identify(connection, Kind::Unlocked)
+        Self::identify(connection, Access::Unlocked)
     }
 
     pub fn in_memory() -> Result<Self> {
-        Self::identify(Connection::open_in_memory()?, Kind::InMemory)
+        Self::identify(Connection::open_in_memory()?, Access::InMemory)
     }
 
-    fn identify(mut connection: Connection, kind: Kind) -> Result<Self> {
+    fn identify(mut connection: Connection, access: Access) -> Result<Self> {
         connection.busy_timeout(PATIENCE)?;
         connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let version = schema::version(&*connection.transaction()?)?;
         connection.pragma_update(None, "synchronous", "NORMAL")?;
-        let mut database = Self { connection, version, kind };
+        let mut database = Self { connection, version, access };
         match version {
             0 => database.switch_to_wal().and_then(|()| database.upgrade())?,
-            1 => schema::show_version_1(&database.connection)?,
-            _ => {}
+            schema::VERSION => {}
+            _ => schema::show_as_present(&database.connection)?,
         }
         Ok(database)
     }
@@ -105,7 +109,7 @@ impl Database {
             schema::upgrade(&transaction)?;
             transaction.commit()?;
             self.version = schema::VERSION;
-            if let Kind::Shared { path, .. } = &self.kind {
+            if let Access::Shared { path, .. } = &self.access {
                 damage::claim(path);
             }
         }
@@ -114,17 +118,17 @@ impl Database {
 
     /// Whether this is still what other processes find at the store's path.
     pub fn is_current(&self) -> bool {
-        match &self.kind {
-            Kind::Shared { path, file } => FileId::of(path) == *file,
-            Kind::Unlocked => false,
-            Kind::InMemory => true,
+        match &self.access {
+            Access::Shared { path, file } => FileId::of(path) == *file,
+            Access::Unlocked => false,
+            Access::InMemory => true,
         }
     }
 }
 
 impl Drop for Database {
     fn drop(&mut self) {
-        if let Kind::Shared { path, .. } = &self.kind
+        if let Access::Shared { path, .. } = &self.access
             && sibling(path, "-wal").metadata().is_ok_and(|wal| wal.len() >= WAL_LIMIT)
             && self.is_current()
         {

@@ -114,7 +114,9 @@ impl Store {
             [usage.input, usage.cached, usage.cache_write, usage.output].map(u32::try_from);
         let row = (now(), input?, cached?, cache_write?, output?);
         self.write(|connection| {
-            connection.prepare_cached("INSERT INTO usage VALUES (?, ?, ?, ?, ?)")?.execute(row)?;
+            let insert =
+                "INSERT INTO usage (at, input, cached, cache_write, output) VALUES (?, ?, ?, ?, ?)";
+            connection.prepare_cached(insert)?.execute(row)?;
             Ok(())
         })
     }

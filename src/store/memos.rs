@@ -37,6 +37,10 @@ struct Memo {
 }
 
 impl Store {
+    pub(super) fn remove_waiting_memos(&self) -> Result<()> {
+        Ok(if_present(fs::remove_dir_all(self.sibling(WAITING)?))?)
+    }
+
     /// What was sent under `key`, as far as the store can tell. It counts as a use.
     pub(crate) fn recall(&mut self, key: &[u8; 32]) -> Option<Sent> {
         self.refresh();
@@ -97,7 +101,10 @@ impl Store {
             return Ok(());
         };
         let files: Vec<PathBuf> = folder.flatten().map(|file| file.path()).collect();
-        self.write(|connection| {
+        if files.is_empty() {
+            return Ok(());
+        }
+        self.at_once(|connection| {
             for file in &files {
                 let key = file.file_name().unwrap_or_default().to_string_lossy();
                 let sent = fs::read(file).ok().and_then(|json| serde_json::from_slice(&json).ok());

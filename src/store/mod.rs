@@ -3,12 +3,15 @@
 mod chunks;
 mod damage;
 mod database;
+mod forget;
 mod hash;
 mod hooks;
 mod ledger;
+mod loose;
 mod memos;
 mod originals;
 mod retention;
+mod room;
 mod schema;
 mod writing;
 
@@ -151,6 +154,20 @@ impl Store {
     }
 
     fn write_within<T>(
+        &mut self,
+        patience: Duration,
+        work: impl FnOnce(&Connection) -> Result<T>,
+    ) -> Result<T> {
+        let path = (!self.is_in_memory).then(|| self.path.clone());
+        self.transact(patience, |connection| {
+            let value = work(connection)?;
+            path.map_or(Ok(()), |path| room::keep_spare(&path, connection))?;
+            Ok(value)
+        })
+    }
+
+    /// A transaction that may take the last of the disk, as only upkeep should.
+    fn transact<T>(
         &mut self,
         patience: Duration,
         work: impl FnOnce(&Connection) -> Result<T>,

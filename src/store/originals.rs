@@ -3,13 +3,13 @@
 use std::io::{BufRead, Read};
 use std::ops::Range;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use rusqlite::{Connection, Row};
 
 use super::chunks::{self, Reader};
 use super::damage::Damaged;
 use super::{Store, now};
-use crate::marker;
+use crate::{Error, ErrorKind, marker};
 
 /// The hex digits in a marker, unless another original has the same ones.
 pub const NAME_LENGTH: usize = 12;
@@ -40,7 +40,7 @@ pub struct Original {
 
 const COLUMNS: &str =
     "id, hash, chunks, pruned, used, name, bytes, format, command, tokens_in, tokens_out";
-const LOCAL_TIME: &str = "strftime('%Y-%m-%d %H:%M', used, 'unixepoch', 'localtime')";
+pub const LOCAL_TIME: &str = "strftime('%Y-%m-%d %H:%M', used, 'unixepoch', 'localtime')";
 
 /// What was last printed for an original.
 pub struct Printed {
@@ -98,11 +98,16 @@ impl Store {
     ///
     /// # Errors
     /// If the hash is unknown or pruned, or the store cannot be read, or its copy is damaged.
-    pub fn retrieve(&mut self, hash: &str) -> Result<Vec<u8>> {
-        let original = self.find(hash)?;
-        let mut bytes = Vec::new();
-        self.reader(&original, 0)?.bytes.read_to_end(&mut bytes)?;
-        Ok(bytes)
+    pub fn retrieve(&mut self, hash: &str) -> Result<Vec<u8>, Error> {
+        let mut read = || {
+            let original = self.find(hash)?;
+            let mut bytes = Vec::new();
+            self.reader(&original, 0)?.bytes.read_to_end(&mut bytes)?;
+            anyhow::Ok(bytes)
+        };
+        read().map_err(|error| {
+            error.downcast().unwrap_or_else(|error| ErrorKind::Store.saying(format!("{error:#}")))
+        })
     }
 
     /// The original with this name or unique prefix, in any case or inside a pasted marker.
@@ -110,10 +115,12 @@ impl Store {
     pub(crate) fn find(&mut self, text: &str) -> Result<Original> {
         let original = self.look_up(text)?;
         let Original { name, used, .. } = &original;
-        ensure!(
-            !original.is_pruned,
-            "{name} was pruned from the store (last used {used}): run the command again"
-        );
+        if original.is_pruned {
+            let said = format!(
+                "{name} was pruned from the store (last used {used}): run the command again"
+            );
+            bail!(ErrorKind::NotFound.saying(said));
+        }
         if !original.is_set_aside && now().saturating_sub(original.used_at) > RENEWAL {
             // A store that can only be read still gives its originals.
             let _ = self.note(|connection| renew(connection, name));
@@ -123,26 +130,31 @@ impl Store {
 
     /// Like [`Self::find`], but a pruned original is found too.
     pub(super) fn look_up(&mut self, text: &str) -> Result<Original> {
-        let prefix = marker::hash_in(text).map(str::to_ascii_lowercase).with_context(|| {
-            format!("{text:?} is not a hash: give the hex digits after `headroom retrieve` in the marker")
-        })?;
+        let not_found = |said: String| Err(ErrorKind::NotFound.saying(said).into());
+        let Some(prefix) = marker::hash_in(text).map(str::to_ascii_lowercase) else {
+            return not_found(format!(
+                "{text:?} is not a hash: give the hex digits after `headroom retrieve` in the marker"
+            ));
+        };
         self.refresh();
         let mut found = self.read(|connection| starting(connection, &prefix, true))?;
         match found.as_slice() {
             [] => {
-                let path = self.path.display().to_string();
+                let path = self.path.display();
+                let unknown = format!("unknown hash {prefix}: it is not in the store {path}");
                 match self.damaged_store().map(|damaged| damaged.look_up(&prefix)) {
                     Some(Ok(original)) => Ok(Original { is_set_aside: true, ..original }),
-                    Some(Err(_)) => bail!(
-                        "unknown hash {prefix}: it is not in the store {path}, which was started \
-                        anew after damage: run the command again"
-                    ),
-                    None => bail!("unknown hash {prefix}: it is not in the store {path}"),
+                    Some(Err(_)) => not_found(format!(
+                        "{unknown}, which was started anew after damage: run the command again"
+                    )),
+                    None => not_found(unknown),
                 }
             }
             [first, second, ..] if first.name != prefix => {
                 let (first, second) = (&first.name, &second.name);
-                bail!("{prefix} is the start of both {first} and {second}: give more digits")
+                not_found(format!(
+                    "{prefix} is the start of both {first} and {second}: give more digits"
+                ))
             }
             _ => Ok(found.swap_remove(0)),
         }

@@ -1,11 +1,10 @@
-//! Removes originals: those that the user forgets, and those past their time or the size limit.
+//! Removes the originals and memos that are past their time or the size limit.
 
 use std::fs::File;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use rusqlite::Connection;
 
-use super::database::PATIENCE;
 use super::originals::RENEWAL;
 use super::{Store, now};
 use crate::os;
@@ -36,62 +35,10 @@ pub struct Swept {
     pub unfinished: usize,
 }
 
-/// What `forget` erased.
-pub struct Forgotten<T> {
-    pub what: T,
-    /// Whether a file that had been set aside as damaged went too, as it may have held a copy.
-    pub damaged_store: bool,
-}
-
 impl Store {
-    /// Erases one original with the memos that refer to it, and gives its name.
-    pub(crate) fn forget(&mut self, hash: &str) -> Result<Forgotten<String>> {
-        self.erasing(|store| {
-            let original = store.look_up(hash)?;
-            store.write(|connection| {
-                if !original.is_set_aside {
-                    erase(connection, original.id)?;
-                }
-                let name = [&original.name];
-                connection.execute("DELETE FROM memos WHERE original = ?", name)?;
-                connection.execute("UPDATE ledger SET original = NULL WHERE original = ?", name)?;
-                owe_shredding(connection)
-            })?;
-            Ok(original.name)
-        })
-    }
-
-    /// Erases every original, the memos and the ledger, and gives the number of originals.
-    pub(crate) fn forget_all(&mut self) -> Result<Forgotten<usize>> {
-        self.mend()?;
-        let no_writers = self.exclude_writers();
-        self.erasing(|store| {
-            store.write(|connection| {
-                let held = "SELECT id FROM originals WHERE hash NOT NULL AND NOT pruned";
-                let count = ids(connection, held, [])?.len();
-                let all = "SELECT id FROM originals WHERE hash NOT NULL OR ?";
-                for id in ids(connection, all, [no_writers.is_some()])? {
-                    erase(connection, id)?;
-                }
-                connection
-                    .execute_batch("DELETE FROM ledger; DELETE FROM usage; DELETE FROM memos")?;
-                owe_shredding(connection)?;
-                Ok(count)
-            })
-        })
-    }
-
-    fn erasing<T>(
-        &mut self,
-        mut delete: impl FnMut(&mut Self) -> Result<T>,
-    ) -> Result<Forgotten<T>> {
-        let what = self.mending(|store| store.collect_memos().and_then(|()| delete(store)))?;
-        self.mending(Self::shred)?;
-        Ok(Forgotten { what, damaged_store: self.remove_damaged_store()? })
-    }
-
     /// All the upkeep that is owed, however long it takes.
     pub(crate) fn collect_garbage(&mut self) -> Result<Swept> {
+        self.make_room();
         self.mend()?;
         let swept = self.sweep()?;
         self.shred()?;
@@ -100,26 +47,52 @@ impl Store {
 
     /// Prunes by the retention rules, and collects what killed runs left.
     fn sweep(&mut self) -> Result<Swept> {
-        self.collect_memos()?;
-        let retention = self.retention;
-        let no_writers = self.exclude_writers();
-        let swept = self.write(|connection| {
-            let unfinished = "SELECT id FROM originals WHERE hash IS NULL AND ?";
-            let unfinished = ids(connection, unfinished, [no_writers.is_some()])?;
-            unfinished.iter().try_for_each(|&id| erase(connection, id))?;
-            let pruned = prune(connection, retention)?;
-            connection.execute("UPDATE upkeep SET swept = ?", [now()])?;
-            shrink(connection)?;
-            Ok(Swept { pruned, unfinished: unfinished.len() })
-        })?;
+        // On a full disk they wait for the next sweep.
+        let _ = self.collect_memos();
+        let unfinished = self.remove_unfinished()?;
+        let due = due(self.retention);
+        // The row stays, so that its hash is reported as pruned and not as unknown.
+        let pruned = self.change_in_steps(&format!(
+            "UPDATE originals SET pruned = 1, stored = 0
+            WHERE id IN (SELECT id FROM ({due}) WHERE id NOT NULL LIMIT ?)"
+        ))?;
+        self.change_in_steps(&format!(
+            "DELETE FROM memos WHERE rowid IN (
+                SELECT memo FROM ({due}) WHERE memo NOT NULL UNION
+                SELECT rowid FROM memos WHERE original IN (SELECT name FROM originals WHERE pruned)
+                LIMIT ?)"
+        ))?;
+        self.remove_orphans()?;
+        self.at_once(|connection| Ok(connection.execute("UPDATE upkeep SET swept = ?", [now()])?))?;
+        self.shrink()?;
         let set_aside = self.damaged_store().and_then(|store| store.path.metadata().ok());
         let idle = set_aside.and_then(|file| file.modified().ok()?.elapsed().ok());
         if idle.is_some_and(|idle| {
-            idle.as_secs().cast_signed() > DAY * i64::from(retention.days.max(1))
+            idle.as_secs().cast_signed() > DAY * i64::from(self.retention.days.max(1))
         }) {
             self.remove_damaged_store()?;
         }
-        Ok(swept)
+        Ok(Swept { pruned, unfinished })
+    }
+
+    /// Removes the streams that were cut off, unless one is still being written.
+    pub(super) fn remove_unfinished(&mut self) -> Result<usize> {
+        let Some(_no_writers) = self.exclude_writers() else { return Ok(0) };
+        self.change_in_steps(
+            "DELETE FROM originals WHERE id IN (SELECT id FROM originals WHERE hash IS NULL LIMIT ?)",
+        )
+    }
+
+    /// Removes the content of the originals that are pruned or gone. It is apart from their rows,
+    /// so that a large one can go in steps and never be seen in part.
+    pub(super) fn remove_orphans(&mut self) -> Result<()> {
+        for table in ["chunks", "outputs"] {
+            self.change_in_steps(&format!(
+                "DELETE FROM {table} WHERE rowid IN (SELECT rowid FROM {table}
+                WHERE original NOT IN (SELECT id FROM originals WHERE NOT pruned) LIMIT ?)"
+            ))?;
+        }
+        Ok(())
     }
 
     /// Upkeep must not cost a caller its output, so a failure here waits for the next sweep.
@@ -146,82 +119,24 @@ impl Store {
     fn exclude_writers(&self) -> Option<File> {
         os::create_private(&self.sibling("-lock").ok()?).ok().filter(|lock| lock.try_lock().is_ok())
     }
-
-    /// Rewrites the file and empties its log, if something forgotten may still be in them.
-    /// SQLite's `secure_delete` would miss the copies that it leaves when it moves rows.
-    fn shred(&mut self) -> Result<()> {
-        let shredded = self.writable(PATIENCE, |connection| {
-            if connection.query_row("SELECT must_shred FROM upkeep", [], |row| row.get(0))? {
-                connection.execute_batch("VACUUM")?;
-                let checkpoint = "PRAGMA wal_checkpoint(TRUNCATE)";
-                let is_busy: bool = connection.query_row(checkpoint, [], |row| row.get(0))?;
-                ensure!(!is_busy, "another process is using it");
-                connection.execute_batch("UPDATE upkeep SET must_shred = 0")?;
-            }
-            Ok(())
-        });
-        shredded.context("what was forgotten may stay on disk until `headroom gc` succeeds")
-    }
 }
 
-fn owe_shredding(connection: &Connection) -> Result<()> {
-    Ok(connection.execute_batch("UPDATE upkeep SET must_shred = 1")?)
-}
-
-/// Removes the originals and memos that are past their time or the size limit, and gives the
-/// number of originals.
-fn prune(connection: &Connection, Retention { days, bytes }: Retention) -> Result<usize> {
-    let due = "SELECT id, memo FROM (
+/// The query for each original's `id` and each `memo` that is to go, the oldest first.
+fn due(Retention { days, bytes }: Retention) -> String {
+    let (recent, expired) = (now() - DAY - RENEWAL, now() - DAY * i64::from(days));
+    format!(
+        "SELECT id, memo FROM (
             SELECT *, sum(size) OVER (ORDER BY used DESC, id DESC, memo DESC) AS total FROM (
                 SELECT id, NULL AS memo, used, stored AS size FROM originals
                 WHERE hash NOT NULL AND NOT pruned
                 UNION ALL SELECT NULL, rowid, used, length(sent) FROM memos
             )
-        ) WHERE used < ? AND (used < ? OR total > ?)";
-    let limits = [
-        now() - DAY - RENEWAL,
-        now() - DAY * i64::from(days),
-        i64::try_from(bytes).unwrap_or(i64::MAX),
-    ];
-    let due: Vec<(Option<i64>, Option<i64>)> = connection
-        .prepare(due)?
-        .query_map(limits, |row| row.try_into())?
-        .collect::<Result<_, _>>()?;
-    let mut pruned = 0;
-    for (original, memo) in due {
-        if let Some(id) = original {
-            // The row stays, so that its hash is reported as pruned and not as unknown.
-            erase_content(connection, id)?;
-            connection.execute("UPDATE originals SET pruned = 1, stored = 0 WHERE id = ?", [id])?;
-            pruned += 1;
-        } else {
-            connection.execute("DELETE FROM memos WHERE rowid = ?", [memo])?;
-        }
-    }
-    let dangling = "DELETE FROM memos WHERE original IN (SELECT name FROM originals WHERE pruned)";
-    connection.execute(dangling, [])?;
-    Ok(pruned)
+        ) WHERE used < {recent} AND (used < {expired} OR total > {bytes}) ORDER BY total DESC"
+    )
 }
 
 pub fn erase(connection: &Connection, id: i64) -> rusqlite::Result<()> {
-    erase_content(connection, id)?;
-    connection.execute("DELETE FROM originals WHERE id = ?", [id]).map(drop)
-}
-
-fn erase_content(connection: &Connection, id: i64) -> rusqlite::Result<()> {
     connection.execute("DELETE FROM chunks WHERE original = ?", [id])?;
-    connection.execute("DELETE FROM outputs WHERE original = ?", [id]).map(drop)
-}
-
-/// Gives free pages back to the file system. The pragma frees one for each row read.
-fn shrink(connection: &Connection) -> rusqlite::Result<()> {
-    connection.pragma_query(None, "incremental_vacuum", |_| Ok(()))
-}
-
-fn ids(
-    connection: &Connection,
-    select: &str,
-    params: impl rusqlite::Params,
-) -> rusqlite::Result<Vec<i64>> {
-    connection.prepare(select)?.query_map(params, |row| row.get(0))?.collect()
+    connection.execute("DELETE FROM outputs WHERE original = ?", [id])?;
+    connection.execute("DELETE FROM originals WHERE id = ?", [id]).map(drop)
 }

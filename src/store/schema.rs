@@ -1,13 +1,13 @@
 //! The tables, and how an empty file or an earlier version gets them.
 
 use anyhow::{Result, bail};
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 
 /// Tells our file from another program's database: "hdrm".
-const APPLICATION_ID: i32 = 0x6864_726d;
+pub const APPLICATION_ID: i32 = 0x6864_726d;
 
 /// Step N makes version N + 1 from version N, so a new store and an upgraded one are alike.
-const STEPS: [&str; 2] = [
+const STEPS: [&str; 3] = [
     "
 CREATE TABLE originals (
     id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused, so a reader cannot cross originals
@@ -70,17 +70,15 @@ CREATE TABLE usage (
     output INTEGER NOT NULL
 );
 ",
+    "
+-- The names of an original that was cut from another, and of that other. It is forgotten with it.
+CREATE TABLE parts (whole TEXT NOT NULL, part TEXT NOT NULL, PRIMARY KEY (whole, part)) WITHOUT ROWID;
+ALTER TABLE usage ADD COLUMN model TEXT;
+-- The part of cache_write that lasts an hour.
+ALTER TABLE usage ADD COLUMN cache_write_hour INTEGER NOT NULL DEFAULT 0;
+",
 ];
 pub const VERSION: usize = STEPS.len();
-
-/// Shows version 1 as the present one without writing, so that it can be read where it cannot
-/// be upgraded. Temporary views hide the tables of the same names.
-const VERSION_1_VIEWS: &str = "
-CREATE TEMP VIEW originals AS SELECT *, NULL AS chunks FROM main.originals;
-CREATE TEMP VIEW chunks AS SELECT *, NULL AS checksum FROM main.chunks;
-CREATE TEMP VIEW ledger AS SELECT *, NULL AS original FROM main.ledger;
-CREATE TEMP VIEW usage (at, input, cached, cache_write, output) AS SELECT 0, 0, 0, 0, 0 WHERE 0;
-";
 
 /// The error for a database whose header does not say that it is ours.
 #[derive(Debug)]
@@ -106,14 +104,35 @@ pub fn version(connection: &Connection) -> Result<usize> {
     }
 }
 
-pub fn show_version_1(connection: &Connection) -> Result<()> {
-    Ok(connection.execute_batch(VERSION_1_VIEWS)?)
+/// Shows an earlier version as the present one without writing, so that it can be read where it
+/// cannot be upgraded. A temporary view hides each table that lacks a column, and stands in for
+/// each that is missing.
+pub fn show_as_present(connection: &Connection) -> Result<()> {
+    let found = columns(connection)?;
+    for wanted in columns_of(VERSION)?.chunk_by(|a, b| a.table == b.table) {
+        let table = &wanted[0].table;
+        let has = |column| found.contains(column);
+        if wanted.iter().all(has) {
+            continue;
+        }
+        let select = |column @ Column { name, default, .. }: &Column| match found.contains(column) {
+            true => name.clone(),
+            false => format!("{default} AS {name}"),
+        };
+        let list = wanted.iter().map(select).collect::<Vec<_>>().join(", ");
+        let rows = if wanted.iter().any(has) { &format!("FROM main.{table}") } else { "WHERE 0" };
+        connection.execute_batch(&format!("CREATE TEMP VIEW {table} AS SELECT {list} {rows}"))?;
+    }
+    Ok(())
 }
 
 /// Brings the store to the present version. Call it inside a transaction that can write.
 pub fn upgrade(connection: &Connection) -> Result<()> {
-    for view in ["originals", "chunks", "ledger", "usage"] {
-        connection.execute_batch(&format!("DROP VIEW IF EXISTS temp.{view}"))?;
+    let views: Vec<String> = (connection.prepare("SELECT name FROM temp.sqlite_schema")?)
+        .query_map([], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
+    for view in views {
+        connection.execute_batch(&format!("DROP VIEW temp.{view}"))?;
     }
     for step in STEPS.iter().skip(version(connection)?) {
         connection.execute_batch(step)?;
@@ -124,15 +143,30 @@ pub fn upgrade(connection: &Connection) -> Result<()> {
 
 /// Whether the store has every column of its version.
 pub fn is_whole(connection: &Connection, version: usize) -> Result<bool> {
-    let model = Connection::open_in_memory()?;
-    STEPS.iter().take(version).try_for_each(|step| model.execute_batch(step))?;
     let found = columns(connection)?;
-    Ok(columns(&model)?.iter().all(|column| found.contains(column)))
+    Ok(columns_of(version)?.iter().all(|column| found.contains(column)))
 }
 
-/// Every column, as `table.column`.
-fn columns(connection: &Connection) -> rusqlite::Result<Vec<String>> {
-    let select = "SELECT tables.name || '.' || columns.name
-        FROM main.sqlite_schema AS tables, pragma_table_info(tables.name, 'main') AS columns";
-    connection.prepare(select)?.query_map([], |row| row.get(0))?.collect()
+#[derive(PartialEq)]
+struct Column {
+    table: String,
+    name: String,
+    /// As SQL.
+    default: String,
+}
+
+fn columns_of(version: usize) -> rusqlite::Result<Vec<Column>> {
+    let model = Connection::open_in_memory()?;
+    STEPS.iter().take(version).try_for_each(|step| model.execute_batch(step))?;
+    columns(&model)
+}
+
+/// Every column, table by table.
+fn columns(connection: &Connection) -> rusqlite::Result<Vec<Column>> {
+    let select = "SELECT tables.name, columns.name, ifnull(columns.dflt_value, 'NULL')
+        FROM main.sqlite_schema AS tables, pragma_table_info(tables.name, 'main') AS columns
+        ORDER BY tables.name, columns.cid";
+    let column =
+        |row: &Row| Ok(Column { table: row.get(0)?, name: row.get(1)?, default: row.get(2)? });
+    connection.prepare(select)?.query_map([], column)?.collect()
 }

@@ -13,7 +13,7 @@ use super::damage::Damaged;
 use super::database::{Database, PATIENCE};
 use super::hash::{hex, sha256};
 use super::originals::{self, NAME_LENGTH};
-use super::{Store, now, retention};
+use super::{Store, now, retention, room};
 use crate::Format;
 
 const START: &str = "INSERT INTO originals (used) VALUES (?)";
@@ -136,8 +136,13 @@ impl Store {
         let Some(packed) = packed else {
             return self.mending(|store| {
                 let mut pending = store.begin()?;
-                bytes.chunks(CHUNK).try_for_each(|chunk| store.append(&mut pending, chunk))?;
-                store.commit(&pending, entry)
+                let stored = (bytes.chunks(CHUNK))
+                    .try_for_each(|chunk| store.append(&mut pending, chunk))
+                    .and_then(|()| store.commit(&pending, entry));
+                if stored.as_ref().is_err_and(room::may_be_full) {
+                    store.abandon(pending);
+                }
+                stored
             });
         };
         let put = |connection: &Connection| match sound_copy(connection, entry, usize::MAX) {
@@ -147,9 +152,12 @@ impl Store {
                 written.finish(connection, entry)
             }
         };
-        self.mending(|store| store.write(put))?;
-        self.sweep_if_due();
-        Ok(())
+        let stored = self.mending(|store| store.write(put));
+        // A sweep may free the room for the next call.
+        if stored.as_ref().err().is_none_or(room::may_be_full) {
+            self.sweep_if_due();
+        }
+        stored
     }
 
     /// Starts an original that arrives in chunks.
@@ -203,7 +211,9 @@ impl Store {
     /// Gives back the room that an unfinished original took, or else leaves that to `gc`.
     pub(crate) fn abandon(&mut self, pending: Pending) {
         let id = pending.written.next.original;
-        let _ = self.write(|connection| Ok(retention::erase(connection, id)?));
+        let delete = "DELETE FROM originals WHERE id = ?";
+        let _ = self.at_once(|connection| Ok(connection.execute(delete, [id])?));
+        let _ = self.remove_orphans().and_then(|()| self.shrink());
         drop(pending);
         // Damage that stopped the stream could not be mended while its chunks were needed.
         if self.has_shown_damage {

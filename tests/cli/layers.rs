@@ -20,10 +20,12 @@ const LAYERS: &[&[&str]] = &[
     &["marker"],
     &["tokens"],
     &["text", "os"],
-    &["format"],
+    &["format", "error"],
 ];
 /// The items that the crate's root passes on, and their homes.
-const EXPORTS: [(&str, &str); 7] = [
+const EXPORTS: [(&str, &str); 9] = [
+    ("Error", "error"),
+    ("ErrorKind", "error"),
     ("Format", "format"),
     ("Options", "options"),
     ("Store", "store"),

@@ -161,7 +161,8 @@ fn savings_name_the_largest_calls_the_most_retrieved_and_what_providers_counted(
             (4, 'build', 'make', 0, 0, 0, 700, 0, 'bbbbbbbbbbbb'),
             (5, 'log', 'kubectl', 0, 0, 0, 30, 0, 'aaaaaaaaaaaa'),
             (6, 'log', 'kubectl', 0, 0, 0, 50, 0, 'aaaaaaaaaaaa');
-        INSERT INTO usage VALUES (1, 5000, 0, 4000, 70), (2, 6000, 4000, 900, 30)";
+        INSERT INTO usage (at, input, cached, cache_write, output)
+            VALUES (1, 5000, 0, 4000, 70), (2, 6000, 4000, 900, 30)";
     Connection::open(sandbox.store()).unwrap().execute_batch(rows).unwrap();
     insta::assert_snapshot!(sandbox.text(&["savings"], ""));
     let totals = savings(&sandbox, &[]);
@@ -195,4 +196,36 @@ fn control_characters_in_the_input_do_not_reach_reports() {
             "{report}"
         );
     }
+}
+
+#[test]
+fn forget_takes_the_parts_that_were_cut_from_an_original() {
+    let sandbox = Sandbox::new();
+    let whole = stored(&sandbox, request_log(1, 3000) + "FATAL patient zovanelu was refused\n");
+    let cut = |hash: &str, lines| {
+        hashes(&sandbox.text(&["retrieve", hash, "--lines", lines, "-b300"], ""))[0].to_owned()
+    };
+    cut(&cut(&whole, "1001-3001"), "1001-2001");
+    let other = stored(&sandbox, request_log(2, 400));
+    assert_eq!(
+        sandbox.text(&["forget", &whole], ""),
+        format!("Erased {whole} and 2 parts cut from it.\n")
+    );
+    assert!(!is_on_disk(&sandbox, "zovanelu"));
+    let listed = sandbox.text(&["list"], "");
+    assert!(listed.lines().count() == 2 && listed.contains(&other), "{listed}");
+}
+
+#[test]
+fn text_that_was_sent_with_no_original_is_listed_shown_and_forgotten() {
+    let sandbox = Sandbox::new();
+    let owner = |n| serde_json::json!({"name": format!("svc{n}"), "owner": format!("zovanelu{n}")});
+    let result = serde_json::to_string_pretty(&Vec::from_iter((0..60).map(owner))).unwrap();
+    let body = serde_json::json!({"messages": [{"role": "tool", "content": result}]});
+    assert_shows(&sandbox.text(&["messages"], body.to_string()), ["nothing omitted"]);
+    let listed = sandbox.text(&["list"], "");
+    let name = listed.lines().nth(1).unwrap().split(' ').next().unwrap();
+    assert_shows(&sandbox.text(&["retrieve", name], ""), ["zovanelu"]);
+    assert_eq!(sandbox.text(&["forget", name], ""), format!("Erased {name}.\n"));
+    assert!(!is_on_disk(&sandbox, "zovanelu"));
 }

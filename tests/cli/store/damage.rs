@@ -54,11 +54,25 @@ fn a_store_of_version_1_is_read_under_a_lock_and_then_upgraded() {
 
     let last = sandbox.text(&["retrieve", LONG, "--lines", "24001"], "");
     assert_eq!(last, "2031-03-09T02:01:00Z FATAL disk full\n");
-    assert_eq!(version(), Ok(2));
+    assert_eq!(version(), Ok(3));
     assert_eq!(stored(&sandbox, depot_log(400)), SHORT);
     assert!(sandbox.text(&["retrieve", LONG], "") == depot_log(24_000));
     let totals = savings(&sandbox, &[]);
     assert_eq!([&totals["calls"], &totals["retrievals"]], [3, 3]);
+}
+
+#[test]
+fn a_store_of_version_2_is_read_under_a_lock_and_then_upgraded() {
+    let sandbox = with_store(include_bytes!("../../fixtures/store-2.db"));
+    let writer = sql(&sandbox, "BEGIN IMMEDIATE");
+    let version = || writer.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0));
+    assert_shows(&sandbox.text(&["list"], ""), [SHORT, "as sent"]);
+    assert_eq!(savings(&sandbox, &[])["calls"], 2);
+    writer.execute_batch("ROLLBACK").unwrap();
+    assert_eq!(version(), Ok(2));
+    assert_eq!(sandbox.text(&["retrieve", SHORT], ""), depot_log(400));
+    assert_eq!(version(), Ok(3));
+    assert_eq!(savings(&sandbox, &[])["calls"], 2);
 }
 
 #[test]
@@ -72,8 +86,9 @@ fn no_changed_byte_or_zeroed_page_gives_wrong_bytes_or_a_dangling_marker() {
             bytes[page..page + 4096].fill(0);
             bytes
         });
-        // Most of a page is empty. The version is spared, as a higher one means a newer release.
-        let used: Vec<_> = (64..whole.len().min(13 * 4096)).filter(|&at| whole[at] != 0).collect();
+        // Most of a page is empty. The version and the application's id are spared, as others
+        // mean a newer release or another program's file.
+        let used: Vec<_> = (72..whole.len().min(13 * 4096)).filter(|&at| whole[at] != 0).collect();
         let changed = (0..30).map(|_| {
             let mut bytes = whole.to_vec();
             bytes[used[rng.usize(..used.len())]] ^= 1 << rng.u8(..8);
@@ -155,7 +170,9 @@ fn a_file_that_was_never_the_store_stays_where_it_is() {
     fs::create_dir(other.path("state")).unwrap();
     sql(&other, "CREATE TABLE recipes (name); INSERT INTO recipes VALUES ('soup')");
     let database = settled(&other);
-    for bytes in [b"notes ".repeat(999), database[..5000].to_vec(), database] {
+    // Another program's file may well hold a copy of ours.
+    let archive = [b"archive\0", VERSION_1].concat();
+    for bytes in [b"notes ".repeat(999), database[..5000].to_vec(), database, archive] {
         let sandbox = with_store(&bytes);
         let run = sandbox.command(&[]).write_stdin(request_log(2, 400)).assert().success();
         run.stderr(contains("nothing was omitted"));
@@ -215,4 +232,52 @@ fn a_file_size_limit_costs_no_output() {
     let script = "ulimit -f 1; \"$0\" run -- echo hi";
     let run = sandbox.program("sh").args(["-c", script, BIN]).output().unwrap();
     assert_eq!((run.status.code(), &*run.stdout), (Some(0), &b"hi\n"[..]));
+}
+
+#[test]
+fn an_empty_file_that_becomes_the_store_is_made_private() {
+    let sandbox = with_store(b"");
+    fs::set_permissions(sandbox.store(), PermissionsExt::from_mode(0o644)).unwrap();
+    stored(&sandbox, request_log(1, 400));
+    for file in fs::read_dir(sandbox.path("state")).unwrap().flatten() {
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0, "{file:?}");
+    }
+}
+
+/// The disk is a small file system in a mount namespace of the test's own. Some systems allow none.
+#[test]
+#[cfg(target_os = "linux")]
+fn on_a_full_disk_gc_and_forget_all_still_free_room() {
+    let sandbox = Sandbox::new();
+    let on_small_disk = |script: &str| {
+        let script = format!("set -e; mount -t tmpfs -o size=3m none state; {script}");
+        sandbox.program("unshare").args(["-rm", "sh", "-c", &script, BIN]).output()
+    };
+    fs::create_dir(sandbox.path("state")).unwrap();
+    if !on_small_disk("true").is_ok_and(|run| run.status.success()) {
+        return eprintln!("skipped: no file system can be mounted here");
+    }
+    // A store of 2 MB that is all past its time, with its last writes still in the log.
+    let old = Sandbox::new();
+    let blobs = "INSERT INTO chunks SELECT id, 1, 0, randomblob(500000), 0 FROM originals";
+    for seed in 0..4 {
+        stored(&old, request_log(seed, 400));
+    }
+    drop(sql(&old, &format!("{blobs}; UPDATE originals SET used = 0")));
+    fs::write(sandbox.path("old.db"), settled(&old)).unwrap();
+    fs::write(sandbox.path("new.log"), request_log(9, 2000)).unwrap();
+    let (write, fill) = ("\"$0\" new.log >/dev/null", "cat /dev/zero >state/other || true");
+    let prove = "head -c 1000000 /dev/zero >state/proof; \"$0\" new.log";
+    for (before, upkeep, said) in [
+        (write, "gc", "Pruned 4 originals"),
+        (write, "forget --all", "Erased 5 originals"),
+        // With no write there is no spare file, as in a store of an earlier release.
+        ("true", "forget --all", "Erased 4 originals"),
+    ] {
+        let script =
+            format!("cp old.db state/store.db; {before}; {fill}; \"$0\" {upkeep}; {prove}");
+        let run = on_small_disk(&script).unwrap();
+        assert!(run.status.success(), "{upkeep}: {run:?}");
+        assert_shows(&String::from_utf8_lossy(&run.stdout), [said, "headroom retrieve"]);
+    }
 }
