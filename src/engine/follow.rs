@@ -7,7 +7,8 @@ use anyhow::Result;
 use encoding_rs::{Decoder, Encoding};
 
 use super::{Report, guard};
-use crate::formats::log::Watch;
+use crate::formats::log;
+use crate::judge::events::Watch;
 use crate::select::BY_LINES;
 use crate::store::{CHUNK, Entry};
 use crate::{Format, Options, Store, marker, text, tokens};
@@ -120,7 +121,7 @@ impl Follower {
             warnings: std::mem::take(&mut self.warnings),
             ..Report::unchanged(Format::Log, tokens_in, period.len() > tokens::EXACT_LIMIT)
         };
-        let counts = self.watch.as_mut().map(Watch::tally).filter(|_| !hidden.is_empty());
+        let counts = self.watch.as_mut().map(log::tally).filter(|_| !hidden.is_empty());
         let folded = counts.zip(store).map(|(counts, store)| {
             fold(&period, &lines, &counts, hidden_tokens, &mut report, store)
         });

@@ -34,6 +34,12 @@ impl<'a> Sample<'a> {
         Self { text, lines, layout: OnceCell::new() }
     }
 
+    /// The same sample with only the lines that pass the test.
+    pub fn retaining(&self, test: impl Fn(&str) -> bool) -> Self {
+        let lines = self.lines.iter().filter(|line| test(line)).cloned().collect();
+        Self { text: self.text, lines, layout: self.layout.clone() }
+    }
+
     /// The source prefix and the clock that the lines would have as a log.
     pub fn layout(&self) -> &Layout {
         self.layout.get_or_init(|| Layout::timed(&self.lines))

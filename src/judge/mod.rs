@@ -1,5 +1,6 @@
 //! The one place that decides what stays.
 
+pub mod events;
 mod standing;
 
 pub use standing::{Kinds, Standing};

@@ -2,7 +2,6 @@
 
 use super::fields;
 use super::json::{self, Members};
-use super::layout::Layout;
 use super::line::Row;
 use super::scan::{Cell, Role};
 use crate::signals::level::{self, Level};
@@ -31,8 +30,8 @@ pub struct Stated<'a> {
 }
 
 impl Alarm {
-    pub fn of(row: &Row, cells: &[Cell], layout: &Layout) -> Self {
-        let stated = stated(row.body(), layout.states_levels && row.opens_event);
+    pub fn of(row: &Row, cells: &[Cell]) -> Self {
+        let stated = stated(row.body(), row.expects_level);
         let outcomes = cells.iter().filter(|cell| cell.role == Role::Outcome);
         let statuses = outcomes.map(|cell| match row.text.span(cell.span()) {
             text if stated.is_some_and(|stated| stated.spelling == text) => Severity::Routine,

@@ -76,17 +76,18 @@ fn is_related(text: &str, later: &Mined) -> bool {
     for probe in 0..PROBES {
         let mut lines = text::lines(text.span(probe * text.len() / PROBES..)).skip(1);
         let is_event = |line: &&str| {
-            let body = later.layout.body(line);
-            !body.is_empty() && later.layout.opens_event(body, later.layout.stamp(body).as_ref())
+            let text = later.layout.read(line);
+            let opening = later.layout.opening(&text);
+            opening.body_start < text.len() && opening.opens_event
         };
         let Some(line) = lines.by_ref().take(PROBES).map(|(line, _)| line).find(is_event) else {
             continue;
         };
         cells.clear();
-        let row = Row::new(0, Row::clean(line), &later.layout, &mut cells);
+        let row = Row::new(0, later.layout.read(line), &later.layout, &mut cells);
         let has_words = cells.iter().any(|cell| cell.role == Role::Word && cell.skeleton != 0);
         events += 1;
-        known += usize::from(has_words && later.kinds.knows(&row, &cells, &later.layout));
+        known += usize::from(has_words && later.kinds.knows(&row, &cells));
     }
     known > 0 && known * KNOWN_SHARE >= events
 }

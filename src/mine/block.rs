@@ -1,9 +1,10 @@
 //! Cuts a log into blocks of scanned lines. Blocks depend on the lines alone, so the result is the
 //! same however the log arrives.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::layout::Layout;
+use super::layout::{Layout, SETTLED_LINES};
 use super::line::Row;
 use super::scan::Cell;
 use crate::text::{self, Slice};
@@ -35,29 +36,41 @@ pub struct Unscanned<'a> {
     cells: Vec<Cell>,
 }
 
-#[derive(Default)]
 pub struct Cutter {
-    /// Learnt from the first block that is not blank.
-    layout: Option<Arc<Layout>>,
+    layout: Arc<Layout>,
+    /// The first lines that were not blank, while they are too few to settle the layout.
+    opening: Option<Vec<String>>,
     lines: usize,
     spare_cells: Vec<Vec<Cell>>,
 }
 
+impl Default for Cutter {
+    fn default() -> Self {
+        Self { opening: Some(Vec::new()), ..Self::with_layout(Arc::default()) }
+    }
+}
+
 impl Cutter {
     pub fn with_layout(layout: Arc<Layout>) -> Self {
-        Self { layout: Some(layout), ..Self::default() }
+        Self { layout, opening: None, lines: 0, spare_cells: Vec::new() }
     }
 
     pub fn cut<'a>(&mut self, lines: Vec<&'a str>) -> Unscanned<'a> {
-        if self.layout.is_none() {
-            let texts = lines.iter().map(|line| Row::clean(line));
+        if let Some(opening) = self.opening.take() {
+            let texts = opening.into_iter().map(Cow::Owned);
+            let texts = texts.chain(lines.iter().map(|line| Row::clean(line)));
             let texts: Vec<_> = texts.filter(|text| !text.is_empty()).collect();
-            self.layout = (!texts.is_empty()).then(|| Arc::new(Layout::learn(&texts)));
+            self.layout = Arc::new(Layout::learn(&texts));
+            if texts.len() < SETTLED_LINES {
+                self.opening = Some(texts.into_iter().map(Cow::into_owned).collect());
+            }
+        } else {
+            self.layout.extend(&lines);
         }
         let first_number = self.lines + 1;
         self.lines += lines.len();
         let cells = self.spare_cells.pop().unwrap_or_default();
-        Unscanned { lines, layout: self.layout.clone().unwrap_or_default(), first_number, cells }
+        Unscanned { lines, layout: Arc::clone(&self.layout), first_number, cells }
     }
 
     /// Keeps a counted block's memory for a later one, which spares the kernel clearing more.
@@ -75,9 +88,9 @@ impl<'a> Unscanned<'a> {
         let mut rows = Vec::with_capacity(lines.len());
         cells.reserve_exact(lines.len() * USUAL_CELLS);
         for (line, number) in lines.iter().zip(first_number..) {
-            let text = Row::clean(line);
-            if !layout.body(&text).is_empty() {
-                rows.push(Row::new(number, text, &layout, &mut cells));
+            let row = Row::new(number, layout.read(line), &layout, &mut cells);
+            if !row.body().is_empty() {
+                rows.push(row);
             }
         }
         Block { lines, layout, rows, cells }

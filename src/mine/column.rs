@@ -7,8 +7,10 @@ use hashbrown::HashTable;
 
 use super::numbers::Numbers;
 use super::scan::mix;
-use crate::signals::id;
+use crate::signals::chance::{self, Per, Tally};
+use crate::signals::phases::Measure;
 use crate::signals::time::{self, Known, Time};
+use crate::signals::{id, rarity};
 use crate::text;
 
 /// The distinct values that are counted. Past this, the table keeps the commonest.
@@ -18,14 +20,14 @@ const VALUE_LIMIT: usize = 512;
 const REFUSALS: usize = 8192;
 /// A value is rare only in a column of at most this many, and only these remember a witness.
 const FEW: usize = 12;
-/// A rare value is this many times less common than the commonest.
-const RARITY: usize = 40;
+/// This many of the records that hold a rare value are remembered.
+const WITNESSES: usize = 8;
 /// Up to this many different numbers are listed rather than given as a range.
 const FEW_NUMBERS: usize = 5;
 /// Longer values are cut to this many bytes.
 const VALUE_BYTES: usize = 160;
 /// The size of the random sample that gives the median of many different numbers.
-const SAMPLE: usize = 1024;
+pub const SAMPLE: usize = 1024;
 /// Fewer numbers than this have no median worth giving.
 const ENOUGH: usize = 8;
 /// Numbers are grouped only by a field with at most this many values, of which this many are named.
@@ -79,7 +81,7 @@ pub struct Value<W> {
     hash: u64,
     /// False if the value may have been turned away before it was counted.
     exact: bool,
-    witness: Option<W>,
+    witnesses: Vec<W>,
 }
 
 impl<W> Default for Column<W> {
@@ -102,17 +104,18 @@ impl<W> Default for Column<W> {
 impl<W> Column<W> {
     /// Counts one value. `witness` is called only if this value may turn out to be odd.
     pub fn add(&mut self, value: &str, witness: impl FnMut() -> Option<W>) {
-        self.add_within(value, VALUE_LIMIT, witness);
+        self.add_within(value, sample_place(self.count, SAMPLE), VALUE_LIMIT, witness);
     }
 
     /// Like [`Self::add`], but a new value is admitted only while there are fewer than `limit`.
+    /// `place` is the record's [`sample_place`].
     pub fn add_within(
         &mut self,
         value: &str,
+        place: Option<usize>,
         limit: usize,
         mut witness: impl FnMut() -> Option<W>,
     ) {
-        let place = sample_place(self.count);
         self.count += 1;
         self.numbers.add(value, place, &mut witness);
         if self.count == 1 || self.times.is_some() {
@@ -143,21 +146,31 @@ impl<W> Column<W> {
 
     fn tally(&mut self, value: &str, limit: usize, mut witness: impl FnMut() -> Option<W>) {
         let hash = FixedState::default().hash_one(value);
-        if let Some(last) = self.values.get_mut(self.last).filter(|last| last.hash == hash) {
-            last.count += 1;
-            return;
-        }
-        if let Some(&Indexed { at, .. }) = self.index.find(hash, |entry| entry.hash == hash) {
-            self.last = at;
-            self.values[self.last].count += 1;
+        let known = match self.values.get(self.last) {
+            Some(last) if last.hash == hash => Some(self.last),
+            _ => self.index.find(hash, |entry| entry.hash == hash).map(|entry| entry.at),
+        };
+        if let Some(at) = known {
+            let is_few = self.values.len() <= FEW;
+            let value = &mut self.values[at];
+            (self.last, value.count) = (at, value.count + 1);
+            if value.count <= WITNESSES && is_few && value.count * 4 <= self.count {
+                value.witnesses.extend(witness());
+            }
         } else if self.values.len() < limit.min(VALUE_LIMIT) {
             self.last = self.values.len();
             self.index.insert_unique(hash, Indexed { hash, at: self.last }, |entry| entry.hash);
             let witness = if self.last < FEW && self.complete { witness() } else { None };
             let text = text::clip(value, VALUE_BYTES).into();
-            self.values.push(Value { text, count: 1, hash, exact: self.complete, witness });
+            self.values.push(Value {
+                text,
+                count: 1,
+                hash,
+                exact: self.complete,
+                witnesses: Vec::from_iter(witness),
+            });
         } else {
-            self.complete = false;
+            (self.complete, self.last) = (false, usize::MAX);
             self.refused += 1;
             if self.refused >= REFUSALS {
                 self.make_room();
@@ -179,6 +192,18 @@ impl<W> Column<W> {
     /// How many values were added.
     pub fn count(&self) -> usize {
         self.count
+    }
+
+    /// How often the value that was added last has come, or 0 if it is not counted.
+    pub fn count_of_latest(&self) -> usize {
+        self.values.get(self.last).map_or(0, |value| value.count)
+    }
+
+    /// For each sampled record the index of its value, if the values can name groups of records.
+    pub fn groups(&self) -> Option<&[u8]> {
+        let is_few = self.distinct().is_some_and(|distinct| distinct <= GROUPS);
+        let has_texts = || self.values.iter().any(|name| name.text.len() > GROUP_BYTES);
+        (is_few && !has_texts()).then_some(&self.sample)
     }
 
     /// The distinct values that are counted: all of them, in order of arrival, if
@@ -227,8 +252,8 @@ impl<W> Column<W> {
     /// The middle number, or the lower of the two there. `~` marks one from a sample.
     pub fn median(&self) -> Option<String> {
         let numbers = Some(&self.numbers).filter(|numbers| numbers.count() >= ENOUGH)?;
-        if self.count <= SAMPLE || !self.complete {
-            let about = if self.count > SAMPLE { "~" } else { "" };
+        let about = self.about();
+        if about.is_empty() || !self.complete {
             return Some(format!("{about}{}", numbers.spell(numbers.spread()?.median)));
         }
         let read = |value: &Value<W>| Some((numbers.read(&value.text)?, value.count));
@@ -242,32 +267,35 @@ impl<W> Column<W> {
         Some(numbers.spell(middle?.0))
     }
 
+    /// Marks a figure that comes from a sample.
+    fn about(&self) -> &'static str {
+        if self.numbers.sample().len() < self.count { "~" } else { "" }
+    }
+
     /// The medians by the values of another column of the same records, if they clearly differ:
-    /// by a factor of two, and with most of the highest group above most of the lowest.
-    pub fn medians_by(&self, names: &Self) -> Option<Medians> {
-        names.distinct().filter(|&distinct| distinct <= GROUPS && names.count == self.count)?;
+    /// by a factor of two, and by more than chance would give in so many `looks` at a pair of columns.
+    pub fn medians_by(&self, names: &Self, looks: usize) -> Option<Medians> {
+        let members = names.groups()?;
         names.values.iter().filter(|name| name.count >= ENOUGH).nth(1)?;
-        let has_texts = names.values.iter().any(|name| name.text.len() > GROUP_BYTES);
-        if has_texts || self.is_counter() || names.is_ranged() {
+        if names.count != self.count || self.is_counter() || names.is_ranged() {
             return None;
         }
         let mut groups = vec![Vec::new(); names.values.len()];
-        let sampled =
-            self.numbers.sample().iter().zip(&names.sample).filter(|(it, _)| !it.is_nan());
+        let sampled = self.numbers.sample().iter().zip(members).filter(|(it, _)| !it.is_nan());
         sampled.for_each(|(&number, &name)| groups[usize::from(name)].push(number));
-        groups.iter_mut().for_each(|group| group.sort_by(f64::total_cmp));
-        let quartile = |group: &[f64], nth: usize| group[(group.len() - 1) * nth / 4];
+        let ranked = names.values.iter().zip(&groups).filter(|(_, it)| it.len() >= ENOUGH);
         let mut ranked: Vec<_> =
-            names.values.iter().zip(&groups).filter(|(_, it)| it.len() >= ENOUGH).collect();
-        ranked.sort_by(|(_, a), (_, b)| quartile(b, 2).total_cmp(&quartile(a, 2)));
-        let ((_, high), (_, low)) = (ranked.first()?, ranked.last()?);
-        let (highest, lowest) = (quartile(high, 2), quartile(low, 2));
-        if lowest < 0.0 || highest < 2.0 * lowest || quartile(high, 1) <= quartile(low, 3) {
+            ranked.map(|(name, it)| (name, it, Measure::Median.of(it))).collect();
+        ranked.sort_by(|(.., a), (.., b)| b.total_cmp(a));
+        let (&(_, high, highest), &(_, low, lowest)) = (ranked.first()?, ranked.last()?);
+        let between = highest.midpoint(lowest);
+        let evidence = Tally::above(between, high).against(Tally::above(between, low), Per::Line);
+        let needed = chance::needed((looks * ranked.len().pow(2)) as f64);
+        if lowest < 0.0 || highest < 2.0 * lowest || evidence <= needed {
             return None;
         }
-        let about = if self.count > SAMPLE { "~" } else { "" };
-        let named = ranked.iter().take(NAMED_GROUPS).map(|(name, group)| {
-            format!("{} {about}{}", name.text, self.numbers.spell(quartile(group, 2)))
+        let named = ranked.iter().take(NAMED_GROUPS).map(|&(name, _, median)| {
+            format!("{} {}{}", name.text, self.about(), self.numbers.spell(median))
         });
         let rest = (ranked.len().min(NAMED_GROUPS) < names.values.len()).then(|| "…".to_owned());
         let text = named.chain(rest).collect::<Vec<_>>().join(", ");
@@ -297,16 +325,49 @@ impl<W> Column<W> {
 
     /// The rare values of a column that has few, each with the first record that held it.
     pub fn rare(&self) -> impl Iterator<Item = (&Value<W>, &W)> {
-        let commonest = self.values.iter().map(|value| value.count).max().unwrap_or(0);
-        let few = self.distinct().is_some_and(|distinct| distinct <= FEW) && !self.holds_times();
-        let rare = self.values.iter().filter(move |value| few && value.count * RARITY <= commonest);
-        rare.filter_map(|value| Some((value, value.witness.as_ref()?)))
+        let rare = self.rare_among_few();
+        rare.filter_map(|value| Some((value, value.witnesses.first()?)))
     }
 
-    /// Whether a value that is yet to be added is new among few, or a new extreme far from the rest.
+    fn rare_among_few(&self) -> impl Iterator<Item = &Value<W>> {
+        let is_few = self.distinct().is_some_and(|distinct| distinct <= FEW) && !self.holds_times();
+        let (values, usual) = (if is_few { &self.values[..] } else { &[] }, self.most_of_one());
+        values.iter().filter(move |value| rarity::is_exception(value.count, usual, self.count))
+    }
+
+    fn most_of_one(&self) -> usize {
+        self.values.iter().map(|value| value.count).max().unwrap_or(0)
+    }
+
+    /// The rare values, each with its count and its first records. Among measurements, they are the
+    /// words.
+    pub fn exceptions(&self, are_measured: bool) -> Vec<(&str, usize, &[W])> {
+        if !are_measured {
+            return self
+                .rare_among_few()
+                .map(|it| (&*it.text, it.count, &it.witnesses[..]))
+                .collect();
+        }
+        let words = self.numbers.words().iter();
+        let rare =
+            words.filter(|it| rarity::is_exception(it.count, self.numbers.count(), self.count));
+        rare.map(|it| (&*it.text, it.count, &it.witnesses[..])).collect()
+    }
+
+    /// Whether a value that is yet to be added is an exception, or a new extreme far from the rest.
     pub fn is_surprised_by(&self, value: &str) -> bool {
-        let is_few = |distinct| distinct <= FEW && distinct * RARITY <= self.count * 4;
-        let is_new = self.distinct().is_some_and(is_few) && self.count_of(value) == Some(0);
+        let is_first_word = || {
+            let words = self.numbers.words();
+            self.numbers.count() == self.count
+                && words.is_empty()
+                && self.numbers.read(value).is_none()
+        };
+        let is_new = self.distinct().is_some_and(|distinct| distinct <= FEW)
+            && self.count_of(value) == Some(0)
+            && rarity::is_exception(1, self.most_of_one(), self.count + 1);
+        if is_first_word() && self.is_ranged() {
+            return true;
+        }
         if !is_new && !self.numbers.is_far_out(value) || self.holds_times() {
             return false;
         }
@@ -330,10 +391,13 @@ impl<W> Column<W> {
             return self.list(listed);
         }
         let median = self.median().map(|median| format!("median {median}"));
-        let others = self.count - self.numbers.count();
+        let words = self.numbers.words();
+        let others =
+            self.count - self.numbers.count() - words.iter().map(|it| it.count).sum::<usize>();
         let others = (others > 0).then(|| format!("other ×{others}"));
-        let parts = [Some(self.numbers.range()), median, self.numbers.tail(), others];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        let words = words.iter().map(|word| format!("{} ×{}", spelled(&word.text), word.count));
+        let parts = [Some(self.numbers.range()), median, self.numbers.tail()].into_iter().flatten();
+        parts.chain(words).chain(others).collect::<Vec<_>>().join(", ")
     }
 
     /// Every value with its count if there are at most `listed`, and otherwise the commonest.
@@ -383,12 +447,12 @@ fn spelled(value: &str) -> &str {
 }
 
 /// The place in the sample of a column's nth value, as in reservoir sampling. It depends on nothing
-/// but `nth`, so the columns of one table sample the same records.
+/// but `nth` and the sample's size, so the columns of one table sample the same records.
 #[inline]
-fn sample_place(nth: usize) -> Option<usize> {
+pub fn sample_place(nth: usize, size: usize) -> Option<usize> {
     let random = mix(mix(1, nth as u64), 0);
     let place = ((u128::from(random) * (nth as u128 + 1)) >> 64) as usize;
-    Some(if nth < SAMPLE { nth } else { place }).filter(|&place| place < SAMPLE)
+    Some(if nth < size { nth } else { place }).filter(|&place| place < size)
 }
 
 #[cfg(test)]

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::alarm::Alarm;
-use super::column::Column;
+use super::column::{Column, SAMPLE, sample_place};
 use super::line::{Line, Row};
 use super::scan::{Cell, Role};
 use super::times::{Moment, Times};
 use super::trace::Trace;
-use crate::signals::id;
 use crate::signals::severity::Severity;
+use crate::signals::{id, number, time};
 use crate::text::Slice;
 
 /// The bytes that remembered values may take over all kinds, and likewise remembered lines.
@@ -22,6 +22,12 @@ const VALUE_OVERHEAD: usize = 80;
 const LEAN_COLUMN: usize = 8;
 /// Warnings and errors are all remembered until a kind has more than this many.
 const FEW_LINES: usize = 24;
+/// A common kind's sample has this many lines, which shows a shift in one line of 400...
+const LARGE_SAMPLE: usize = 4096;
+/// ...until kinds with this many cells in all have such samples.
+const LARGELY_SAMPLED_CELLS: usize = 1000;
+/// A kind's lines are counted under this many different headings.
+const HEADINGS: usize = 12;
 /// The times of a kind's events are counted in this many periods.
 const PERIODS: usize = 256;
 
@@ -42,9 +48,26 @@ pub struct Kind {
     pub times: Times<PERIODS>,
     pub traces: Vec<Trace>,
     /// Its lines, while they are few and tell of trouble.
-    pub lines: Vec<Witness>,
-    /// The times of those lines.
-    pub moments: Vec<Moment>,
+    pub lines: Vec<Occurrence>,
+    /// The random lines whose values its columns have sampled, and how many it may hold.
+    pub sample: Vec<Sampled>,
+    pub(super) sample_size: usize,
+    /// The first headings that its lines stood under, each with the count of those lines.
+    pub headings: Vec<(Arc<Line>, usize)>,
+}
+
+/// Ordered by time, and without times by line.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sampled {
+    pub seconds: Option<i64>,
+    pub line: usize,
+}
+
+/// One of a kind's lines.
+pub struct Occurrence {
+    pub line: Witness,
+    pub cells: Box<[Cell]>,
+    pub moment: Option<Moment>,
 }
 
 /// One cell of the template.
@@ -63,6 +86,7 @@ pub struct Slot {
 #[derive(Default)]
 pub struct Spent {
     values: usize,
+    largely_sampled_cells: usize,
     lines: Arc<AtomicUsize>,
 }
 
@@ -127,7 +151,9 @@ impl Kind {
             times: Times::default(),
             traces: Vec::new(),
             lines: Vec::new(),
-            moments: Vec::new(),
+            sample: Vec::new(),
+            sample_size: SAMPLE,
+            headings: Vec::new(),
         }
     }
 
@@ -142,16 +168,25 @@ impl Kind {
             times: Times::default(),
             traces: Vec::new(),
             lines: Vec::new(),
-            moments: Vec::new(),
+            sample: Vec::new(),
+            sample_size: SAMPLE,
+            headings: Vec::new(),
             ..*self
         }
     }
 
-    /// Notes the time of the line that was added last.
-    pub fn add_time(&mut self, moment: Moment) {
-        self.times.add(moment);
-        if self.lines.len() == self.moments.len() + 1 {
-            self.moments.push(moment);
+    /// Whether each of its lines is remembered.
+    pub fn has_all_lines(&self) -> bool {
+        self.exact && self.lines.len() == self.count
+    }
+
+    /// Counts the line that was added last under its heading.
+    pub fn add_heading(&mut self, heading: &Arc<Line>) {
+        let has_room = self.headings.len() < HEADINGS;
+        match self.headings.last_mut() {
+            Some((last, count)) if last.number == heading.number => *count += 1,
+            _ if has_room => self.headings.push((Arc::clone(heading), 1)),
+            _ => {}
         }
     }
 
@@ -171,7 +206,17 @@ impl Kind {
             && self.slots.iter().zip(&other.slots).filter(differs).count() == 1
     }
 
-    pub fn add(&mut self, row: &Row, cells: &[Cell], spent: &mut Spent) {
+    pub fn add(&mut self, row: &Row, cells: &[Cell], moment: Option<Moment>, spent: &mut Spent) {
+        if self.count == SAMPLE && spent.largely_sampled_cells < LARGELY_SAMPLED_CELLS {
+            spent.largely_sampled_cells += self.slots.len();
+            self.sample_size = LARGE_SAMPLE;
+        }
+        let place = sample_place(self.count, self.sample_size);
+        if let Some(place) = place {
+            let sampled = Sampled { seconds: moment.map(|it| it.time.seconds), line: row.number };
+            self.sample.resize(self.sample.len().max(place + 1), sampled);
+            self.sample[place] = sampled;
+        }
         let mut charged = None;
         let mut witness = || charged.get_or_insert_with(|| spent.charge(row)).clone().map(Witness);
         let (limit, mut grown) = (if spent.values < MEMORY { usize::MAX } else { LEAN_COLUMN }, 0);
@@ -191,22 +236,33 @@ impl Kind {
                 // The first line is held anyway, so it is charged to an account of its own.
                 let account = Arc::new(AtomicUsize::new(self.first.size()));
                 let first_line = Arc::new(Charged { line: Arc::clone(&self.first), account });
-                (0..self.count)
-                    .for_each(|_| column.add(first, || Some(Witness(Arc::clone(&first_line)))));
+                for nth in 0..self.count {
+                    let (place, witness) = (sample_place(nth, self.sample_size), || {
+                        Some(Witness(Arc::clone(&first_line)))
+                    });
+                    column.add_within(first, place, usize::MAX, witness);
+                }
                 column
             });
             let known = column.values().len();
-            column.add_within(value, limit, &mut witness);
+            column.add_within(value, place, limit, &mut witness);
             // A table that made room gives its memory back.
             grown += (column.values().len().cast_signed() - known.cast_signed())
                 * (VALUE_OVERHEAD + value.len().min(160)).cast_signed();
         }
         if self.count < FEW_LINES && self.alarm.severity > Severity::Routine {
-            self.lines.extend(witness());
+            self.lines.extend(witness().map(|line| Occurrence {
+                line,
+                cells: cells.into(),
+                moment,
+            }));
         } else {
             self.lines.clear();
         }
         spent.values = spent.values.saturating_add_signed(grown);
+        if let Some(moment) = moment {
+            self.times.add(moment);
+        }
         self.count += 1;
         self.last_number = row.number;
     }
@@ -217,24 +273,64 @@ pub fn splits(cell: Cell) -> bool {
     matches!(cell.role, Role::Word | Role::Outcome)
 }
 
-/// A value, and how many lines had it.
-pub struct Counted<'a> {
-    pub text: &'a str,
-    pub count: usize,
-}
-
 impl Slot {
     pub fn first_value<'a>(&self, kind: &'a Kind) -> &'a str {
         kind.first.text.span(self.cell.span())
     }
 
     /// Every value, unless there were too many to count.
-    pub fn values<'a>(&'a self, kind: &'a Kind) -> Option<Vec<Counted<'a>>> {
+    pub fn values<'a>(&'a self, kind: &'a Kind) -> Option<Vec<&'a str>> {
+        let Some(column) = &self.column else { return Some(vec![self.first_value(kind)]) };
+        column.distinct().map(|_| column.values().iter().map(|value| &*value.text).collect())
+    }
+
+    /// The unit of its numbers, if it holds any.
+    pub fn unit<'a>(&'a self, kind: &'a Kind) -> Option<&'a str> {
+        match &self.column {
+            Some(column) => Some(column.measure()?.unit()),
+            None => Some(number::parse(self.first_value(kind))?.unit),
+        }
+    }
+
+    /// The numbers in its kind's sample, in this unit.
+    pub fn numbers(&self, kind: &Kind, unit: &str) -> Vec<f64> {
         let Some(column) = &self.column else {
-            return Some(vec![Counted { text: self.first_value(kind), count: kind.count }]);
+            let only = number::parse(self.first_value(kind)).and_then(|number| number.to(unit));
+            return only.map_or_else(Vec::new, |only| vec![only; kind.sample.len()]);
         };
-        let values = column.values().iter().map(|it| Counted { text: &it.text, count: it.count });
-        column.distinct().map(|_| values.collect())
+        let Some(numbers) = column.measure() else { return Vec::new() };
+        let own = numbers.sample().iter().filter(|value| !value.is_nan());
+        own.filter_map(|&value| number::Number { value, unit: numbers.unit() }.to(unit)).collect()
+    }
+
+    /// Whether a unit follows the number as a word of its own.
+    pub fn has_unit_after(&self, kind: &Kind) -> bool {
+        let words = kind.first.text.span(self.cell.span().start..).split_inclusive(' ');
+        let both: String = words.take(2).collect();
+        number::parse(both.trim_end_matches(|c: char| !c.is_alphanumeric()))
+            .is_some_and(|it| !it.unit.is_empty())
+    }
+
+    /// Whether the values are many different numbers that measure something.
+    pub fn measures(&self, kind: &Kind) -> bool {
+        self.column.as_ref().is_some_and(|column| column.is_ranged()) && !self.holds_names(kind)
+    }
+
+    /// Whether the values name things, by their place, their key or their looks.
+    pub fn holds_names(&self, kind: &Kind) -> bool {
+        let Some(column) = &self.column else { return false };
+        let values = || column.values().iter().map(|value| &*value.text);
+        let width = values().next().map_or(0, str::len);
+        // Whole numbers of one width that never repeat among errors are the ids of what failed.
+        let are_failed_ids = kind.alarm.severity >= Severity::Error
+            && width > 3
+            && column.values().len() * 10 >= column.count() * 9
+            && values().all(|it| it.len() == width && it.bytes().all(|byte| byte.is_ascii_digit()));
+        let is_keyed = |key| id::is_key(key) || id::is_thing(key) && self.holds_numbers(kind);
+        are_failed_ids
+            || self.is_unnamed_header(kind)
+            || self.key(kind).is_some_and(is_keyed)
+            || values().take(4).all(|value| time::epoch(value).is_some())
     }
 
     /// How many lines had this value, unless that is not known.
@@ -256,6 +352,8 @@ impl Slot {
             _ => {}
         }
         let before = kind.first.text.span(kind.first.body_start..self.cell.span().start);
+        // PostgreSQL writes `(id)=(7)`.
+        let before = before.strip_suffix(")=(").unwrap_or(before);
         let before = before.trim_end_matches(['=', ':', '"', '\'', ' ', '#']);
         let key = before.rsplit(|c: char| !c.is_alphanumeric() && !"_.-".contains(c)).next()?;
         key.starts_with(char::is_alphabetic).then_some(key)
@@ -276,15 +374,20 @@ impl Slot {
         self.uniform && self.first_value(kind).bytes().all(|byte| byte.is_ascii_digit())
     }
 
-    /// Whether the values are numbers that the system handed out: ports, memory addresses, or the
-    /// ids of processes and threads.
+    /// Whether the values are parts of a date, or numbers that the system handed out: ports, memory
+    /// addresses, or the ids of processes and threads.
     pub fn is_incidental(&self, kind: &Kind) -> bool {
         let is_handed_out = |key: &str| {
             id::is_key(key) && crate::text::ends_in(key.as_bytes(), &["port", "pid", "tid"])
         };
         // Error codes in hex have at most eight digits.
         let is_address = self.first_value(kind).strip_prefix("0x").is_some_and(|hex| hex.len() > 8);
+        let is_date = [Some(self.first_value(kind)), self.key(kind)]
+            .into_iter()
+            .flatten()
+            .any(time::is_calendar_name);
         is_address
+            || is_date
             || self.holds_numbers(kind)
                 && (self.is_unnamed_header(kind) || self.key(kind).is_some_and(is_handed_out))
     }

@@ -8,7 +8,6 @@ use foldhash::fast::FixedState;
 
 use super::alarm::Alarm;
 use super::kind::Kind;
-use super::layout::Layout;
 use super::line::Row;
 use super::partition::{Member, Phrase, partition};
 use super::scan::{Cell, mix};
@@ -46,7 +45,6 @@ impl Kinds {
         &mut self,
         rows: &[(&'a Row<'a>, Option<usize>)],
         cells: &[Cell],
-        layout: &Layout,
     ) -> Vec<usize> {
         let mut strangers: Vec<Stranger> = Vec::new();
         let mut places: HashMap<u64, usize> = HashMap::default();
@@ -62,7 +60,7 @@ impl Kinds {
                 continue;
             }
             let cells = &cells[row.cells.clone()];
-            let alarm = Alarm::of(row, cells, layout);
+            let alarm = Alarm::of(row, cells);
             let family = family(row, parent, &alarm);
             if let Some(kind) = self.accepting(family, cells) {
                 self.cache.insert(key, kind);
@@ -86,8 +84,8 @@ impl Kinds {
     }
 
     /// Whether some kind of event would take this row.
-    pub fn knows(&self, row: &Row, cells: &[Cell], layout: &Layout) -> bool {
-        self.accepting(family(row, None, &Alarm::of(row, cells, layout)), cells).is_some()
+    pub fn knows(&self, row: &Row, cells: &[Cell]) -> bool {
+        self.accepting(family(row, None, &Alarm::of(row, cells)), cells).is_some()
     }
 
     /// The same kinds with no lines counted yet.

@@ -1,27 +1,37 @@
-//! What all the lines of one log share: their source prefix, how they write the time, and where
-//! their header ends.
+//! Which sources a log's lines come from, and the [`Style`] in which each source writes.
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::classes::{self, FILLER, LETTER};
-use super::scan::mix;
-use super::{alarm, json};
-use crate::signals::level;
-use crate::signals::severity::Severity;
-use crate::signals::time::{Clock, Stamp};
-use crate::text::Slice;
+use foldhash::HashMap;
 
-/// The layout is learnt from about this many lines.
-const SAMPLE: usize = 100;
-const HEADER_LIMIT: usize = 240;
+use super::line::Row;
+use super::style::{Style, nearly_all, spread};
+use crate::signals::time::{self, Stamp};
+use crate::signals::{id, level, number};
+use crate::text::{self, Slice};
 
-#[derive(Clone, Default)]
+/// What was learnt from fewer lines than this is learnt again when more have come.
+pub const SETTLED_LINES: usize = 20;
+/// Sources past this many are read as the first is.
+pub const SOURCE_LIMIT: usize = 2000;
+const STYLE_LIMIT: usize = 32;
+
+#[derive(Clone)]
 pub struct Layout {
-    pub clock: Option<Clock>,
-    /// Whether most events give a level.
-    pub states_levels: bool,
     sources: Option<Sources>,
-    header: Option<HeaderEnd>,
+    /// Never empty. The first serves the lines that name no known source.
+    styles: Vec<Style>,
+    known: HashMap<Box<str>, Source>,
+}
+
+#[derive(Clone, Copy)]
+struct Source {
+    /// Replicas of one program share a style, so that their lines are of the same kinds.
+    style: usize,
+    /// How many of its lines that was chosen by.
+    lines: usize,
 }
 
 /// How a tool that merges several logs says where each line came from.
@@ -40,86 +50,134 @@ pub struct Prefix {
     pub end: usize,
 }
 
-/// The header ends at a mark's nth occurrence, counted from 0.
-#[derive(Clone, Copy)]
-struct HeaderEnd {
-    mark: Mark,
-    nth: usize,
-}
-
-/// What can end a header.
-#[derive(Clone, Copy, PartialEq)]
-enum Mark {
-    Level,
-    Colon,
-    Bracket,
-    Pipe,
+/// What stands at the start of a line, and what that says about it.
+pub struct Opening<'a> {
+    pub prefix: Prefix,
+    /// Where the program's own text starts, after the source prefix and any wrapper's time.
+    pub body_start: usize,
+    pub style: &'a Style,
+    /// The time in the body.
+    pub stamp: Option<Stamp>,
+    /// The time that a collector put before the body.
+    pub collected: Option<Stamp>,
+    pub opens_event: bool,
 }
 
 impl Sources {
     fn prefix(self, line: &str) -> Option<Prefix> {
-        let start = usize::from(matches!(self, Self::Bracketed));
-        let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-./@".contains(byte);
         let bytes = line.as_bytes();
-        bytes.get(start).filter(|first| first.is_ascii_alphabetic())?;
-        let name = start..start + bytes[start..].iter().take_while(in_name).count();
-        let after = line.span(name.end..);
-        let rest = match self {
-            Self::Bracketed => after.strip_prefix(']').filter(|_| bytes[0] == b'[')?,
-            Self::Piped => after.strip_prefix(' ')?.trim_start_matches(' ').strip_prefix('|')?,
+        let (name, rest) = match self {
+            Self::Bracketed => {
+                let inside = bytes.strip_prefix(b"[")?;
+                let length = inside.iter().position(|byte| b" \t:[]".contains(byte))?;
+                (1..1 + length, line.span(1 + length..).strip_prefix(']')?)
+            }
+            Self::Piped => {
+                let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-./@".contains(byte);
+                bytes.first().filter(|first| first.is_ascii_alphabetic())?;
+                let length = bytes.iter().take_while(in_name).count();
+                let padding = line.span(length..).strip_prefix(' ')?;
+                (0..length, padding.trim_start_matches(' ').strip_prefix('|')?)
+            }
         };
         let body = if rest.is_empty() { rest } else { rest.strip_prefix(' ')? };
-        Some(Prefix { name, end: line.len() - body.len() })
+        (!name.is_empty()).then_some(Prefix { name, end: line.len() - body.len() })
+    }
+
+    fn learn(lines: &[&str]) -> Option<Self> {
+        let sample = spread(lines);
+        [Self::Bracketed, Self::Piped].into_iter().find(|sources| {
+            let names =
+                sample.iter().filter_map(|line| Some(line.span(sources.prefix(line)?.name)));
+            nearly_all(names.filter(|name| is_source(name)).count(), sample.len())
+        })
+    }
+}
+
+/// Other things open lines in brackets too: a level, an uptime, a request's id or a time.
+fn is_source(name: &str) -> bool {
+    name.contains(char::is_alphabetic)
+        && level::named(name).is_none()
+        && number::parse(name).is_none()
+        && !(id::is_name(name) && name.len() >= 8)
+        && !time::is_time(name)
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self { sources: None, styles: vec![Style::default()], known: HashMap::default() }
     }
 }
 
 impl Layout {
-    /// The layout as far as the source prefix and the clock.
+    /// A quick look: the source prefix, and one clock for all sources. Nothing is unwrapped.
     pub fn timed<T: AsRef<str>>(lines: &[T]) -> Self {
-        let sample: Vec<&str> = spread(lines.iter().map(T::as_ref).collect());
-        let is_used = |sources: &Sources| {
-            let names =
-                sample.iter().filter_map(|line| Some(line.span(sources.prefix(line)?.name)));
-            nearly_all(names.filter(|name| level::named(name).is_none()).count(), sample.len())
-        };
-        let sources = [Sources::Bracketed, Sources::Piped].into_iter().find(is_used);
-        let layout = Self { sources, ..Self::default() };
-        Self { clock: Clock::learn(&layout.outer_lines(lines)), ..layout }
+        let lines: Vec<&str> = lines.iter().map(T::as_ref).collect();
+        let layout = Self { sources: Sources::learn(&lines), ..Self::default() };
+        let bodies: Vec<&str> = lines.iter().map(|line| layout.body(line)).collect();
+        Self { styles: vec![Style::timed(&bodies)], ..layout }
     }
 
+    /// `lines` are as a terminal would show them.
     pub fn learn<T: AsRef<str>>(lines: &[T]) -> Self {
-        let mut layout = Self::timed(lines);
-        let mut heads = layout.outer_lines(lines);
-        heads.retain(|line| layout.opens_event(line, layout.stamp(line).as_ref()));
-        let levels: Vec<_> = heads.iter().filter_map(|line| alarm::stated(line, true)).collect();
-        // Messages may mention errors often, but not as often as every line has a level.
-        let has_routine = levels.iter().any(|stated| stated.level.severity == Severity::Routine);
-        let levelled = levels.len();
-        layout.states_levels =
-            has_routine && levelled * 2 > heads.len() || nearly_all(levelled, heads.len());
-        let all_marks: Vec<Vec<(Mark, usize)>> =
-            heads.iter().map(|line| marks(line, true).collect()).collect();
-        // The longest header that nearly all lines have.
-        let length = |end: HeaderEnd| {
-            let ends = || all_marks.iter().filter_map(|marks| end.among(marks.iter().copied()));
-            nearly_all(ends().count(), heads.len()).then(|| ends().sum::<usize>())
+        let lines: Vec<&str> = lines.iter().map(T::as_ref).collect();
+        let Some(sources) = Sources::learn(&lines) else {
+            return Self { styles: vec![Style::learn(&lines)], ..Self::default() };
         };
-        let choices = [(Mark::Level, 1), (Mark::Colon, 1), (Mark::Bracket, 3), (Mark::Pipe, 5)];
-        layout.header = choices
-            .into_iter()
-            .flat_map(|(mark, most)| (0..most).map(move |nth| HeaderEnd { mark, nth }))
-            .filter_map(|end| Some((length(end)?, end)))
-            .max_by_key(|&(length, _)| length)
-            .map(|(_, end)| end);
+        let mut layout = Self { sources: Some(sources), styles: Vec::new(), ..Self::default() };
+        for (name, bodies) in layout.unsettled(&lines) {
+            layout.learn_source(name, &bodies);
+        }
         layout
     }
 
-    /// A sample of the lines that are not indented, without their prefixes.
-    fn outer_lines<'a, T: AsRef<str>>(&self, lines: &'a [T]) -> Vec<&'a str> {
-        let bodies = lines.iter().map(|line| self.body(line.as_ref()));
-        let (outer, indented): (Vec<_>, Vec<_>) =
-            bodies.filter(|body| !body.is_empty()).partition(|body| !is_indented(body));
-        spread(if outer.is_empty() { indented } else { outer })
+    /// Learns the sources that are new in these later lines, which are as they came.
+    pub fn extend(self: &mut Arc<Self>, lines: &[&str]) {
+        if self.sources.is_none() {
+            return;
+        }
+        let visible: Vec<Cow<str>> = lines.iter().map(|line| text::visible(line)).collect();
+        for (name, bodies) in self.unsettled(&visible) {
+            Arc::make_mut(self).learn_source(name, &bodies);
+        }
+    }
+
+    /// The sources of which these lines tell more than is known, with their lines, largest first.
+    fn unsettled<'a, T: AsRef<str>>(&self, lines: &'a [T]) -> Vec<(&'a str, Vec<&'a str>)> {
+        let mut bodies: HashMap<&str, Vec<&str>> = HashMap::default();
+        let learnt_from = |name: &str| match self.known.get(name) {
+            Some(source) => source.lines,
+            None if self.known.len() < SOURCE_LIMIT => 0,
+            None => usize::MAX,
+        };
+        for line in lines.iter().map(T::as_ref) {
+            let Prefix { name, end } = self.prefix(line);
+            let name = line.span(name);
+            if !name.is_empty() && learnt_from(name) < SETTLED_LINES {
+                bodies.entry(name).or_default().push(line.span(end..));
+            }
+        }
+        let mut sources: Vec<_> = bodies.into_iter().collect();
+        sources.retain(|(name, bodies)| bodies.len() > learnt_from(name));
+        sources.sort_by_key(|(name, bodies)| (std::cmp::Reverse(bodies.len()), *name));
+        sources
+    }
+
+    fn learn_source(&mut self, name: &str, bodies: &[&str]) {
+        let own = Style::learn(bodies);
+        let is_alike = |known: &Style| {
+            known.reads_as_well(&own, bodies)
+                && (known.looks_like(&own) || bodies.len() < SETTLED_LINES)
+        };
+        let style = match self.styles.iter().position(is_alike) {
+            Some(style) => style,
+            None if self.styles.len() == STYLE_LIMIT => 0,
+            None => {
+                self.styles.push(own);
+                self.styles.len() - 1
+            }
+        };
+        self.known.insert(name.into(), Source { style, lines: bodies.len() });
     }
 
     #[inline]
@@ -127,104 +185,68 @@ impl Layout {
         self.sources.and_then(|sources| sources.prefix(line)).unwrap_or_default()
     }
 
-    /// A line without its source prefix, which is what the methods below take.
+    /// A line without its source prefix.
     pub fn body<'a>(&self, line: &'a str) -> &'a str {
         line.span(self.prefix(line).end..)
     }
 
-    #[inline]
+    /// The time in a body, by the one clock of a layout that is [`Self::timed`].
     pub fn stamp(&self, body: &str) -> Option<Stamp> {
-        self.clock.as_ref()?.find(body)
+        self.styles[0].stamp(body)
     }
 
-    /// Whether the line opens an event, and does not just follow one.
-    pub fn opens_event(&self, body: &str, stamp: Option<&Stamp>) -> bool {
-        stamp.is_some() || self.clock.is_none() && !is_indented(body) || json::opens_object(body)
+    pub fn styles(&self) -> &[Style] {
+        &self.styles
     }
 
-    /// Where the message starts.
-    pub fn header_end(&self, body: &str, stamp: Option<&Stamp>) -> usize {
-        let marked = self.header.and_then(|end| end.among(marks(body, end.mark == Mark::Level)));
-        let leading = stamp
-            .filter(|stamp| stamp.span.start <= 1)
-            .map(|stamp| past_closers(body.as_bytes(), stamp.span.end));
-        let end = marked.into_iter().chain(leading).max().unwrap_or(0);
-        if end < body.len() { end } else { 0 }
-    }
-}
-
-impl HeaderEnd {
-    fn among(self, marks: impl Iterator<Item = (Mark, usize)>) -> Option<usize> {
-        marks.filter(|&(mark, _)| mark == self.mark).nth(self.nth).map(|(_, end)| end)
-    }
-}
-
-/// About [`SAMPLE`] of the lines, in order. The steps vary, so as not to fall in with a period.
-fn spread(lines: Vec<&str>) -> Vec<&str> {
-    let step = lines.len().div_ceil(SAMPLE).max(1);
-    let pick = |(nth, run): (usize, &[_])| run[mix(0, nth as u64) as usize % run.len()];
-    lines.chunks(step).enumerate().map(pick).filter(|line: &&str| !line.is_empty()).collect()
-}
-
-fn nearly_all(some: usize, all: usize) -> bool {
-    some > 0 && some * 10 >= all * 9
-}
-
-pub fn is_indented(line: &str) -> bool {
-    line.starts_with([' ', '\t'])
-}
-
-fn past_closers(bytes: &[u8], at: usize) -> usize {
-    let closed = at + bytes[at..].iter().take_while(|byte| b"]):,|".contains(byte)).count();
-    closed + bytes[closed..].iter().take_while(|byte| byte.is_ascii_whitespace()).count()
-}
-
-/// The places where a header could end, up to the first sign of the message: a quote, a brace,
-/// or two ordinary words in a row.
-fn marks(line: &str, with_levels: bool) -> impl Iterator<Item = (Mark, usize)> {
-    let bytes = line.as_bytes();
-    let header = &bytes[..bytes.len().min(HEADER_LIMIT)];
-    let (mut at, mut depth, mut plain_word_end) = (0, 0_usize, None);
-    std::iter::from_fn(move || {
-        loop {
-            // In brackets, a word matters only if it may be the level.
-            let skipped = if depth > 0 && !with_levels { FILLER | LETTER } else { FILLER };
-            let start = classes::run(header, at.min(header.len()), skipped).end;
-            let byte = *header.get(start)?;
-            at = start + 1;
-            let spaced = bytes.get(at) == Some(&b' ');
-            match byte {
-                b'a'..=b'z' | b'A'..=b'Z' => {
-                    at = classes::name_end(bytes, at);
-                    let word = line.span(start..at);
-                    if depth == 0
-                        && bytes.get(at) == Some(&b' ')
-                        && word.bytes().all(|b| b.is_ascii_lowercase())
-                    {
-                        if plain_word_end.is_some_and(|end| end + 1 == start) {
-                            return None;
-                        }
-                        plain_word_end = (start == 0 || bytes[start - 1] == b' ').then_some(at);
-                    }
-                    if with_levels && level::named(word).is_some() {
-                        return Some((Mark::Level, past_closers(bytes, at)));
-                    }
-                }
-                b'[' => depth += 1,
-                b']' => {
-                    depth = depth.saturating_sub(1);
-                    if depth == 0 && (spaced || bytes.get(at) == Some(&b':')) {
-                        return Some((Mark::Bracket, past_closers(bytes, start)));
-                    }
-                }
-                b':' if depth == 0 && spaced => {
-                    return Some((Mark::Colon, past_closers(bytes, start)));
-                }
-                b'|' if depth == 0 => return Some((Mark::Pipe, past_closers(bytes, start))),
-                b'"' | b'{' if depth == 0 => return None,
-                _ => {}
-            }
+    #[inline]
+    fn style(&self, line: &str, prefix: &Prefix) -> &Style {
+        if let [only] = self.styles.as_slice() {
+            return only;
         }
-    })
-    .fuse()
+        &self.styles[self.known.get(line.span(prefix.name.clone())).map_or(0, |it| it.style)]
+    }
+
+    /// A line as it is mined and shown: [`Row::clean`], and taken out of any record around it.
+    #[inline]
+    pub fn read<'a>(&self, line: &'a str) -> Cow<'a, str> {
+        if self.styles.iter().all(|style| style.wrapper.is_none()) {
+            return Row::clean(line);
+        }
+        let visible = text::visible(line);
+        let prefix = self.prefix(&visible);
+        let wrapper = self.style(&visible, &prefix).wrapper;
+        match wrapper.map(|wrapper| wrapper.opened(visible.span(prefix.end..))) {
+            Some(Cow::Owned(opened)) => {
+                Row::clean(&(visible.span(..prefix.end).to_owned() + &opened)).into_owned().into()
+            }
+            _ => Row::clean(line),
+        }
+    }
+
+    /// `line` is as [`Self::read`] gives it. The stamps' spans count from the start of the line.
+    #[inline]
+    pub fn opening(&self, line: &str) -> Opening<'_> {
+        let prefix = self.prefix(line);
+        let style = self.style(line, &prefix);
+        let wrapped = style.wrapper.and_then(|wrapper| wrapper.time(line.span(prefix.end..)));
+        let body_start = prefix.end + wrapped.as_ref().map_or(0, |(_, length)| *length);
+        let body = line.span(body_start..);
+        let stamp = style.stamp(body);
+        Opening {
+            opens_event: style.opens_event(body, stamp.as_ref()),
+            stamp: stamp.map(|stamp| moved(stamp, body_start)),
+            collected: wrapped.map(|(stamp, _)| moved(stamp, prefix.end)),
+            prefix,
+            body_start,
+            style,
+        }
+    }
+}
+
+fn moved(mut stamp: Stamp, by: usize) -> Stamp {
+    for bytes in [&mut stamp.span, &mut stamp.clock] {
+        *bytes = bytes.start + by..bytes.end + by;
+    }
+    stamp
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::layout::{Layout, Prefix};
+use super::layout::{Layout, Opening, Prefix};
 use super::scan::{self, Cell, Shape};
 use crate::signals::time::Stamp;
 use crate::text::{self, Slice};
@@ -33,9 +33,15 @@ pub struct Row<'a> {
     /// Counted from 1.
     pub number: usize,
     pub text: Cow<'a, str>,
+    /// The time of the event that it opens.
     pub stamp: Option<Stamp>,
+    /// Whether the program itself gave the line a time.
+    pub is_stamped: bool,
     pub prefix: Prefix,
+    pub body_start: usize,
     pub opens_event: bool,
+    /// Whether lines like it give a level.
+    pub expects_level: bool,
     /// Where the message starts.
     pub header_end: usize,
     pub shape: Shape,
@@ -55,32 +61,50 @@ impl<'a> Row<'a> {
     }
 
     pub fn new(number: usize, text: Cow<'a, str>, layout: &Layout, cells: &mut Vec<Cell>) -> Self {
-        let prefix = layout.prefix(&text);
-        let body = text.span(prefix.end..);
-        let mut stamp = layout.stamp(body);
-        let opens_event = layout.opens_event(body, stamp.as_ref());
-        let header = if opens_event { layout.header_end(body, stamp.as_ref()) } else { 0 };
-        if let Some(Stamp { span, clock, .. }) = &mut stamp {
-            for bytes in [span, clock] {
-                *bytes = bytes.start + prefix.end..bytes.end + prefix.end;
-            }
+        let opening = layout.opening(&text);
+        let Opening { body_start, style, opens_event, .. } = opening;
+        let mut header_end = body_start;
+        if opens_event {
+            let time = opening.stamp.as_ref().map(|stamp| &stamp.span);
+            let time = time.map(|span| span.start - body_start..span.end - body_start);
+            header_end += style.header_end(text.span(body_start..), time);
         }
-        let (header_end, first) = (prefix.end + header, cells.len());
-        let shape = scan::scan(&text, &prefix, stamp.as_ref(), header_end, cells);
-        let cells = first..cells.len();
-        Self { number, text, stamp, prefix, opens_event, header_end, shape, cells, head: None }
+        let first = cells.len();
+        let shape = scan::scan(&text, &opening, header_end, cells);
+        Self {
+            number,
+            text,
+            is_stamped: opening.stamp.is_some(),
+            stamp: if opens_event { opening.collected.or(opening.stamp) } else { None },
+            prefix: opening.prefix,
+            body_start,
+            opens_event,
+            expects_level: opens_event && style.states_levels,
+            header_end,
+            shape,
+            cells: first..cells.len(),
+            head: None,
+        }
     }
 
-    /// The line without its source prefix.
+    /// The line without its source prefix or a wrapper's time.
     pub fn body(&self) -> &str {
-        self.text.span(self.prefix.end..)
+        self.text.span(self.body_start..)
+    }
+
+    /// Whether the line names the part of the log below it, as `===== web-2` or `## after` does.
+    #[inline]
+    pub fn is_heading(&self) -> bool {
+        let is_ruled = matches!(self.text.as_bytes(), [a @ (b'=' | b'-' | b'#' | b'*' | b'>'), b, ..] if a == b);
+        is_ruled && !self.is_stamped && self.text.contains(char::is_alphanumeric)
     }
 
     pub fn remember(&self) -> Arc<Line> {
         Arc::new(Line {
             number: self.number,
             text: self.text.as_ref().into(),
-            body_start: self.prefix.end,
+            source_end: self.prefix.end,
+            body_start: self.body_start,
             head: self.head.clone(),
         })
     }
@@ -90,13 +114,14 @@ impl<'a> Row<'a> {
 pub struct Line {
     pub number: usize,
     pub text: Box<str>,
+    pub source_end: usize,
     pub body_start: usize,
     /// The line that opened the event which this one continues.
     pub head: Option<Arc<Line>>,
 }
 
 impl Line {
-    /// The line without its source prefix.
+    /// The line without its source prefix or a wrapper's time.
     pub fn body(&self) -> &str {
         self.text.span(self.body_start..)
     }

@@ -8,11 +8,13 @@ use foldhash::HashMap;
 use super::block::{Block, Cutter, Unscanned, whole_blocks};
 use super::kind::{Kind, Spent};
 use super::kinds::Kinds;
-use super::layout::{Layout, is_indented};
+use super::layout::{Layout, SOURCE_LIMIT};
 use super::line::{Line, Row};
 use super::oddities::{Oddities, Oddity};
 use super::scan::Cell;
+use super::sequels::{Sequel, Sequels};
 use super::sought::Sought;
+use super::style::is_indented;
 use super::timeline::Timeline;
 use super::trace::{self, Trace};
 use crate::select::Focus;
@@ -21,8 +23,6 @@ use crate::text::{self, Slice};
 
 /// Scanning a block takes twice as long as counting it.
 const SCANNERS: usize = 2;
-/// Sources past this many are followed as one.
-const SOURCE_LIMIT: usize = 2000;
 
 /// All that is remembered of a log.
 #[derive(Default)]
@@ -33,6 +33,7 @@ pub struct Mined {
     pub layout: Arc<Layout>,
     pub kinds: Kinds,
     pub oddities: Vec<Oddity>,
+    pub sequels: Vec<Sequel>,
     pub timeline: Timeline,
     pub sought: Sought,
     /// The first line, and the last.
@@ -45,6 +46,9 @@ pub struct Miner {
     focus: Focus,
     cutter: Cutter,
     oddities: Oddities,
+    sequels: Sequels,
+    /// The last line that was a heading.
+    heading: Option<Arc<Line>>,
     spent: Spent,
     /// The index of each source's stream. Lines without a source are stream 0.
     sources: HashMap<Box<str>, usize>,
@@ -110,7 +114,7 @@ impl Miner {
         let read = self.feed(text);
         self.block(text::lines(text.span(read..)).map(|(line, _)| line).collect(), |_, _, _, _| {});
         self.streams.iter_mut().for_each(|stream| stream.close_trace(&mut self.log.kinds));
-        Mined { oddities: self.oddities.finish(), ..self.log }
+        Mined { oddities: self.oddities.finish(), sequels: self.sequels.finish(), ..self.log }
     }
 
     /// Reads these lines. `see` is shown each with its cells and its kind, before it is counted.
@@ -170,11 +174,11 @@ impl Miner {
         let playing = |part: Part| {
             parts.iter().zip(0..).filter(move |&(&other, _)| other == part).map(|(_, at)| at)
         };
-        let Mined { kinds: known, layout, .. } = &mut self.log;
+        let known = &mut self.log.kinds;
         let mut kinds = vec![None; rows.len()];
         let heads: Vec<_> = playing(Part::Head).map(|at| (&rows[at], None)).collect();
         playing(Part::Head)
-            .zip(known.assign(&heads, cells, layout))
+            .zip(known.assign(&heads, cells))
             .for_each(|(at, kind)| kinds[at] = Some(kind));
         // A stray print between routine events is an event of its own.
         let mut followers = Vec::new();
@@ -192,7 +196,7 @@ impl Miner {
             }
         }
         playing(Part::Follower)
-            .zip(known.assign(&followers, cells, layout))
+            .zip(known.assign(&followers, cells))
             .for_each(|(at, kind)| kinds[at] = Some(kind));
         kinds
     }
@@ -206,13 +210,13 @@ impl Miner {
             .collect();
         let mut parts = Vec::with_capacity(rows.len());
         for (row, &stream) in rows.iter().zip(streams) {
-            let may_be_frame =
-                std::mem::replace(&mut has_begun[stream], true) && row.stamp.is_none();
+            let may_be_frame = std::mem::replace(&mut has_begun[stream], true) && !row.is_stamped;
             let is_frame = may_be_frame && trace::is_part(row.body(), last_frames[stream]);
             last_frames[stream] = is_frame.then(|| row.body());
             parts.push(match row.opens_event {
                 _ if is_frame => Part::Frame,
                 true => Part::Head,
+                false if row.is_heading() => Part::Head,
                 false => Part::Follower,
             });
         }
@@ -246,10 +250,14 @@ impl Miner {
         };
         stream.close_trace(&mut self.log.kinds);
         stream.above = Some(kind);
+        let moment = row.stamp.as_ref().map(|stamp| self.log.timeline.add(row, stamp));
         let kind = &mut self.log.kinds.all[kind];
-        kind.add(row, cells, &mut self.spent);
-        if let Some(stamp) = &row.stamp {
-            kind.add_time(self.log.timeline.add(row, stamp));
+        kind.add(row, cells, moment, &mut self.spent);
+        self.sequels.add(row, cells, kind);
+        if row.is_heading() {
+            self.heading = Some(row.remember());
+        } else if let Some(heading) = &self.heading {
+            kind.add_heading(heading);
         }
     }
 }

@@ -5,6 +5,9 @@ use crate::signals::outlier::Spread;
 
 /// How many of the greatest numbers remember a witness.
 const HIGHS: usize = 5;
+/// How many different words among the numbers are counted.
+const WORDS: usize = 4;
+const WORD_BYTES: usize = 40;
 /// A column is no longer parsed once this many values have come before any number.
 const MISSES: usize = 16;
 
@@ -20,6 +23,14 @@ pub struct Numbers<W> {
     lowest: Option<Extreme<W>>,
     /// The greatest first.
     highest: Vec<Extreme<W>>,
+    /// The first few different values that are no numbers, such as `inf` or `timeout`.
+    words: Vec<Word<W>>,
+}
+
+pub(super) struct Word<W> {
+    pub text: Box<str>,
+    pub count: usize,
+    pub witnesses: Vec<W>,
 }
 
 struct Extreme<W> {
@@ -27,6 +38,12 @@ struct Extreme<W> {
     text: String,
     count: usize,
     witness: Option<W>,
+}
+
+pub fn spell(number: f64, unit: &str) -> String {
+    // Scaling between units leaves noise in the last digits.
+    let rounded: f64 = format!("{number:.13e}").parse().unwrap_or(number);
+    format!("{rounded}{unit}")
 }
 
 impl<W> Default for Numbers<W> {
@@ -40,6 +57,7 @@ impl<W> Default for Numbers<W> {
             has_fallen: false,
             lowest: None,
             highest: Vec::new(),
+            words: Vec::new(),
         }
     }
 }
@@ -73,7 +91,7 @@ impl<W> Numbers<W> {
             self.sample.resize(self.sample.len().max(place + 1), f64::NAN);
             self.sample[place] = number.unwrap_or(f64::NAN);
         }
-        let Some(number) = number else { return };
+        let Some(number) = number else { return self.add_word(text, witness) };
         self.count += 1;
         self.has_fallen |= number < std::mem::replace(&mut self.last, number);
         let mut extreme =
@@ -93,6 +111,26 @@ impl<W> Numbers<W> {
         }
     }
 
+    fn add_word(&mut self, text: &str, witness: &mut impl FnMut() -> Option<W>) {
+        if let Some(word) = self.words.iter_mut().find(|word| *word.text == *text) {
+            word.count += 1;
+        } else if self.words.len() < WORDS && text.len() <= WORD_BYTES {
+            self.words.push(Word {
+                text: text.into(),
+                count: 1,
+                witnesses: Vec::from_iter(witness()),
+            });
+        }
+    }
+
+    pub(super) fn words(&self) -> &[Word<W>] {
+        &self.words
+    }
+
+    pub fn unit(&self) -> &str {
+        &self.unit
+    }
+
     /// A value as a number in this column's unit.
     pub fn read(&self, text: &str) -> Option<f64> {
         number::parse(text)?.to(&self.unit)
@@ -100,9 +138,7 @@ impl<W> Numbers<W> {
 
     /// A number as this column would write it.
     pub fn spell(&self, number: f64) -> String {
-        // Scaling between units leaves noise in the last digits.
-        let rounded: f64 = format!("{number:.13e}").parse().unwrap_or(number);
-        format!("{rounded}{}", self.unit)
+        spell(number, &self.unit)
     }
 
     /// How many of the column's values were numbers.
@@ -110,7 +146,8 @@ impl<W> Numbers<W> {
         self.count
     }
 
-    pub(super) fn sample(&self) -> &[f64] {
+    /// The numbers of the sampled records, with NaN for a value that is none.
+    pub fn sample(&self) -> &[f64] {
         &self.sample
     }
 

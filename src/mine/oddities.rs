@@ -8,8 +8,8 @@ use foldhash::fast::FixedState;
 
 use super::line::{Line, Row};
 use super::scan::mix;
-use crate::signals::shape;
 use crate::signals::time::is_calendar_name;
+use crate::signals::{rarity, shape};
 
 /// Past this many shapes, or this many bytes of their lines, the odd ones are picked out and the
 /// rare ones forgotten.
@@ -106,7 +106,8 @@ impl Oddities {
                 let Place { variants, commonest } = *places.get(&word.gap_in(*sentence))?;
                 let novelty = if uses[&word.hash] == 1 { NOVELTY_BITS } else { 0.0 };
                 let odds = commonest as f32 / (variants - 1).pow(2) as f32;
-                (odds >= 2.0).then(|| (odds.log2() + novelty, word.offset))
+                let is_odd = rarity::is_exception(1, commonest, commonest + variants - 1);
+                is_odd.then(|| (odds.log2() + novelty, word.offset))
             });
             if let Some((surprise, offset)) = surprises.max_by(|(a, _), (b, _)| a.total_cmp(b)) {
                 self.found.push(Oddity { line: Arc::clone(line), offset, surprise });

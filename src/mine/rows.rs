@@ -10,9 +10,10 @@ use foldhash::HashSet;
 use super::block::{BLOCK_BYTES, BLOCK_LINES};
 use super::kind::Kind;
 use super::kinds::Kinds;
-use super::layout::{Layout, is_indented};
+use super::layout::{Layout, Opening};
 use super::line::Row;
 use super::scan::Role;
+use super::style::is_indented;
 use super::{alarm, fields, trace};
 use crate::signals::severity::Severity;
 use crate::signals::time::{Calendar, Time};
@@ -25,15 +26,25 @@ const BUILT_IN: [&str; 5] = ["line", "text", "time", "level", "kind"];
 
 /// The named fields in this text, in order of first sight, and unique in any letter case.
 pub fn field_names(text: &str) -> Vec<String> {
-    let lines = || text::lines(text).map(|(line, _)| text::visible(line));
-    let layout = Layout::learn(&lines().take(BLOCK_LINES).collect::<Vec<_>>());
+    let lines: Vec<&str> = text::lines(text).map(|(line, _)| line).collect();
+    let mut layout = learn(&lines[..lines.len().min(BLOCK_LINES)]);
+    layout.extend(&lines);
     let mut seen: HashSet<String> = BUILT_IN.map(str::to_owned).into_iter().collect();
-    let names = lines().flat_map(|line| {
-        let prefix = layout.prefix(&line);
-        let source = (!prefix.name.is_empty()).then(|| SOURCE.to_owned());
-        source.into_iter().chain(fields::names(line.span(prefix.end..)))
+    let names = lines.iter().flat_map(|line| {
+        let (line, text) = (text::visible(line), layout.read(line));
+        let Opening { prefix, body_start, style, .. } = layout.opening(&text);
+        let mut names = Vec::from_iter((!prefix.name.is_empty()).then(|| SOURCE.to_owned()));
+        if style.wrapper.is_some() {
+            names.extend(fields::names(text.span(body_start..)));
+        }
+        names.extend(fields::names(line.span(prefix.end..)));
+        names
     });
     names.filter(|name| seen.insert(name.to_ascii_lowercase())).take(FIELD_LIMIT).collect()
+}
+
+fn learn(lines: &[&str]) -> Arc<Layout> {
+    Arc::new(Layout::learn(&lines.iter().map(|line| text::visible(line)).collect::<Vec<_>>()))
 }
 
 #[derive(Default)]
@@ -45,7 +56,7 @@ pub struct Reader {
     /// The line ends in the text that is not yet cut.
     waiting: usize,
     has_ended: bool,
-    layout: Option<Layout>,
+    layout: Option<Arc<Layout>>,
     calendar: Calendar,
     kinds: Option<NamedKinds>,
     /// One block's events, and how many of them have been given.
@@ -157,45 +168,44 @@ impl Reader {
     }
 
     fn cut_events(&mut self, lines: &[Range<usize>]) {
-        let visible = |bytes: &Range<usize>| text::visible(self.text.span(bytes.clone()));
-        let layout = self
-            .layout
-            .get_or_insert_with(|| Layout::learn(&lines.iter().map(visible).collect::<Vec<_>>()));
+        let texts: Vec<&str> = lines.iter().map(|bytes| self.text.span(bytes.clone())).collect();
+        let layout = self.layout.get_or_insert_with(|| learn(&texts));
+        layout.extend(&texts);
         self.events.clear();
         self.given = 0;
-        let (mut head, mut above) = (Cow::Borrowed(""), None::<Cow<str>>);
-        for (bytes, number) in lines.iter().zip(self.lines + 1..) {
-            let line = visible(bytes);
-            let prefix = layout.prefix(&line);
-            let body = line.span(prefix.end..);
-            if body.trim_ascii().is_empty() {
+        // The line that opened the last event, and the frame that this line follows.
+        let (mut head, mut above) = (None::<(Cow<str>, Opening)>, None::<String>);
+        for ((bytes, text), number) in lines.iter().zip(texts).zip(self.lines + 1..) {
+            let line = layout.read(text);
+            let opening = layout.opening(&line);
+            let body = line.span(opening.body_start..);
+            if body.is_empty() {
                 continue;
             }
-            let stamp = layout.stamp(body);
-            if let Some(event) = self.events.last_mut().filter(|_| stamp.is_none()) {
-                let own = layout.prefix(&head);
-                let above_body = above.as_ref().map(|above| above.span(layout.prefix(above).end..));
-                let is_frame = trace::is_part(body, above_body);
+            if opening.stamp.is_none()
+                && let Some((event, (first, own))) = self.events.last_mut().zip(head.as_ref())
+                && first.span(own.prefix.name.clone()) == line.span(opening.prefix.name.clone())
+            {
+                let is_frame = trace::is_part(body, above.as_deref());
                 let is_grave = || {
-                    alarm::stated(head.span(own.end..), layout.states_levels)
+                    alarm::stated(first.span(own.body_start..), own.style.states_levels)
                         .is_some_and(|stated| stated.level.severity > Severity::Routine)
                 };
-                let continues = is_frame
-                    || !layout.opens_event(body, None) && (is_indented(body) || is_grave());
-                if continues && head.span(own.name.clone()) == line.span(prefix.name) {
+                if is_frame || !opening.opens_event && (is_indented(body) || is_grave()) {
                     event.bytes.end = bytes.end;
-                    above = is_frame.then_some(line);
+                    above = is_frame.then(|| body.to_owned());
                     continue;
                 }
             }
+            let stamp = opening.collected.as_ref().or(opening.stamp.as_ref());
             self.events.push(Entry {
                 line: number,
                 bytes: bytes.clone(),
                 first_line_end: bytes.end,
-                time: stamp.map(|stamp| self.calendar.place(&stamp)),
+                time: stamp.map(|stamp| self.calendar.place(stamp)),
                 kind: None,
             });
-            (head, above) = (line, None);
+            (head, above) = (Some((line, opening)), None);
         }
     }
 
@@ -209,12 +219,12 @@ impl Reader {
         }
         let mut cells = Vec::new();
         let row = |event: &Entry| {
-            let line = Row::clean(self.text.span(event.bytes.start..event.first_line_end));
+            let line = layout.read(self.text.span(event.bytes.start..event.first_line_end));
             Row::new(event.line, line, layout, &mut cells)
         };
         let rows: Vec<Row> = self.events.iter().map(row).collect();
         let rows: Vec<_> = rows.iter().map(|row| (row, None)).collect();
-        let found = kinds.assign(&rows, &cells, layout);
+        let found = kinds.assign(&rows, &cells);
         names.extend(kinds.all[names.len()..].iter().map(|kind| Arc::from(name(kind))));
         for (event, kind) in self.events.iter_mut().zip(found) {
             event.kind = Some(Arc::clone(&names[kind]));
@@ -251,11 +261,11 @@ impl<'a> Event<'a> {
     }
 
     pub fn level(self) -> Option<&'static str> {
-        let (line, layout) = (self.first_line(), self.reader.layout.as_ref()?);
-        let body = line.span(layout.prefix(&line).end..);
-        let is_expected =
-            layout.states_levels && (self.instant().is_some() || layout.clock.is_none());
-        alarm::stated(body, is_expected).map(|stated| stated.level.name)
+        let layout = self.reader.layout.as_ref()?;
+        let line = layout.read(self.first_line());
+        let Opening { body_start, style, opens_event, .. } = layout.opening(&line);
+        let stated = alarm::stated(line.span(body_start..), opens_event && style.states_levels);
+        stated.map(|stated| stated.level.name)
     }
 
     /// The message with `*` for its values, if the reader was made [`Reader::with_kinds`].
@@ -273,14 +283,22 @@ impl<'a> Event<'a> {
             fields::value(line.span(prefix.end..), name)
         }
         let layout = self.reader.layout.as_ref()?;
-        match self.first_line() {
+        if layout.styles().iter().any(|style| style.wrapper.is_some()) {
+            let line = layout.read(self.first_line());
+            if let Some(value) = fields::value(line.span(layout.opening(&line).body_start..), name)
+                && !name.eq_ignore_ascii_case(SOURCE)
+            {
+                return Some(value.into_owned().into());
+            }
+        }
+        match text::visible(self.first_line()) {
             Cow::Borrowed(line) => field(line, layout, name),
             Cow::Owned(line) => field(&line, layout, name).map(|value| value.into_owned().into()),
         }
     }
 
-    fn first_line(self) -> Cow<'a, str> {
-        text::visible(self.reader.text.span(self.entry.bytes.start..self.entry.first_line_end))
+    fn first_line(self) -> &'a str {
+        self.reader.text.span(self.entry.bytes.start..self.entry.first_line_end)
     }
 }
 

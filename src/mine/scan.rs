@@ -6,8 +6,8 @@ use std::ops::Range;
 use foldhash::fast::FixedState;
 
 use super::classes::{self, DIGIT, IN_WORD, JOINER, LETTER, SLASH, WIDE};
-use super::layout::Prefix;
-use crate::signals::time::{self, Stamp};
+use super::layout::Opening;
+use crate::signals::time;
 use crate::signals::{level, shape};
 use crate::text::{self, Slice};
 
@@ -16,7 +16,7 @@ const CELL_LIMIT: usize = 2000;
 /// This many like ids in a row are a list, which is one cell whatever its length.
 const LIST: usize = 4;
 /// The value of one of these keys names the event, even if it is one word.
-const MESSAGE_KEYS: [&str; 3] = ["msg", "message", "event"];
+pub const MESSAGE_KEYS: [&str; 3] = ["msg", "message", "event"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -66,14 +66,9 @@ pub fn mix(hash: u64, value: u64) -> u64 {
 }
 
 /// Appends the line's cells. Its message starts at `header_end`.
-pub fn scan(
-    line: &str,
-    prefix: &Prefix,
-    stamp: Option<&Stamp>,
-    header_end: usize,
-    cells: &mut Vec<Cell>,
-) -> Shape {
-    let time = stamp.map_or(usize::MAX..usize::MAX, |stamp| stamp.span.clone());
+pub fn scan(line: &str, opening: &Opening, header_end: usize, cells: &mut Vec<Cell>) -> Shape {
+    let Opening { prefix, body_start, stamp, .. } = opening;
+    let time = stamp.as_ref().map_or(usize::MAX..usize::MAX, |stamp| stamp.span.clone());
     let first = cells.len();
     let mut scanner = Scanner {
         line,
@@ -89,7 +84,7 @@ pub fn scan(
     if prefix.end > 0 {
         scanner.push(prefix.name.clone(), Role::Source, 0, true);
     }
-    scanner.run(prefix.end);
+    scanner.run(*body_start);
     Shape { words: mix(scanner.shape.words, scanner.shape.frame), ..scanner.shape }
 }
 

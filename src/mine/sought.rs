@@ -46,7 +46,8 @@ impl Sought {
             } else {
                 self.pinned.push(Arc::new(Line {
                     head: None,
-                    body_start: row.prefix.end,
+                    source_end: row.prefix.end,
+                    body_start: row.body_start,
                     number: row.number,
                     text: crate::text::visible(whole).into(),
                 }));

@@ -5,10 +5,11 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 
-use super::layout::{Layout, is_indented};
+use super::layout::Layout;
 use super::line::Row;
 use super::partition::{Member, Phrase, partition};
 use super::scan::{Cell, Role, mix};
+use super::style::is_indented;
 use crate::text::Slice;
 
 /// A place holds states if it has at most this many different values...

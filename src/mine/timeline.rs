@@ -8,10 +8,10 @@ use crate::signals::time::{Calendar, DAY, Known, Stamp, Time};
 use crate::text::Slice;
 
 const PERIODS: usize = 4096;
-const SILENCES: usize = 3;
-/// A silence is this many times the usual pause, and this many seconds.
+/// The usual pause is the mean of all but this many of the longest.
+const LONGEST: usize = 3;
+/// A silence is this many times the usual pause.
 const SILENCE_FACTOR: i64 = 20;
-const SILENCE_SECONDS: i64 = 10;
 /// Lines from several threads arrive out of order by up to this many seconds.
 const JITTER: i64 = 5;
 /// The spellings of this many dates are remembered.
@@ -85,19 +85,27 @@ impl Timeline {
 
     /// A time of day, after its date if the log has several days and `since` is on another.
     pub fn spell(&self, time: Time, since: Option<Time>) -> String {
+        let time = self.in_one_zone(time);
         let has_many_days = self.ends.as_ref().is_some_and(|[first, last]| {
-            day(first.time) != day(last.time) || day(first.time) != day(time)
+            day(first.time) != day(self.in_one_zone(last.time)) || day(first.time) != day(time)
         });
         let clock = Time { known: Known::TimeOfDay, nanos: 0, ..time }.to_string();
         let clock = if self.has_many_zones { &clock } else { clock.span(.."00:00:00".len()) };
         let date = match self.dates.get(&day(time)) {
-            _ if !has_many_days || since.is_some_and(|since| day(since) == day(time)) => {
+            _ if !has_many_days
+                || since.is_some_and(|since| day(self.in_one_zone(since)) == day(time)) =>
+            {
                 String::new()
             }
             _ if time.known == Known::Date => format!("{}T", time.civil().date()),
             date => date.map(|date| date.replace("  ", " ")).unwrap_or_default(),
         };
         date + clock
+    }
+
+    /// The same instant in the zone of the earliest line, so that all times can be compared.
+    fn in_one_zone(&self, time: Time) -> Time {
+        self.ends.as_ref().map_or(time, |[earliest, _]| time.at_offset(earliest.time.offset))
     }
 
     /// `from..to`, or one time if they are the same second.
@@ -119,22 +127,33 @@ impl Timeline {
         is_reversed && self.steps_forward * 10 < self.times.periods().len()
     }
 
-    /// The long silences, longest first.
+    /// The time of day at this second, as [`Self::spell`] gives it.
+    pub fn spell_second(&self, seconds: i64) -> String {
+        let spell = |[first, _]: &[End; 2]| self.spell(Time { seconds, ..first.time }, None);
+        self.ends.as_ref().map(spell).unwrap_or_default()
+    }
+
+    /// All the long silences, earliest first. Among events at random times, one pause in 500
+    /// million is so long.
     pub fn silences(&self) -> Vec<Silence> {
-        let periods = self.times.periods();
-        let length = |silence: &Silence| silence.after.time.seconds - silence.before.time.seconds;
         let pause = |pair: &[Stretch]| Silence { before: pair[0].last, after: pair[1].first };
-        let mut pauses: Vec<Silence> = periods.windows(2).map(pause).collect();
-        let Some(all) = self.times.span().filter(|_| pauses.len() > 2 * SILENCES) else {
+        let mut pauses: Vec<Silence> = self.times.periods().windows(2).map(pause).collect();
+        let Some(all) = self.times.span() else { return Vec::new() };
+        if pauses.len() <= 2 * LONGEST || !self.calendar.is_sure() {
             return Vec::new();
-        };
-        pauses.sort_by_key(|pause| std::cmp::Reverse(length(pause)));
-        let others = (pauses.len() - SILENCES) as i64;
-        pauses.truncate(SILENCES);
-        let usual = (all.seconds() - pauses.iter().map(length).sum::<i64>()) / others;
-        let least = SILENCE_SECONDS.max(SILENCE_FACTOR * usual.max(1));
-        pauses.retain(|pause| length(pause) >= least && self.calendar.is_sure());
+        }
+        let mut lengths: Vec<i64> = pauses.iter().map(Silence::seconds).collect();
+        let others = lengths.len() - LONGEST;
+        lengths.select_nth_unstable(others);
+        let usual = (all.seconds() - lengths[others..].iter().sum::<i64>()) / others as i64;
+        pauses.retain(|pause| pause.seconds() >= SILENCE_FACTOR * usual.max(1));
         pauses
+    }
+}
+
+impl Silence {
+    pub fn seconds(&self) -> i64 {
+        self.after.time.seconds - self.before.time.seconds
     }
 }
 

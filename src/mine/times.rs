@@ -2,13 +2,6 @@
 
 use crate::signals::time::Time;
 
-/// A stretch stands out if it holds at least this many events...
-const FEWEST: usize = 8;
-/// ...and one in this many of them all...
-const SHARE: usize = 5;
-/// ...at this many times their mean rate.
-const DENSITY: f64 = 3.0;
-
 /// The time of one line, to the second.
 #[derive(Clone, Copy, Debug)]
 pub struct Moment {
@@ -41,13 +34,9 @@ impl Stretch {
         self.last.time.seconds - self.first.time.seconds + 1
     }
 
-    fn of(periods: &[Self]) -> Option<Self> {
+    pub fn of(periods: &[Self]) -> Option<Self> {
         let events = periods.iter().map(|period| period.events).sum();
         Some(Self { first: periods.first()?.first, last: periods.last()?.last, events })
-    }
-
-    fn rate(self) -> f64 {
-        self.events as f64 / self.seconds() as f64
     }
 
     fn add(&mut self, moment: Moment) {
@@ -96,56 +85,5 @@ impl<const LIMIT: usize> Times<LIMIT> {
 
     pub fn periods(&self) -> &[Stretch] {
         &self.periods
-    }
-
-    /// Up to two stretches in which the events bunch, earliest first.
-    pub fn bunches(&self) -> Vec<Stretch> {
-        let Some(all) = self.span().filter(|all| all.events >= FEWEST) else { return Vec::new() };
-        let stands_out = |bunch: &Stretch| {
-            bunch.events >= FEWEST.max(all.events / SHARE) && bunch.rate() >= DENSITY * all.rate()
-        };
-        let main = densest(&self.periods, all.rate());
-        let others = [&self.periods[..main.start], &self.periods[main.end..]];
-        let second = others
-            .into_iter()
-            .filter_map(|periods| core(&periods[densest(periods, all.rate())]))
-            .max_by_key(|bunch| bunch.events);
-        let mut bunches: Vec<_> =
-            core(&self.periods[main]).into_iter().chain(second).filter(stands_out).collect();
-        bunches.sort_by_key(|bunch| bunch.first.time);
-        bunches
-    }
-}
-
-/// The run of periods with the most events beyond what twice this rate would give.
-fn densest(periods: &[Stretch], rate: f64) -> std::ops::Range<usize> {
-    let (mut best, mut most) = (0..0, 0.0);
-    let (mut start, mut excess) = (0, 0.0);
-    for (at, period) in periods.iter().enumerate() {
-        let pause = at
-            .checked_sub(1)
-            .map_or(0, |before| period.first.time.seconds - periods[before].last.time.seconds - 1);
-        excess -= 2.0 * rate * pause as f64;
-        if excess <= 0.0 {
-            (start, excess) = (at, 0.0);
-        }
-        excess += period.events as f64 - 2.0 * rate * period.seconds() as f64;
-        if excess > most {
-            (best, most) = (start..at + 1, excess);
-        }
-    }
-    best
-}
-
-/// A bunch without its stragglers: it is narrowed while a denser part holds most of its events.
-fn core(mut periods: &[Stretch]) -> Option<Stretch> {
-    let mut bunch = Stretch::of(periods)?;
-    let most = bunch.events / 2;
-    loop {
-        periods = &periods[densest(periods, bunch.rate())];
-        match Stretch::of(periods).filter(|part| part.events > most && part.events < bunch.events) {
-            Some(part) => bunch = part,
-            None => return Some(bunch),
-        }
     }
 }

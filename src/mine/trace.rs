@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::layout::is_indented;
 use super::line::{Line, Row};
 use super::scan::mix;
+use super::style::is_indented;
 use crate::signals::frame::{is_call, is_frame, is_python};
 
 /// The different traces that are kept for one kind of line.
@@ -47,6 +47,15 @@ impl Trace {
         }
         self.frames.chunks(1).collect()
     }
+}
+
+/// Whether a line opens a stack trace or names its exception, and so goes with the event above it.
+pub fn names_exception(line: &str) -> bool {
+    let word = line.split([':', ' ']).next().unwrap_or_default();
+    let is_class = |suffix: &&str| word.len() > suffix.len() && word.ends_with(suffix);
+    ["Error", "Exception"].iter().any(is_class)
+        || line.starts_with("Traceback (most recent call last)")
+        || line.starts_with("Caused by: ")
 }
 
 /// Whether a line with no stamp is part of a stack trace. `above` is the frame that it follows.

@@ -47,6 +47,25 @@ pub fn is_key(key: &str) -> bool {
     })
 }
 
+/// Whether a key is a thing of which there are many, so that a whole number after it says which.
+pub fn is_thing(key: &str) -> bool {
+    let things = "account block customer invoice job node order partition session shard task \
+        tenant thread ticket transaction txn user worker";
+    things.split_ascii_whitespace().any(|thing| key.eq_ignore_ascii_case(thing))
+}
+
+/// Whether a key holds the id that ties together the lines of one request.
+pub fn is_tracer_key(key: &str) -> bool {
+    let letters: String = key.to_ascii_lowercase().replace(['_', '-', '.'], "");
+    let names = ["trace", "traceid", "span", "spanid", "requestid", "reqid", "correlationid"];
+    names.iter().any(|name| letters.ends_with(name))
+}
+
+/// Whether a value is a UUID, or a hash of at least 64 bits.
+pub fn is_random(value: &str) -> bool {
+    value.len() >= 16 && value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+}
+
 fn whole(value: &str) -> Option<u64> {
     number::parse(value).and_then(|_| value.parse().ok())
 }

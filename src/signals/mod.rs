@@ -1,10 +1,12 @@
 //! What one line or value says. Each reader is written once, here, for every format.
 
+pub mod chance;
 pub mod frame;
 pub mod id;
 pub mod level;
 pub mod number;
 pub mod outlier;
+pub mod phases;
 pub mod place;
 pub mod rarity;
 pub mod severity;

@@ -17,10 +17,11 @@ pub struct Spread {
 
 impl Spread {
     pub fn of(numbers: &[f64]) -> Option<Self> {
-        let last = numbers.len().checked_sub(1)?;
-        let mut sorted = numbers.to_vec();
-        sorted.sort_unstable_by(f64::total_cmp);
-        let quantile = |share: f64| sorted[(last as f64 * share) as usize];
+        if numbers.is_empty() {
+            return None;
+        }
+        let mut shuffled = numbers.to_vec();
+        let mut quantile = |share: f64| super::phases::quantile(&mut shuffled, share);
         let median = quantile(0.5);
         // In a normal distribution these ranges are 1.35 and 2.56 σ wide. The second gives the
         // scale where most numbers are equal.

@@ -50,14 +50,11 @@ struct Look<'a> {
     is_run: &'a dyn Fn() -> bool,
 }
 
-/// Text of more bytes whose lines repeat is a log, even with no time or level in sight.
-const LONG: usize = 100_000;
-
 type Sign = fn(&Look) -> bool;
 
 /// The first format whose sign shows and whose parser agrees is the text's. Formats that really
 /// parse come first, then those that are told by the look of their lines.
-const SIGNS: [(Format, Sign); 21] = [
+const SIGNS: &[(Format, Sign)] = &[
     (Format::Binary, |look| plain::is_binary(look.sample)),
     (Format::Log, |look| log::is_json_lines(look.sample)),
     (Format::Json, |look| json::recognises(look.sample)),
@@ -77,13 +74,13 @@ const SIGNS: [(Format, Sign); 21] = [
     (Format::Prose, |look| look.sample.has(|line| line.starts_with("```"))),
     (Format::Code, |look| source::is_mostly_source(look.sample)),
     (Format::Text, |look| listing::recognises(look.sample)),
-    (Format::Log, |look| log::recognises(look.sample)),
+    (Format::Log, |look| log::recognises(look.sample) || log::repeats_sentences(look.sample)),
     // Warnings and test steps can be wordy too.
     (Format::Prose, |look| {
         prose::recognises(look.sample) && !look.sample.exceeds(0.25, place::is_in)
     }),
     (Format::Build, |look| build::resembles(look.sample)),
-    (Format::Log, |look| look.sample.text.len() > LONG && log::repeats(look.sample)),
+    (Format::Log, |look| log::repeats_phrases(look.sample)),
     (Format::Text, |_| true),
 ];
 
@@ -94,7 +91,10 @@ fn is_flat_log(sample: &Sample) -> bool {
 /// Gives each format that the text may be, likeliest first, until `take` has a result.
 fn first<T>(text: &str, take: impl FnMut(Format) -> Option<T>) -> Option<T> {
     let sample = &Sample::new(text);
-    let is_run = LazyCell::new(|| build::recognises(sample));
+    let is_run = LazyCell::new(|| {
+        build::recognises(sample)
+            && log::without_strays(sample).is_none_or(|events| build::recognises(&events))
+    });
     let look = Look { sample, is_run: &|| *is_run };
     SIGNS.iter().filter(|(_, shows)| shows(&look)).map(|&(format, _)| format).find_map(take)
 }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Part, read, source};
-use crate::formats::{Sample, diff, json, search};
+use super::{Part, likeliest, read, source};
+use crate::formats::{Sample, diff, json, log, search};
 use crate::select::LineCounts;
 use crate::signals::source::{is_comment, is_statement, opens_file};
-use crate::signals::{frame, place};
+use crate::signals::{frame, place, shape};
 use crate::text::Slice;
 use crate::{Format, marker};
 
@@ -16,6 +16,9 @@ const MOST_PARTS: usize = 16;
 /// they must stay whole.
 const LEAST_BYTES: usize = 400;
 const LEAST_LINES: usize = 8;
+/// A pasted log of fewer bytes is too short for a digest, and stays as its author quoted it.
+const LEAST_LOG: usize = 6000;
+const MOST_OPENING_LINES: usize = 200;
 
 /// The parts of a text that reads as `whole` in one piece, or none if it has only one.
 pub fn of(text: &str, whole: Format) -> Vec<Part<'_>> {
@@ -82,11 +85,12 @@ type Finder = fn(&str) -> Found;
 
 fn islands(text: &str, whole: Format) -> Vec<Range<usize>> {
     let finders: &[Finder] = match whole {
+        Format::Log if is_pasted(text) => &[log_at],
         Format::Log => &[json_at],
-        Format::Prose => &[json_at, patch_at],
+        Format::Prose => &[json_at, patch_at, log_at],
         // A run's diagnostics look like hits, and its lists like paths.
         Format::Build => &[json_at, patch_at, source_at],
-        Format::Diff | Format::Text => &[json_at, patch_at, source_at, hits_at],
+        Format::Diff | Format::Text => &[json_at, patch_at, source_at, hits_at, log_at],
         Format::Search => &[patch_at, source_at],
         _ => &[],
     };
@@ -140,6 +144,30 @@ fn source_at(text: &str) -> Found {
     stretch(text, is_source, |sample| {
         source::opens_as_source(sample) && source::is_mostly_source(sample)
     })
+}
+
+/// Whether a log opens with somebody's sentences, and goes on with one stretch of events.
+fn is_pasted(text: &str) -> bool {
+    let is_sentence =
+        |line: &str| shape::is_wordy(line) && line.trim_end().ends_with(['.', '?', ':']);
+    let mut opening = text.split_inclusive('\n').take(MOST_OPENING_LINES);
+    let (mut at, mut has_sentence) = (0, false);
+    while let Some(line) = opening.next().filter(|line| !shape::is_stamped(line)) {
+        (at, has_sentence) = (at + line.len(), has_sentence || is_sentence(line));
+    }
+    has_sentence && log_at(text.span(at..)).length * 2 > text.len()
+}
+
+/// A log that was pasted into a message, with the lines that continue its events.
+fn log_at(text: &str) -> Found {
+    if !shape::is_stamped(text.span(..line_length(text))) {
+        return Found::default();
+    }
+    let is_event = |line: &str| shape::is_stamped(line) || line.starts_with([' ', '\t']);
+    let found =
+        stretch(text, is_event, |sample| sample.text.len() >= LEAST_LOG && log::recognises(sample));
+    let is_log = found.length > 0 && likeliest(text.span(..found.length)) == Format::Log;
+    Found { length: if is_log { found.length } else { 0 }, ..found }
 }
 
 fn hits_at(text: &str) -> Found {

@@ -81,7 +81,7 @@ fn silences_and_bursts_are_named() {
         &Sandbox::new().text(&[], log),
         [
             "log silent 09:50:39..11:30:00 (after line 500)",
-            "burst: 200 events in 09:50:00..09:50:39",
+            "rate of all events: 6/min, then 300/min from 09:50:00, back to 6/min from 09:50:40",
         ],
     );
 }

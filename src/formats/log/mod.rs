@@ -3,19 +3,22 @@
 
 mod digest;
 mod notation;
+mod shift;
 mod signs;
 mod table;
+mod tally;
 mod template;
-mod watch;
 
 use std::sync::OnceLock;
 
 use super::{Document, Lossless, Parsed};
 use crate::mine::miner::{Mined, Miner};
 use crate::select::{Draft, Focus};
-pub use signs::{is_certain, is_json_lines, recognises, repeats};
+pub use signs::{
+    is_certain, is_json_lines, recognises, repeats_phrases, repeats_sentences, without_strays,
+};
 pub use table::expand;
-pub use watch::Watch;
+pub use tally::tally;
 
 struct Log<'a> {
     text: &'a str,

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use crate::formats::Sample;
 use crate::mine::json::{self, Member, Members};
-use crate::mine::layout::{Layout, is_indented};
+use crate::mine::style::{Style, is_indented};
 use crate::mine::{alarm, templates, trace};
 use crate::signals::time;
 use crate::signals::{level, shape};
@@ -31,8 +33,15 @@ const JUDGED: usize = 24;
 /// Snapshots are at least this many lines, with this many members in each.
 const SNAPSHOTS: usize = 8;
 const SNAPSHOT_MEMBERS: usize = 20;
-/// About 4,000 tokens. Shorter text is not taken for a log on a weak sign.
-const LONG_TEXT: usize = 16_000;
+/// Text without times or levels is a log only from this many bytes, which is more than could be
+/// shown of it as a list...
+const LONG_TEXT: usize = 40_000;
+/// ...or from this many, if its lines differ in names and not only in numbers and ids.
+const LONG_LIST: usize = 100_000;
+/// An event has at least this many words.
+const SENTENCE_WORDS: usize = 3;
+/// A log stays one with this many stray lines in its sample, whatever they say.
+const STRAYS: usize = 2;
 /// A phrase repeats if this many lines of the sample have it.
 const REPEATS: usize = 4;
 
@@ -63,12 +72,39 @@ fn are_snapshots(lines: &[&str]) -> bool {
     };
     lines.len() >= SNAPSHOTS
         && lines.windows(2).filter(|pair| follows(pair)).count() * 4 >= lines.len() * 3
-        && Layout::timed(lines).clock.is_some()
+        && Style::timed(lines).clock.is_some()
 }
 
-/// A weak sign: whether the text is long, and most of its lines are a few phrases over and over.
-pub fn repeats(sample: &Sample) -> bool {
+/// Whether the text is long, and most of its lines are a few sentences over and over, but for their
+/// numbers and ids. The fields of records and the rows of tables repeat too, but are no sentences.
+pub fn repeats_sentences(sample: &Sample) -> bool {
     if sample.text.len() < LONG_TEXT {
+        return false;
+    }
+    let is_sentence = |line: &str| {
+        let is_field = line.split_once(':').is_some_and(|(label, value)| {
+            value.starts_with([' ', '\t']) && label.split_whitespace().count() <= SENTENCE_WORDS
+        });
+        let words = line.split(' ').filter(|word| shape::is_plain(word)).count();
+        words >= SENTENCE_WORDS && !is_indented(line) && !is_field && !line.contains("   ")
+    };
+    let mut counts = HashMap::<_, usize>::default();
+    for line in &sample.lines {
+        let kind = if is_sentence(line) { Ok(shape::of(line)) } else { Err(line.trim_end()) };
+        *counts.entry(kind).or_default() += 1;
+    }
+    // Other lines count only where one of them is most of the text.
+    let repeats = |(kind, count): &(Result<_, _>, usize)| match kind {
+        Ok(_) => *count >= REPEATS,
+        Err(_) => count * 2 > sample.lines.len(),
+    };
+    counts.into_iter().filter(repeats).map(|(_, count)| count).sum::<usize>() * 3
+        >= sample.lines.len().max(1) * 2
+}
+
+/// A weak sign: whether the text is very long, and most of its lines are a few phrases with names.
+pub fn repeats_phrases(sample: &Sample) -> bool {
+    if sample.text.len() < LONG_LIST {
         return false;
     }
     let lines: Vec<&str> = sample.lines.iter().map(|line| &**line).collect();
@@ -111,6 +147,20 @@ pub fn is_certain(sample: &Sample) -> bool {
     }
     let layout = sample.layout();
     is_event(layout.body(first)) && sample.exceeds(0.5, |line| is_event(layout.body(line)))
+}
+
+/// The sample without its stray lines, if it is a log with only one or two. A last line such as
+/// `3 errors, 2 warnings` does not make a log a build's output.
+pub fn without_strays<'a>(sample: &Sample<'a>) -> Option<Sample<'a>> {
+    let layout = sample.layout();
+    let is_stamped = |line: &str| layout.stamp(layout.body(line)).is_some();
+    let events = sample.retaining(|line| {
+        is_stamped(line)
+            || is_indented(layout.body(line))
+            || trace::is_part(layout.body(line), None)
+    });
+    let strays = sample.lines.len() - events.lines.len();
+    ((1..=STRAYS).contains(&strays) && events.exceeds(0.5, is_stamped)).then_some(events)
 }
 
 /// Whether most lines open with a time or a level, leaving aside those that continue an event.

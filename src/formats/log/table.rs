@@ -10,6 +10,7 @@ use crate::mine::kinds::Kinds;
 use crate::mine::layout::Layout;
 use crate::mine::line::Row;
 use crate::mine::scan::{Cell, Role};
+use crate::mine::style::is_indented;
 use crate::text::Slice;
 
 const HOLE: &str = "<*>";
@@ -33,11 +34,19 @@ pub fn write(text: &str) -> Option<Lossless> {
     let rows: Vec<Row> = readable
         .map(|(line, number)| Row::new(number, Cow::Borrowed(line.trim_end()), &layout, &mut cells))
         .collect();
+    // Regrouped, a line would no longer stand under its heading, or beside the rest of its event.
+    if rows.iter().any(Row::is_heading) {
+        return None;
+    }
+    let is_alone = |at: usize| {
+        rows[at].opens_event
+            && rows.get(at + 1).is_none_or(|next| next.opens_event || !is_indented(next.body()))
+    };
+    let rows: Vec<&Row> = (0..rows.len()).filter(|&at| is_alone(at)).map(|at| &rows[at]).collect();
     let mut known = Kinds::default();
-    let kinds =
-        known.assign(&rows.iter().map(|row| (row, None)).collect::<Vec<_>>(), &cells, &layout);
+    let kinds = known.assign(&rows.iter().map(|&row| (row, None)).collect::<Vec<_>>(), &cells);
     let mut groups: Vec<Vec<&Row>> = vec![Vec::new(); known.all.len()];
-    kinds.into_iter().zip(&rows).for_each(|(kind, row)| groups[kind].push(row));
+    kinds.into_iter().zip(rows).for_each(|(kind, row)| groups[kind].push(row));
     groups.retain(|group| group.len() > 1);
     groups.sort_by_key(|group| group[0].number);
 
@@ -104,7 +113,7 @@ fn table(group: &[&Row], cells: &[Cell]) -> (String, Vec<usize>) {
         let values: Vec<&str> = spans(row).into_iter().map(|span| row.text.span(span)).collect();
         let has_spaces = values.iter().rev().skip(1).any(|value| value.contains(' '));
         let values = values.join(if has_spaces { "\t" } else { " " });
-        if fill(&texts, &values).is_some_and(|line| lines::same_words(&line, &row.text)) {
+        if fill(&texts, &values).is_some_and(|line| is_same(&line, row)) {
             let _ = writeln!(
                 table,
                 "{}:{}{values}",
@@ -115,6 +124,12 @@ fn table(group: &[&Row], cells: &[Cell]) -> (String, Vec<usize>) {
         }
     }
     (table, members)
+}
+
+/// Whether the line is the row's. Spaces may differ only in the header, where they are padding.
+fn is_same(line: &str, row: &Row) -> bool {
+    let (header, message) = row.text.split_at(row.header_end);
+    line.strip_suffix(message).is_some_and(|own| lines::same_words(own, header))
 }
 
 /// The line that a row stands for. `texts` are the template's, around its holes.

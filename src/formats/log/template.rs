@@ -53,7 +53,7 @@ pub fn pieces<'a>(
         _ => body_start,
     };
     // The lines that continue an event have its source.
-    let source = if kind.parent.is_none() { 0..body_start } else { 0..0 };
+    let source = if kind.parent.is_none() { 0..kind.first.source_end } else { 0..0 };
     let [mut source, header, message] =
         [source, start..header_end, header_end..line.len()].map(|part| {
             let (mut pieces, mut at) = (Vec::with_capacity(USUAL_PIECES), part.start);

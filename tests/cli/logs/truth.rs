@@ -144,7 +144,10 @@ fn check_errors(digest: &str, events: &[Event]) {
         assert_eq!(count, of_shop(&errors, shop).to_string(), "{entry}");
     }
     let percent = (100.0 * of_shop(&routine, "shop-7") as f64 / routine.len() as f64).round();
-    assert_eq!(found(r"(\S+) is in (\d+)% of routine", entry), [["shop-7", &*percent.to_string()]]);
+    assert_eq!(
+        found(r"(\S+) is in \d+% of these lines but in (\d+)% of routine", entry),
+        [["shop-7", &*percent.to_string()]]
+    );
 }
 
 fn check_numbers(digest: &str, events: &[Event], spell: fn(u32) -> String) {

@@ -1,14 +1,15 @@
 //! The entry for one kind of line: its count, its template and its times.
 
 use super::page::{Entry, Part};
-use super::standing::{Standing, lines_for_length};
 use super::values::Context;
-use super::{Builder, verbatim};
+use super::{Builder, lines_for_length, verbatim};
+use crate::formats::log::shift;
 use crate::formats::log::template::{self, Piece};
+use crate::judge::events::{SPARE, Verdict};
 use crate::mine::kind::Kind;
+use crate::mine::pace::Pace;
 use crate::select::{Merit, Need, Unit};
-use crate::signals::severity::Severity;
-use crate::text::Slice;
+use crate::text::{self, Slice};
 
 /// A template is offered in stretches, so that its start fits any budget and its tail need not.
 /// The first ends near this many bytes, and each of the others at three times the one before...
@@ -19,41 +20,43 @@ const STRETCH_BYTES: usize = 700;
 const ESSENTIAL_STRETCHES: usize = 3;
 /// A stretch ends between words, unless the word has this many bytes.
 const LONGEST_WORD: usize = 40;
+const HEADING_BYTES: usize = 80;
 
 impl<'a> Builder<'a> {
     /// The entry of the log's nth kind. `above` is the unit of the event that its lines belong to.
-    pub(super) fn entry(&mut self, nth: usize, standing: Standing, above: Option<usize>) -> Entry {
-        let kind = &self.log.kinds.all[nth];
+    pub(super) fn entry(&mut self, nth: usize, above: Option<usize>) -> Entry {
+        let (kind, verdict) = (&self.log.kinds.all[nth], self.events.verdicts[nth]);
         let [header, message] = template::pieces(kind, &self.shared.skipped(kind), self.notation);
         let is_alone = kind.count == 1 && kind.exact;
         let mut label = match is_alone {
             true => format!("{}:", self.page.lines_before + kind.first.number),
             false => format!("×{}{}", kind.count, if kind.exact { "" } else { "+" }),
         };
-        let note = self.changes.as_ref().and_then(|changes| changes.note(nth));
+        let note = self.past(nth);
         label.extend(note.iter().map(|note| format!(" ({note})")));
 
-        let is_grave = standing.severity > Severity::Routine;
         let header_unit = self.header_unit(&template::brief(&header));
         let words = template::brief(&message);
         let stretches = stretches(message);
         let opening = format!(" {label} {}\n", template::brief(&stretches[0]));
-        let rank = |depth: usize| match standing.entry.merit {
-            // Every failure gets its opening before any gets more. Ties go to the graver.
-            Merit::Failure => -(depth as f32),
-            _ => lines_for_length(kind.count, &words) / (1 + depth) as f32,
+        // Every kind gets its opening before any of its merit gets more. Among failures, the
+        // earlier goes first.
+        let rank = |depth: usize| match (depth, verdict.words.merit) {
+            (0, merit) if merit < Merit::Failure => lines_for_length(kind.count, &words),
+            _ => -(depth as f32),
         };
-        let under = above.or(header_unit.filter(|_| is_grave));
-        let unit = self.unit(standing.entry.ranked(rank(0)).under(under), &opening, "");
+        let under = if verdict.is_grave() { above.or(header_unit) } else { above };
+        let unit = self.unit(verdict.words.ranked(rank(0)).under(under), &opening, "");
         self.firsts.push((unit, &kind.first));
 
-        let mut context = Context::new(nth, kind, unit, standing);
+        let mut context = Context::new(kind, unit, verdict);
         let mut entry = Entry {
             unit,
             label,
             lines: kind.count,
             only_line: is_alone.then_some(kind.first.number).filter(|_| note.is_none()),
-            is_usual: self.changes.is_some() && standing.entry.need == Need::Spare,
+            is_usual: verdict.words.need == Need::Spare,
+            is_part: above.is_some(),
             header_unit,
             header: header.iter().map(|piece| self.part(piece, &mut context)).collect(),
             ..Entry::default()
@@ -62,8 +65,8 @@ impl<'a> Builder<'a> {
             if depth > 0 {
                 let (text, before) = (template::brief(stretch), context.unit);
                 let more =
-                    if depth < ESSENTIAL_STRETCHES { standing.entry } else { standing.details };
-                context.move_to(self.unit(more.ranked(rank(depth)).under(Some(before)), &text, ""));
+                    if depth < ESSENTIAL_STRETCHES { verdict.words } else { verdict.details };
+                context.unit = self.unit(more.ranked(rank(depth)).under(Some(before)), &text, "");
                 let fuller = vec![(context.unit, String::new())];
                 entry.message.push(Part {
                     gate: Some(before),
@@ -77,14 +80,26 @@ impl<'a> Builder<'a> {
                 entry.message.push(Part { gate: Some(context.unit), ..part });
             }
         }
-        self.roster(kind, &mut entry, context.unit, standing);
+        self.roster(kind, &mut entry, context.unit, verdict);
         entry.lists = std::mem::take(&mut context.lists);
-        self.when(kind, &mut entry, standing);
-        self.traces(kind, &mut entry, standing);
+        self.when(nth, &mut entry);
+        self.notes(nth, &mut entry);
+        self.traces(kind, &mut entry, verdict);
         if above.is_none() && note.is_none() {
-            self.first_line(kind, context.unit, standing, &words);
+            self.first_line(kind, context.unit, verdict, &words);
         }
         entry
+    }
+
+    /// What an entry's label says of its kind in the baseline.
+    fn past(&self, nth: usize) -> Option<String> {
+        let (changes, parent) = (self.events.changes.as_ref()?, self.log.kinds.all[nth].parent);
+        let is_in_new_event = parent.is_some_and(|parent| changes.earlier.twin(parent).is_none());
+        match changes.earlier.twin(nth) {
+            None => (changes.earlier.is_complete() && !is_in_new_event).then(|| "new".to_owned()),
+            Some(_) if parent.is_some() && changes.is_usual(nth) => None,
+            Some(twin) => Some(format!("was ×{}", twin.count)),
+        }
     }
 
     /// A header is shared by many kinds, and they can be read without it.
@@ -93,25 +108,21 @@ impl<'a> Builder<'a> {
         if header.is_empty() {
             return None;
         }
-        let need = if self.changes.is_some() { Need::Wanted } else { Need::Essential };
+        let need = if self.events.changes.is_some() { Need::Wanted } else { Need::Essential };
         let known = self.headers.get(&header).copied();
-        let unit = known.unwrap_or_else(|| self.unit(Unit::new(need, Merit::Sample), &header, ""));
+        let unit = known.unwrap_or_else(|| {
+            self.unit(Unit::new(need, Merit::Sample).ranked(f32::MAX), &header, "")
+        });
         self.headers.insert(header, unit);
         Some(unit)
     }
 
     /// A kind's first line, which says everything if there is no other. `entry` is the unit that
     /// completes the template.
-    fn first_line(&mut self, kind: &'a Kind, entry: usize, standing: Standing, template: &str) {
+    fn first_line(&mut self, kind: &'a Kind, entry: usize, verdict: Verdict, template: &str) {
         // A line that would be cut says less than its template does.
         let replaces = kind.count == 1 && !verbatim::is_long(&kind.first.text);
-        let unit = match replaces {
-            true if standing.is_odd => Unit::new(Need::Essential, Merit::Odd),
-            true if standing.severity > Severity::Routine => {
-                Unit::new(standing.details.need, standing.details.merit)
-            }
-            _ => Unit::new(Need::Spare, Merit::Context),
-        };
+        let unit = if replaces { verdict.line } else { Unit { need: Need::Spare, ..verdict.line } };
         let shown = self.line(&kind.first, unit.ranked(lines_for_length(1, template)), 0);
         if replaces && self.page.units[shown].parent.is_none() {
             self.page.units[shown].parent = Some(entry);
@@ -120,7 +131,8 @@ impl<'a> Builder<'a> {
     }
 
     /// When a kind was first and last seen, and where it bunches.
-    fn when(&mut self, kind: &Kind, entry: &mut Entry, standing: Standing) {
+    fn when(&mut self, nth: usize, entry: &mut Entry) {
+        let (kind, verdict) = (&self.log.kinds.all[nth], self.events.verdicts[nth]);
         let (first, last, timeline) = (kind.first.number, kind.last_number, &self.log.timeline);
         let before = self.page.lines_before;
         let text = match kind.times.span() {
@@ -130,15 +142,22 @@ impl<'a> Builder<'a> {
             }
             None => return,
         };
-        let bunches = kind.times.bunches().into_iter().map(|bunch| {
-            format!(", {} of them {}", bunch.events, timeline.spell_span(bunch.first, bunch.last))
+        let (pace, claim) = &self.events.paces[nth];
+        let bursts = if claim.need == Need::Spare { &pace.bursts[..] } else { &[] };
+        let bunches = bursts.iter().map(|burst| {
+            format!(", {} of them {}", burst.events, timeline.spell_span(burst.first, burst.last))
         });
         let bunches: String = bunches.collect();
-        let is_steady = (last - first) * 10 > self.log.lines * 9 && bunches.is_empty();
-        let unit = match standing.severity {
-            Severity::Routine if is_steady => Unit::new(Need::Spare, Merit::Routine),
-            _ => standing.facts,
-        };
+        // The times of a routine kind that runs all through the log are the log's own.
+        let is_throughout = kind
+            .times
+            .span()
+            .zip(timeline.times.span())
+            .map_or((last - first) * 10 > self.log.lines * 9, |(own, all)| {
+                own.seconds() * 20 > all.seconds() * 19
+            });
+        let is_told = is_throughout && bunches.is_empty() && !verdict.is_grave();
+        let unit = if is_told { SPARE } else { verdict.facts };
         let mut under = Some(entry.unit);
         for text in [text, bunches].into_iter().filter(|text| !text.is_empty()) {
             let part =
@@ -146,6 +165,45 @@ impl<'a> Builder<'a> {
             under = part.gate;
             entry.message.push(part);
         }
+    }
+
+    /// The lines beneath an entry that say where it stood and what changed in it.
+    fn notes(&mut self, nth: usize, entry: &mut Entry) {
+        let (events, teller) = (self.events, self.teller());
+        let (kind, verdict) = (&self.log.kinds.all[nth], events.verdicts[nth]);
+        let mut notes = Vec::new();
+        // A routine kind that is under many headings belongs to none.
+        if kind.parent.is_none() && (verdict.is_grave() || kind.headings.len() == 1) {
+            let unit = if verdict.is_grave() { verdict.origin } else { verdict.details };
+            notes.extend(self.headings(kind).map(|text| (unit, text)));
+        }
+        if let (Pace { rates: Some(rates), .. }, unit) = &events.paces[nth] {
+            notes.push((*unit, format!("shift in rate: {}", teller.rates(rates))));
+        }
+        let shifts = events.shifts.iter().filter(|(shift, _)| shift.kind == nth);
+        notes.extend(shifts.map(|(shift, unit)| (*unit, teller.shift(shift))));
+        for (slot, difference) in events.changes.iter().flat_map(|it| &it.differences[nth]) {
+            notes.push((
+                Unit::new(Need::Essential, Merit::Odd),
+                shift::difference(kind, slot, difference),
+            ));
+        }
+        for (unit, text) in notes {
+            let part = self.gated(unit.under(Some(entry.unit)), text + "\n");
+            entry.notes.push(part);
+        }
+    }
+
+    /// `×3 under "===== web-2" (line 125)`
+    fn headings(&self, kind: &Kind) -> Option<String> {
+        let under = kind.headings.iter().map(|(heading, count)| {
+            let count = if *count == kind.count { String::new() } else { format!("×{count} ") };
+            let (text, number) = (text::clip(&heading.text, HEADING_BYTES), heading.number);
+            format!("{count}under \"{text}\" (line {})", self.page.lines_before + number)
+        });
+        let elsewhere = kind.count - kind.headings.iter().map(|(_, count)| count).sum::<usize>();
+        let elsewhere = (elsewhere > 0).then(|| format!("×{elsewhere} elsewhere"));
+        (!kind.headings.is_empty()).then(|| under.chain(elsewhere).collect::<Vec<_>>().join(", "))
     }
 }
 

@@ -1,36 +1,32 @@
-//! Decides what a mined log's digest can say, and what merit each part of it has.
+//! Puts what the judge has found in a log into words, as the units of a digest.
 
-mod changes;
 mod entry;
-mod field;
 mod overview;
 mod page;
-mod place;
 mod roster;
 mod shared;
-mod standing;
 mod traces;
 mod values;
 mod verbatim;
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::notation::Notation;
+use super::shift::Teller;
+use super::template;
 use crate::formats::Document;
+use crate::judge::events::{Events, Listed};
 use crate::mine::baseline::Earlier;
 use crate::mine::line::Line;
 use crate::mine::miner::Mined;
 use crate::select::{Draft, Focus, Merit, Need, Unit};
-use crate::text::Slice;
+use crate::text::{self, Slice, counted};
 use crate::tokens;
-use changes::Changes;
 use page::{Cost, Page, Part};
-use place::Routine;
 use shared::Shared;
-use standing::Standings;
-use verbatim::Odd;
 
 /// A digest may take this many in a hundred of a log's tokens...
 const SHARE: usize = 4;
@@ -39,11 +35,15 @@ const SHORT_SHARE: usize = 6;
 /// Every kind of line is shown even if that takes more.
 const LEAST_ALLOWANCE: usize = 1500;
 const MIDDLE_ALLOWANCE: usize = 2600;
-const MOST_ALLOWANCE: usize = 6000;
+const MOST_ALLOWANCE: usize = 5500;
+/// A log of up to this many tokens stays whole if few of its lines repeat.
+const UNREPEATED: usize = 6000;
 /// The tokens of a log are estimated from this many of its kinds.
 const COUNTED_KINDS: usize = 12;
 /// A longer line or value is cut here until there is room for the rest.
 const LINE_BYTES: usize = 400;
+/// The template of a kind that is gone is cut here.
+const GONE_BYTES: usize = 200;
 
 impl Document for Mined {
     fn allowance(&self, focus: &Focus) -> Option<usize> {
@@ -57,7 +57,7 @@ impl Document for Mined {
         let size = (self.bytes as f64 * count as f64 / bytes.max(1) as f64) as usize;
         // Where few lines repeat, a digest would be the same lines less some of their values.
         let is_all_different = self.kinds.all.len() * 4 >= self.lines * 3;
-        if is_all_different && size <= MOST_ALLOWANCE && focus.query.is_none() {
+        if is_all_different && size <= UNREPEATED && focus.query.is_none() {
             return None;
         }
         let allowance = (size * SHARE / 100).max(MIDDLE_ALLOWANCE.min(size * SHORT_SHARE / 100));
@@ -74,19 +74,15 @@ impl Document for Mined {
             page: Page::new(self, notation, lines_before),
             notation,
             shared: Shared::of(self),
-            changes: earlier.as_ref().map(|earlier| Changes::new(self, earlier)),
-            routine: Routine::new(self),
+            events: &Events::judge(self, earlier.as_ref()),
             headers: HashMap::default(),
             firsts: Vec::new(),
-            listed: HashSet::default(),
-            rostered: HashSet::default(),
-            odd: Vec::new(),
+            listed: Listed::default(),
         };
         builder.overview();
         builder.kinds();
         builder.gone();
-        builder.lead_up();
-        builder.oddities();
+        builder.odd_lines();
         builder.sought(focus);
         Box::new(builder.page)
     }
@@ -97,17 +93,12 @@ struct Builder<'a> {
     page: Page,
     notation: Notation,
     shared: Shared<'a>,
-    changes: Option<Changes<'a>>,
-    routine: Routine<'a>,
+    events: &'a Events<'a>,
     /// The unit that pays for each header.
     headers: HashMap<String, usize>,
     /// Each kind's unit, and its first line.
     firsts: Vec<(usize, &'a Line)>,
-    /// The values that some list offers already.
-    listed: HashSet<&'a str>,
-    /// The numbers of the lines that are offered as rows.
-    rostered: HashSet<usize>,
-    odd: Vec<Odd<'a>>,
+    listed: Listed<'a>,
 }
 
 impl Builder<'_> {
@@ -123,16 +114,24 @@ impl Builder<'_> {
         Part { gate: Some(self.unit(unit, &text, "")), text, ..Part::default() }
     }
 
+    fn teller(&self) -> Teller<'_> {
+        Teller { log: self.log, lines_before: self.page.lines_before }
+    }
+
     fn overview(&mut self) {
+        let mut lines = Vec::new();
+        if let Some(Earlier { name, log, .. }) = self.events.changes.as_ref().map(|it| it.earlier) {
+            let against = format!("against {name} ({})", counted(log.lines, "line"));
+            lines.push((Unit::new(Need::Essential, Merit::Key), against));
+        }
         let summary = Unit::new(Need::Essential, Merit::Summary);
-        let against = self.changes.as_ref().map(Changes::heading);
-        let lines =
-            (against.map(|line| (Unit::new(Need::Essential, Merit::Key), line)).into_iter())
-                .chain(overview::summary(self.log).map(|line| (summary, line)));
-        let mut lines: Vec<_> = lines.collect();
-        let rhythm = overview::rhythm(&self.log.timeline, self.page.lines_before);
-        lines.extend(rhythm.map(|line| (Unit::new(Need::Wanted, Merit::Summary), line)));
+        lines.extend(overview::summary(self.log).map(|line| (summary, line)));
+        let rhythm = overview::rhythm(self.events, &self.teller());
+        lines.extend(rhythm.into_iter().map(|line| (Unit::new(Need::Essential, Merit::Odd), line)));
         let outline = Unit::new(Need::Essential, Merit::Odd);
+        let wrappers = self.log.layout.styles().iter().filter_map(|style| style.wrapper?.note());
+        let wrappers = BTreeSet::from_iter(wrappers);
+        lines.extend(wrappers.into_iter().map(|note| (outline, note.to_owned())));
         lines.extend(self.shared.lines().into_iter().map(|line| (outline, line)));
         for (unit, line) in lines {
             let part = self.gated(unit, line + "\n");
@@ -144,26 +143,20 @@ impl Builder<'_> {
             let words = format!("{number}: {}…\n", first.text.span(..16));
             self.page.first_words = self.gated(Unit::new(Need::Spare, Merit::Noise), words);
             for line in [first, last] {
-                let is_wanted = self.changes.is_none() && !verbatim::is_long(&line.text);
+                let is_wanted = self.events.changes.is_none() && !verbatim::is_long(&line.text);
                 let need = if is_wanted { Need::Wanted } else { Need::Spare };
-                self.line(line, Unit::new(need, Merit::Outline), 0);
+                self.line(line, Unit::new(need, Merit::Sample), 0);
             }
         }
     }
 
     fn kinds(&mut self) {
         let all = &self.log.kinds.all;
-        let standings = Standings::new(self.log, self.changes.as_ref());
-        let mut order: Vec<usize> = (0..all.len()).collect();
-        order.sort_by_key(|&at| {
-            (all[at].parent.is_some(), Reverse(standings.severity(at)), all[at].first.number)
-        });
-        let standings: Vec<_> = (0..all.len()).map(|at| standings.of(at)).collect();
         let mut places = HashMap::default();
-        for at in order {
+        for &at in &self.events.order {
             let parent = all[at].parent.map(|parent| places[&parent]);
             let above = parent.map(|parent: usize| self.page.entries[parent].unit);
-            let entry = self.entry(at, standings[at], above);
+            let entry = self.entry(at, above);
             match parent {
                 Some(parent) => self.page.entries[parent].children.push(entry),
                 None => {
@@ -173,4 +166,20 @@ impl Builder<'_> {
             }
         }
     }
+
+    /// Names the kinds that only the earlier log has.
+    fn gone(&mut self) {
+        for (kind, unit) in self.events.changes.iter().flat_map(|changes| changes.gone()) {
+            let template = template::line(kind, self.notation);
+            let text = format!("×{} {}\n", kind.count, text::clip(&template, GONE_BYTES));
+            let part = self.gated(unit.ranked(lines_for_length(kind.count, &text)), text);
+            self.page.gone.push(part);
+        }
+    }
+}
+
+/// Ranks a text by the lines that it tells of for its length. The root keeps the details of a
+/// few common kinds from crowding out the rest.
+fn lines_for_length(lines: usize, text: &str) -> f32 {
+    (lines as f32).sqrt() / text.len().max(1) as f32
 }

@@ -1,10 +1,15 @@
-//! The lines that open a digest: the log's span, its levels, its silences and its burst.
+//! The lines that open a digest: the log's span, its levels, its silences and its pace.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use crate::formats::log::shift::Teller;
+use crate::judge::events::Events;
 use crate::mine::miner::Mined;
-use crate::mine::timeline::Timeline;
+use crate::mine::timeline::Silence;
+
+/// Up to this many silences are each named.
+const NAMED_SILENCES: usize = 3;
 
 /// The earliest and the latest time, and the count of events at each level.
 pub fn summary(log: &Mined) -> Option<String> {
@@ -32,18 +37,58 @@ pub fn summary(log: &Mined) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join("; "))
 }
 
-/// One line for each long silence and for each burst.
-pub fn rhythm(timeline: &Timeline, lines_before: usize) -> impl Iterator<Item = String> {
-    let silences = timeline.silences().into_iter().map(move |silence| {
-        let span = timeline.spell_span(silence.before, silence.after);
-        format!("log silent {span} (after line {})", lines_before + silence.before.line)
-    });
-    let bursts = timeline.times.bunches().into_iter().map(|burst| {
+/// The lines that tell of the log's silences, and of its bursts or the shifts in its rate.
+pub fn rhythm(events: &Events, teller: &Teller) -> Vec<String> {
+    let mut lines = silences(&events.silences, teller);
+    match &events.pace.rates {
+        None => lines.extend(events.pace.bursts.iter().map(|burst| {
+            let span = teller.log.timeline.spell_span(burst.first, burst.last);
+            format!("burst: {} events in {span}", burst.events)
+        })),
+        Some(rates) => {
+            lines.push(format!("shift in the rate of all events: {}", teller.rates(rates)));
+        }
+    }
+    lines
+}
+
+/// A silence is named only if all as long, or half as long, are named too. The rest are counted.
+fn silences(silences: &[Silence], teller: &Teller) -> Vec<String> {
+    let mut lengths: Vec<i64> = silences.iter().map(Silence::seconds).collect();
+    lengths.sort_unstable_by_key(|&length| Reverse(length));
+    let stand_out =
+        |&count: &usize| lengths.get(count).is_none_or(|next| 2 * next <= lengths[count - 1]);
+    let named = (1..=NAMED_SILENCES.min(lengths.len())).rfind(stand_out).unwrap_or(0);
+    let longest_unnamed = lengths.get(named).copied().unwrap_or(0);
+    let (named, others): (Vec<_>, Vec<_>) =
+        silences.iter().partition(|it| it.seconds() > longest_unnamed);
+    let span = |silence: &Silence| teller.log.timeline.spell_span(silence.before, silence.after);
+    let name = |silence: &&Silence| {
         format!(
-            "burst: {} events in {}",
-            burst.events,
-            timeline.spell_span(burst.first, burst.last)
+            "log silent {} (after line {})",
+            span(silence),
+            teller.lines_before + silence.before.line
         )
-    });
-    silences.chain(bursts)
+    };
+    let mut lines: Vec<String> = named.iter().map(name).collect();
+    let longest = others.iter().find(|silence| silence.seconds() == longest_unnamed);
+    if let (Some(longest), Some(&shortest)) = (longest, lengths.last()) {
+        let more = if named.is_empty() { "" } else { " more" };
+        let times = if others.len() == 1 { "time" } else { "times" };
+        let mut range = vec![duration(shortest), duration(longest_unnamed)];
+        range.dedup();
+        let (count, range, longest) = (others.len(), range.join(" to "), span(longest));
+        lines
+            .push(format!("log silent {count}{more} {times}, for {range} each, such as {longest}"));
+    }
+    lines
+}
+
+/// `45s`, `7m12s` or `3h5m`
+pub fn duration(seconds: i64) -> String {
+    match seconds {
+        ..60 => format!("{seconds}s"),
+        60..3600 => format!("{}m{}s", seconds / 60, seconds % 60),
+        _ => format!("{}h{}m", seconds / 3600, seconds / 60 % 60),
+    }
 }

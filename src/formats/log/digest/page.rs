@@ -38,11 +38,15 @@ pub struct Entry {
     pub label: String,
     pub lines: usize,
     pub only_line: Option<usize>,
+    /// Whether its lines continue another kind's events.
+    pub is_part: bool,
     /// Whether the baseline has as much of it.
     pub is_usual: bool,
     pub header_unit: Option<usize>,
     pub header: Vec<Part>,
     pub message: Vec<Part>,
+    /// What changed in it, and the headings that it stood under.
+    pub notes: Vec<Part>,
     /// A row of values for each line.
     pub roster: Option<Part>,
     /// Lists of values that are too long to stand among the message's words.
@@ -132,9 +136,8 @@ impl Page {
     /// The choice without its routine units if it hides a kind of failure, since the room that is
     /// too small for that kind would make it seem that all is well. What was asked for stays.
     fn failures_first<'a>(&self, kept: &'a [bool]) -> Cow<'a, [bool]> {
-        let is_failure = |entry: &&Entry| self.units[entry.unit].merit == Merit::Failure;
         let is_shown = |entry: &Entry| kept[entry.unit] || self.replacement(entry, kept).is_some();
-        if self.all_entries().filter(is_failure).all(is_shown) {
+        if self.all_entries().filter(|entry| self.is_failure(entry)).all(is_shown) {
             return Cow::Borrowed(kept);
         }
         let mut stays = vec![false; kept.len()];
@@ -159,8 +162,7 @@ impl Page {
             let (lines, kinds) = (counted(lines(&usual), "line"), counted(usual.len(), "kind"));
             let _ = writeln!(body, "… {lines} of {kinds} much as in the baseline");
         }
-        let is_failure = |entry: &&&Entry| self.units[entry.unit].merit == Merit::Failure;
-        let failures = match others.iter().filter(is_failure).count() {
+        let failures = match others.iter().filter(|entry| self.is_failure(entry)).count() {
             0 => String::new(),
             failures => format!(" ({failures} of errors)"),
         };
@@ -192,23 +194,32 @@ impl Page {
             .filter(|number| self.verbatim.get(number).is_some_and(|line| line.is_whole(kept)))
     }
 
-    /// The kinds, each after the header that it shares with others.
+    fn is_failure(&self, entry: &Entry) -> bool {
+        self.units[entry.unit].merit == Merit::Failure
+    }
+
+    /// The kinds, each after the header that it shares with others. Failures keep their order.
     fn print_kinds(&self, kept: &[bool], body: &mut String) {
         let (mut groups, mut places) = (Vec::<(String, Vec<&Entry>)>::new(), HashMap::default());
-        for entry in self
-            .entries
-            .iter()
-            .filter(|entry| kept[entry.unit] && self.replacement(entry, kept).is_none())
-        {
-            let has_header = entry.header_unit.is_some_and(|unit| kept[unit]);
+        for entry in self.entries.iter().filter(|entry| kept[entry.unit]) {
+            let is_replaced = self.replacement(entry, kept).is_some();
+            if is_replaced && !self.is_failure(entry) {
+                continue;
+            }
+            let has_header = !is_replaced && entry.header_unit.is_some_and(|unit| kept[unit]);
             let header = tidy_header(
                 &phrase(if has_header { &entry.header } else { &[] }, kept),
                 self.notation,
             );
-            let place = *places.entry(header.clone()).or_insert(groups.len());
-            match groups.get_mut(place).filter(|_| header.contains(char::is_alphanumeric)) {
-                Some((_, members)) => members.push(entry),
-                None => groups.push((header, vec![entry])),
+            let may_join = |&place: &usize| {
+                header.contains(char::is_alphanumeric)
+                    && (place + 1 == groups.len() || !self.is_failure(entry))
+            };
+            if let Some(place) = places.get(&header).copied().filter(may_join) {
+                groups[place].1.push(entry);
+            } else {
+                places.insert(header.clone(), groups.len());
+                groups.push((header, vec![entry]));
             }
         }
         body.extend(self.legend.shown(kept).filter(|_| !groups.is_empty()));
@@ -230,6 +241,9 @@ impl Page {
         kept: &[bool],
         body: &mut String,
     ) {
+        if let Some(number) = self.replacement(entry, kept) {
+            return self.print_line(number, Some(entry), kept, body);
+        }
         let _ = writeln!(
             body,
             "{indent}{} {header}{}",
@@ -246,7 +260,7 @@ impl Page {
             .as_ref()
             .and_then(|rows| rows.shown(kept))
             .map_or_else(|| phrase(&entry.lists, kept), str::to_owned);
-        for row in rows.lines() {
+        for row in phrase(&entry.notes, kept).lines().chain(rows.lines()) {
             let _ = writeln!(body, "{indent}{row}");
         }
         for (trace, at) in entry.traces.iter().zip(0..) {
@@ -282,27 +296,34 @@ impl Page {
             .all_entries()
             .filter_map(|entry| Some((self.replacement(entry, kept)?, entry)))
             .collect();
+        let is_told = |number: &usize| {
+            replaced
+                .get(number)
+                .is_some_and(|entry| kept[entry.unit] && self.is_failure(entry) && !entry.is_part)
+        };
         let shown =
-            self.verbatim.iter().filter_map(|(&number, line)| Some((number, line.shown(kept)?)));
-        let (loners, samples): (Vec<_>, Vec<_>) =
-            shown.partition(|(number, _)| replaced.contains_key(number));
+            self.verbatim.iter().filter(|(number, line)| line.is_shown(kept) && !is_told(number));
+        let (loners, samples): (Vec<usize>, Vec<usize>) =
+            shown.map(|(&number, _)| number).partition(|number| replaced.contains_key(number));
         let has_kinds = self.legend.is_shown(kept) && body.lines().nth(1).is_some();
-        for (title, lines) in [
+        for (title, numbers) in [
             ("verbatim, each alone of its kind:\n", loners),
             ("verbatim, also counted above:\n", samples),
         ] {
-            body.extend((has_kinds && !lines.is_empty()).then_some(title));
-            for (number, text) in lines {
-                let _ = writeln!(
-                    body,
-                    "{}{}: {text}",
-                    self.lines_before + number,
-                    self.notes.get(&number).map_or("", String::as_str)
-                );
-                if let Some(entry) = replaced.get(&number) {
-                    self.print_beneath(entry, "  ", kept, body);
-                }
+            body.extend((has_kinds && !numbers.is_empty()).then_some(title));
+            for number in numbers {
+                self.print_line(number, replaced.get(&number).copied(), kept, body);
             }
+        }
+    }
+
+    /// A verbatim line, and what is beneath the entry that it stands for.
+    fn print_line(&self, number: usize, entry: Option<&Entry>, kept: &[bool], body: &mut String) {
+        let note = self.notes.get(&number).map_or("", String::as_str);
+        let text = self.verbatim[&number].shown(kept).unwrap_or_default();
+        let _ = writeln!(body, "{}{note}: {text}", self.lines_before + number);
+        if let Some(entry) = entry {
+            self.print_beneath(entry, "  ", kept, body);
         }
     }
 

@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 
-use super::Builder;
 use super::page::{Entry, Part};
-use super::standing::{Standing, lines_for_length};
-use crate::mine::kind::{Kind, Slot};
-use crate::mine::line::Row;
+use super::{Builder, lines_for_length};
+use crate::judge::events::Verdict;
+use crate::mine::kind::{Kind, Occurrence, Slot};
 use crate::mine::scan::Role;
-use crate::select::{Need, Unit};
+use crate::select::Unit;
 use crate::text::{self, Slice};
 
 /// The lists of a kind with fewer lines are as easy to pair up.
@@ -29,42 +28,40 @@ impl Builder<'_> {
         kind: &Kind,
         entry: &mut Entry,
         under: usize,
-        standing: Standing,
+        verdict: Verdict,
     ) {
         let columns = kind.slots.iter().filter(|slot| has_column(kind, slot)).count();
         // The span says it all if the lines share one second.
         let has_times = kind.times.span().is_some_and(|span| span.seconds() > 1);
-        let is_whole = kind.exact && kind.lines.len() == kind.count;
-        if !is_whole || kind.count < FEWEST || columns == 0 || columns == 1 && !has_times {
+        if !kind.has_all_lines()
+            || kind.count < FEWEST
+            || columns == 0
+            || columns == 1 && !has_times
+        {
             return;
         }
         let hole = self.notation.hole();
         let mut rows = format!("line{}: each {hole}\n", if has_times { ", time" } else { "" });
-        let (mut cells, mut last) = (Vec::new(), None);
-        for (line, moment) in
-            kind.lines.iter().zip(kind.moments.iter().map(Some).chain(std::iter::repeat(None)))
-        {
-            cells.clear();
-            Row::new(line.number, line.text.as_ref().into(), &self.log.layout, &mut cells);
+        let mut last = None;
+        for Occurrence { line, cells, moment } in &kind.lines {
             let _ = write!(rows, "{}", self.page.lines_before + line.number);
-            if let Some(moment) = moment.filter(|_| has_times) {
+            if let Some(moment) = moment
+                && has_times
+            {
                 let _ = write!(rows, ", {}", self.log.timeline.spell(moment.time, last));
                 last = Some(moment.time);
             }
-            let values = kind.slots.iter().zip(&cells).filter(|(slot, _)| has_column(kind, slot));
+            let values = kind.slots.iter().zip(cells).filter(|(slot, _)| has_column(kind, slot));
             let values =
                 values.map(|(_, cell)| text::clip(line.text.span(cell.span()), VALUE_BYTES));
             let _ = writeln!(rows, ": {}", values.collect::<Vec<_>>().join(" | "));
         }
-        let unit: Unit = standing.details.ranked(lines_for_length(kind.count, &rows));
+        let unit: Unit = verdict.details.ranked(lines_for_length(kind.count, &rows));
         let index = self.unit(unit.under(Some(under)), &rows, "");
         let parts = entry.header.iter_mut().chain(&mut entry.message);
         parts
             .filter(|part| part.is_in_rows)
             .for_each(|part| part.fuller.push((index, hole.clone())));
-        if unit.need > Need::Spare {
-            self.rostered.extend(kind.lines.iter().map(|line| line.number));
-        }
         entry.roster = Some(Part { gate: Some(index), text: rows, ..Part::default() });
     }
 }

@@ -1,8 +1,8 @@
 //! The stack traces beneath a kind of line. The innermost frame and the application's own go first.
 
 use super::page::{Entry, Frames};
-use super::standing::Standing;
 use super::{Builder, LINE_BYTES};
+use crate::judge::events::Verdict;
 use crate::mine::kind::Kind;
 use crate::select::{Merit, Need, Unit};
 use crate::signals::frame::is_library;
@@ -12,16 +12,16 @@ use crate::text;
 const OWN_FRAMES: usize = 4;
 
 impl Builder<'_> {
-    pub(super) fn traces(&mut self, kind: &Kind, entry: &mut Entry, standing: Standing) {
+    pub(super) fn traces(&mut self, kind: &Kind, entry: &mut Entry, verdict: Verdict) {
         for (variant, trace) in kind.traces.iter().enumerate() {
             let mut own = 0;
             for (depth, frame) in trace.innermost_first().into_iter().enumerate() {
                 let is_own = !is_library(frame[0].body());
                 own += usize::from(is_own);
                 let unit = match depth {
-                    _ if (depth == 0 || is_own && own == 1) && variant == 0 => standing.facts,
-                    0 => standing.details,
-                    _ if is_own && own <= OWN_FRAMES => standing.details,
+                    _ if (depth == 0 || is_own && own == 1) && variant == 0 => verdict.origin,
+                    0 => verdict.details,
+                    _ if is_own && own <= OWN_FRAMES => verdict.details,
                     _ => Unit::new(Need::Spare, Merit::Context),
                 };
                 let mut unit =

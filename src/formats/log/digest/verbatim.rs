@@ -1,112 +1,48 @@
 //! The lines that a digest can show as they are: the odd ones, and those asked for.
 
 use super::page::Part;
-use super::{Builder, LINE_BYTES};
-use crate::mine::kind::Kind;
+use super::{Builder, LINE_BYTES, overview};
+use crate::judge::events::{OddLine, Why};
 use crate::mine::line::{self, Line};
 use crate::select::{Focus, Merit, Need, Unit};
-use crate::signals::severity::Severity;
-use crate::signals::shape;
-use crate::text::Slice;
+use crate::text::{self, Slice};
 
-/// This many of the oddest lines are shown even past the allowance, and this many before the
-/// details of routine kinds.
-const ESSENTIAL_ODDITIES: usize = 4;
-const WANTED_ODDITIES: usize = 10;
-/// A line is odd if it is at least this surprising. Past the first few it takes half as much again.
-const ODD_BITS: f32 = 4.0;
-/// The events before this many kinds of error are shown, and this many for each.
-const ONSETS: usize = 2;
-const LEAD_UP: usize = 2;
-/// A kind with at most this many lines is a rare event.
-const RARE: usize = 3;
-/// An event leads up to an error that comes within this many seconds or, without times, lines.
-const NEAR_SECONDS: i64 = 600;
-const NEAR_LINES: usize = 20;
-
-/// A line that stands out within its kind.
-pub struct Odd<'a> {
-    /// In bits.
-    pub surprise: f32,
-    pub line: &'a Line,
-    /// Where to look in it.
-    pub place: usize,
-    /// Why it was picked, if the line cannot show that.
-    pub note: Option<String>,
-}
+/// A note quotes this much of a value.
+const NOTE_BYTES: usize = 24;
 
 impl Builder<'_> {
-    pub(super) fn oddities(&mut self) {
-        let mut odd = std::mem::take(&mut self.odd);
-        odd.extend(self.log.oddities.iter().map(|oddity| Odd {
-            surprise: oddity.surprise,
-            line: &oddity.line,
-            place: oddity.offset,
-            note: None,
-        }));
-        let known = self.changes.iter().flat_map(|changes| changes.earlier_oddities());
-        let known: Vec<u64> = known.map(|oddity| shape::of(&oddity.line.text)).collect();
-        odd.retain(|odd| {
-            !self.rostered.contains(&odd.line.number) && !known.contains(&shape::of(&odd.line.text))
-        });
-        odd.sort_by(|a, b| {
-            b.surprise.total_cmp(&a.surprise).then(a.line.number.cmp(&b.line.number))
-        });
-        let mut seen = foldhash::HashSet::default();
-        odd.retain(|odd| seen.insert(odd.line.number));
-        for (rank, Odd { surprise, line, place, note }) in odd.into_iter().enumerate() {
-            let unit = match rank {
-                ..ESSENTIAL_ODDITIES if surprise >= ODD_BITS => {
-                    Unit::new(Need::Essential, Merit::Odd)
-                }
-                ..WANTED_ODDITIES if surprise >= 1.5 * ODD_BITS => {
-                    Unit::new(Need::Wanted, Merit::Outline)
-                }
-                _ => Unit::new(Need::Spare, Merit::Sample),
-            };
-            // Their surprise is on another scale than the ranks of entries, which go first.
-            let unit = self.line(line, unit.ranked(-1.0 / surprise), place);
-            note.into_iter().for_each(|note| self.note(unit, line, &note));
-        }
-    }
-
-    /// The last rare events before the commonest errors begin, one of which is often their cause.
-    pub(super) fn lead_up(&mut self) {
-        let events = || self.log.kinds.all.iter().filter(|kind| kind.parent.is_none());
-        let is_error = |kind: &Kind| kind.alarm.severity >= Severity::Error;
-        let mut errors: Vec<&Kind> = events().filter(|kind| is_error(kind)).collect();
-        errors.sort_by_key(|kind| std::cmp::Reverse(kind.count));
-        for error in
-            errors.into_iter().take(ONSETS).filter(|_| !self.log.timeline.is_newest_first())
-        {
-            let start =
-                error.times.bunches().first().copied().or(error.times.span()).map(|it| it.first);
-            let onset = start.map_or(error.first.number, |start| start.line);
-            let is_near = |kind: &Kind| match kind.times.span().zip(start) {
-                Some((span, start)) => {
-                    (0..=NEAR_SECONDS).contains(&(start.time.seconds - span.first.time.seconds))
-                }
-                None => onset - kind.first.number <= NEAR_LINES,
-            };
-            let mut rare: Vec<&Kind> = events()
-                .filter(|kind| kind.count <= RARE && !is_error(kind))
-                .filter(|kind| kind.first.number < onset && is_near(kind))
-                .collect();
-            rare.sort_by_key(|kind| std::cmp::Reverse(kind.first.number));
-            for (nearness, kind) in rare.into_iter().take(LEAD_UP).enumerate() {
-                let need = if nearness == 0 { Need::Essential } else { Need::Wanted };
-                let unit = self.line(&kind.first, Unit::new(need, Merit::Odd), 0);
-                let onset = self.page.lines_before + onset;
-                self.note(unit, &kind.first, &format!("before the error in line {onset}"));
+    pub(super) fn odd_lines(&mut self) {
+        for &OddLine { line, unit, offset, why } in &self.events.odd_lines {
+            let unit = self.line(line, unit, offset);
+            if let Some(note) = self.note(why)
+                && !self.page.notes.contains_key(&line.number)
+            {
+                self.page.costs[unit].added += &note;
+                self.page.notes.insert(line.number, format!(" ({note})"));
             }
         }
     }
 
-    fn note(&mut self, unit: usize, line: &Line, note: &str) {
-        if !self.page.notes.contains_key(&line.number) {
-            self.page.costs[unit].added += note;
-            self.page.notes.insert(line.number, format!(" ({note})"));
-        }
+    /// Why a line was picked, if it cannot show that itself.
+    fn note(&self, why: Why) -> Option<String> {
+        Some(match why {
+            Why::Plain => return None,
+            Why::RareValue { value, count: 1 } => {
+                format!("its kind's only {}", text::clip(value, NOTE_BYTES))
+            }
+            Why::RareValue { value, count } => {
+                format!("1 of {count} with {}", text::clip(value, NOTE_BYTES))
+            }
+            Why::Before { onset, seconds } => {
+                let ahead = seconds
+                    .filter(|&seconds| seconds > 0)
+                    .map_or_else(|| "just".to_owned(), overview::duration);
+                format!("{ahead} before the error in line {}", self.page.lines_before + onset)
+            }
+            Why::After { value, failures } => {
+                format!("after {failures} failures with {}", text::clip(value, NOTE_BYTES))
+            }
+        })
     }
 
     pub(super) fn sought(&mut self, focus: &Focus) {

@@ -6,10 +6,8 @@ use foldhash::HashMap;
 
 use crate::mine::kind::{Kind, Slot};
 use crate::mine::miner::Mined;
+use crate::signals::chance::{self, Per, Tally};
 use crate::signals::severity::Severity;
-
-/// Fewer lines than this may share a value by chance.
-const FEWEST: usize = 5;
 
 /// The fields of a log's routine events, by key.
 pub struct Routine<'a> {
@@ -20,8 +18,10 @@ pub struct Routine<'a> {
 /// A value that at least half of a kind's lines have, and at most half as large a share of others.
 pub struct Concentration<'a> {
     pub value: &'a str,
-    /// Its share of the routine lines that have the same field.
-    pub usual: String,
+    pub among_these: Tally,
+    /// Among the routine lines that have the same field, and whether all of them have it.
+    pub among_routine: Tally,
+    pub is_in_all: bool,
 }
 
 impl<'a> Routine<'a> {
@@ -36,8 +36,7 @@ impl<'a> Routine<'a> {
         };
         // The word before a bare number does not say what it counts.
         let is_bare = slot.holds_numbers(kind) && !slot.is_named(kind);
-        if slot.fixed && !slot.cell.has_digit || is_bare || count < FEWEST || count * 2 < kind.count
-        {
+        if slot.fixed && !slot.cell.has_digit || is_bare || count * 2 < kind.count {
             return None;
         }
         let (mut lines, mut matches) = (0, 0);
@@ -46,17 +45,18 @@ impl<'a> Routine<'a> {
             matches += slot.count_of(other, value)?;
         }
         let is_rarer = 2 * matches * kind.count <= count * lines;
-        let share = match (matches, (200 * matches + lines) / (2 * lines)) {
-            (1.., 0) => "under 1".to_owned(),
-            (_, percent) => percent.to_string(),
-        };
-        let which =
-            if lines < self.kinds().map(|kind| kind.count).sum() { " with this field" } else { "" };
-        let usual = format!("{share}% of routine lines{which}");
+        let (among_these, among_routine) =
+            (Tally::new(count, kind.count), Tally::new(matches, lines));
+        // Any of the place's values might have come out on top, as likely as it is common.
+        let looks =
+            (kind.slots.len() as f64) / among_routine.level().max(1.0 / lines as f64).max(0.01);
+        let is_sure = among_these.against(among_routine, Per::Line) > chance::needed(looks);
+        let is_in_all = lines >= self.kinds().map(|kind| kind.count).sum();
         // A constant that no routine line has is what makes this kind, as `status=500` does, and a
         // value without a key may stand in another place in those lines.
         let is_telling = matches > 0 || slot.column.is_some() && slot.is_named(kind);
-        (is_rarer && is_telling && lines >= kind.count).then_some(Concentration { value, usual })
+        let found = Concentration { value, among_these, among_routine, is_in_all };
+        (is_rarer && is_sure && is_telling && lines >= kind.count).then_some(found)
     }
 
     fn kinds(&self) -> impl Iterator<Item = &'a Kind> + use<'a> {
