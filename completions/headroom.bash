@@ -74,7 +74,7 @@ _headroom() {
 
     case "${cmd}" in
         headroom)
-            opts="-q -b -k -z -h -V --query --budget --keep --lossless --format --against --decompress --follow --json --stats --store --no-store --store-days --store-size --disable --help --version retrieve expand diff savings list forget gc run hook init doctor mcp messages proxy wrap man completions"
+            opts="-q -b -k -z -h -V --query --budget --keep --lossless --format --against --decompress --merge --follow --json --stats --store --no-store --store-days --store-size --disable --help --version retrieve expand diff savings list forget gc run hook init doctor mcp messages proxy wrap man completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -682,7 +682,7 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__retrieve)
-            opts="-i -C -B -A -q -b -h --store --no-store --store-days --store-size --disable --lines --grep --ignore-case --context --before-context --after-context --since --until --query --sql --path --budget --help"
+            opts="-i -C -B -A -q -b -h --store --no-store --store-days --store-size --disable --lines --grep --ignore-case --context --before-context --after-context --since --until --query --sql --path --source --all --budget --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -753,6 +753,10 @@ _headroom() {
                     return 0
                     ;;
                 --path)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --source)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

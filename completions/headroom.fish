@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_headroom_global_optspecs
-    string join \n q/query= b/budget= k/keep= lossless format= against= z/decompress follow json stats store= no-store store-days= store-size= disable h/help V/version
+    string join \n q/query= b/budget= k/keep= lossless format= against= z/decompress merge follow json stats store= no-store store-days= store-size= disable h/help V/version
 end
 
 function __fish_headroom_needs_command
@@ -45,6 +45,7 @@ complete -c headroom -n "__fish_headroom_needs_command" -l store-days -d 'Prune 
 complete -c headroom -n "__fish_headroom_needs_command" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_needs_command" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_needs_command" -s z -l decompress -d 'Read gzip and zstd input; other input is read as it is'
+complete -c headroom -n "__fish_headroom_needs_command" -l merge -d 'Read the files as one log, in order of time, with each line after its file\'s name; implies -z'
 complete -c headroom -n "__fish_headroom_needs_command" -l follow -d 'For a stream that does not end: print new kinds of line at once, and repeats as counts'
 complete -c headroom -n "__fish_headroom_needs_command" -l json -d 'Print one JSON object for each input: format, hash, lossless, tokens_in, tokens_out, estimated, output'
 complete -c headroom -n "__fish_headroom_needs_command" -l stats -d 'Print the token counts on stderr'
@@ -77,15 +78,17 @@ complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l grep -d '
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s C -l context -d 'Lines of context around each --grep match' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s B -l before-context -d 'Lines of context before each --grep match' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s A -l after-context -d 'Lines of context after each --grep match' -r
-complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l since -d 'Only the events from this time on, such as 14:03 or 2031-03-09T14:03:09' -r
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l since -d 'Only the events from this time on, such as 14:03, 2031-03-09T14:03:09, or 5m before the log\'s end' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l until -d 'Only the events up to and including this time' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s q -l query -d 'Only what best matches this question' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l sql -d 'Run one SQLite SELECT on the table `rows`: line, text, each named field, and for logs time, level and kind' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l path -d 'Only the JSON values at this pointer, such as /items/3/name or /items/*/id' -r
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l source -d 'Only this file of a timeline from --merge, as it was' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s b -l budget -d 'Shorten the result to this many tokens [default for --sql and --query: 2000]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s i -l ignore-case -d 'Let --grep match in any letter case'
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l all -d 'Print all that --grep or a window finds, and not only the first 5000 tokens'
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c headroom -n "__fish_headroom_using_subcommand expand" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand expand" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r

@@ -1,7 +1,11 @@
 //! Text as the formats see it: lines without their ends or terminal codes.
 
+mod decode;
+
 use std::borrow::Cow;
 use std::ops::{Bound, Range, RangeBounds};
+
+pub use decode::{Decoded, Decoder, NOT_UTF8, decode, ends_lines_with_cr, escaped, is_binary};
 
 /// Takes part of a text by byte offsets. Indexing a `str` panics inside a character, so it is
 /// denied throughout, and this stands in its place.
@@ -32,26 +36,6 @@ impl Slice for str {
 fn snapped(text: &str, bytes: Range<usize>) -> &str {
     let [start, end] = [bytes.start, bytes.end].map(|at| text.floor_char_boundary(at));
     text.get(start..end).unwrap_or_default()
-}
-
-/// Bytes as text.
-pub struct Decoded<'a> {
-    pub text: Cow<'a, str>,
-    pub is_utf16: bool,
-    /// Whether some bytes were no characters, and have been replaced.
-    pub is_malformed: bool,
-}
-
-pub fn decode(bytes: &[u8]) -> Decoded<'_> {
-    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    let text = if ends_lines_with_cr(&text) { text.replace('\r', "\n").into() } else { text };
-    Decoded { text, is_utf16: encoding != encoding_rs::UTF_8, is_malformed }
-}
-
-/// Whether the lines of a text that starts like this all end in a lone CR, as on old Macs. Where
-/// there are line feeds, a lone CR is a terminal's redraw.
-pub fn ends_lines_with_cr(head: &str) -> bool {
-    memchr::memchr(b'\n', head.as_bytes()).is_none() && head.trim_end().contains('\r')
 }
 
 /// Text without its colour codes, unless it has other sequences: links and a runner's timestamps

@@ -32,7 +32,7 @@ pub struct RetrieveArgs {
     /// Lines of context after each --grep match
     #[arg(short = 'A', long, value_name = "N", requires = "grep")]
     after_context: Option<usize>,
-    /// Only the events from this time on, such as 14:03 or 2031-03-09T14:03:09
+    /// Only the events from this time on, such as 14:03, 2031-03-09T14:03:09, or 5m before the log's end
     #[arg(long, value_name = "TIME")]
     since: Option<String>,
     /// Only the events up to and including this time
@@ -47,6 +47,12 @@ pub struct RetrieveArgs {
     /// Only the JSON values at this pointer, such as /items/3/name or /items/*/id
     #[arg(long, value_name = "JSON_POINTER")]
     path: Option<String>,
+    /// Only this file of a timeline from --merge, as it was
+    #[arg(long, value_name = "NAME")]
+    source: Option<String>,
+    /// Print all that --grep or a window finds, and not only the first 5000 tokens
+    #[arg(long, conflicts_with_all = ["budget", "sql", "query"])]
+    all: bool,
     /// Shorten the result to this many tokens [default for --sql and --query: 2000]
     #[arg(short, long, value_name = "TOKENS", value_parser = tokens)]
     budget: Option<usize>,
@@ -66,7 +72,9 @@ pub fn run(args: &RetrieveArgs, store: &StoreArgs) -> Result<Status> {
         query: args.query.as_deref(),
         sql: args.sql.as_deref(),
         path: args.path.as_deref(),
+        source: args.source.as_deref(),
         budget: args.budget,
+        all: args.all,
     })?;
     if let [list] = &args.lines[..]
         && let Some((first, last)) = list.split_once(',')

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
 
 use anyhow::{Context, Result, anyhow};
-use encoding_rs::Decoder;
 
 use super::cut::{Cut, Cutter, Size};
 use super::{INTERNAL_ERROR, Report, guard, stream};
@@ -15,7 +14,7 @@ use crate::mine::line;
 use crate::mine::miner::{Mined, Miner};
 use crate::select::Heading;
 use crate::store::{CHUNK, Entry, Pending, Sha256};
-use crate::text::{self, Slice};
+use crate::text::{self, Decoder, Slice};
 use crate::{Format, Options, Store, tokens};
 
 /// The chunks that may wait for the miner, or to be hashed. They keep both at work while the
@@ -129,6 +128,7 @@ fn finish(
     store: &mut Store,
     pending: &Pending,
 ) -> Result<Option<(String, Report)>> {
+    let warnings = Vec::from_iter(reader.decoder.is_malformed.then(|| text::NOT_UTF8.to_owned()));
     let (mined, tokens_in) = reader.finish();
     let (name, format, budget) = (store.name_for(&sha)?, Format::Log, options.budget);
     let cutter = Cutter {
@@ -149,8 +149,12 @@ fn finish(
         pending,
         &Entry { sha, name: &name, format, tokens_in, tokens_out, output, dropped },
     )?;
-    let report =
-        Report { hash: Some(name), tokens_out, ..Report::unchanged(format, tokens_in, true) };
+    let report = Report {
+        hash: Some(name),
+        tokens_out,
+        warnings,
+        ..Report::unchanged(format, tokens_in, true)
+    };
     Ok(Some((text, report)))
 }
 
@@ -174,9 +178,8 @@ struct Reader {
 impl Reader {
     fn new(options: &Options) -> Self {
         Self {
-            decoder: encoding_rs::UTF_8.new_decoder(),
+            decoder: Decoder::default(),
             miner: Miner::new(&options.focus),
-            // The decoder touches all of the spare room on each call, so this must not double.
             text: String::with_capacity(BATCH + 4 * CHUNK),
             due: 0,
             line_start: 0,
@@ -188,8 +191,7 @@ impl Reader {
 
     fn decode(&mut self, bytes: &[u8], last: bool) {
         let start = self.text.len();
-        self.text.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
-        let _ = self.decoder.decode_to_string(bytes, &mut self.text, last);
+        self.decoder.push(bytes, &mut self.text, last);
         self.tokens += tokens::estimate(self.text.span(start..));
         if *self.ends_in_cr.get_or_insert_with(|| text::ends_lines_with_cr(&self.text)) {
             let piece = self.text.split_off(start);

@@ -42,7 +42,10 @@ pub fn shorten(
         report: Report::unchanged(Format::Text, 0, text.len() > tokens::EXACT_LIMIT),
     };
     let form = job.run(store.filter(|_| !options.lossless));
-    let report = Report { tokens_out: form.tokens, ..job.report };
+    let mut report = Report { tokens_out: form.tokens, ..job.report };
+    if is_malformed && !is_utf16 && form.text.is_some() {
+        report.warnings.push(text::NOT_UTF8.to_owned());
+    }
     let report = if report.store_failed { report } else { report.over_budget(options) };
     // A model cannot read UTF-16, so that is the one thing not passed as it came.
     let recoded = is_utf16 && !is_malformed && report.format != Format::Binary;

@@ -79,13 +79,6 @@ fn first_part(line: &str, limit: usize) -> usize {
     head.rfind(' ').filter(|&space| space > limit / 2).map_or(head.len(), |space| space + 1)
 }
 
-/// Whether the input is not text. A stray bad byte or NUL, as a crash leaves in a log, is text.
 pub fn is_binary(sample: &Sample) -> bool {
-    let head = sample.text.span(..8192);
-    let weight = |c: char| match c {
-        '\0' => 10,
-        '\t' | '\n' | '\r' | '\x07' | '\x08' | '\x0c' | '\x1b' => 0,
-        _ => usize::from(c.is_control() || c == char::REPLACEMENT_CHARACTER),
-    };
-    head.chars().map(weight).sum::<usize>() * 4 > head.chars().count()
+    text::is_binary(sample.text)
 }

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::json::{self, Members};
-use crate::signals::{level, time};
+use crate::signals::{level, number, time};
 use crate::text::{Slice, closing_quote};
 
 /// The parts of the common and combined log formats.
@@ -84,10 +84,25 @@ pub fn pairs(line: &str) -> impl Iterator<Item = Pair<'_>> {
                 Some(length) => line.span(at..at + length + 2),
                 None => bare_value(line.span(at..)),
             };
+            let value = with_unit(value, line.span(at..));
             at += value.len();
             return Some(Pair { key: line.span(start..equals), value });
         }
     })
+}
+
+/// A number with the unit that follows it after a space, as in `took=5 s`; or else the value as it
+/// is. `text` starts with the value.
+fn with_unit<'a>(value: &'a str, text: &'a str) -> &'a str {
+    let Some(after) = text.span(value.len()..).strip_prefix(' ') else { return value };
+    if !value.ends_with(|c: char| c.is_ascii_digit()) {
+        return value;
+    }
+    let rest = after.trim_start_matches(|c: char| c.is_alphabetic() || c == '%');
+    let longer = text.span(..text.len() - rest.len());
+    let has_ended =
+        rest.is_empty() || rest.starts_with([' ', '\t', ',', ';', ')', ']']) || rest == ".";
+    if has_ended && number::parse(longer).is_some() { longer } else { value }
 }
 
 /// An unquoted value, which ends at a space, at a comma before the next key, or at a bracket that

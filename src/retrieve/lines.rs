@@ -5,11 +5,15 @@ use std::ops::{ControlFlow, Range};
 
 use anyhow::{Context, Result};
 
-use super::grep::{Grep, Printer};
+use super::grep::{Grep, Printer, Tally};
 use super::window::Window;
 use super::{Outcome, Source};
 use crate::mine::rows::Reader;
-use crate::text;
+use crate::{marker, text};
+
+/// A search or a window prints at most this many tokens, unless a budget or `--all` is given. It is
+/// about the size at which the filter starts to cut content.
+const CAP: usize = 5000;
 
 /// Ranges of line numbers, which count from 1. They are in order, and none touches the next.
 pub struct Ranges(Vec<Range<usize>>);
@@ -19,12 +23,15 @@ pub struct Selection {
     pub grep: Option<Grep>,
 }
 
-/// Whether lines are printed after their numbers.
+/// How the chosen lines are printed.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Numbers {
-    /// Unless they are one range that was asked for by number.
-    AsNeeded,
-    Never,
+pub enum Style {
+    /// After their numbers, unless they are one range that was asked for by number.
+    Listing,
+    /// The same, but a search or a window stops at the [`CAP`].
+    Capped,
+    /// The lines alone.
+    Bare,
 }
 
 impl Ranges {
@@ -73,12 +80,42 @@ impl Selection {
         &self,
         source: &mut Source,
         window: Option<&Window>,
-        numbers: Numbers,
+        style: Style,
         out: &mut dyn Write,
     ) -> Result<Outcome> {
-        let is_one_range = self.ranges.0.len() == 1 && window.is_none() && self.grep.is_none();
-        let is_numbered = numbers == Numbers::AsNeeded && !is_one_range;
-        let mut printer = Printer::new(self.grep.as_ref(), is_numbered, out);
+        let is_search = window.is_some() || self.grep.is_some();
+        let is_numbered = style != Style::Bare && (is_search || self.ranges.0.len() > 1);
+        let mut notes = Vec::from_iter(window.and_then(Window::note));
+        let (tally, warnings) = if is_search && style == Style::Capped {
+            let mut lines = Vec::new();
+            let printer = Printer::new(self.grep.as_ref(), true, Some(CAP), &mut lines);
+            let tally = self.print(source, window, printer)?;
+            notes.splice(..0, cap_notes(&tally));
+            notes.extend(source.note());
+            if tally.found > 0 && !notes.is_empty() {
+                out.write_all(marker::remark(&notes.join("; ")).as_bytes())?;
+            }
+            out.write_all(&lines)?;
+            (tally, Vec::new())
+        } else {
+            let printer = Printer::new(self.grep.as_ref(), is_numbered, None, out);
+            let tally = self.print(source, window, printer)?;
+            notes.extend(if is_numbered { source.note() } else { None });
+            (tally, notes.clone())
+        };
+        if tally.found > 0 {
+            return Ok(Outcome::Written { warnings });
+        }
+        notes.insert(0, self.absence(window));
+        Ok(Outcome::Absent(notes.join("; ")))
+    }
+
+    fn print(
+        &self,
+        source: &mut Source,
+        window: Option<&Window>,
+        mut printer: Printer,
+    ) -> Result<Tally> {
         let mut offer = |number, line: &[u8]| {
             let holds = self.ranges.holds(number);
             if holds == ControlFlow::Continue(true) {
@@ -88,27 +125,43 @@ impl Selection {
         };
         match window {
             None => source.each_line(self.ranges.first(), offer)?,
-            Some(window) => source.each_event(Reader::new(), |event| {
-                if window.holds(event.instant()) {
-                    for (number, line) in (event.line()..).zip(event.text().split('\n')) {
-                        if offer(number, format!("{line}\n").as_bytes())?.is_break() {
-                            return Ok(ControlFlow::Break(()));
-                        }
+            Some(window) => window.each_event(source, Reader::new(), |event| {
+                for (number, line) in (event.line()..).zip(event.text().split('\n')) {
+                    if offer(number, format!("{line}\n").as_bytes())?.is_break() {
+                        return Ok(ControlFlow::Break(()));
                     }
                 }
                 Ok(ControlFlow::Continue(()))
             })?,
         }
-        if printer.has_printed() {
-            return Ok(Outcome::WRITTEN);
-        }
-        Ok(Outcome::Absent(match (&self.grep, window) {
+        Ok(printer.tally)
+    }
+
+    fn absence(&self, window: Option<&Window>) -> String {
+        match (&self.grep, window) {
             (Some(grep), None) => format!("no line of the original matches {}", grep.pattern),
             (Some(grep), Some(window)) => {
                 format!("no line in that window matches {}; {}", grep.pattern, window.log)
             }
             (None, Some(window)) => format!("no event is in that window; {}", window.log),
             (None, None) => format!("the original ends before line {}", self.ranges.first()),
-        }))
+        }
     }
+}
+
+/// What the cap kept back, and how to get it.
+fn cap_notes(&Tally { found, shown, next, cut, is_capped }: &Tally) -> Vec<String> {
+    let rest = next.map(|next| {
+        format!(
+            "the first {shown} of {found} lines found; for the other {}, add --lines {next}- (the \
+            next), --budget N (a digest) or --all",
+            found - shown
+        )
+    });
+    let cut = cut.map(|line| format!("line {line} is cut; --lines {line} alone gives it whole"));
+    let mut notes: Vec<String> = rest.into_iter().chain(cut).collect();
+    if notes.is_empty() && is_capped {
+        notes.push("some context is left out; --all gives it".to_owned());
+    }
+    notes
 }

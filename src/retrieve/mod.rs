@@ -2,6 +2,7 @@
 
 mod grep;
 mod lines;
+pub mod merge;
 mod request;
 mod source;
 mod sql;
@@ -16,7 +17,7 @@ use crate::select::{self, Room};
 use crate::store::Original;
 use crate::tokens::{self, Meter};
 use crate::{Format, Options, Store, engine, sniff};
-use lines::Numbers;
+use lines::Style;
 use request::Part;
 pub use request::{Arguments, Request};
 pub use source::Source;
@@ -35,6 +36,16 @@ pub enum Outcome {
 
 impl Outcome {
     const WRITTEN: Self = Self::Written { warnings: Vec::new() };
+
+    /// With the warnings of an earlier step first.
+    fn after(mut self, earlier: Self) -> Self {
+        if let (Self::Written { warnings }, Self::Written { warnings: first }) =
+            (&mut self, earlier)
+        {
+            warnings.splice(..0, first);
+        }
+        self
+    }
 }
 
 /// Writes what was asked for, and charges it to the ledger.
@@ -66,6 +77,9 @@ fn answer(
     out: &mut dyn Write,
 ) -> Result<Outcome> {
     let mut source = Source::new(store, original);
+    if let Some(name) = &request.source {
+        source.narrow_to_source(name)?;
+    }
     let room = request.budget.unwrap_or(ANSWER_TOKENS);
     if let Some(path) = &request.path {
         let text = source.whole("--path")?;
@@ -93,18 +107,19 @@ fn answer(
         Part::Lines(selection) => selection,
     };
     let Some(budget) = request.budget else {
-        return selection.write(&mut source, window.as_ref(), Numbers::AsNeeded, out);
+        let style = if request.all { Style::Listing } else { Style::Capped };
+        return selection.write(&mut source, window.as_ref(), style, out);
     };
     let mut lines = Vec::new();
-    let outcome = selection.write(&mut source, window.as_ref(), Numbers::AsNeeded, &mut lines)?;
+    let outcome = selection.write(&mut source, window.as_ref(), Style::Listing, &mut lines)?;
     if matches!(outcome, Outcome::Absent(_)) || fits(&lines, budget) {
         out.write_all(&lines)?;
         return Ok(outcome);
     }
     // Numbers before the lines would hide their format.
     lines.clear();
-    selection.write(&mut source, window.as_ref(), Numbers::Never, &mut lines)?;
-    shorten(&lines, &mut source, budget, out)
+    selection.write(&mut source, window.as_ref(), Style::Bare, &mut lines)?;
+    Ok(shorten(&lines, &mut source, budget, out)?.after(outcome))
 }
 
 fn tree(text: &str) -> Option<json::Tree<'_>> {

@@ -20,15 +20,21 @@ pub struct Arguments<'a> {
     pub query: Option<&'a str>,
     pub sql: Option<&'a str>,
     pub path: Option<&'a str>,
+    pub source: Option<&'a str>,
     pub budget: Option<usize>,
+    pub all: bool,
 }
 
 pub struct Request {
+    /// One of the logs in a timeline, which then stands in for the original.
+    pub(super) source: Option<String>,
     /// A JSON Pointer. The part is taken from the value there.
     pub(super) path: Option<String>,
     pub(super) window: Option<Bounds>,
     pub(super) part: Part,
     pub(super) budget: Option<usize>,
+    /// Whether a search or a window goes without its cap.
+    pub(super) all: bool,
 }
 
 pub(super) enum Part {
@@ -63,7 +69,8 @@ impl Request {
         } else {
             Part::Whole
         };
-        Ok(Self { path: given.path.map(str::to_owned), window, part, budget: given.budget })
+        let [source, path] = [given.source, given.path].map(|name| name.map(str::to_owned));
+        Ok(Self { source, path, window, part, budget: given.budget, all: given.all })
     }
 }
 

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::mine::rows::{Event, Reader};
+use crate::retrieve::merge::{self, OneLog};
 use crate::store::{Original, Rest};
 use crate::{Format, Store, engine, sniff, text};
 
@@ -18,6 +19,10 @@ pub struct Source<'a> {
     format: Option<Format>,
     /// The text at `--path`, which then stands in for the original.
     inner: Option<String>,
+    /// Or else the log of a timeline that does, by its name there.
+    only: Option<String>,
+    /// Whether some bytes that were read are not UTF-8.
+    is_malformed: bool,
 }
 
 /// Decoded text whose lines end in line feeds.
@@ -29,7 +34,19 @@ struct Text<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(store: &'a mut Store, original: &'a Original) -> Self {
-        Self { store, original, format: Format::named(&original.format), inner: None }
+        let format = Format::named(&original.format);
+        Self { store, original, format, inner: None, only: None, is_malformed: false }
+    }
+
+    pub(super) fn narrow_to_source(&mut self, asked: &str) -> Result<()> {
+        let name = merge::find_source(self.bytes()?, asked)?;
+        self.only = Some(name);
+        Ok(())
+    }
+
+    /// What a reader must know about the text that has been given so far.
+    pub(super) fn note(&self) -> Option<String> {
+        self.is_malformed.then(|| text::NOT_UTF8.to_owned())
     }
 
     pub(super) fn narrow(&mut self, inner: String) {
@@ -51,9 +68,13 @@ impl<'a> Source<'a> {
 
     /// The bytes as they were stored.
     pub(super) fn bytes(&mut self) -> Result<Box<dyn BufRead + '_>> {
-        Ok(match &self.inner {
-            Some(inner) => Box::new(inner.as_bytes()),
-            None => Box::new(self.store.reader(self.original, 0)?.bytes),
+        if let Some(inner) = &self.inner {
+            return Ok(Box::new(inner.as_bytes()));
+        }
+        let bytes = self.store.reader(self.original, 0)?.bytes;
+        Ok(match &self.only {
+            Some(name) => Box::new(BufReader::with_capacity(BUFFER, OneLog::new(bytes, name))),
+            None => Box::new(bytes),
         })
     }
 
@@ -67,8 +88,10 @@ impl<'a> Source<'a> {
         );
         let mut bytes = Vec::new();
         self.text(0)?.reader.read_to_end(&mut bytes)?;
-        Ok(String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+        Ok(String::from_utf8(bytes).unwrap_or_else(|error| {
+            self.is_malformed = true;
+            text::escaped(error.as_bytes()).into_owned()
+        }))
     }
 
     /// Gives each line from number `first` on, with its number and its line end.
@@ -78,14 +101,21 @@ impl<'a> Source<'a> {
         mut give: impl FnMut(usize, &[u8]) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let (Text { mut reader, skipped }, mut line) = (self.text(first - 1)?, Vec::new());
+        let mut is_malformed = false;
         for number in skipped + 1.. {
             line.clear();
-            if reader.read_until(b'\n', &mut line)? == 0
-                || number >= first && give(number, &line)?.is_break()
-            {
+            if reader.read_until(b'\n', &mut line)? == 0 {
                 break;
             }
+            if number >= first {
+                is_malformed |= !line.is_ascii() && str::from_utf8(&line).is_err();
+                if give(number, &line)?.is_break() {
+                    break;
+                }
+            }
         }
+        drop(reader);
+        self.is_malformed |= is_malformed;
         Ok(())
     }
 
@@ -95,13 +125,18 @@ impl<'a> Source<'a> {
         mut give: impl FnMut(&str) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let (mut reader, mut piece) = (self.text(0)?.reader, Vec::new());
+        let mut is_malformed = false;
         while reader.by_ref().take(4 * BUFFER as u64).read_to_end(&mut piece)? > 0 {
             reader.read_until(b'\n', &mut piece)?;
-            if give(&encoding_rs::UTF_8.decode_without_bom_handling(&piece).0)?.is_break() {
+            let text = text::escaped(&piece);
+            is_malformed |= text.len() != piece.len();
+            if give(&text)?.is_break() {
                 break;
             }
             piece.clear();
         }
+        drop(reader);
+        self.is_malformed |= is_malformed;
         Ok(())
     }
 
@@ -113,7 +148,8 @@ impl<'a> Source<'a> {
     ) -> Result<()> {
         let mut drain = |events: &mut Reader| -> Result<_> {
             while events.advance() {
-                if give(&events.event())?.is_break() {
+                let event = events.event();
+                if !merge::is_note(event.text().as_bytes()) && give(&event)?.is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
             }
@@ -142,9 +178,13 @@ impl<'a> Source<'a> {
         let (head, encoding, _) = encoding_rs::UTF_8.decode(&head);
         let ends_with_cr = text::ends_lines_with_cr(&head);
         // Chunks are indexed by their line feed bytes, which only in UTF-8 are all line ends.
-        let can_skip = encoding == encoding_rs::UTF_8 && !ends_with_cr;
-        let Rest { bytes, skipped } =
-            self.store.reader(self.original, if can_skip { unwanted } else { 0 })?;
+        let can_skip = encoding == encoding_rs::UTF_8 && !ends_with_cr && self.only.is_none();
+        let (bytes, skipped): (Box<dyn BufRead>, usize) = if can_skip {
+            let Rest { bytes, skipped } = self.store.reader(self.original, unwanted)?;
+            (Box::new(bytes), skipped)
+        } else {
+            (self.bytes()?, 0)
+        };
         let decoded = DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)

@@ -4,19 +4,31 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use anyhow::{Context, Result, bail, ensure};
+use foldhash::HashMap;
 use jiff::civil::Date;
 
 use super::Source;
 use crate::Format;
-use crate::mine::rows::Reader;
+use crate::mine::rows::{Event, Reader};
+use crate::signals::number;
 use crate::signals::time::{self, DAY, Known, Time};
+use crate::text;
 
 const NANOS: i128 = 1_000_000_000;
 
 /// The two ends as they were given, which may lack a date.
 pub struct Bounds {
-    since: Option<Bound>,
-    until: Option<Bound>,
+    since: Option<End>,
+    until: Option<End>,
+}
+
+enum End {
+    At(Bound),
+    /// So many nanoseconds before the log's last time.
+    BeforeLast {
+        written: String,
+        nanos: i128,
+    },
 }
 
 /// Both ends are inside the window.
@@ -24,13 +36,23 @@ pub struct Window {
     since: Option<Bound>,
     until: Option<Bound>,
     pub log: Span,
+    /// Whether some events have no time of their own.
+    has_untimed: bool,
+    unplaced: Option<Unplaced>,
+}
+
+/// The lines that have no time, and follow none in their own source.
+#[derive(Clone, Copy)]
+struct Unplaced {
+    first: usize,
+    count: usize,
 }
 
 /// The earliest and the latest time of a log.
 #[derive(Clone, Copy)]
 pub struct Span {
-    first: Time,
-    last: Time,
+    pub first: Time,
+    pub last: Time,
 }
 
 /// One end of a window. It is a stretch of time: `14:03` lasts a minute, and a date a day.
@@ -44,7 +66,7 @@ struct Bound {
 
 impl Bounds {
     pub fn new(since: Option<&str>, until: Option<&str>) -> Result<Option<Self>> {
-        let [since, until] = [since, until].map(|end| end.map(Bound::parse).transpose());
+        let [since, until] = [since, until].map(|end| end.map(End::parse).transpose());
         let (since, until) = (since?, until?);
         Ok((since.is_some() || until.is_some()).then_some(Self { since, until }))
     }
@@ -55,8 +77,17 @@ impl Bounds {
             !matches!(source.format(), Some(Format::Json | Format::Yaml)),
             "--since and --until read logs; for records, use --sql with a WHERE on their time field"
         );
-        let log = Span::of(source)?
-            .context("the original's lines have no times: use --lines or --grep instead")?;
+        let (mut log, mut has_untimed) = (None, false);
+        source.each_event(Reader::new(), |event| {
+            match event.instant() {
+                Some(time) => Span::widen(&mut log, time),
+                None => has_untimed = true,
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        let log =
+            log.context("the original's lines have no times: use --lines or --grep instead")?;
+        let unplaced = if has_untimed { Unplaced::of(source)? } else { None };
         let [since, until] = [&self.since, &self.until]
             .map(|end| end.as_ref().map(|end| end.within(log)).transpose());
         let (since, until) = (since?, until?);
@@ -68,30 +99,110 @@ impl Bounds {
                 since.written
             );
         }
-        Ok(Window { since, until, log })
+        Ok(Window { since, until, log, has_untimed, unplaced })
     }
 }
 
 impl Window {
-    pub fn holds(&self, time: Option<Time>) -> bool {
-        time.is_some_and(|time| {
-            self.since.as_ref().is_none_or(|since| since.elapsed(time) >= 0)
-                && self.until.as_ref().is_none_or(|until| until.elapsed(time) < until.length)
+    /// Gives each event in the window.
+    pub fn each_event(
+        &self,
+        source: &mut Source,
+        reader: Reader,
+        mut give: impl FnMut(&Event) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        let mut last_times = LastTimes::default();
+        source.each_event(reader, |event| {
+            let time = if self.has_untimed { last_times.of(event) } else { event.instant() };
+            match time {
+                Some(time) if self.holds(time) => give(event),
+                _ => Ok(ControlFlow::Continue(())),
+            }
+        })
+    }
+
+    fn holds(&self, time: Time) -> bool {
+        self.since.as_ref().is_none_or(|since| since.elapsed(time) >= 0)
+            && self.until.as_ref().is_none_or(|until| until.elapsed(time) < until.length)
+    }
+
+    /// Tells of the lines that no window can hold.
+    pub fn note(&self) -> Option<String> {
+        self.unplaced.map(|Unplaced { first, count }| {
+            let lines = text::counted(count, "line");
+            format!("left out for having no time: {lines}, the first at line {first}")
         })
     }
 }
 
-impl Span {
+/// The time that each source gave last.
+#[derive(Default)]
+struct LastTimes(HashMap<String, Time>);
+
+impl LastTimes {
+    /// An event's own time, or else that of the last event from its source.
+    fn of(&mut self, event: &Event) -> Option<Time> {
+        let source = event.field("source").unwrap_or_default();
+        match (event.instant(), self.0.get_mut(&*source)) {
+            (None, last) => return last.copied(),
+            (Some(time), Some(last)) => *last = time,
+            (Some(time), None) => _ = self.0.insert(source.into_owned(), time),
+        }
+        event.instant()
+    }
+}
+
+impl Unplaced {
     fn of(source: &mut Source) -> Result<Option<Self>> {
-        let mut span: Option<Self> = None;
+        let (mut unplaced, mut last_times) = (None, LastTimes::default());
         source.each_event(Reader::new(), |event| {
-            if let Some(time) = event.instant() {
-                let span = span.get_or_insert(Self { first: time, last: time });
-                (span.first, span.last) = (span.first.min(time), span.last.max(time));
+            if last_times.of(event).is_none() {
+                let unplaced = unplaced.get_or_insert(Self { first: event.line(), count: 0 });
+                unplaced.count += event.text().lines().count();
             }
             Ok(ControlFlow::Continue(()))
         })?;
-        Ok(span)
+        Ok(unplaced)
+    }
+}
+
+impl Span {
+    /// Makes the span hold this time too.
+    pub fn widen(span: &mut Option<Self>, time: Time) {
+        let span = span.get_or_insert(Self { first: time, last: time });
+        (span.first, span.last) = (span.first.min(time), span.last.max(time));
+    }
+
+    /// When a time begins that is written as for `--since`, with what it leaves out taken from
+    /// this span.
+    pub fn place(self, written: &str) -> Result<Time> {
+        Ok(Bound::parse(written)?.within(self)?.start)
+    }
+}
+
+impl End {
+    fn parse(written: &str) -> Result<Self> {
+        let text = written.trim().trim_start_matches('-');
+        let duration = number::parse(text.strip_suffix(" ago").unwrap_or(text));
+        Ok(match duration.and_then(|duration| duration.to("ns")) {
+            Some(nanos) => Self::BeforeLast { written: written.to_owned(), nanos: nanos as i128 },
+            None => Self::At(Bound::parse(written)?),
+        })
+    }
+
+    fn within(&self, log: Span) -> Result<Bound> {
+        match self {
+            Self::At(bound) => bound.within(log),
+            Self::BeforeLast { written, nanos } => {
+                let nanos_of =
+                    |time: Time| i128::from(time.seconds) * NANOS + i128::from(time.nanos);
+                // Any start before the log's is as good as another, and this one cannot overflow.
+                let at = nanos_of(log.last).saturating_sub(*nanos).max(nanos_of(log.first) - 1);
+                let (seconds, nanos) = (at.div_euclid(NANOS) as i64, at.rem_euclid(NANOS) as u32);
+                let start = Time { seconds, nanos, ..log.last };
+                Ok(Bound { written: written.clone(), start, length: 1 })
+            }
+        }
     }
 }
 

@@ -120,11 +120,17 @@ impl fmt::Display for Time {
         match self.offset {
             None => Ok(()),
             Some(0) => out.write_str("Z"),
-            Some(offset) => {
-                let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60);
-                write!(out, "{sign}{:02}:{:02}", minutes / 60, minutes % 60)
-            }
+            Some(offset) => out.write_str(zone_name(offset).trim_start_matches("UTC")),
         }
+    }
+}
+
+/// `UTC`, or a zone so many seconds east of it: `UTC+05:30`.
+pub fn zone_name(offset: i32) -> String {
+    let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60);
+    match offset {
+        0 => "UTC".to_owned(),
+        _ => format!("UTC{sign}{:02}:{:02}", minutes / 60, minutes % 60),
     }
 }
 

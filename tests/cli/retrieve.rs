@@ -1,7 +1,9 @@
 //! Asking an original for a part of itself, and reading archives.
 
+mod amounts;
 mod archives;
 mod lines;
+mod merge;
 mod sql;
 mod window;
 

@@ -58,7 +58,8 @@ struct Retrieve {
     before: Option<usize>,
     /// Lines of context after each grep match
     after: Option<usize>,
-    /// Only a log's events from this time on, such as "14:03" or "2031-03-09T14:03:09"
+    /// Only a log's events from this time on, such as "14:03", "2031-03-09T14:03:09", or "5m"
+    /// before its end
     since: Option<String>,
     /// Only a log's events up to and including this time
     until: Option<String>,
@@ -70,6 +71,8 @@ struct Retrieve {
     sql: Option<String>,
     /// Only the JSON values at this pointer, such as "/items/3" or "/items/*/id"
     path: Option<String>,
+    /// Only this file of several logs that were merged
+    source: Option<String>,
     /// The most tokens to return
     budget: Option<usize>,
 }
@@ -97,7 +100,9 @@ impl Retrieve {
             query: text(&self.query),
             sql: text(&self.sql),
             path: text(&self.path),
+            source: text(&self.source),
             budget: number(self.budget),
+            all: false,
         }
     }
 }

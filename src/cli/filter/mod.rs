@@ -1,6 +1,7 @@
 //! `headroom [FILE]...`
 
 mod follow;
+mod merge;
 mod unpack;
 
 use std::io::{self, IsTerminal, Read, Write};
@@ -31,6 +32,9 @@ pub struct FilterArgs {
     /// Read gzip and zstd input; other input is read as it is
     #[arg(short = 'z', long)]
     decompress: bool,
+    /// Read the files as one log, in order of time, with each line after its file's name; implies -z
+    #[arg(long, conflicts_with_all = ["follow", "format"])]
+    merge: bool,
     /// For a stream that does not end: print new kinds of line at once, and repeats as counts
     #[arg(long, conflicts_with_all = ["json", "stats", "format", "lossless", "query", "against", "decompress"])]
     follow: bool,
@@ -56,10 +60,11 @@ pub fn run(args: &FilterArgs, store: &StoreArgs) -> Result<Status> {
         session: &mut session,
         report: &args.report,
         interrupt: &interrupt,
-        decompress: args.decompress,
+        decompress: args.decompress || args.merge,
         status: Status::Success,
     };
     match files {
+        _ if args.merge && !job.session.disabled => job.merged(files, &options)?,
         [file] if args.follow && !job.session.disabled => {
             let mut input = Input::open(file, &interrupt)?;
             follow::run(job.session, &options, &mut input, &mut Stdout)?;

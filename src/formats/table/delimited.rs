@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::ops::Range;
 
 use csv::{QuoteStyle, ReaderBuilder, StringRecord, Terminator, WriterBuilder};
 
@@ -43,8 +44,14 @@ impl Dialect {
         String::from_utf8(line).ok()
     }
 
-    /// The table whose header is this line. A quoted cell keeps the line ends inside it as they are.
-    fn table(self, lines: Lines, start: usize, is_padded: bool) -> Option<Table> {
+    /// Gives the lines and the cells of each record from line `start` on. A quoted cell keeps the
+    /// line ends inside it as they are.
+    pub fn records(
+        self,
+        lines: Lines,
+        start: usize,
+        each: &mut dyn FnMut(Range<usize>, &mut [&str]),
+    ) {
         let text = lines.whole(start..lines.count);
         let ending = if text.ends_with('\n') { "" } else { "\n" };
         let mut reader = ReaderBuilder::new()
@@ -54,7 +61,7 @@ impl Dialect {
             .has_headers(false)
             .flexible(true)
             .from_reader(text.as_bytes().chain(ending.as_bytes()));
-        let (mut table, mut record, mut next) = (None::<Table>, StringRecord::new(), start);
+        let (mut record, mut next) = (StringRecord::new(), start);
         while reader.read_record(&mut record).unwrap_or(false) {
             // The reader skips empty lines before a record, so it is placed by where it ends.
             let end = start + reader.position().line() as usize - 1;
@@ -67,17 +74,25 @@ impl Dialect {
             {
                 *last = last.strip_suffix('\r').unwrap_or(last);
             }
+            each(place, &mut cells);
+        }
+    }
+
+    /// The table whose header is this line.
+    fn table(self, lines: Lines, start: usize, is_padded: bool) -> Option<Table> {
+        let mut table = None::<Table>;
+        self.records(lines, start, &mut |place, cells| {
             if is_padded {
                 cells.iter_mut().for_each(|cell| *cell = cell.trim());
             }
             match &mut table {
-                None => table = Some(Table::new(place, &cells)),
+                None => table = Some(Table::new(place, cells)),
                 Some(table) if cells.iter().any(|cell| !cell.is_empty()) => {
-                    table.push(place, &cells)
+                    table.push(place, cells)
                 }
                 Some(_) => {}
             }
-        }
+        });
         table
     }
 }

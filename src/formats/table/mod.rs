@@ -6,15 +6,16 @@ mod delimited;
 mod draft;
 mod form;
 mod header;
+mod rows;
 mod sheet;
 
 use std::borrow::Cow;
 
-use super::records::{Field, Row};
 use super::{Document, Lossless, Parsed, Refusal, Sample, lines, query_allowance};
 use crate::select::{Draft, Focus};
 use crate::text::{self, Slice};
 pub use form::expand;
+pub use rows::Rows;
 use sheet::{Lines, Record, Sheet, Source, Table};
 
 /// The header is among this many opening lines; `top` prints seven before its own.
@@ -40,14 +41,17 @@ enum Layout {
 
 impl Sheet {
     fn read(lines: Lines) -> Option<Self> {
+        Self::first(lines, |sheet| sheet.explains(lines))
+    }
+
+    /// The first reading that passes the test.
+    fn first(lines: Lines, test: impl Fn(&Self) -> bool) -> Option<Self> {
         // A table's offsets take four bytes.
         u32::try_from(lines.bytes(0..lines.count).end).ok()?;
         let starts = 0..lines.count.min(TITLE_LINES);
         // A short trial spares reading a long text once for each of its opening lines.
         let mut tries = starts.flat_map(|at| READERS.map(|read| (read, at)));
-        tries.find_map(|(read, at)| {
-            opens(read, lines, at).then(|| read(lines, at))?.filter(|sheet| sheet.explains(lines))
-        })
+        tries.find_map(|(read, at)| opens(read, lines, at).then(|| read(lines, at))?.filter(&test))
     }
 
     fn row_count(&self) -> usize {
@@ -117,23 +121,6 @@ pub fn parse(text: &str) -> Parsed<'_> {
     }
     let sheet = Sheet::read(source.lines()).ok_or(Refusal::Mismatch)?;
     Ok(Box::new(Tables { sheet, source }))
-}
-
-/// Gives the rows of the text's tables, and says whether it has any.
-pub fn rows(text: &str, each: &mut dyn FnMut(&Row) -> anyhow::Result<()>) -> anyhow::Result<bool> {
-    let source = Source::new(text);
-    let Some(sheet) = Sheet::read(source.lines()) else { return Ok(false) };
-    for table in &sheet.tables {
-        for row in table.rows() {
-            let fields = table.header().cells().zip(row.cells()).map(|(name, cell)| {
-                let value = Some(cell.trim()).filter(|cell| !cell.is_empty()).map(Cow::Borrowed);
-                Field { name: name.trim().into(), value }
-            });
-            let text = source.lines().text(row.lines());
-            each(&Row { line: row.lines().start + 1, text, fields: fields.collect() })?;
-        }
-    }
-    Ok(true)
 }
 
 impl Document for Tables<'_> {

@@ -1,9 +1,15 @@
-//! Whether a column holds numbers, so that they compare as numbers and no id loses a digit.
+//! What a column holds, so that numbers compare as numbers, times as times, and no id loses a digit.
 
+use anyhow::{Result, bail};
 use rusqlite::types::ValueRef;
 
-use super::query::spelled;
-use crate::signals::{id, number};
+use super::amount::{self, Decimal};
+use super::collation::Order;
+use super::numbers::{Numbers, keep_first};
+use super::query::{Query, Use, spelled};
+use crate::retrieve::window::Span;
+use crate::signals::id;
+use crate::signals::time::{self, Known};
 use crate::text;
 
 /// How many distinct values a column remembers, and how long each may be.
@@ -12,97 +18,187 @@ const EXAMPLE_BYTES: usize = 40;
 
 pub struct Column {
     pub name: String,
-    kind: Kind,
+    /// Whether its values are not compared as bytes or numbers, but in an [`Order`].
+    pub is_ordered: bool,
+    usage: Use,
+    /// The decimal mark that the original's format makes likely, if it makes one.
+    usual_decimal: Option<Decimal>,
+    storage: Storage,
     seen: Seen,
 }
 
+/// How the values are stored.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum Storage {
     Text,
-    Number,
+    Number(Decimal),
     Boolean,
 }
 
 /// What the values so far show.
 #[derive(Default)]
 struct Seen {
-    numbers: usize,
+    numbers: Numbers,
     booleans: usize,
+    /// The values that are none of these, and not absent.
     words: usize,
-    /// The unit of the first number but zero, to which the others are scaled.
-    unit: Option<String>,
-    has_fraction: bool,
-    /// The values that would change as numbers: `007`, or `3s` among sizes.
-    misfits: usize,
+    first_word: Option<String>,
+    /// The first of them that has a digit, and so may be a number that we cannot read.
+    first_with_digit: Option<String>,
+    /// The words that are dates, until one is not.
+    dates: usize,
+    span: Option<Span>,
+    has_unsure_date: bool,
     /// The first distinct values, until one is long.
     examples: Vec<String>,
     has_more: bool,
 }
 
 impl Column {
-    pub fn new(name: &str) -> Self {
-        Self { name: name.to_owned(), kind: Kind::Text, seen: Seen::default() }
+    pub fn new(name: &str, query: &Query, usual_decimal: Option<Decimal>) -> Self {
+        let (usage, seen) = (query.use_of(name), Seen::default());
+        Self {
+            name: name.to_owned(),
+            is_ordered: false,
+            usage,
+            usual_decimal,
+            storage: Storage::Text,
+            seen,
+        }
     }
 
     /// The declared type, by which `status = 500` and `status = '500'` both match.
     pub fn affinity(&self) -> &'static str {
-        if self.kind == Kind::Text { "TEXT" } else { "NUMERIC" }
+        if self.storage == Storage::Text { "TEXT" } else { "NUMERIC" }
+    }
+
+    /// Forgets the evidence, before the same values are given again.
+    pub fn restart(&mut self) {
+        self.seen = Seen::default();
     }
 
     /// The value to store, which also counts as evidence for [`Self::settle`].
     pub fn value<'a>(&mut self, text: &'a str) -> ValueRef<'a> {
         self.seen.remember(text);
-        let typed = match text {
-            "" | "-" | "null" | "NULL" | "N/A" | "NA" | "NaN" => ValueRef::Null,
-            "true" | "false" | "True" | "False" | "TRUE" | "FALSE" => {
-                self.seen.booleans += 1;
-                ValueRef::Integer(text.starts_with(['t', 'T']).into())
-            }
-            _ => self.seen.number(text).unwrap_or_else(|| {
-                self.seen.words += 1;
-                text.into()
-            }),
+        let decimal = if let Storage::Number(mark) = self.storage { mark } else { Decimal::Point };
+        let typed = if let Some(number) = self.seen.numbers.read(text, decimal, self.usage) {
+            number
+        } else if amount::is_absent(text) {
+            ValueRef::Null
+        } else if matches!(text, "true" | "false" | "True" | "False" | "TRUE" | "FALSE") {
+            self.seen.booleans += 1;
+            ValueRef::Integer(text.starts_with(['t', 'T']).into())
+        } else {
+            self.seen.add_word(text);
+            // SQLite would average a word as 0, and take it for the maximum.
+            if self.usage == Use::Computed { ValueRef::Null } else { text.into() }
         };
-        if self.kind == Kind::Text { text.into() } else { typed }
+        if self.storage == Storage::Text { text.into() } else { typed }
     }
 
     /// Chooses the type from the values so far, and says whether it changed.
-    pub fn settle(&mut self) -> bool {
-        let seen = &self.seen;
-        let examples: Vec<&str> =
-            seen.examples.iter().map(String::as_str).filter(|it| it.contains('.')).collect();
-        let are_versions =
-            seen.has_fraction && (id::is_key(&self.name) || id::are_names(&examples));
-        let kind = if seen.booleans > 0 && seen.numbers + seen.words == 0 {
-            Kind::Boolean
-        } else if seen.numbers > seen.words
-            && seen.booleans == 0
-            && seen.misfits == 0
-            && !are_versions
-        {
-            Kind::Number
+    /// `is_ordered` is true if the original's format gives it an order.
+    pub fn settle(&mut self, is_ordered: bool) -> bool {
+        let Seen { numbers, booleans, words, .. } = &self.seen;
+        let is_worked_by_hand = self.usage == Use::AsText && numbers.is_formatted;
+        let storage = if *booleans > 0 && numbers.count + words == 0 {
+            Storage::Boolean
+        } else if self.is_numeric() && self.doubt().is_none() && !is_worked_by_hand {
+            Storage::Number(numbers.decimal())
         } else {
-            Kind::Text
+            Storage::Text
         };
-        std::mem::replace(&mut self.kind, kind) != kind
+        let before = (self.storage, self.is_ordered);
+        (self.storage, self.is_ordered) = (storage, is_ordered || self.order().is_some());
+        before != (self.storage, self.is_ordered)
+    }
+
+    /// Whether the values are meant as numbers, whether or not they can all be read.
+    fn is_numeric(&self) -> bool {
+        let Seen { numbers, booleans, words, first_with_digit, examples, .. } = &self.seen;
+        let dotted: Vec<&str> =
+            examples.iter().map(String::as_str).filter(|it| it.contains('.')).collect();
+        let are_versions = numbers.has_fraction
+            && !numbers.is_formatted
+            && (id::is_key(&self.name) || id::are_names(&dotted));
+        // A query that counts with a column knows that its words, such as `pending`, are fillers.
+        let has_fillers = self.usage == Use::Computed && first_with_digit.is_none();
+        (numbers.count > *words || numbers.count > 0 && has_fillers)
+            && *booleans == 0
+            && !numbers.has_ids
+            && !are_versions
+    }
+
+    /// Why a numeric column cannot be read as numbers, if it cannot.
+    fn doubt(&self) -> Option<String> {
+        let unread = match (&self.seen.first_with_digit, self.usage) {
+            (Some(value), Use::Computed) => Some(format!("{value:?} is not a number")),
+            _ => None,
+        };
+        self.seen.numbers.doubt(self.usual_decimal).or(unread)
+    }
+
+    /// Fails if the query counts with the column or sorts by it, and the answer could be wrong.
+    pub fn check(&self) -> Result<()> {
+        let name = spelled(&self.name);
+        if !matches!(self.usage, Use::Computed | Use::Sorted) {
+            return Ok(());
+        }
+        if self.is_numeric()
+            && let Some(doubt) = self.doubt()
+        {
+            bail!(
+                "{name} cannot be read as numbers: {doubt}; say how to read its text, as in \
+                CAST(replace({name}, ',', '') AS REAL)"
+            );
+        }
+        if self.seen.has_unsure_date && self.seen.dates == self.seen.words {
+            bail!(
+                "the dates in {name} could have their day or their month first; take their parts \
+                with substr({name}, 1, 2)"
+            );
+        }
+        Ok(())
+    }
+
+    /// The order of a column whose values are all dates.
+    pub fn order(&self) -> Option<Order> {
+        let Seen { numbers, words, dates, span, has_unsure_date, .. } = &self.seen;
+        if dates != words || numbers.count > 0 || *has_unsure_date {
+            return None;
+        }
+        span.map(|span| Order::Times { span, zone: span.first.offset })
     }
 
     /// How the values differ from what their spelling leads one to expect, if they do.
     pub fn note(&self) -> Option<String> {
-        let name = spelled(&self.name);
-        let Seen { numbers, words, misfits, .. } = self.seen;
-        match (self.kind, self.seen.unit.as_deref().unwrap_or_default()) {
-            (Kind::Boolean, _) => Some("true is 1".to_owned()),
-            (Kind::Number, "") if words == 0 => None,
-            (Kind::Number, "") => Some(format!("{name} also has text, which sorts above numbers")),
-            (Kind::Number, unit) if words == 0 => Some(format!("{name} is in {unit}")),
-            (Kind::Number, unit) => {
-                Some(format!("{name} is in {unit}, and also has text, which sorts above numbers"))
+        let (name, Seen { numbers, words, first_word, .. }) = (spelled(&self.name), &self.seen);
+        let decimal = match self.storage {
+            Storage::Boolean => return Some("true is 1".to_owned()),
+            Storage::Text if numbers.count <= *words || self.usage == Use::AsText => return None,
+            Storage::Text => {
+                let cause = self.doubt().map(|doubt| format!(", as {doubt}"));
+                return (numbers.has_ids || cause.is_some() || self.usage == Use::Computed)
+                    .then(|| format!("{name} compares as text{}", cause.unwrap_or_default()));
             }
-            (Kind::Text, _) => {
-                (misfits > 0 && numbers > words).then(|| format!("{name} compares as text"))
-            }
+            Storage::Number(decimal) => decimal,
+        };
+        let mut facts = Vec::new();
+        if !numbers.unit().is_empty() {
+            facts.push(format!("is in {}", numbers.unit()));
         }
+        if decimal == Decimal::Comma {
+            facts.push("has decimal commas".to_owned());
+        } else if numbers.presumes_thousands() {
+            facts.push("is read with commas between thousands".to_owned());
+        }
+        facts.extend(first_word.as_ref().map(|word| match self.usage {
+            Use::Computed => {
+                format!("has NULL for {} such as {word:?}", text::counted(*words, "word"))
+            }
+            _ => "also has text, which sorts above numbers".to_owned(),
+        }));
+        (!facts.is_empty()).then(|| format!("{name} {}", facts.join(", and ")))
     }
 
     /// Every value of a column that has few, for a query that matched none of them.
@@ -123,25 +219,19 @@ impl Seen {
         }
     }
 
-    fn number<'a>(&mut self, text: &str) -> Option<ValueRef<'a>> {
-        let Some(number) = number::parse(text) else {
-            // Too long for a float, such as an id or a count of nanoseconds.
-            if let Some(whole) = text.parse().ok().filter(|_| !text.starts_with(['0', '-', '+'])) {
-                self.numbers += 1;
-                return Some(ValueRef::Integer(whole));
-            }
-            self.misfits += usize::from(text.trim().parse().is_ok_and(f64::is_finite));
-            return None;
-        };
-        let value = match number.value {
-            0.0 => Some(0.0),
-            _ => number.to(self.unit.get_or_insert_with(|| number.unit.to_owned())),
-        };
-        let is_telephone = text.starts_with('+') && text.len() > 8 && !text.contains('.');
-        self.misfits += usize::from(value.is_none() || is_telephone);
-        self.has_fraction |= number.unit.is_empty() && text.contains('.');
-        self.numbers += 1;
-        // A numeric column stores a whole float as an integer.
-        value.map(ValueRef::Real)
+    fn add_word(&mut self, text: &str) {
+        if self.dates == self.words
+            && let Some(time) = time::parse(text)
+            && time.known >= Known::UnsureDate
+        {
+            self.dates += 1;
+            self.has_unsure_date |= time.known == Known::UnsureDate;
+            Span::widen(&mut self.span, time);
+        }
+        self.words += 1;
+        keep_first(&mut self.first_word, text);
+        if self.first_with_digit.is_none() && text.contains(|c: char| c.is_ascii_digit()) {
+            keep_first(&mut self.first_with_digit, text);
+        }
     }
 }

@@ -4,12 +4,16 @@
 //! keeps in memory until it outgrows its cache. Unlike a virtual table, a real one lets SQLite
 //! index a join, and is mined only once however often the query reads it.
 
+mod amount;
+mod collation;
 mod column;
 mod functions;
+mod numbers;
 mod query;
 mod result;
 mod rows;
 mod sandbox;
+mod totals;
 
 use std::io::Write;
 use std::ops::ControlFlow;
@@ -18,9 +22,10 @@ use anyhow::{Result, anyhow};
 
 use super::window::Window;
 use super::{Outcome, Source};
-use crate::Format;
 use crate::formats::json::Tree;
 use crate::formats::table;
+use crate::{Format, text};
+use amount::Decimal;
 use column::Column;
 use query::Query;
 use rows::{Events, Extent, Lines, Records, Rows};
@@ -39,25 +44,55 @@ pub fn on_source(
     budget: usize,
     out: &mut dyn Write,
 ) -> Result<Outcome> {
-    match source.format() {
+    let asked = match source.format() {
         format if format == Some(Format::Log) || window.is_some() => {
-            return ask(&mut Events::new(source, window), sql, budget, out);
+            let has_window = window.is_some();
+            let asked = ask(&mut Events::new(source, window), sql, budget, out);
+            if has_window {
+                return asked;
+            }
+            asked
         }
         Some(Format::Json | Format::Yaml) => {
             if let Some(tree) = super::tree(&source.whole("--sql")?)
                 && tree.rows(None, &mut |_| Ok(())).is_ok()
             {
-                return on_records(&tree, None, sql, budget, out);
+                let mut records = Records::new(|each| tree.rows(None, each));
+                records.notes.extend(source.note());
+                return ask(&mut records, sql, budget, out);
             }
+            return ask(&mut Lines(source), sql, budget, out);
         }
-        Some(Format::Table) => {
-            let text = source.whole("--sql")?;
-            let mut records = Records::new(|each| table::rows(&text, each).map(drop));
-            return ask(&mut records, sql, budget, out);
+        Some(Format::Table) => return on_table(source, sql, budget, out),
+        _ => ask(&mut Lines(source), sql, budget, out),
+    };
+    // A table that is too ragged for the filter to know it for one still has its columns.
+    match asked {
+        Err(error) if error.is::<Unplanned>() => {
+            on_table(source, sql, budget, out).map_err(|_| error)
         }
-        _ => {}
+        asked => asked,
     }
-    ask(&mut Lines(source), sql, budget, out)
+}
+
+fn on_table(source: &mut Source, sql: &str, budget: usize, out: &mut dyn Write) -> Result<Outcome> {
+    let text = source.whole("--sql")?;
+    let Some(sheet) = table::Rows::read(&text) else {
+        return ask(&mut Lines(source), sql, budget, out);
+    };
+    let totals = totals::find(&|each| sheet.each(each))?;
+    let mut records = Records::new(|each| {
+        sheet.each(&mut |row| {
+            if totals.binary_search(&row.line).is_ok() { Ok(()) } else { each(row) }
+        })
+    });
+    // Semicolons stand between cells where a comma may stand in a number.
+    records.usual_decimal = if sheet.has_semicolons() { None } else { Some(Decimal::Point) };
+    records.notes.extend(totals.first().map(|first| {
+        format!("left out as totals: {}, from line {first}", text::counted(totals.len(), "row"))
+    }));
+    records.notes.extend(sheet.notes().into_iter().chain(source.note()));
+    ask(&mut records, sql, budget, out)
 }
 
 pub fn on_records(
@@ -80,18 +115,22 @@ fn ask(rows: &mut dyn Rows, sql: &str, budget: usize, out: &mut dyn Write) -> Re
         seen += 1;
         Ok(if seen < FIRST_ROWS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
     })?;
-    columns.iter_mut().for_each(|column| _ = column.settle());
+    settle(&mut columns, rows);
     sandbox.load(rows, &mut columns)?;
-    if columns.iter_mut().fold(false, |changed, column| column.settle() | changed) {
+    if settle(&mut columns, rows) {
         sandbox.load(rows, &mut columns)?;
     }
+    columns.iter().try_for_each(Column::check)?;
     let mut notes = rows.notes();
     for note in columns.iter().filter_map(Column::note) {
         if !notes.contains(&note) {
             notes.push(note);
         }
     }
-    let table = sandbox.run(query, budget)?;
+    let orders = columns.iter().enumerate().filter_map(|(at, column)| {
+        Some((at, &*column.name, rows.order(&column.name).or_else(|| column.order())?))
+    });
+    let table = sandbox.run(query, &orders.collect::<Vec<_>>(), budget)?;
     if table.is_empty() {
         notes.extend(columns.iter().filter_map(Column::choices));
         notes.insert(0, "the query gives no rows".to_owned());
@@ -99,6 +138,23 @@ fn ask(rows: &mut dyn Rows, sql: &str, budget: usize, out: &mut dyn Write) -> Re
     }
     out.write_all(table.print(&notes, budget).as_bytes())?;
     Ok(Outcome::WRITTEN)
+}
+
+/// Chooses each column's type from its values so far, and says whether any changed.
+fn settle(columns: &mut [Column], rows: &dyn Rows) -> bool {
+    let changes =
+        columns.iter_mut().map(|column| column.settle(rows.order(&column.name).is_some()));
+    changes.fold(false, |any, changed| any | changed)
+}
+
+/// The error of a query that does not compile against the columns.
+#[derive(Debug)]
+struct Unplanned(String);
+
+impl std::fmt::Display for Unplanned {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
 }
 
 /// A query that is known to compile, and the columns that it needs.
@@ -114,9 +170,10 @@ impl Plan {
         let used = names.iter().filter(|name| {
             query.mentions(name) || query.takes_all() && !rows.is_left_out_of_all(name)
         });
-        let mut columns: Vec<Column> = used.map(|name| Column::new(name)).collect();
+        let column = |name: &String| Column::new(name, &query, rows.usual_decimal());
+        let mut columns: Vec<Column> = used.map(column).collect();
         if columns.is_empty() {
-            columns.extend(names.first().map(|name| Column::new(name)));
+            columns.extend(names.first().map(column));
         }
         let query = query.with_quotes_around(&names);
         sandbox.check(&query, &columns).map_err(|error| {
@@ -125,7 +182,8 @@ impl Plan {
             if names.len() > LISTED {
                 listed.push(format!("and {} more", names.len() - LISTED));
             }
-            anyhow!("{error}; the table is `rows`, with the columns {}", listed.join(", "))
+            let listed = listed.join(", ");
+            anyhow!(Unplanned(format!("{error}; the table is `rows`, with the columns {listed}")))
         })?;
         Ok(Self { query, columns })
     }

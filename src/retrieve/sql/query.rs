@@ -2,8 +2,30 @@
 
 use regex::{Captures, Regex};
 
-/// A string, a quoted name, a comment, a bare name with any dots in it, or one other character.
-const TOKEN: &str = r#"(?s)'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|[@\w]+(?:\.[@\w]+)*|\S"#;
+use crate::text::Slice;
+
+/// A string, a quoted name, a comment, a bare name with any dots in it, a comparison, or one other
+/// character.
+const TOKEN: &str = r#"(?s)'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|[@\w]+(?:\.[@\w]+)*|[<>=!]+|\S"#;
+
+/// Functions that count with their argument.
+const COUNTING: [&str; 9] =
+    ["sum", "total", "avg", "min", "max", "median", "percentile", "round", "abs"];
+const OPERATORS: [&str; 10] = ["<", "<=", ">", ">=", "between", "+", "-", "*", "/", "%"];
+/// Functions that take their first argument as text.
+const SPELLING: [&str; 9] =
+    ["replace", "substr", "substring", "trim", "ltrim", "rtrim", "instr", "length", "capture"];
+
+/// What a query does with a column. Where it does several things, the last of these counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Use {
+    Shown,
+    Sorted,
+    /// In arithmetic, a sum, a maximum or a comparison of size.
+    Computed,
+    /// Compared with a string, or taken apart as one.
+    AsText,
+}
 
 pub struct Query<'a> {
     sql: &'a str,
@@ -22,10 +44,45 @@ impl<'a> Query<'a> {
 
     /// Whether the query names this column, alone or after a table's name.
     pub fn mentions(&self, column: &str) -> bool {
-        self.tokens.iter().any(|token| {
-            token.eq_ignore_ascii_case(column)
-                || token.split_once('.').is_some_and(|(_, name)| name.eq_ignore_ascii_case(column))
-        })
+        self.tokens.iter().any(|token| names(token, column))
+    }
+
+    pub fn use_of(&self, column: &str) -> Use {
+        let token = |at: usize| self.tokens.get(at).map_or("", String::as_str);
+        // The word before each bracket that is open.
+        let (mut calls, mut is_in_order_by, mut found) = (Vec::new(), false, Use::Shown);
+        for (at, word) in self.tokens.iter().enumerate() {
+            let before = token(at.wrapping_sub(1));
+            match word.as_str() {
+                "(" => calls.push(before),
+                ")" => _ = calls.pop(),
+                "by" => is_in_order_by = before == "order",
+                "select" | "from" | "limit" => is_in_order_by = false,
+                _ => {}
+            }
+            if !names(word, column) {
+                continue;
+            }
+            let is_link =
+                |word: &&str| ["=", "==", "!=", "<>", "is", "not", "in", "("].contains(word);
+            let links = (at + 1..).map(token).take_while(is_link).count();
+            let other = token(at + 1 + links);
+            let is_text = links > 0 && other.starts_with('\'')
+                || ["like", "glob", "regexp"].contains(&other)
+                || before == "(" && calls.last().is_some_and(|call| SPELLING.contains(call));
+            let is_tested = links > 0 || calls.last() == Some(&"count");
+            let is_counted = !is_tested && calls.iter().any(|call| COUNTING.contains(call))
+                || OPERATORS.contains(&before)
+                || OPERATORS.contains(&token(at + 1));
+            let usage = match (is_text, is_counted, is_in_order_by) {
+                (true, _, _) => Use::AsText,
+                (_, true, _) => Use::Computed,
+                (_, _, true) => Use::Sorted,
+                _ => Use::Shown,
+            };
+            found = found.max(usage);
+        }
+        found
     }
 
     /// Whether the query uses columns that it does not name.
@@ -49,6 +106,32 @@ impl<'a> Query<'a> {
         };
         self.token.replace_all(self.sql, replace).into_owned()
     }
+}
+
+/// Whether a token is this column's name, alone or after a table's.
+fn names(token: &str, column: &str) -> bool {
+    token.eq_ignore_ascii_case(column)
+        || token.split_once('.').is_some_and(|(_, name)| name.eq_ignore_ascii_case(column))
+}
+
+/// The query with a column's collation after its `min` and `max`, which would otherwise be compared
+/// as bytes.
+pub fn with_collated_extremes(sql: &str, column: &str, collate: &str) -> String {
+    let query = Query::new(sql);
+    let (mut out, mut copied) = (String::new(), 0);
+    for (at, found) in query.token.find_iter(sql).enumerate().skip(3) {
+        let is_window =
+            query.tokens.get(at + 1).is_some_and(|next| next == "over" || next == "filter");
+        if let [function, open, argument, close] = &query.tokens[at - 3..=at]
+            && matches!((&**function, &**open, &**close), ("min" | "max", "(", ")"))
+            && names(argument, column)
+            && !is_window
+        {
+            out.extend([sql.span(copied..found.end()), collate]);
+            copied = found.end();
+        }
+    }
+    out + sql.span(copied..)
 }
 
 fn unquoted(token: &str) -> String {

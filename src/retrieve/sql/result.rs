@@ -11,7 +11,7 @@ const MOST_COUNTED: usize = 10_000_000;
 const BYTES_PER_TOKEN: usize = 16;
 
 pub struct Table {
-    header: Vec<String>,
+    pub header: Vec<String>,
     /// The first rows: at least as many as fit the budget.
     rows: Vec<Vec<String>>,
     count: usize,

@@ -6,12 +6,14 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
+use super::amount::Decimal;
+use super::collation::Order;
 use super::query::Query;
 use crate::formats::json::Row;
-use crate::mine::rows::{self, Reader};
+use crate::mine::rows::{self, Event, Reader};
 use crate::retrieve::Source;
-use crate::retrieve::window::Window;
-use crate::signals::time::{Known, Time};
+use crate::retrieve::window::{Span, Window};
+use crate::signals::time::{self, Known, Time};
 use crate::text;
 
 /// Past this many fields, only those that the query names become columns.
@@ -41,6 +43,16 @@ pub trait Rows {
         false
     }
 
+    /// The order of a column that the format itself gives, as far as the rows scanned show it.
+    fn order(&self, _column: &str) -> Option<Order> {
+        None
+    }
+
+    /// The decimal mark that the format makes likely, if it makes one.
+    fn usual_decimal(&self) -> Option<Decimal> {
+        Some(Decimal::Point)
+    }
+
     /// What a reader must know about the columns that were scanned.
     fn notes(&self) -> Vec<String> {
         Vec::new()
@@ -61,12 +73,16 @@ impl Rows for Lines<'_, '_> {
                 if column == "line" {
                     value(at, &number.to_string());
                 } else {
-                    let line = String::from_utf8_lossy(line);
+                    let line = text::escaped(line);
                     value(at, &text::strip_ansi(line.trim_end_matches(['\r', '\n'])));
                 }
             }
             end()
         })
+    }
+
+    fn notes(&self) -> Vec<String> {
+        Vec::from_iter(self.0.note())
     }
 }
 
@@ -77,11 +93,12 @@ pub struct Events<'a, 'b> {
     /// The first value of the column `time`. The others are given in its zone, so that they sort
     /// as text and SQLite's date functions do not move them to UTC.
     first_time: Option<Time>,
+    span: Option<Span>,
 }
 
 impl<'a, 'b> Events<'a, 'b> {
     pub fn new(source: &'a mut Source<'b>, window: Option<Window>) -> Self {
-        Self { source, window, first_time: None }
+        Self { source, window, first_time: None, span: None }
     }
 }
 
@@ -108,10 +125,7 @@ impl Rows for Events<'_, '_> {
         let has_kind = columns.iter().any(|column| column == "kind");
         let reader = if has_kind { Reader::new().with_kinds() } else { Reader::new() };
         let mut printed = String::new();
-        self.source.each_event(reader, |event| {
-            if self.window.as_ref().is_some_and(|window| !window.holds(event.instant())) {
-                return Ok(ControlFlow::Continue(()));
-            }
+        let give = |event: &Event| {
             for (at, column) in columns.iter().enumerate() {
                 printed.clear();
                 let cell = match column.as_str() {
@@ -120,6 +134,7 @@ impl Rows for Events<'_, '_> {
                     }
                     "text" => Some(text::strip_ansi(event.text())),
                     "time" => event.instant().and_then(|time| {
+                        Span::widen(&mut self.span, time);
                         let zone = self.first_time.get_or_insert(time).offset;
                         let seconds =
                             time.at_offset(time.offset.and(zone.or(time.offset))).wall_seconds();
@@ -135,25 +150,37 @@ impl Rows for Events<'_, '_> {
                 }
             }
             end()
-        })
+        };
+        match &self.window {
+            Some(window) => window.each_event(self.source, reader, give),
+            None => self.source.each_event(reader, give),
+        }
+    }
+
+    fn order(&self, column: &str) -> Option<Order> {
+        match column {
+            "level" => Some(Order::Levels),
+            "time" => Some(Order::Times { span: self.span?, zone: self.first_time?.offset }),
+            _ => None,
+        }
     }
 
     fn notes(&self) -> Vec<String> {
-        let Some(time) = self.first_time else { return Vec::new() };
+        let left_out = self.window.as_ref().and_then(Window::note);
+        let notes = left_out.into_iter().chain(self.source.note());
+        let Some(time) = self.first_time else { return notes.collect() };
         let date = match time.known {
             Known::DayOfYear => Some("the log gives no year".to_owned()),
             Known::UnsureDate => Some("the order of day and month in time is a guess".to_owned()),
             Known::TimeOfDay | Known::Date => None,
         };
-        let zone = time.offset.filter(|&offset| offset != 0).map(|offset| {
-            let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60);
-            format!("time is in UTC{sign}{:02}:{:02}", minutes / 60, minutes % 60)
-        });
-        date.into_iter().chain(zone).collect()
+        let zone = time.offset.filter(|&offset| offset != 0);
+        let zone = zone.map(|offset| format!("time is in {}", time::zone_name(offset)));
+        notes.chain(date).chain(zone).collect()
     }
 }
 
-type EachRecord<'a> = &'a mut dyn FnMut(&Row) -> Result<()>;
+pub type EachRecord<'a> = &'a mut dyn FnMut(&Row) -> Result<()>;
 
 /// One row for each record of JSON or YAML, or row of a table.
 pub struct Records<F> {
@@ -163,6 +190,8 @@ pub struct Records<F> {
     /// `line` and `text`, or `_line` and `_text` where a field has that name.
     line: String,
     text: String,
+    pub usual_decimal: Option<Decimal>,
+    pub notes: Vec<String>,
 }
 
 /// Stops a scan early.
@@ -177,7 +206,8 @@ impl std::fmt::Display for Enough {
 
 impl<F: Fn(EachRecord) -> Result<()>> Records<F> {
     pub fn new(each: F) -> Self {
-        Self { each, columns: HashMap::default(), line: String::new(), text: String::new() }
+        let (columns, line, text, notes) = Default::default();
+        Self { each, columns, line, text, usual_decimal: Some(Decimal::Point), notes }
     }
 }
 
@@ -238,6 +268,14 @@ impl<F: Fn(EachRecord) -> Result<()>> Rows for Records<F> {
     /// A record's text only repeats its fields.
     fn is_left_out_of_all(&self, column: &str) -> bool {
         column == self.text
+    }
+
+    fn usual_decimal(&self) -> Option<Decimal> {
+        self.usual_decimal
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.notes.clone()
     }
 }
 

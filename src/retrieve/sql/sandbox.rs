@@ -12,9 +12,10 @@ use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode};
 
+use super::collation::{self, Order, Trouble};
 use super::column::Column;
 use super::functions;
-use super::query::quoted;
+use super::query::{quoted, with_collated_extremes};
 use super::result::Table;
 use super::rows::Rows;
 
@@ -53,8 +54,16 @@ impl Sandbox {
     }
 
     fn create(&self, columns: &[Column]) -> Result<()> {
-        let declare = |column: &Column| format!("{} {}", quoted(&column.name), column.affinity());
-        let declared: Vec<String> = columns.iter().map(declare).collect();
+        let mut declared = Vec::new();
+        for (at, column) in columns.iter().enumerate() {
+            let mut declaration = format!("{} {}", quoted(&column.name), column.affinity());
+            if column.is_ordered {
+                // Its order is known only once all its values are.
+                collation::define(&self.0, &collation_name(at), None, &Trouble::default())?;
+                declaration += &format!(" COLLATE {}", collation_name(at));
+            }
+            declared.push(declaration);
+        }
         self.0.execute("DROP TABLE IF EXISTS rows", [])?;
         self.0.execute(&format!("CREATE TABLE rows ({})", declared.join(", ")), [])?;
         Ok(())
@@ -63,6 +72,7 @@ impl Sandbox {
     /// Fills the table anew.
     pub fn load(&mut self, rows: &mut dyn Rows, columns: &mut [Column]) -> Result<()> {
         self.create(columns)?;
+        columns.iter_mut().for_each(Column::restart);
         let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
         let transaction = self.0.transaction()?;
         let places = vec!["?"; names.len()].join(", ");
@@ -87,7 +97,31 @@ impl Sandbox {
     }
 
     /// Runs a query that passed [`Self::check`], and keeps about `budget` tokens of its result.
-    pub fn run(mut self, query: String, budget: usize) -> Result<Table> {
+    /// `orders` has the order of each column that has one.
+    pub fn run(
+        self,
+        mut query: String,
+        orders: &[(usize, &str, Order)],
+        budget: usize,
+    ) -> Result<Table> {
+        let (trouble, mut added) = (Trouble::default(), Vec::new());
+        for &(at, name, order) in orders {
+            collation::define(&self.0, &collation_name(at), Some(order), &trouble)?;
+            let collate = format!(" COLLATE {}", collation_name(at));
+            query = with_collated_extremes(&query, name, &collate);
+            added.push(collate);
+        }
+        let mut table = self.run_in_time(query, budget)?;
+        if let Some(trouble) = trouble.get() {
+            bail!("{trouble}");
+        }
+        for name in &mut table.header {
+            *name = added.iter().fold(std::mem::take(name), |name, added| name.replace(added, ""));
+        }
+        Ok(table)
+    }
+
+    fn run_in_time(mut self, query: String, budget: usize) -> Result<Table> {
         self.0.authorizer(Some(only_reads))?;
         // SQLite heeds an interrupt only between its steps, and one step can take minutes. So the
         // query has a thread, which we need not wait for.
@@ -105,6 +139,10 @@ impl Sandbox {
             Err(RecvTimeoutError::Disconnected) => bail!("internal error in the query"),
         }
     }
+}
+
+fn collation_name(column: usize) -> String {
+    format!("column_{column}_order")
 }
 
 fn only_reads(context: AuthContext) -> Authorization {

@@ -14,6 +14,9 @@ const LEAP_DAY: Date = Date::Clear { year: None, month: 2, day: 29 };
 pub struct Calendar {
     last: Option<Placed>,
     has_guessed: bool,
+    /// The first zone that was given, and whether times without one came before it.
+    zone: Option<i32>,
+    began_without_zone: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +52,26 @@ impl Calendar {
         }
         time.seconds += shift;
         self.last = Some(Placed { date: stamp.date, has_open_order, time, shift });
-        time
+        self.in_one_zone(time)
+    }
+
+    /// Reads a time without a zone in the first zone that the log gives, since most programs write
+    /// their machine's own. If such times came first, the others are moved onto their clock.
+    #[inline]
+    fn in_one_zone(&mut self, time: Time) -> Time {
+        if self.zone.is_none() {
+            self.zone = time.offset;
+            self.began_without_zone |= time.offset.is_none();
+        }
+        match (self.zone, time.offset, self.began_without_zone) {
+            (None | Some(0), _, _) | (_, None, true) | (_, Some(_), false) => time,
+            (Some(zone), None, false) => {
+                Time { seconds: time.seconds - i64::from(zone), offset: Some(zone), ..time }
+            }
+            (Some(zone), Some(_), true) => {
+                Time { seconds: time.seconds + i64::from(zone), offset: None, ..time }
+            }
+        }
     }
 
     /// Whether the length of every step so far is certain. It is not if it depended on the order

@@ -74,3 +74,31 @@ fn a_path_takes_wildcards_and_other_options_read_the_text_there() {
     assert_eq!(inner(&["--sql", "SELECT count(*) n FROM rows WHERE status = 502"]), "n\n12\n");
     assert_shows(&jobs.refusal(&["--path", "/jobs/*/name"], 1), ["no value at"]);
 }
+
+#[test]
+fn a_wide_search_stops_at_its_cap_and_says_how_to_go_on() {
+    let lines = shop_lines();
+    let log = Stored::new(joined(&lines));
+    for ask in [["--grep", "request"], ["--since", "09:00"]] {
+        let (mut found, mut from) = (String::new(), "1-".to_owned());
+        loop {
+            let page = log.text(&[&ask[..], &["--lines", &from]].concat());
+            assert!(tokens(&page) <= 5100);
+            let Some((_, rest)) = page.split_once("add --lines ") else { break found += &page };
+            from = rest.split(' ').next().unwrap().to_owned();
+            found += rest.split_once('\n').unwrap().1;
+        }
+        assert_eq!(found.lines().count(), 600);
+        assert_eq!(found, log.text(&[&ask[..], &["--all"]].concat()));
+        assert_shows(&log.text(&ask), ["of 600 lines found"]);
+    }
+    assert_eq!(log.text(&["--lines", "1-"]), joined(&lines));
+}
+
+#[test]
+fn a_match_in_an_endless_line_is_shown_with_what_is_around_it() {
+    let words = shop_lines().join(" ");
+    let found = Stored::new(format!("{words} needle {words}\n")).text(&["--grep", "needle"]);
+    assert!(tokens(&found) < 600, "{found}");
+    assert_shows(&found, ["line 1 is cut", "1:…", " needle ", "chars]"]);
+}

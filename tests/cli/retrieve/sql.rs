@@ -9,7 +9,7 @@ use crate::sandbox::{assert_shows, tokens};
 impl Stored {
     /// The result, with bars in place of tabs.
     #[track_caller]
-    fn sql(&self, query: &str) -> String {
+    pub(super) fn sql(&self, query: &str) -> String {
         self.text(&["--sql", query]).replace('\t', " | ")
     }
 }
@@ -21,8 +21,8 @@ fn a_log_is_grouped_by_its_fields_levels_and_times() {
     insta::assert_snapshot!(log.sql(by_level), @r"
     [headroom: took is in ms]
     level | n | mid | top
-    ERROR | 12 | 6000 | 11500
     INFO | 588 | 29 | 53
+    ERROR | 12 | 6000 | 11500
     ");
     let by_minute = "SELECT strftime('%H:%M', time) at, count(*) n FROM rows
         WHERE status = '502' GROUP BY 1 ORDER BY n DESC, at LIMIT 1;";
@@ -119,7 +119,7 @@ fn a_wrong_name_or_value_is_answered_with_the_right_ones() {
         let message = log.refusal(&["--sql", query], 2);
         assert_shows(&message, ["no such", "line, text, time, level, kind, shop, status, took"]);
     }
-    let none = log.refusal(&["--sql", "SELECT line FROM rows WHERE level = 'error'"], 1);
+    let none = log.refusal(&["--sql", "SELECT line FROM rows WHERE level = 'fatal'"], 1);
     assert_shows(&none, ["no rows", "level has INFO, ERROR"]);
     assert_shows(&log.refusal(&["--sql", "SELECT 'a' REGEXP '('"], 2), ["regular expression"]);
 }
@@ -151,4 +151,61 @@ fn a_query_stops_at_the_stated_limits() {
     let endless =
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT max(i) FROM n";
     assert_shows(&log.refusal(&["--sql", endless], 2), ["10 seconds"]);
+}
+
+#[test]
+fn a_level_may_be_spelled_in_any_way_and_has_its_rank() {
+    let log = Stored::new(joined(&shop_lines()));
+    for test in ["level = 'error'", "'Err' = level", "level IN ('e', 'E')", "level >= 'warning'"] {
+        assert_eq!(
+            log.sql(&format!("SELECT count(*) n FROM rows WHERE {test}")),
+            "n\n12\n",
+            "{test}"
+        );
+    }
+    assert_eq!(log.sql("SELECT max(level) FROM rows"), "max(level)\nERROR\n");
+}
+
+#[test]
+fn a_time_may_be_spelled_in_any_way_or_the_query_says_why_not() {
+    let dated = joined(&shop_lines());
+    let yearless = dated.replace("2029-07-14T", "Jul 14 ").replace("Z ", " ");
+    let undated = dated.replace("2029-07-14T", "").replace("Z ", " ");
+    for log in [&dated, &yearless, &undated].map(Stored::new) {
+        for test in [
+            "time >= '2029-07-14 09:08'",
+            "time > '2029-07-14T09:07:59'",
+            "time BETWEEN '9:01' AND '09:02:59.000'",
+            "time > (SELECT time(max(time), '-2 minutes') FROM rows)",
+        ] {
+            let answer = log.sql(&format!("SELECT count(*) n FROM rows WHERE {test}"));
+            assert!(answer.ends_with("n\n120\n"), "{test}: {answer}");
+        }
+        let late = "SELECT shop FROM rows GROUP BY 1 HAVING max(time) > '09:09:58'";
+        assert!(log.sql(late).ends_with("shop\neast\n"));
+        let never = ["--sql", "SELECT count(*) FROM rows WHERE time > 'lunch'"];
+        assert_shows(&log.refusal(&never, 2), ["\"lunch\" is not a time"]);
+    }
+    let zoned = "SELECT count(*) n FROM rows WHERE time >= '2029-07-14T11:08:00+02:00' AND time > '2029-07'";
+    assert_eq!(Stored::new(dated).sql(zoned), "n\n120\n");
+}
+
+#[test]
+fn bytes_that_are_not_utf8_stay_apart_and_are_told_of() {
+    let text = joined(&shop_lines()).replace("north", "Müller").replace("south", "Möller");
+    let log = Stored::new(text.chars().map(|c| c as u8).collect::<Vec<_>>());
+    insta::assert_snapshot!(log.sql("SELECT shop, count(*) n FROM rows GROUP BY 1"), @r"
+    [headroom: the input is not UTF-8: a byte that is no character is written like \xFC]
+    shop | n
+    M\xF6ller | 200
+    M\xFCller | 200
+    east | 200
+    ");
+    for pattern in ["Müller", r"M\xFCller"] {
+        let found = log.text(&["--grep", pattern, "--lines", "1-3"]);
+        assert_shows(&found, ["not UTF-8", r"shop=M\xFCller"]);
+        assert_eq!(found.lines().count(), 2);
+    }
+    assert_shows(&log.refusal(&["--grep", "Šimon"], 1), ["not UTF-8"]);
+    assert_shows(&log.text(&["-b", "600"]), [r"M\xF6ller", r"M\xFCller"]);
 }

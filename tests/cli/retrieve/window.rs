@@ -7,7 +7,7 @@ use crate::sandbox::assert_shows;
 /// The first and the last line in a window.
 #[track_caller]
 fn ends(log: &Stored, since: &str, until: &str) -> [usize; 2] {
-    let output = log.text(&["--since", since, "--until", until]);
+    let output = log.text(&["--since", since, "--until", until, "--all"]);
     let mut numbers = output.lines().map(|line| line.split(':').next().unwrap().parse().unwrap());
     [numbers.next().unwrap(), numbers.next_back().unwrap()]
 }
@@ -66,4 +66,20 @@ fn a_fraction_of_a_second_has_its_own_precision() {
     let log = Stored::new(joined(&(0..600).map(line).collect::<Vec<_>>()));
     assert_eq!(ends(&log, "09:00:01.2", "09:00:01.5"), [121, 160]);
     assert_eq!(ends(&log, "09:00:01.205", "09:00:02.00"), [121, 201]);
+}
+
+#[test]
+fn a_duration_counts_back_from_the_end_of_the_log() {
+    let log = Stored::new(joined(&shop_lines()));
+    for since in ["5m", "300s", "5 minutes ago"] {
+        assert_eq!(ends(&log, since, "1m30s"), [300, 510], "{since}");
+    }
+    assert_eq!(ends(&log, "9999999d", "0s"), [1, 600]);
+}
+
+#[test]
+fn a_line_without_a_time_goes_with_the_last_that_had_one() {
+    let mut lines = shop_lines();
+    lines.insert(11, "the till says hello".to_owned());
+    assert_eq!(ends(&Stored::new(joined(&lines)), "09:00:10", "09:00:10"), [11, 12]);
 }

@@ -1,0 +1,121 @@
+//! Several logs as one timeline: a text in which each line follows its file's name, as in
+//! `[api.log] …`, and whole events are in order of time.
+//!
+//! That text is filtered and stored as any log is, and [`OneLog`] gets each file back from it. For
+//! that it has two kinds of line without a name. An empty one says that the line above had no line
+//! feed, and a note says which encoding a file had.
+
+mod log;
+mod names;
+mod split;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::io::{self, Read};
+
+use encoding_rs::Encoding;
+
+use crate::marker;
+use crate::signals::time::{self, Known, Stamp, Time};
+pub use log::Log;
+pub use names::names;
+pub use split::{OneLog, find_source};
+
+/// The text of the timeline, which is made as it is read.
+pub struct Timeline<'a> {
+    logs: Vec<Log<'a>>,
+    /// When each log's next event is, with the log's index. A log that has no times goes first.
+    waiting: BinaryHeap<Reverse<(Option<Time>, usize)>>,
+    /// The log whose event is being written.
+    writing: Option<usize>,
+    text: io::Cursor<Vec<u8>>,
+    /// What could put events out of order.
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Timeline<'a> {
+    pub fn new(mut logs: Vec<Log<'a>>) -> Self {
+        // What a log leaves out of its times is taken from the one that says most, or else earliest.
+        let fullness =
+            |stamp: &&Stamp| (stamp.time.known, stamp.time.offset.is_some(), Reverse(stamp.time));
+        let fullest = logs.iter().filter_map(Log::first_stamp).max_by_key(fullness).cloned();
+        let warnings = logs.iter().filter_map(|log| doubt(log, fullest.as_ref()?.time)).collect();
+        for log in &mut logs {
+            log.start_beside(fullest.as_ref());
+        }
+        // Where one rotated file ends and the next begins in the same second, the older goes first.
+        logs.sort_by_key(|log| log.next_time);
+        let waiting =
+            logs.iter().enumerate().map(|(at, log)| Reverse((log.next_time, at))).collect();
+        let notes = logs.iter().filter_map(|log| Some(encoding_note(&log.name, log.encoding?)));
+        let text = io::Cursor::new(notes.collect::<String>().into_bytes());
+        let mut timeline = Self { logs, waiting, writing: None, text, warnings };
+        if fullest.is_none() && timeline.logs.len() > 1 {
+            timeline
+                .warnings
+                .push("none of these files has times, so each follows the last".into());
+        }
+        timeline
+    }
+
+    /// Makes about `size` more bytes of text.
+    fn refill(&mut self, size: usize) -> io::Result<()> {
+        self.text.set_position(0);
+        let text = self.text.get_mut();
+        text.clear();
+        while text.len() < size {
+            let next = self.writing.or_else(|| self.waiting.pop().map(|Reverse((_, at))| at));
+            let Some(at) = next else { break };
+            self.writing = match self.logs[at].write_piece(text)? {
+                log::Next::SameEvent => Some(at),
+                log::Next::Event(time) => {
+                    self.waiting.push(Reverse((Some(time), at)));
+                    None
+                }
+                log::Next::End => None,
+            };
+        }
+        Ok(())
+    }
+}
+
+impl Read for Timeline<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.text.position() == self.text.get_ref().len() as u64 {
+            self.refill(log::PIECE)?;
+        }
+        self.text.read(buffer)
+    }
+}
+
+/// Why a log's events may be out of place beside those of the log that starts at `fullest`.
+fn doubt(log: &Log, fullest: Time) -> Option<String> {
+    let name = &log.name;
+    let Some(own) = log.first_stamp().map(|stamp| stamp.time) else {
+        return (!log.is_empty()).then(|| format!("{name} has no times, so its lines come first"));
+    };
+    Some(match (own.known, own.offset, fullest.offset) {
+        _ if log.runs_backwards() => format!("{name} has its newest lines first, and stays so"),
+        (Known::UnsureDate, ..) => format!("the order of day and month in {name} is a guess"),
+        (_, None, Some(zone)) => {
+            format!("{name} gives no zone; its times are read as {}", time::zone_name(zone))
+        }
+        _ => return None,
+    })
+}
+
+/// The note on a file that began with a byte-order mark.
+fn encoding_note(name: &str, encoding: &'static Encoding) -> String {
+    marker::remark(&format!("{name} was saved as {}, with a byte-order mark", encoding.name()))
+}
+
+/// The note on a file that has a character which cannot be encoded as it was.
+fn damage_note(name: &str) -> String {
+    marker::remark(&format!("{name} was saved as UTF-16, but is damaged"))
+}
+
+/// Whether this line is a timeline's own, and comes from none of its logs.
+pub fn is_note(line: &[u8]) -> bool {
+    let said = line.strip_prefix(marker::OPENING.as_bytes());
+    said.is_some_and(|said| memchr::memmem::find(said, b" was saved as UTF-").is_some())
+}

@@ -1,0 +1,108 @@
+//! `--merge`, and `retrieve --source`.
+
+use std::io::Write;
+
+use fastrand::Rng;
+
+use super::Stored;
+use crate::inputs::stamp;
+use crate::sandbox::{Sandbox, assert_shows, hashes};
+
+/// The files in a store of their own as one timeline, and what was said on stderr.
+fn merged(files: &[(&str, Vec<u8>)]) -> (Stored, String) {
+    let sandbox = Sandbox::new();
+    for (name, bytes) in files {
+        std::fs::create_dir_all(sandbox.path(name).parent().unwrap()).unwrap();
+        std::fs::write(sandbox.path(name), bytes).unwrap();
+    }
+    let mut command = sandbox.command(&["--merge", "-b", "300"]);
+    let run = command.args(files.iter().map(|(name, _)| name)).assert().success();
+    let [output, said] = [&run.get_output().stdout, &run.get_output().stderr]
+        .map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+    let [hash] = hashes(&output)[..] else { panic!("{output}") };
+    (Stored { hash: hash.to_owned(), sandbox }, said)
+}
+
+fn lines(seconds: std::ops::Range<usize>, line: impl Fn(usize) -> String) -> Vec<u8> {
+    seconds.flat_map(|at| (line(at) + "\n").into_bytes()).collect()
+}
+
+#[test]
+fn a_rotation_is_put_in_order_and_a_trace_stays_with_its_event() {
+    let event = |at| match at % 100 {
+        50 => format!("{} ERROR job {at} died\n\tat shop.Till.open(Till.java:7)", stamp(at)),
+        _ => format!("{} INFO job {at} done", stamp(at)),
+    };
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(&lines(0..200, event)).unwrap();
+    let (log, said) = merged(&[
+        ("api.log", lines(400..600, event)),
+        ("api.log.1.zst", zstd::encode_all(&lines(200..400, event)[..], 1).unwrap()),
+        ("api.log.2.gz", gzip.finish().unwrap()),
+        ("db.log", lines(0..600, |at| format!("{} LOG checkpoint {at}", stamp(at)))),
+    ]);
+    assert_eq!(said, "");
+    let whole = log.text(&[]);
+    let own =
+        whole.lines().filter_map(|line| Some(line.strip_prefix("[api.")?.split_once("] ")?.1));
+    assert!(own.eq(str::from_utf8(&lines(0..600, event)).unwrap().lines()));
+    assert_eq!(whole.matches("died\n[api.").count(), 6);
+    assert_eq!(log.text(&["--source", "api.log.2.gz"]).as_bytes(), lines(0..200, event));
+    assert_eq!(
+        log.text(&["--source", "db.log", "--lines", "2"]),
+        format!("{} LOG checkpoint 1\n", stamp(1))
+    );
+    assert_shows(&log.refusal(&["--source", "web.log"], 2), ["api.log, api.log.1.zst"]);
+}
+
+#[test]
+fn each_file_comes_back_byte_for_byte_however_it_was_saved() {
+    for seed in 0..12 {
+        let mut rng = Rng::with_seed(seed);
+        let names = ["a/app.log", "b/app.log", "error", "my [old] größe.log", "0.log"];
+        let files = names.map(|name| {
+            let odd = ["", "\n", "\n\n[error] x", "\r", " é😀", &"long ".repeat(40_000)];
+            let (odd, end) = (odd[rng.usize(..odd.len())], ["\n", "\r\n", "\r"][rng.usize(..3)]);
+            let line =
+                |at| format!("{} INFO job {at}{}", stamp(at), if at == 7 { odd } else { "" });
+            let text = (0..100).map(line).collect::<Vec<_>>().join(end) + ["", end][rng.usize(..2)];
+            let marked = format!("\u{feff}{text}");
+            let bytes = match rng.usize(..6) {
+                0 => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+                1 => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+                2 => marked.into_bytes(),
+                3 => [text.as_bytes(), b"caf\xe9"].concat(),
+                _ => text.into_bytes(),
+            };
+            (name, bytes)
+        });
+        let (log, _) = merged(&files);
+        for (name, bytes) in &files {
+            let back = log.run(&["--source", name]).success();
+            assert!(back.get_output().stdout == *bytes, "{name}, with seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_file_without_times_is_told_of_and_no_window_drops_it_unannounced() {
+    let (log, said) = merged(&[
+        ("api.log", lines(0..300, |at| format!("{} INFO job {at} done", stamp(at)))),
+        ("notes.txt", lines(0..5, |at| format!("note {at}"))),
+    ]);
+    assert_shows(&said, ["notes.txt has no times"]);
+    for ask in [&["--since", "5s"][..], &["--since", "5s", "--sql", "SELECT count(*) FROM rows"]] {
+        assert_shows(&log.text(ask), ["having no time: 5 lines, the first at line 1"]);
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_does_not_stop_the_rest() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("api.log"), format!("{} INFO up\n", stamp(0))).unwrap();
+    std::fs::write(sandbox.path("core"), [0; 100]).unwrap();
+    let run = sandbox.command(&["--merge", "gone.log", "core", "api.log", "./api.log"]).assert();
+    let run = run.code(2).stdout(format!("[api.log] {} INFO up\n", stamp(0)));
+    let said = String::from_utf8_lossy(&run.get_output().stderr);
+    assert_shows(&said, ["cannot read gone.log", "cannot merge core: it is not text"]);
+}
