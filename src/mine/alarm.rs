@@ -55,7 +55,10 @@ impl Alarm {
             .and_then(|_| keyed(row.body()).map(|stated| stated.level.severity).max());
         let said = stated.map_or(worded, |stated| stated.level.severity);
         Self {
-            severity: statuses.chain(wrapped).fold(said, Severity::max),
+            severity: statuses
+                .chain(wrapped)
+                .chain(row.is_flagged.then_some(Severity::Error))
+                .fold(said, Severity::max),
             sounds_bad: worded > Severity::Routine,
             level: stated.map(|stated| stated.level),
             spelling: stated.map(|stated| stated.spelling.into()).unwrap_or_default(),

@@ -9,7 +9,7 @@ use super::line::Row;
 use super::miner::{Mined, Miner};
 use super::scan::Role;
 use crate::marker;
-use crate::select::Baseline;
+use crate::select::Focus;
 use crate::text::{self, Slice};
 
 /// Only this many of the latest sources are looked at, each at this many places.
@@ -30,10 +30,10 @@ pub struct Earlier {
 
 impl Earlier {
     /// The latest of the baseline's sources that is a log like `later`.
-    pub fn find(baseline: &Baseline, later: &Mined) -> Option<Self> {
-        let mut sources = baseline.sources().rev().take(SOURCES);
+    pub fn find(focus: &Focus, later: &Mined) -> Option<Self> {
+        let mut sources = focus.baseline.as_ref()?.sources().rev().take(SOURCES);
         let (name, text) = sources.find(|(_, text)| is_related(text, later))?;
-        let log = Miner::like(later).finish(text);
+        let log = Miner::like(later, focus).finish(text);
         // A kind that was copied from the later log shares its first line with it.
         let places: HashMap<_, _> = log
             .kinds

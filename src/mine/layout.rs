@@ -112,10 +112,19 @@ impl Default for Layout {
 impl Layout {
     /// A quick look: the source prefix, and one clock for all sources. Nothing is unwrapped.
     pub fn timed<T: AsRef<str>>(lines: &[T]) -> Self {
+        Self::in_one_style(lines, Style::timed)
+    }
+
+    /// The same with the header, for a form that has to give back every character.
+    pub fn literal<T: AsRef<str>>(lines: &[T]) -> Self {
+        Self::in_one_style(lines, Style::of_bodies)
+    }
+
+    fn in_one_style<T: AsRef<str>>(lines: &[T], learn: fn(&[&str]) -> Style) -> Self {
         let lines: Vec<&str> = lines.iter().map(T::as_ref).collect();
         let layout = Self { sources: Sources::learn(&lines), ..Self::default() };
         let bodies: Vec<&str> = lines.iter().map(|line| layout.body(line)).collect();
-        Self { styles: vec![Style::timed(&bodies)], ..layout }
+        Self { styles: vec![learn(&bodies)], ..layout }
     }
 
     /// `lines` are as a terminal would show them.

@@ -42,6 +42,8 @@ pub struct Row<'a> {
     pub opens_event: bool,
     /// Whether lines like it give a level.
     pub expects_level: bool,
+    /// Whether a rule of the user's calls it a failure.
+    pub is_flagged: bool,
     /// Where the message starts.
     pub header_end: usize,
     pub shape: Shape,
@@ -80,6 +82,7 @@ impl<'a> Row<'a> {
             body_start,
             opens_event,
             expects_level: opens_event && style.states_levels,
+            is_flagged: false,
             header_end,
             shape,
             cells: first..cells.len(),

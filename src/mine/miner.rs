@@ -11,18 +11,21 @@ use super::kinds::Kinds;
 use super::layout::{Layout, SOURCE_LIMIT};
 use super::line::{Line, Row};
 use super::oddities::{Oddities, Oddity};
-use super::scan::Cell;
+use super::scan::{Cell, mix};
 use super::sequels::{Sequel, Sequels};
 use super::sought::Sought;
 use super::style::is_indented;
 use super::timeline::Timeline;
 use super::trace::{self, Trace};
-use crate::select::Focus;
+use crate::rules::Label;
+use crate::select::{Focus, Omission, Reason};
 use crate::signals::severity::Severity;
 use crate::text::{self, Slice};
 
 /// Scanning a block takes twice as long as counting it.
 const SCANNERS: usize = 2;
+/// The places of this many stretches of noise are remembered.
+const NOISE_LIMIT: usize = 100_000;
 
 /// All that is remembered of a log.
 #[derive(Default)]
@@ -36,6 +39,9 @@ pub struct Mined {
     pub sequels: Vec<Sequel>,
     pub timeline: Timeline,
     pub sought: Sought,
+    /// How many lines the user's rules call noise, and where the first of them are.
+    pub noise_lines: usize,
+    pub noise: Vec<Omission>,
     /// The first line, and the last.
     pub ends: Option<(Arc<Line>, Arc<Line>)>,
 }
@@ -43,7 +49,7 @@ pub struct Mined {
 #[derive(Default)]
 pub struct Miner {
     pub log: Mined,
-    focus: Focus,
+    pub focus: Focus,
     cutter: Cutter,
     oddities: Oddities,
     sequels: Sequels,
@@ -79,9 +85,15 @@ impl Miner {
     }
 
     /// A miner that reads lines as they were read for this log, and starts with its kinds.
-    pub fn like(other: &Mined) -> Self {
+    pub fn like(other: &Mined, focus: &Focus) -> Self {
         let log = Mined { kinds: other.kinds.emptied(), ..Mined::default() };
-        Self { log, cutter: Cutter::with_layout(Arc::clone(&other.layout)), ..Self::default() }
+        let focus = Focus { rules: focus.rules.clone(), ..Focus::default() };
+        Self {
+            log,
+            focus,
+            cutter: Cutter::with_layout(Arc::clone(&other.layout)),
+            ..Self::default()
+        }
     }
 
     /// Reads the whole blocks at the start of the text, and gives their length. Other threads
@@ -138,6 +150,9 @@ impl Miner {
         let first_number = self.log.lines + 1;
         self.log.lines += lines.len();
         self.log.layout = layout;
+        if !self.focus.rules.is_empty() {
+            rows.retain_mut(|row| self.passes_rules(row));
+        }
         let streams: Vec<usize> = rows.iter().map(|row| self.stream_of(row)).collect();
         let kinds = self.classify(&rows, &streams, &cells);
         self.link_to_heads(&mut rows, &streams, &kinds);
@@ -151,6 +166,29 @@ impl Miner {
             self.log.ends = Some((first, last.remember()));
         }
         self.cutter.recycle(cells);
+    }
+
+    /// Applies the user's rules to a row. Gives false if it is noise, which is only counted.
+    fn passes_rules(&mut self, row: &mut Row) -> bool {
+        let Some(rule) = self.focus.rule_for(&row.text) else { return true };
+        if rule.label == Label::Failure {
+            (row.is_flagged, row.shape.words) = (true, mix(row.shape.words, 1));
+        }
+        if rule.label == Label::Failure || self.focus.pins(&row.text) {
+            return true;
+        }
+        self.log.noise_lines += 1;
+        let (lines, reason) =
+            (row.number - 1..row.number, Reason::noise("noise by your rule", &rule.id));
+        let has_room = self.log.noise.len() < NOISE_LIMIT;
+        match self.log.noise.last_mut() {
+            Some(last) if last.lines.end == lines.start && last.reason == reason => {
+                last.lines.end = lines.end
+            }
+            _ if has_room => self.log.noise.push(Omission { lines, reason }),
+            _ => {}
+        }
+        false
     }
 
     fn stream_of(&mut self, row: &Row) -> usize {

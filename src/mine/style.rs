@@ -56,7 +56,8 @@ impl Style {
         Self { wrapper: Some(wrapper), ..Self::of_bodies(&bodies) }
     }
 
-    fn of_bodies(lines: &[&str]) -> Self {
+    /// The style of lines that are taken as they are.
+    pub fn of_bodies(lines: &[&str]) -> Self {
         let mut heads = outer_lines(lines);
         let mut style = Self { clock: Clock::learn(&heads), ..Self::default() };
         heads.retain(|line| style.opens_event(line, style.stamp(line).as_ref()));

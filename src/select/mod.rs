@@ -27,7 +27,7 @@ pub use gap::Gaps;
 pub use line_counts::LineCounts;
 pub use omission::{Omission, Reason};
 pub use purse::{MIN_BUDGET, Purse};
-pub use weights::Merit;
+pub use weights::{CEILING, Merit};
 
 /// What the user is looking for.
 #[derive(Clone, Debug, Default)]
@@ -145,6 +145,11 @@ pub trait Draft {
 
     /// About how many tokens showing this unit adds. Asked only of the units considered.
     fn cost(&self, unit: usize) -> usize;
+
+    /// How many tokens the essential units may take when there is no budget.
+    fn ceiling(&self) -> usize {
+        CEILING
+    }
 
     /// The text for this choice, with every gap marked.
     fn render(&self, kept: &[bool]) -> Digest;

@@ -27,7 +27,7 @@ pub fn write(text: &str) -> Option<Lossless> {
         return None;
     }
     let lines = lines::read(text);
-    let (layout, mut cells) = (Layout::learn(&lines), Vec::new());
+    let (layout, mut cells) = (Layout::literal(&lines), Vec::new());
     let readable = lines.iter().zip(1..).filter(|(line, _)| {
         !line.trim().is_empty() && line.len() <= LINE_LIMIT && !line.contains(HOLE)
     });

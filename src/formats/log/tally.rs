@@ -28,6 +28,9 @@ pub fn tally(watch: &mut Watch) -> String {
     if others > 0 {
         let _ = writeln!(tally, "… {} of other kinds", text::counted(others, "line"));
     }
+    if let noise @ 1.. = watch.noise() {
+        let _ = writeln!(tally, "… {} dropped by your rules", text::counted(noise, "line"));
+    }
     let (latest, lines_before) = watch.latest();
     let teller = Teller { log: &latest, lines_before };
     for shift in watch.shifts(&latest, lines_before) {

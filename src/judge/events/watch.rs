@@ -63,13 +63,16 @@ impl Watch {
     /// For each of these lines, whether it is news.
     pub fn judge(&mut self, lines: &[&str], focus: &Focus) -> Vec<bool> {
         let (mut news, before) = (vec![false; lines.len()], self.miner.log.lines);
+        self.miner.focus.rules.clone_from(&focus.rules);
         self.miner.block(lines.to_vec(), |row, cells, kind, all| {
             news[row.number - before - 1] = match kind {
                 Some(kind) => self.period.judge(row, cells, &all[kind], all, focus),
                 None => self.period.event_shown || focus.pins(&row.text),
             };
         });
-        for line in lines {
+        for (line, is_news) in lines.iter().zip(&mut news) {
+            // The miner passes over what a rule calls noise.
+            *is_news |= !focus.rules.is_empty() && focus.pins(line);
             let line = line::clip(line, line::READ_LIMIT);
             self.recent_bytes += line.len() + 1;
             self.recent.push_back(line.into());
@@ -89,6 +92,12 @@ impl Watch {
         (repeats, all.values().map(|repeats| repeats.count).sum())
     }
 
+    /// How many lines the user's rules have called noise since this was last asked.
+    pub fn noise(&mut self) -> usize {
+        self.miner.log.noise.clear();
+        std::mem::take(&mut self.miner.log.noise_lines)
+    }
+
     /// The latest lines as a log of their own, and how many came before them. A sample of all the
     /// stream would have too few of them to show a shift as it happens.
     pub fn latest(&mut self) -> (Mined, usize) {
@@ -99,7 +108,7 @@ impl Watch {
         {
             self.recent_bytes -= line.len() + 1;
         }
-        (Miner::like(&self.miner.log).finish(&text), before)
+        (Miner::like(&self.miner.log, &self.miner.focus).finish(&text), before)
     }
 
     /// The shifts in [`Self::latest`] that have not been told.

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::weights::{CEILING, MATCH_SHARE, STRONG_MATCH, WEAK_MATCH};
+use super::weights::{MATCH_SHARE, STRONG_MATCH, WEAK_MATCH};
 use super::{Draft, Focus, Merit, Need};
 use crate::{Format, marker, tokens};
 
@@ -85,6 +85,7 @@ pub fn fit_under(draft: &dyn Draft, focus: &Focus, room: Room, heading: Heading)
 struct Fitter<'a> {
     draft: &'a dyn Draft,
     room: Room,
+    ceiling: usize,
     heading: Heading<'a>,
     query_unmatched: bool,
     /// Every unit that may be shown for its own sake, best first.
@@ -138,6 +139,7 @@ impl<'a> Fitter<'a> {
         Self {
             draft,
             room,
+            ceiling: draft.ceiling(),
             heading,
             query_unmatched: focus.query.is_some() && best <= 0.0,
             ranked,
@@ -156,7 +158,7 @@ impl<'a> Fitter<'a> {
 
     fn cap(&self) -> usize {
         match self.room {
-            Room::Allowance(allowance) => allowance.max(CEILING),
+            Room::Allowance(allowance) => allowance.max(self.ceiling),
             _ => self.aim(),
         }
     }

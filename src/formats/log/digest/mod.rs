@@ -28,14 +28,17 @@ use crate::tokens;
 use page::{Cost, Page, Part};
 use shared::Shared;
 
-/// A digest may take this many in a hundred of a log's tokens...
+/// A digest aims at this many in a hundred of its log's tokens, but at no fewer or more than these.
 const SHARE: usize = 4;
-/// ...or this many, as long as it stays within the middle of the sizes below.
-const SHORT_SHARE: usize = 6;
-/// Every kind of line is shown even if that takes more.
 const LEAST_ALLOWANCE: usize = 1500;
-const MIDDLE_ALLOWANCE: usize = 2600;
 const MOST_ALLOWANCE: usize = 5500;
+/// A shorter log has as many kinds to tell of, so its share is larger, up to this many tokens.
+const SHORT_SHARE: usize = 6;
+const SHORT_ALLOWANCE: usize = 2600;
+/// The words of all kinds may take this many tokens, or one byte in this many of a shorter log:
+/// about a fifth of its tokens.
+const MOST_WORDS: usize = 16_000;
+const BYTES_FOR_A_WORD: usize = 15;
 /// A log of up to this many tokens stays whole if few of its lines repeat.
 const UNREPEATED: usize = 6000;
 /// The tokens of a log are estimated from this many of its kinds.
@@ -45,28 +48,33 @@ const LINE_BYTES: usize = 400;
 /// The template of a kind that is gone is cut here.
 const GONE_BYTES: usize = 200;
 
+/// About how many tokens the log has.
+fn size(log: &Mined) -> usize {
+    let (mut bytes, mut count) = (0, 0);
+    let mut commonest: Vec<_> = log.kinds.all.iter().collect();
+    commonest.sort_by_key(|kind| Reverse(kind.count));
+    for kind in commonest.into_iter().take(COUNTED_KINDS) {
+        bytes += kind.count * (kind.first.text.len() + 1);
+        count += kind.count * (tokens::count(&kind.first.text) + 1);
+    }
+    (log.bytes as f64 * count as f64 / bytes.max(1) as f64) as usize
+}
+
 impl Document for Mined {
     fn allowance(&self, focus: &Focus) -> Option<usize> {
-        let (mut bytes, mut count) = (0, 0);
-        let mut commonest: Vec<_> = self.kinds.all.iter().collect();
-        commonest.sort_by_key(|kind| Reverse(kind.count));
-        for kind in commonest.into_iter().take(COUNTED_KINDS) {
-            bytes += kind.count * (kind.first.text.len() + 1);
-            count += kind.count * (tokens::count(&kind.first.text) + 1);
-        }
-        let size = (self.bytes as f64 * count as f64 / bytes.max(1) as f64) as usize;
+        let size = size(self);
         // Where few lines repeat, a digest would be the same lines less some of their values.
         let is_all_different = self.kinds.all.len() * 4 >= self.lines * 3;
         if is_all_different && size <= UNREPEATED && focus.query.is_none() {
             return None;
         }
-        let allowance = (size * SHARE / 100).max(MIDDLE_ALLOWANCE.min(size * SHORT_SHARE / 100));
+        let allowance = (size * SHARE / 100).max(SHORT_ALLOWANCE.min(size * SHORT_SHARE / 100));
         let for_query = if focus.query.is_some() { LEAST_ALLOWANCE / 2 } else { 0 };
         Some(allowance.clamp(LEAST_ALLOWANCE, MOST_ALLOWANCE) + for_query)
     }
 
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
-        let earlier = focus.baseline.as_ref().and_then(|baseline| Earlier::find(baseline, self));
+        let earlier = Earlier::find(focus, self);
         let gone: Vec<_> = earlier.iter().flat_map(Earlier::gone).collect();
         let notation = Notation::for_kinds(self.kinds.all.iter().chain(gone));
         let mut builder = Builder {
@@ -79,6 +87,7 @@ impl Document for Mined {
             firsts: Vec::new(),
             listed: Listed::default(),
         };
+        builder.page.most = MOST_WORDS.min(self.bytes / BYTES_FOR_A_WORD);
         builder.overview();
         builder.kinds();
         builder.gone();

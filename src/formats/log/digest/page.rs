@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use crate::formats::log::notation::Notation;
 use crate::formats::log::template::tidy_header;
 use crate::mine::miner::Mined;
-use crate::select::{BY_LINES, Digest, Draft, Merit, Need, Unit};
+use crate::select::{BY_LINES, CEILING, Digest, Draft, Merit, Need, Omission, Reason, Unit};
 use crate::text::counted;
 use crate::tokens;
 
@@ -91,6 +91,11 @@ pub struct Page {
     forgotten: usize,
     /// The `--keep` matches that were too many to remember.
     unheld: usize,
+    /// The lines that the user's rules call noise.
+    noise_lines: usize,
+    noise: Vec<Omission>,
+    /// The most that the words of all kinds may take.
+    pub most: usize,
 }
 
 impl Part {
@@ -130,6 +135,9 @@ impl Page {
             frames: BTreeMap::new(),
             forgotten: log.kinds.forgotten,
             unheld: log.sought.unheld,
+            noise_lines: log.noise_lines,
+            noise: log.noise.clone(),
+            most: 0,
         }
     }
 
@@ -173,6 +181,9 @@ impl Page {
         let lines = lines(&others) + self.forgotten;
         if lines > 0 {
             let _ = writeln!(body, "… {} of {kinds} not shown{failures}", counted(lines, "line"));
+        }
+        if self.noise_lines > 0 {
+            let _ = writeln!(body, "… {} dropped by your rules", counted(self.noise_lines, "line"));
         }
     }
 
@@ -389,5 +400,33 @@ impl Draft for Page {
             .chain([self.lines + 1])
             .map(|number| std::mem::replace(&mut start, number)..number - 1);
         gaps.filter(|gap| !gap.is_empty()).collect()
+    }
+
+    fn omissions(&self, kept: &[bool]) -> Vec<Omission> {
+        let (mut omissions, mut noise) = (Vec::new(), self.noise.iter().peekable());
+        for mut gap in self.dropped(kept) {
+            while let Some(next) = noise.next_if(|next| next.lines.start < gap.end) {
+                let lines = std::mem::replace(&mut gap.start, next.lines.end)..next.lines.start;
+                omissions.extend([Omission { lines, reason: Reason::Counted }, next.clone()]);
+            }
+            omissions.push(Omission { lines: gap, reason: Reason::Counted });
+        }
+        omissions.retain(|omission| !omission.lines.is_empty());
+        omissions
+    }
+
+    /// A log with hundreds of kinds may take what it needs to give each its words.
+    fn ceiling(&self) -> usize {
+        let is_word = |&at: &usize| {
+            self.units[at].need == Need::Essential && self.units[at].merit >= Merit::Outline
+        };
+        let words = || (0..self.units.len()).filter(is_word);
+        // No text has fewer than two bytes for a token on the whole, and counting them takes time.
+        if words().map(|at| self.costs[at].added.len()).sum::<usize>() < 2 * CEILING {
+            return CEILING;
+        }
+        let needed = words().map(|at| self.cost(at)).sum::<usize>();
+        // A tenth more pays for headers, and for the fitter's caution.
+        (needed + needed / 10).min(self.most).max(CEILING)
     }
 }

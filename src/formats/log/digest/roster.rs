@@ -59,9 +59,14 @@ impl Builder<'_> {
         let unit: Unit = verdict.details.ranked(lines_for_length(kind.count, &rows));
         let index = self.unit(unit.under(Some(under)), &rows, "");
         let parts = entry.header.iter_mut().chain(&mut entry.message);
-        parts
-            .filter(|part| part.is_in_rows)
-            .for_each(|part| part.fuller.push((index, hole.clone())));
+        for part in parts.filter(|part| part.is_in_rows) {
+            // What all the values have in common, as in `<job_*>`, says what they are.
+            let is_pattern = part.text.contains(self.notation.blank) && !part.text.contains('|');
+            part.fuller.push((
+                index,
+                if is_pattern { self.notation.around(&part.text) } else { hole.clone() },
+            ));
+        }
         entry.roster = Some(Part { gate: Some(index), text: rows, ..Part::default() });
     }
 }
