@@ -93,7 +93,8 @@ impl Session {
         self.store.as_mut().filter(|_| !self.disabled)
     }
 
-    fn warn_of(&mut self, report: &Report) {
+    /// Prints a report's warnings, each once in a session.
+    pub fn warn_of(&mut self, report: &Report) {
         self.give_notice();
         for warning in &report.warnings {
             if !self.warned.contains(warning) {

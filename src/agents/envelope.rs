@@ -9,7 +9,10 @@ const WRAPPING_LIMIT: usize = 1000;
 const DEPTH_LIMIT: usize = 3;
 
 /// How the lines start that agents put above a command's output, in lower case.
-const HEAD_LINES: [&str; 12] = [
+const HEAD_LINES: [&str; 15] = [
+    "script completed",
+    "script failed",
+    "script running",
     "exit code",
     "error: exit code",
     "process exited with code",
@@ -36,6 +39,10 @@ const TAIL_LINES: [&str; 7] = [
 /// The tags of blocks that agents add at the end.
 const TAIL_BLOCKS: [&str; 3] = ["system-reminder", "shell_metadata", "bash_metadata"];
 
+/// The heading's lines that tell the model nothing. A wall time is worth its tokens from a second.
+const IDLE_LINES: [&str; 4] =
+    ["chunk id: ", "original token count: ", "wall time: 0.", "wall time 0."];
+
 /// A result's text, cut in three.
 #[derive(Clone, Copy, Default)]
 pub struct Framed<'a> {
@@ -59,7 +66,29 @@ impl<'a> Framed<'a> {
     }
 }
 
+/// The text without those lines of Codex's heading that say nothing, if it has any.
+/// `knows_command` says that the call has the command, which the heading need not repeat.
+pub fn without_idle_lines(text: &str, knows_command: bool) -> Option<String> {
+    let (head, rest) = text.split_at(text.len() - without_head(text).len());
+    let (command, lines) = head.split_at(head.len() - without_command(head).len());
+    let lines = lines.strip_suffix("Output:\n")?.split_inclusive('\n');
+    let telling: String = lines.filter(|line| !is_one_of(&IDLE_LINES, line)).collect();
+    let short = [if knows_command { "" } else { command }, &telling, "Output:\n", rest].concat();
+    (short.len() < text.len()).then_some(short)
+}
+
+/// Some versions of Codex open their heading with the command, which may have many lines.
+fn without_command(text: &str) -> &str {
+    if !text.starts_with("Command: ") {
+        return text;
+    }
+    let heading = ["\nChunk ID: ", "\nWall time: ", "\nProcess exited with ", "\nProcess running "];
+    let end = heading.iter().filter_map(|opening| text.find(opening)).min();
+    end.map_or(text, |end| text.split_at(end + 1).1)
+}
+
 fn without_head(text: &str) -> &str {
+    let text = without_command(text);
     let own = text.split_inclusive('\n').take_while(|line| is_one_of(&HEAD_LINES, line));
     let (_, rest) = text.split_at(own.map(str::len).sum());
     ["Output:\n", "Output: "].iter().find_map(|label| rest.strip_prefix(label)).unwrap_or(rest)

@@ -12,7 +12,7 @@ pub fn parse_json(bytes: &[u8]) -> serde_json::Result<Value> {
         .or_else(|_| serde_json::from_slice(&without_lone_surrogates(text.as_bytes().to_vec())))
 }
 
-fn without_lone_surrogates(mut json: Vec<u8>) -> Vec<u8> {
+pub fn without_lone_surrogates(mut json: Vec<u8>) -> Vec<u8> {
     let mut at = 0;
     while let Some(distance) = json.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
         at += distance;

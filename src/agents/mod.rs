@@ -66,7 +66,7 @@ impl Agent {
     }
 
     /// The folder that the user's settings lie in or under. Most agents let a variable move it.
-    fn home(self) -> Option<PathBuf> {
+    pub fn home(self) -> Option<PathBuf> {
         let (name, usual) = match self {
             Self::Claude => ("CLAUDE_CONFIG_DIR", ".claude"),
             Self::Codex => ("CODEX_HOME", ".codex"),

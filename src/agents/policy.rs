@@ -51,6 +51,18 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// The verdict on one output that two calls have printed.
+    fn with(self, other: Self) -> Self {
+        use Verdict::{FileRead, Leave, LogRead, Mixed, Shorten};
+        match (self, other) {
+            (Leave, _) | (_, Leave) => Leave,
+            (Shorten(name), Shorten(_)) => Shorten(name),
+            (Shorten(name) | LogRead(name), Shorten(_) | LogRead(_)) => LogRead(name),
+            (FileRead | LogRead(_), FileRead | LogRead(_)) => FileRead,
+            _ => Mixed,
+        }
+    }
+
     /// The name to book this output under, if it is to be shortened.
     pub fn shortens(&self, output: &str) -> Option<&str> {
         match self {
@@ -82,6 +94,23 @@ impl Policy {
             None if reads => Verdict::FileRead,
             None => Verdict::Shorten(tool.to_owned()),
         }
+    }
+
+    /// The verdict on a tool that runs a script, given the calls in it with their command lines.
+    /// If none could be read, anything may be in its output.
+    pub fn on_script<'a>(
+        &self,
+        tool: &str,
+        calls: impl Iterator<Item = (&'a str, Option<&'a str>)>,
+    ) -> Verdict {
+        let is_named = |patterns: &[String]| patterns.iter().any(|pattern| pattern.trim() == tool);
+        if is_named(&self.include) || is_named(&self.exclude) {
+            return self.on_call(tool, None);
+        }
+        let verdicts = calls.map(|(tool, line)| self.on_call(tool, line));
+        let has_lists = !self.include.is_empty() || !self.exclude.is_empty();
+        let unread = if has_lists { Verdict::Leave } else { Verdict::Mixed };
+        verdicts.reduce(Verdict::with).unwrap_or(unread)
     }
 
     /// The flags that give this policy.

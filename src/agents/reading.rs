@@ -108,6 +108,12 @@ pub fn files(reader: &Command) -> impl Iterator<Item = &str> {
     operands.skip(usize::from(lists(SCRIPTED_READERS, reader.program())))
 }
 
+/// Whether the reader puts a number before each line.
+pub fn numbers_lines(command: &Command) -> bool {
+    let is_flag = |word: &String| word.starts_with('-') && word.contains('n');
+    command.program() == "nl" || command.program() == "cat" && command.words.iter().any(is_flag)
+}
+
 /// Whether a tool prints a file, by its name: `Read`, `viewFile`, `mcp__fs__read_text_file`.
 pub fn is_reading_tool(tool: &str) -> bool {
     let spaced = spaced(tool);

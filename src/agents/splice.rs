@@ -7,6 +7,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::json::without_lone_surrogates;
 use crate::text::Slice;
 
 /// A value, as a slice of its document. A missing one is empty, and has nothing in it.
@@ -49,8 +50,13 @@ impl<'a> Node<'a> {
         is_object.then(|| Object::parse(self.json).ok()).flatten().unwrap_or_default()
     }
 
+    /// Half of a surrogate pair is read as U+FFFD.
     pub fn string(self) -> Option<String> {
-        serde_json::from_str(self.json).ok()
+        if !self.is_string() {
+            return None;
+        }
+        let mended = || serde_json::from_slice(&without_lone_surrogates(self.json.into()));
+        serde_json::from_str(self.json).or_else(|_| mended()).ok()
     }
 
     /// The member of this name, even if it is null.
@@ -111,6 +117,10 @@ impl<'a> Object<'a> {
         serde_json::from_str(document.trim_start_matches('\u{feff}'))
     }
 
+    pub fn has_members(&self) -> bool {
+        !self.members.is_empty()
+    }
+
     pub fn get(&self, name: &str) -> Node<'a> {
         Some(self.find(name)).filter(|value| value.json != "null").unwrap_or_default()
     }
@@ -162,6 +172,40 @@ impl<'a> Replacement<'a> {
     }
 }
 
+/// What adds an item at the end of a list that has some.
+pub fn with_item<'a>(list: Node<'a>, json: &str) -> Replacement<'a> {
+    let old = Node { json: list.json.span(list.json.len() - 1..) };
+    Replacement { old, json: format!(",{json}]") }
+}
+
+/// What removes the items of a list that have these indexes, which are in order.
+pub fn without_items<'a>(list: Node<'a>, indexes: &[usize]) -> Vec<Replacement<'a>> {
+    let spans: Vec<_> = list.items().into_iter().map(|item| item.span(list.json)).collect();
+    let remove = |run: &[usize]| {
+        let (first, last) = (run[0], run[run.len() - 1]);
+        // The comma after them goes too, or at the list's end the one before.
+        let bytes = match spans.get(last + 1) {
+            Some(next) => spans[first].start..next.start,
+            None if first > 0 => spans[first - 1].end..spans[last].end,
+            None => spans[first].start..spans[last].end,
+        };
+        Replacement { old: Node { json: list.json.span(bytes) }, json: String::new() }
+    };
+    indexes.chunk_by(|before, index| before + 1 == *index).map(remove).collect()
+}
+
+/// What removes the member with this name and value from an object that has others.
+pub fn without_member<'a>(document: &'a str, name: &str, value: Node) -> Option<Replacement<'a>> {
+    let Range { start, end } = value.span(document);
+    let up_to_name = document.span(..start).trim_end().strip_suffix(':')?.trim_end();
+    let before = up_to_name.strip_suffix(&quote(name))?.trim_end();
+    let bytes = match before.strip_suffix(',') {
+        Some(before) => before.len()..end,
+        None => before.len()..end + document.span(end..).find(',')? + 1,
+    };
+    Some(Replacement { old: Node { json: document.span(bytes) }, json: String::new() })
+}
+
 /// The document after these replacements, which must not overlap.
 pub fn replace(document: &str, mut edits: Vec<Replacement>) -> String {
     edits.sort_by_key(|edit| edit.old.span(document).start);
@@ -177,4 +221,24 @@ pub fn replace(document: &str, mut edits: Vec<Replacement>) -> String {
 /// A text as a JSON string.
 pub fn quote(text: &str) -> String {
     serde_json::Value::from(text).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_items_or_member_can_be_removed() {
+        let list = "[0, 1 ,2,3 ]";
+        for chosen in 0..16 {
+            let (gone, kept): (Vec<usize>, Vec<_>) = (0..4).partition(|at| chosen >> at & 1 == 1);
+            let shorter = replace(list, without_items(Node { json: list }, &gone));
+            assert_eq!(serde_json::from_str::<Vec<usize>>(&shorter).unwrap(), kept);
+        }
+        let json = r#"{ "a" : {}, "b":[1] }"#;
+        let without = |name| {
+            replace(json, Vec::from_iter(without_member(json, name, Node { json }.get(name))))
+        };
+        assert_eq!(["a", "b"].map(without), [r#"{ "b":[1] }"#, r#"{ "a" : {} }"#]);
+    }
 }

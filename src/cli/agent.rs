@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 
 use super::args::CompressArgs;
 use crate::Options;
-use crate::agents::messages::{Retrieval, Settings};
+use crate::agents::messages::{Reads, Retrieval, Settings};
 use crate::agents::{Agent, Policy};
 
 impl ValueEnum for Agent {
@@ -54,12 +54,33 @@ impl PolicyArgs {
     }
 }
 
+#[derive(Args)]
+pub struct ReadArgs {
+    /// Keep file reads byte for byte
+    #[arg(long, overrides_with = "rereads")]
+    exact_reads: bool,
+    /// Fold what a file read repeats from an earlier one, and thin its line numbers [default]
+    #[arg(long)]
+    rereads: bool,
+}
+
+impl ReadArgs {
+    pub fn reads(&self) -> Option<Reads> {
+        self.exact_reads.then_some(Reads::Exact).or(self.rereads.then_some(Reads::Folded))
+    }
+}
+
 // The options that `messages`, `proxy` and `wrap` share. A doc comment here would become their help.
 #[derive(Args)]
 pub struct ConversationArgs {
-    /// Also fold what a file read repeats from an earlier result
+    #[command(flatten)]
+    reads: ReadArgs,
+    /// Turn old results into stubs that the model can retrieve, when the prompt cache allows
     #[arg(long)]
-    rereads: bool,
+    retire: bool,
+    /// Switch on the provider's tool search for a long list of tools
+    #[arg(long)]
+    defer_tools: bool,
     /// Take it that the model can retrieve, though no tool of its looks like a shell or like ours
     #[arg(long)]
     can_retrieve: bool,
@@ -74,7 +95,9 @@ impl ConversationArgs {
             options,
             policy: self.policy.policy(),
             roles: Vec::new(),
-            rereads: self.rereads,
+            reads: self.reads.reads(),
+            retire: self.retire,
+            defer_tools: self.defer_tools,
             retrieval: if self.can_retrieve { Retrieval::Always } else { retrieval },
         }
     }

@@ -10,14 +10,14 @@ use clap::{Args, ValueEnum};
 use super::Status;
 use super::agent::ConversationArgs;
 use super::args::{CompressArgs, StoreArgs};
-use crate::agents::messages::{Retrieval, Role, Settings, shorten};
+use crate::agents::messages::{Retrieval, Role, Settings, Turns};
 use crate::os::Stdout;
 use crate::session::warn;
 
 #[derive(Args)]
 #[command(after_help = "A budget applies to each result, not to the whole body.")]
 pub struct MessagesArgs {
-    /// An OpenAI, Anthropic, Gemini or Bedrock request body [default: stdin]
+    /// An OpenAI, Anthropic, Gemini or Bedrock request body, or a list of messages [default: stdin]
     file: Option<PathBuf>,
     /// Shorten the text of these roles too
     #[arg(long, value_name = "ROLES", value_delimiter = ',', ignore_case = true)]
@@ -51,8 +51,11 @@ pub fn run(args: &MessagesArgs, store: &StoreArgs) -> Result<Status> {
         io::stdin().read_to_end(&mut body).context("cannot read stdin")?;
     }
     if !session.disabled {
-        match shorten(&body, &settings, &mut session) {
-            Ok(short) => body = short.into_bytes(),
+        match Turns::default().shorten(&body, &settings, &mut session) {
+            Ok(short) => {
+                short.warning.into_iter().for_each(warn);
+                body = short.body.into_bytes();
+            }
             Err(error) => warn(&format!("{error:#}; it passes unchanged")),
         }
     }

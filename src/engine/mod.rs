@@ -56,7 +56,7 @@ impl Report {
         }
     }
 
-    fn after_store_failure(mut self, error: &anyhow::Error) -> Self {
+    pub(crate) fn after_store_failure(mut self, error: &anyhow::Error) -> Self {
         self.store_failed = true;
         self.warnings.push(format!("{error:#}; nothing was omitted"));
         self

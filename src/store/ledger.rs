@@ -55,24 +55,26 @@ pub struct Group<T = Totals> {
 }
 
 /// The tokens of one request and its reply, as the provider counted them.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Usage {
+    /// As the reply names it.
+    pub model: Option<String>,
     /// All of the input, with the next two included.
     pub input: u64,
     /// Read from the provider's cache.
     pub cached: u64,
     pub cache_write: u64,
+    /// The part of `cache_write` that lasts an hour, and costs more.
+    pub cache_write_hour: u64,
     pub output: u64,
 }
 
-/// Sums of [`Usage`].
+/// The sums of one model's replies.
 #[derive(Debug, Serialize)]
-pub struct ProviderTotals {
-    pub provider_replies: i64,
-    pub provider_input_tokens: i64,
-    pub provider_cached_tokens: i64,
-    pub provider_cache_write_tokens: i64,
-    pub provider_output_tokens: i64,
+pub struct ModelTotals {
+    pub replies: u64,
+    #[serde(flatten)]
+    pub usage: Usage,
 }
 
 /// A call, or the retrievals of one original, that stands out in the ledger.
@@ -110,32 +112,32 @@ impl Store {
 
     pub(crate) fn record_usage(&mut self, usage: &Usage) -> Result<()> {
         // A count that no model could reach is a server's fault, and could overflow the sums.
-        let [input, cached, cache_write, output] =
-            [usage.input, usage.cached, usage.cache_write, usage.output].map(u32::try_from);
-        let row = (now(), input?, cached?, cache_write?, output?);
+        let [input, cached, cache_write, hour, output] =
+            [usage.input, usage.cached, usage.cache_write, usage.cache_write_hour, usage.output]
+                .map(u32::try_from);
+        let row = (now(), &usage.model, input?, cached?, cache_write?, hour?, output?);
+        let insert = "INSERT INTO usage (at, model, input, cached, cache_write, cache_write_hour,
+            output) VALUES (?, ?, ?, ?, ?, ?, ?)";
         self.write(|connection| {
-            let insert =
-                "INSERT INTO usage (at, input, cached, cache_write, output) VALUES (?, ?, ?, ?, ?)";
             connection.prepare_cached(insert)?.execute(row)?;
             Ok(())
         })
     }
 
-    /// What providers reported over the last `seconds`, or over all time.
-    pub(crate) fn provider_totals(&mut self, seconds: Option<u64>) -> Result<ProviderTotals> {
-        let select = "SELECT count(*), sum(input), sum(cached), sum(cache_write), sum(output)
-            FROM usage WHERE at >= ?";
+    /// What providers reported over the last `seconds`, or over all time, the most input first.
+    pub(crate) fn totals_by_model(&mut self, seconds: Option<u64>) -> Result<Vec<ModelTotals>> {
+        let select = "SELECT count(*), model, sum(input), sum(cached), sum(cache_write),
+            sum(cache_write_hour), sum(output) FROM usage WHERE at >= ?
+            GROUP BY model ORDER BY 3 DESC, model";
         self.read(|connection| {
-            Ok(connection.query_row(select, [since(seconds)], |row| {
-                let sum = |column| row.get::<_, Option<i64>>(column).map(Option::unwrap_or_default);
-                Ok(ProviderTotals {
-                    provider_replies: sum(0)?,
-                    provider_input_tokens: sum(1)?,
-                    provider_cached_tokens: sum(2)?,
-                    provider_cache_write_tokens: sum(3)?,
-                    provider_output_tokens: sum(4)?,
-                })
-            })?)
+            let mut statement = connection.prepare(select)?;
+            let rows = statement.query_map([since(seconds)], |row| {
+                let (replies, model, input, cached, cache_write, cache_write_hour, output) =
+                    row.try_into()?;
+                let usage = Usage { model, input, cached, cache_write, cache_write_hour, output };
+                Ok(ModelTotals { replies, usage })
+            })?;
+            Ok(rows.collect::<Result<_, _>>()?)
         })
     }
 

@@ -5,6 +5,7 @@
 
 use std::fs;
 use std::io::Write;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -29,6 +30,9 @@ pub struct Sent {
     pub original: Option<String>,
     /// Whatever else the sender must know about it.
     pub note: String,
+    /// For a file read whose other lines are all shown: those that are not, counted from 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folded: Option<Vec<Range<usize>>>,
 }
 
 struct Memo {

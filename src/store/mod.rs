@@ -26,7 +26,7 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior::Immediate};
 pub(crate) use chunks::CHUNK;
 use database::{Database, PATIENCE};
 pub(crate) use hash::Sha256;
-pub(crate) use ledger::{Call, Group, Grouping, Notable, ProviderTotals, Totals, Usage};
+pub(crate) use ledger::{Call, Group, Grouping, ModelTotals, Notable, Totals, Usage};
 pub(crate) use memos::Sent;
 pub(crate) use originals::{NAME_LENGTH, Original, Printed, Rest};
 pub(crate) use retention::Retention;

@@ -1,5 +1,6 @@
 //! A model's call of a tool, in any API's spelling.
 
+use super::script::{self, Scripted};
 use crate::agents::policy::{Policy, Verdict};
 use crate::agents::reading::is_reading_tool;
 use crate::agents::splice::{Node, Object};
@@ -35,61 +36,103 @@ pub struct Call<'a> {
     pub is_from_program: bool,
 }
 
+/// What a call asks for.
+#[derive(PartialEq)]
+pub enum Action {
+    /// It runs a command line.
+    Shell(String),
+    /// It names a file or a folder. An editor says what to do with it in a verb such as `view`.
+    Path {
+        path: String,
+        verb: String,
+    },
+    /// It runs a script, which makes these calls if they can be told.
+    Script(Option<Vec<Scripted>>),
+    Other,
+}
+
 impl<'a> Call<'a> {
     pub fn read(call: &Object<'a>) -> Self {
         Self {
             // OpenAI's built-in shells have a type and no name.
-            tool: call.first(&["name", "type"]).string().unwrap_or_default(),
+            tool: call.first(&["name", "toolName", "type"]).string().unwrap_or_default(),
             arguments: call.first(&["arguments", "args", "action", "input"]),
             is_from_program: is_from_program(call),
         }
     }
 
+    pub fn action(&self) -> Action {
+        let encoded = self.arguments.string();
+        let arguments = encoded.as_deref().map_or(self.arguments, |json| Node { json }).object();
+        let path = arguments.first(&["file_path", "filePath", "path", "absolute_path"]).string();
+        match (path, command_line(&arguments), &encoded) {
+            (Some(path), verb, _) if verb.is_none() || is_reading_tool(&self.tool) => {
+                Action::Path { path, verb: verb.unwrap_or_default() }
+            }
+            (_, Some(line), _) => Action::Shell(line),
+            (_, _, Some(script)) if self.tool == "exec" && !arguments.has_members() => {
+                Action::Script(script::calls(script))
+            }
+            // Codex waits so for more of what a script prints.
+            _ if self.tool == "wait" && arguments.get("cell_id").exists() => Action::Script(None),
+            _ => Action::Other,
+        }
+    }
+
+    /// The command lines that it is known to run.
+    pub fn lines(&self) -> Vec<String> {
+        match self.action() {
+            Action::Shell(line) => vec![line],
+            Action::Script(calls) => calls.into_iter().flatten().filter_map(|it| it.line).collect(),
+            Action::Path { .. } | Action::Other => Vec::new(),
+        }
+    }
+
+    /// Any tool that runs code can retrieve, whatever it calls its arguments.
+    pub fn retrieves(&self) -> bool {
+        self.arguments.json.contains("headroom retrieve ")
+            || self.tool.contains("headroom_retrieve")
+    }
+
     pub fn verdict(&self, policy: &Policy) -> Verdict {
-        // Any tool that runs code can retrieve, whatever it calls its arguments.
-        if self.arguments.json.contains("headroom retrieve ") {
+        if self.retrieves() {
             return Verdict::Leave;
         }
-        match self.with_arguments(path) {
-            Some(path) if is_reading_tool(&self.tool) => policy.on_file(&self.tool, &path),
-            _ => policy.on_call(&self.tool, self.with_arguments(command_line).as_deref()),
+        match self.action() {
+            Action::Shell(line) => policy.on_call(&self.tool, Some(&line)),
+            Action::Path { path, .. } => policy.on_file(&self.tool, &path),
+            Action::Script(calls) => {
+                let calls = calls.iter().flatten();
+                policy.on_script(&self.tool, calls.map(|it| (&*it.tool, it.line.as_deref())))
+            }
+            Action::Other => policy.on_call(&self.tool, None),
         }
     }
 
     /// Whether both ask for the same thing. A shell call's description and timeout do not count.
     pub fn repeats(&self, other: &Self) -> bool {
-        let line = self.with_arguments(command_line);
-        self.tool == other.tool
-            && (self.arguments.json == other.arguments.json
-                || line.is_some() && !self.has_path() && line == other.with_arguments(command_line))
+        let has_same_lines =
+            || Some(self.lines()).filter(|it| !it.is_empty()) == Some(other.lines());
+        self.tool == other.tool && (self.arguments.json == other.arguments.json || has_same_lines())
     }
 
     /// A few words by which the model knows this call: how its command starts, or its tool and file.
     pub fn label(&self) -> String {
-        let label =
-            self.with_arguments(|arguments| match (path(arguments), command_line(arguments)) {
-                (Some(path), _) => {
-                    format!("{} {}", self.tool, path.rsplit('/').next().unwrap_or(&path))
-                }
-                (None, Some(line)) => without_folders(without_cd(&line)),
-                (None, None) => self.tool.clone(),
-            });
+        let label = match self.action() {
+            Action::Path { path, .. } => {
+                format!("{} {}", self.tool, path.rsplit('/').next().unwrap_or(&path))
+            }
+            _ => match self.lines().first() {
+                Some(line) => without_folders(without_cd(line)),
+                None => self.tool.clone(),
+            },
+        };
         // Brackets and backticks would seem to end the gap or the label.
         let first_line =
             label.trim().lines().next().unwrap_or_default().replace(['[', ']', '`'], "");
         let start = text::inert(first_line.span(..LABEL_LENGTH));
         let ellipsis = if first_line.len() > LABEL_LENGTH { "…" } else { "" };
         format!("{}{ellipsis}", start.trim_end())
-    }
-
-    /// An editor's `command` is a verb such as `view`, and it comes with a path.
-    fn has_path(&self) -> bool {
-        self.with_arguments(path).is_some()
-    }
-
-    fn with_arguments<T>(&self, read: impl FnOnce(&Object) -> T) -> T {
-        let encoded = self.arguments.string();
-        read(&encoded.as_deref().map_or(self.arguments, |json| Node { json }).object())
     }
 }
 
@@ -109,10 +152,6 @@ fn command_line(arguments: &Object) -> Option<String> {
         [_, flag, script] if flag == "-c" || flag == "-lc" => Some(script.clone()),
         _ => shlex::try_join(words.iter().map(String::as_str)).ok(),
     }
-}
-
-fn path(arguments: &Object) -> Option<String> {
-    arguments.first(&["file_path", "filePath", "path", "absolute_path"]).string()
 }
 
 /// The command with each file named by itself. Its folders would take the room of its name.

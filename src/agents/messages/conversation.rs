@@ -1,210 +1,130 @@
-//! Goes through a request's results in order, and decides what is sent for each.
+//! One model of a chat request, whichever API it is for. Every value is a slice of the body, so
+//! that an edit leaves all other bytes as they were.
 
-use std::cell::OnceCell;
+use super::Role;
+use super::call::Call;
+use crate::agents::splice::{self, Node, Object, Replacement};
 
-use super::earlier::{Earlier, Indexes, Seen};
-use super::filter::{Filter, Kind, Outcome};
-use super::memo::{Digests, KeyMaker, Keys};
-use super::request::{Field, Request, ToolResult};
-use super::{Retrieval, Settings, tools};
-use crate::Options;
-use crate::agents::envelope::Framed;
-use crate::agents::policy::Verdict;
-use crate::agents::splice::Replacement;
-use crate::select::MayOmit;
-use crate::session::Session;
-use crate::store::Sent;
-
-/// The ledger's name for a text that no known program or tool printed.
-const UNNAMED: &str = "messages";
-/// The memo's note on a text that refers to earlier results.
-const REFERS: &str = "refers";
-
-pub struct Conversation<'r> {
-    request: &'r Request<'r>,
-    settings: &'r Settings,
-    filter: Filter<'r>,
-    key_maker: KeyMaker<'r>,
-    earlier: Earlier<'r>,
-    /// The results that were sent with references, in the round before and in this one.
-    folded: Vec<&'r ToolResult<'r>>,
-    /// The round of the latest result.
-    round: usize,
-    has_called_retrieving_tool: bool,
-    lists_retrieving_tool: OnceCell<bool>,
+#[derive(Default)]
+pub struct Conversation<'a> {
+    /// The request's own members. A bare list of messages has none.
+    pub root: Object<'a>,
+    pub model: String,
+    /// The list of messages, or of input items.
+    pub turns: Node<'a>,
+    /// What the model reads, in order.
+    pub entries: Vec<Entry<'a>>,
+    pub results: Vec<ToolResult<'a>>,
+    /// The lists of tools that are offered.
+    pub tool_lists: Vec<Node<'a>>,
+    /// Anthropic's cache breakpoints among the turns.
+    pub breakpoints: Vec<Breakpoint<'a>>,
+    /// Whether the server has earlier turns that this request does not.
+    pub is_continued: bool,
+    /// Whether the server may drop old results before the model reads the request.
+    pub is_trimmed_by_server: bool,
+    /// Whether the server has compacted it or is asked to, after which kept turns may not change.
+    pub has_signed_compaction: bool,
+    /// Whether the provider's tool search has been used.
+    pub has_searched_tools: bool,
+    /// Whether some message or result is in a shape that no dialect knows.
+    pub has_unknown_items: bool,
 }
 
-impl<'r> Conversation<'r> {
-    pub fn new(
-        request: &'r Request,
-        settings: &'r Settings,
-        session: &'r mut Session,
-        indexes: &'r mut Indexes,
-        digests: &'r mut Digests,
-    ) -> Self {
-        Self {
-            request,
-            settings,
-            filter: Filter::new(session),
-            key_maker: KeyMaker::new(settings, digests),
-            earlier: Earlier::new(indexes),
-            folded: Vec::new(),
-            round: 0,
-            has_called_retrieving_tool: false,
-            lists_retrieving_tool: OnceCell::new(),
-        }
-    }
-
-    pub fn shorten(mut self) -> Vec<Replacement<'r>> {
-        let mut edits = Vec::new();
-        for (result, number) in self.request.results.iter().zip(1..) {
-            self.enter(result);
-            edits.extend(self.result(result, number));
-        }
-        for &string in &self.request.role_texts {
-            let short = self.role_text(Field::Value(string));
-            edits.extend(short.map(|text| Replacement::string(string, &text)));
-        }
-        self.earlier.finish();
-        edits
-    }
-
-    fn enter(&mut self, result: &ToolResult) {
-        self.key_maker.enter(result);
-        self.has_called_retrieving_tool |= tools::can_retrieve(&result.call.tool);
-        if result.follows_compaction {
-            self.earlier.clear();
-        }
-        if result.round != self.round {
-            self.folded.retain(|folded| folded.round == self.round);
-            self.round = result.round;
-        }
-    }
-
-    fn result(&mut self, result: &'r ToolResult, number: usize) -> Vec<Replacement<'r>> {
-        let (mut edits, mut seen) = (Vec::new(), Vec::new());
-        for &field in &result.fields {
-            let Some(keys) = self.key_maker.keys(&result.id, field) else { continue };
-            let sent = self.recall(&keys).unwrap_or_else(|| self.first_sight(result, field, &keys));
-            let history = self.key_maker.advance(&keys, sent.text.as_deref());
-            if sent.note == REFERS {
-                self.folded.push(result);
-            }
-            edits.extend(sent.text.as_deref().map(|short| field.edit(short)));
-            seen.push(Seen { history, number, call: &result.call, field, short: sent.text });
-        }
-        self.earlier.extend(seen);
-        edits
-    }
-
-    /// The user asked for this text to be shortened, so it needs neither a call nor a baseline.
-    fn role_text(&mut self, field: Field) -> Option<String> {
-        let key = self.key_maker.keys("", field)?.anywhere;
-        if let Some(sent) = self.filter.session.recall(&key) {
-            return sent.text;
-        }
-        let outcome = self.filter.shorten(&field.text()?, Kind::Output, &self.settings.options);
-        self.filter
-            .session
-            .remember(&key, sent(&outcome), outcome.report.as_ref(), Some(UNNAMED))
-            .text
-    }
-
-    /// What was sent for this text before, if that is still right for this request.
-    fn recall(&mut self, keys: &Keys) -> Option<Sent> {
-        let session = &mut *self.filter.session;
-        if !self.request.is_continued {
-            return session.recall(&keys.in_place).or_else(|| session.recall(&keys.continued));
-        }
-        session.recall(&keys.continued).or_else(|| {
-            let anywhere = session.recall(&keys.anywhere).filter(|sent| sent.note != REFERS)?;
-            Some(session.remember(&keys.continued, anywhere, None, None))
-        })
-    }
-
-    /// Shortens a text that is new in this place, books it if it is new altogether, and remembers it.
-    fn first_sight(&mut self, result: &ToolResult, field: Field, keys: &Keys) -> Sent {
-        let text = &field.text().unwrap_or_default();
-        let verdict = result.call.verdict(&self.settings.policy);
-        let outcome = match self.kind(result, &verdict, text, field.is_data()) {
-            Some(kind) => {
-                let options = self.options(result, kind);
-                self.filter.shorten(text, kind, &options)
-            }
-            None => Outcome::default(),
-        };
-        let command = match &verdict {
-            Verdict::Shorten(name) if !name.is_empty() => name,
-            _ => UNNAMED,
-        };
-        let (mut here, mut anywhere) = (sent(&outcome), sent(&outcome));
-        if outcome.text.as_ref().is_some_and(|text| self.earlier.is_named_in(text)) {
-            REFERS.clone_into(&mut here.note);
-            // In any other place the references would point at nothing, so it is shortened anew.
-            anywhere = Sent { note: REFERS.to_owned(), ..Sent::default() };
-        }
-        let session = &mut *self.filter.session;
-        session.remember(&keys.anywhere, anywhere, outcome.report.as_ref(), Some(command));
-        let key = if self.request.is_continued { &keys.continued } else { &keys.in_place };
-        session.remember(key, here, None, None)
-    }
-
-    /// What the text is, or `None` if it must stay as it is.
-    fn kind(
-        &mut self,
-        result: &ToolResult,
-        verdict: &Verdict,
-        text: &str,
-        is_data: bool,
-    ) -> Option<Kind> {
-        match verdict {
-            Verdict::Leave => None,
-            Verdict::LogRead(_) if verdict.shortens(Framed::new(text).body).is_some() => {
-                Some(Kind::Output)
-            }
-            Verdict::Mixed if !is_data && self.can_retrieve() => Some(Kind::Mixed),
-            Verdict::FileRead | Verdict::LogRead(_) | Verdict::Mixed => {
-                (self.settings.rereads && !is_data).then_some(Kind::File)
-            }
-            Verdict::Shorten(_) if is_data => Some(Kind::Data),
-            Verdict::Shorten(_) if self.request.is_continued && result.call.tool.is_empty() => {
-                Some(Kind::Unknown)
-            }
-            Verdict::Shorten(_) => Some(Kind::Output),
-        }
-    }
-
-    fn options(&mut self, result: &ToolResult, kind: Kind) -> Options {
-        let mut options = self.settings.options.clone();
-        if matches!(kind, Kind::File | Kind::Mixed) {
-            (options.budget, options.focus.query) = (None, None);
-            options.focus.may_omit =
-                if kind == Kind::File { MayOmit::Copies } else { MayOmit::RunNoise };
-        } else if !self.can_retrieve() {
-            options.focus.may_omit = MayOmit::Noise;
-        }
-        // A reference counts calls from the first, and the model must still be able to read them.
-        let sees_all = !self.request.is_continued && !self.request.is_trimmed_by_server;
-        // A model that got references and asks again at once wants the text.
-        let asks_again = (self.folded.iter())
-            .any(|folded| folded.round != result.round && folded.call.repeats(&result.call));
-        options.focus.baseline =
-            (sees_all && !asks_again && (kind != Kind::Mixed || self.settings.rereads))
-                .then(|| self.earlier.baseline())
-                .flatten();
-        options
-    }
-
-    fn can_retrieve(&self) -> bool {
-        let (tools, retrieval) = (self.request.tools, self.settings.retrieval);
-        retrieval == Retrieval::Always
-            || retrieval == Retrieval::UnlessToolsLackIt && !tools.exists()
-            || self.has_called_retrieving_tool
-            || *self.lists_retrieving_tool.get_or_init(|| tools::any_can_retrieve(tools))
-    }
+pub enum Entry<'a> {
+    Text(Role, Node<'a>),
+    /// A call's arguments.
+    Call(Node<'a>),
+    Thought(Thought<'a>),
+    /// The result with this index.
+    Result(usize),
+    Pause(Pause),
 }
 
-fn sent(Outcome { text, report }: &Outcome) -> Sent {
-    let original = report.as_ref().and_then(|report| report.hash.clone());
-    Sent { text: text.clone(), original, note: String::new() }
+/// A place where the client has had its say, and so a request has ended.
+#[derive(Clone, Copy)]
+pub struct Pause {
+    /// How many turns that request had.
+    pub turns: usize,
+    /// Whether it ends in a person's words, with no call in progress.
+    pub is_persons: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Thought<'a> {
+    /// About how long it is as text. Often only an encrypted form is at hand.
+    pub bytes: usize,
+    /// Where it stands, if its signature ties it to everything before it.
+    pub signed: Option<Place<'a>>,
+}
+
+/// An item of a list in a message.
+#[derive(Clone, Copy, Default)]
+pub struct Place<'a> {
+    pub list: Node<'a>,
+    pub index: usize,
+    /// The message's index, if the list is its content, which may not be left empty.
+    pub turn: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Breakpoint<'a> {
+    /// The value of `cache_control`.
+    pub control: Node<'a>,
+    /// How many results come before it or hold it.
+    pub results: usize,
+}
+
+#[derive(Default)]
+pub struct ToolResult<'a> {
+    pub id: String,
+    /// If the request lacks the call, this has no arguments, and only what the result says of it.
+    pub call: Call<'a>,
+    /// How many calls had been made when it came. The results of parallel calls share the number.
+    pub round: usize,
+    /// Whether the server puts a summary in place of all results before this one.
+    pub follows_compaction: bool,
+    /// Whether a signed summary comes before it, so that it must keep any bytes that it has had.
+    pub is_after_signed_summary: bool,
+    /// Whether signed thinking comes before it.
+    pub is_after_signed_thought: bool,
+    /// A member's value after which a cache breakpoint can be added, if the API has them.
+    pub anchor: Node<'a>,
+    pub fields: Vec<Field<'a>>,
+}
+
+/// A value of a result that may be replaced by a shorter text.
+#[derive(Clone, Copy)]
+pub enum Field<'a> {
+    /// A string, or data that may become one.
+    Value(Node<'a>),
+    /// Data in an object, which must stay an object: the text goes between `opening` and `}`.
+    Object { object: Node<'a>, data: Node<'a>, opening: &'static str },
+}
+
+impl<'a> Field<'a> {
+    pub fn content(self) -> Node<'a> {
+        match self {
+            Self::Value(data) | Self::Object { data, .. } => data,
+        }
+    }
+
+    pub fn is_data(self) -> bool {
+        self.content().is_object() || self.content().is_array()
+    }
+
+    /// What the model reads: the string, or the data's JSON.
+    pub fn text(self) -> Option<String> {
+        if self.is_data() { Some(self.content().json.to_owned()) } else { self.content().string() }
+    }
+
+    /// What puts `text` in its place.
+    pub fn edit(self, text: &str) -> Replacement<'a> {
+        match self {
+            Self::Value(value) => Replacement::string(value, text),
+            Self::Object { object, opening, .. } => {
+                Replacement { old: object, json: format!("{opening}{}}}", splice::quote(text)) }
+            }
+        }
+    }
 }

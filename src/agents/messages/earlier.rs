@@ -1,106 +1,132 @@
-//! The earlier results of a request, as the model reads them: the baseline for the next.
+//! The earlier results of a request, as the model reads them: what a new one may refer to.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::call::Call;
 use super::memo::Key;
-use super::request::Field;
+use super::numbers::Numbering;
+use super::reads::Files;
+use super::shorten::Text;
 use crate::agents::envelope::{Framed, texts_in_json};
 use crate::agents::splice::Node;
 use crate::select::Baseline;
 
 /// How a result's name starts. Its number follows.
 const NAME_OPENING: &str = "call ";
-/// How many conversations' baselines are kept between turns, and how many bytes of text in all.
+/// How many conversations' indexes are kept between turns, and how many bytes of text in all.
 const INDEXES_KEPT: usize = 8;
 const BYTES_KEPT: usize = 8 << 20;
+/// A command's output is compared with at least this many of the latest results, and at most twice
+/// as many, so that a turn's time does not grow with the conversation.
+const BASELINE_SOURCES: usize = 100;
 
-/// The baselines of the latest requests, oldest first. The next turn of a conversation adds to its
+/// The indexes of the latest requests, oldest first. The next turn of a conversation adds to its
 /// own, which is faster than building it anew and gives the same.
 #[derive(Default)]
 pub struct Indexes(Vec<Index>);
 
 #[derive(Default)]
-struct Index {
+pub struct Index {
     baseline: Arc<Baseline>,
-    /// The names of the results in `baseline`, by their numbers.
+    pub files: Files,
+    /// The names of the results that it has, by their numbers.
     names: HashMap<usize, String>,
     bytes: usize,
-    /// The `history` of its last text.
+    /// Stands for the conversation up to the last compaction or batch.
+    era: Key,
+    /// How many of the request's texts it has passed, and the `history` of the last.
+    passed: usize,
     history: Key,
 }
 
-pub struct Seen<'r> {
-    /// Stands for the conversation up to and with this text.
-    pub history: Key,
-    /// The place of its result in the request, from 1.
-    pub number: usize,
-    pub call: &'r Call<'r>,
-    pub field: Field<'r>,
-    /// What was sent in the field's place, if it did not go as it came.
-    pub short: Option<String>,
-}
-
-pub struct Earlier<'r> {
-    index: Index,
-    /// The texts that `index` has yet to get. A request with no new result never needs them.
-    waiting: Vec<Seen<'r>>,
-    kept: &'r mut Vec<Index>,
-}
-
 impl Index {
-    fn add(&mut self, Seen { history, number, call, field, short }: Seen) {
-        let text = short.or_else(|| field.text()).unwrap_or_default();
+    /// Drop it before the index gets more, so that it grows in place.
+    pub fn baseline(&self) -> Option<Arc<Baseline>> {
+        (!self.names.is_empty()).then(|| Arc::clone(&self.baseline))
+    }
+
+    fn add(&mut self, Text { result, number, field, sent, .. }: &Text) {
         // Not every model is shown the ids of calls, and few can count them unaided.
-        let name = match call.label().as_str() {
+        let name = match result.call.label().as_str() {
             "" => format!("{NAME_OPENING}{number}"),
             label => format!("{NAME_OPENING}{number} `{label}`"),
         };
-        let texts = match texts_in_json(&text) {
+        let original = field.text().unwrap_or_default();
+        if let Some(folded) = &sent.folded {
+            let read = Framed::new(&original).body;
+            self.files.add(&name, read, Numbering::of(&result.call), folded);
+            self.bytes += read.len();
+        }
+        let shows_every_line = sent.folded.as_ref().is_some_and(Vec::is_empty);
+        let text = sent.text.as_deref().filter(|_| !shows_every_line).unwrap_or(&original);
+        let texts = match texts_in_json(text) {
             Some(strings) => strings.into_iter().filter_map(Node::string).collect(),
-            None => vec![text],
+            None => vec![text.to_owned()],
         };
         for body in texts.iter().map(|text| Framed::new(text).body) {
             // The model can read every line in a lossless form.
             let expanded = crate::expand(body);
-            let lines = expanded.as_deref().unwrap_or(body);
-            Arc::make_mut(&mut self.baseline).add(&name, lines);
-            self.bytes += lines.len();
+            self.add_to_baseline(&name, expanded.as_deref().unwrap_or(body));
         }
-        self.names.insert(number, name);
-        self.history = history;
+        self.names.insert(*number, name);
     }
+
+    fn add_to_baseline(&mut self, name: &str, lines: &str) {
+        if self.baseline.sources().count() == 2 * BASELINE_SOURCES {
+            let mut latest = Baseline::default();
+            let sources = self.baseline.sources().skip(BASELINE_SOURCES);
+            sources.for_each(|(name, text)| latest.add(name, text));
+            self.baseline = Arc::new(latest);
+        }
+        Arc::make_mut(&mut self.baseline).add(name, lines);
+        self.bytes += lines.len();
+    }
+}
+
+pub struct Earlier<'r> {
+    index: Index,
+    /// The first of the request's texts that the model can still read.
+    first: usize,
+    kept: &'r mut Vec<Index>,
 }
 
 impl<'r> Earlier<'r> {
     pub fn new(Indexes(kept): &'r mut Indexes) -> Self {
-        Self { index: Index::default(), waiting: Vec::new(), kept }
+        Self { index: Index::default(), first: 0, kept }
     }
 
-    pub fn extend(&mut self, texts: Vec<Seen<'r>>) {
-        self.waiting.extend(texts);
+    /// The texts before `first` are gone.
+    pub fn forget(&mut self, first: usize, history: Key) {
+        self.first = first;
+        self.start_anew(history);
     }
 
-    pub fn clear(&mut self) {
-        (self.index, self.waiting) = Default::default();
+    /// Earlier texts have changed, and `history` now stands for them.
+    pub fn start_anew(&mut self, history: Key) {
+        self.index = Index { era: history, passed: self.first, ..Index::default() };
     }
 
-    /// Drop the baseline before asking for the next, so that it grows in place.
-    pub fn baseline(&mut self) -> Option<Arc<Baseline>> {
-        let known = self.waiting.iter().enumerate().rev().find_map(|(last, seen)| {
-            Some((last, self.kept.iter().position(|index| index.history == seen.history)?))
-        });
-        if let Some((last, index)) = known {
-            self.index = self.kept.remove(index);
-            self.waiting.drain(..=last);
+    /// The index of these texts. A request with no new result never asks for it.
+    pub fn index(&mut self, texts: &[Text]) -> &Index {
+        let is_further = |kept: &Index| {
+            kept.era == self.index.era
+                && kept.passed > self.index.passed
+                && texts.get(kept.passed - 1).is_some_and(|last| last.history == kept.history)
+        };
+        if let Some(at) = self.kept.iter().rposition(is_further) {
+            self.index = self.kept.remove(at);
         }
-        self.waiting.drain(..).for_each(|seen| self.index.add(seen));
-        (!self.index.names.is_empty()).then(|| Arc::clone(&self.index.baseline))
+        for text in &texts[self.index.passed..] {
+            if !text.is_retired {
+                self.index.add(text);
+            }
+            (self.index.passed, self.index.history) = (self.index.passed + 1, text.history);
+        }
+        &self.index
     }
 
-    /// Keeps the baseline for the conversation's next turn.
+    /// Keeps the index for the conversation's next turn.
     pub fn finish(self) {
         self.kept.extend((!self.index.names.is_empty()).then_some(self.index));
         while self.kept.len() > INDEXES_KEPT
@@ -110,16 +136,15 @@ impl<'r> Earlier<'r> {
         }
     }
 
-    /// Whether the text names a result of the baseline.
+    /// Whether the text names a result of the index.
     pub fn is_named_in(&self, text: &str) -> bool {
-        text.split(NAME_OPENING).skip(1).any(|rest| {
-            let number = rest
-                .split(|c: char| !c.is_ascii_digit())
-                .next()
-                .and_then(|digits| digits.parse().ok());
-            number
-                .and_then(|number| self.index.names.get(&number))
-                .is_some_and(|name| text.contains(name))
-        })
+        let mut names = numbers_in(text).filter_map(|number| self.index.names.get(&number));
+        names.any(|name| text.contains(name))
     }
+}
+
+/// The numbers of the results that a text may refer to.
+pub fn numbers_in(text: &str) -> impl Iterator<Item = usize> {
+    let after_openings = text.split(NAME_OPENING).skip(1);
+    after_openings.filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok())
 }

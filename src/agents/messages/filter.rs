@@ -1,9 +1,16 @@
 //! Puts one text of a result through the filter, less what the client wrapped it in.
 
+use std::ops::Range;
+
+use super::reads::ShortRead;
 use crate::agents::envelope::{Framed, texts_in_json};
 use crate::agents::splice::{self, Node, Replacement};
 use crate::session::Session;
-use crate::{Format, Options, Report, marker};
+use crate::store::{Entry, Sent};
+use crate::{Compressed, Format, Options, Report, marker, sniff, tokens};
+
+/// A form of our own making must save this many tokens, net of its marker.
+const LEAST_SAVING: usize = 25;
 
 pub struct Filter<'s> {
     pub session: &'s mut Session,
@@ -13,13 +20,11 @@ pub struct Filter<'s> {
 
 /// What a text is, which decides what may be done to it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum Content {
     Output,
     /// A JSON value in the request, and not a string. The API drops its white space by itself.
     Data,
-    /// It may lose stretches, but is never re-encoded.
-    File,
-    /// The same, but it has a run's output among its files.
+    /// A run's output among files. It may lose stretches, but is never re-encoded.
     Mixed,
     /// The server has its call, so it may be a file. Only what nobody edits may change.
     Unknown,
@@ -32,6 +37,25 @@ pub struct Outcome {
     pub text: Option<String>,
     /// `None` if there is nothing to book.
     pub report: Option<Report>,
+    /// As in [`Sent`].
+    pub folded: Option<Vec<Range<usize>>>,
+}
+
+impl Outcome {
+    /// For a file read that goes as it came.
+    pub fn whole_read() -> Self {
+        Self { folded: Some(Vec::new()), ..Self::default() }
+    }
+
+    pub fn sent(&self) -> Sent {
+        let original = self.report.as_ref().and_then(|report| report.hash.clone());
+        Sent { text: self.text.clone(), original, folded: self.folded.clone(), ..Sent::default() }
+    }
+
+    /// Puts a body's outcome back in its frame.
+    fn within(self, framed: &Framed) -> Self {
+        Self { text: self.text.map(|body| framed.with_body(&body)), ..self }
+    }
 }
 
 impl<'s> Filter<'s> {
@@ -39,11 +63,55 @@ impl<'s> Filter<'s> {
         Self { session, store_failed: false }
     }
 
-    pub fn shorten(&mut self, text: &str, kind: Kind, options: &Options) -> Outcome {
-        match (kind, texts_in_json(text)) {
-            (Kind::Data, _) => self.bare(text, kind, options),
-            (Kind::Output, Some(strings)) => self.in_json(text, &strings, options),
-            _ => self.framed(text, kind, options),
+    pub fn shorten(&mut self, text: &str, content: Content, options: &Options) -> Outcome {
+        match (content, texts_in_json(text)) {
+            (Content::Data, _) => self.bare(text, content, options),
+            (Content::Output, Some(strings)) => self.in_json(text, &strings, options),
+            _ => self.framed(text, content, options),
+        }
+    }
+
+    /// Sends a read in its shorter form, if that pays.
+    pub fn read(&mut self, framed: &Framed, short: ShortRead) -> Outcome {
+        let print = |original: &str| short.under_marker(original);
+        let outcome = self.replace(framed.body, &short.folded, &print).within(framed);
+        let folded = if outcome.text.is_some() { short.folded } else { Vec::new() };
+        Outcome { folded: Some(folded), ..outcome }
+    }
+
+    /// Stores a text, and gives what `print` makes of its name in the store, if that pays.
+    /// `dropped` has the lines that this does not show.
+    pub fn replace(
+        &mut self,
+        text: &str,
+        dropped: &[Range<usize>],
+        print: &dyn Fn(&str) -> String,
+    ) -> Outcome {
+        let Some(store) = self.session.store.as_mut().filter(|_| !self.store_failed) else {
+            return Outcome::default();
+        };
+        let mut report = Compressed::unchanged(text.as_bytes()).report;
+        let (format, tokens_in) = (sniff::likeliest(text), report.tokens_in);
+        let stored = store.parcel(text.as_bytes()).and_then(|parcel| {
+            let (sha, name, output) = (parcel.sha, &parcel.name, print(&parcel.name));
+            let tokens_out = tokens::measure(&output);
+            if tokens_out + LEAST_SAVING > tokens_in {
+                return Ok(None);
+            }
+            let entry =
+                Entry { sha, name, format, tokens_in, tokens_out, output: &output, dropped };
+            store.put(&parcel, &entry)?;
+            (report.format, report.hash) = (format, Some(name.clone()));
+            report.tokens_out = tokens_out;
+            Ok(Some(output))
+        });
+        match stored {
+            Ok(None) => Outcome::default(),
+            Ok(text) => Outcome { text, report: Some(report), folded: None },
+            Err(error) => {
+                self.store_failed = true;
+                Outcome { report: Some(report.after_store_failure(&error)), ..Outcome::default() }
+            }
         }
     }
 
@@ -51,37 +119,42 @@ impl<'s> Filter<'s> {
     fn in_json(&mut self, json: &str, strings: &[Node], options: &Options) -> Outcome {
         let (mut edits, mut reports) = (Vec::new(), Vec::new());
         for &string in strings {
-            let outcome = self.framed(&string.string().unwrap_or_default(), Kind::Output, options);
+            let text = string.string().unwrap_or_default();
+            let outcome = self.framed(&text, Content::Output, options);
             edits.extend(outcome.text.map(|text| Replacement::string(string, &text)));
             reports.extend(outcome.report);
         }
         Outcome {
             text: (!edits.is_empty()).then(|| splice::replace(json, edits)),
             report: reports.into_iter().reduce(sum),
+            folded: None,
         }
     }
 
-    fn framed(&mut self, text: &str, kind: Kind, options: &Options) -> Outcome {
+    fn framed(&mut self, text: &str, content: Content, options: &Options) -> Outcome {
         let framed = Framed::new(text);
-        let outcome = self.bare(framed.body, kind, options);
-        Outcome { text: outcome.text.map(|body| framed.with_body(&body)), ..outcome }
+        if framed.body.is_empty() {
+            return Outcome::default();
+        }
+        self.bare(framed.body, content, options).within(&framed)
     }
 
-    fn bare(&mut self, text: &str, kind: Kind, options: &Options) -> Outcome {
+    fn bare(&mut self, text: &str, content: Content, options: &Options) -> Outcome {
         let options = options.clone().lossless(options.lossless || self.store_failed);
         let short = self.session.compress(text.as_bytes(), &options);
         self.store_failed |= short.report.store_failed;
-        let is_allowed = match kind {
-            Kind::Output => true,
-            Kind::Data => marker::is_ours(&short.text()),
-            Kind::File | Kind::Mixed => short.report.hash.is_some(),
-            Kind::Unknown => matches!(short.report.format, Format::Log | Format::Build),
+        let is_allowed = match content {
+            Content::Output => true,
+            Content::Data => marker::is_ours(&short.text()),
+            Content::Mixed => short.report.hash.is_some(),
+            Content::Unknown => matches!(short.report.format, Format::Log | Format::Build),
         };
         Outcome {
             text: (is_allowed && short.output != text.as_bytes())
                 .then(|| short.text().into_owned()),
             // A failure is reported even so, for its warning.
             report: (is_allowed || short.report.store_failed).then_some(short.report),
+            folded: None,
         }
     }
 }

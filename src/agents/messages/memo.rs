@@ -5,8 +5,8 @@
 
 use foldhash::HashMap;
 
-use super::request::{Field, ToolResult};
-use super::{Retrieval, Settings};
+use super::conversation::{Field, ToolResult};
+use super::{Reads, Retrieval, Settings};
 use crate::store::Sha256;
 
 pub type Key = [u8; 32];
@@ -91,17 +91,29 @@ impl<'d> KeyMaker<'d> {
         self.history = digest(&[&keys.in_place, sent.unwrap_or_default().as_bytes()]);
         self.history
     }
+
+    /// Takes note that a batch has changed what was sent for earlier texts.
+    pub fn rewrite(&mut self, batch: &Key) {
+        self.history = digest(&[&self.history, batch]);
+    }
+
+    pub fn history(&self) -> Key {
+        self.history
+    }
 }
 
 /// The settings as the flags that give them. One at its default adds nothing, so a release that
-/// gains a flag keeps its keys.
-fn flags(Settings { options, policy, roles, rereads, retrieval }: &Settings) -> Vec<String> {
+/// gains a flag keeps its keys. Nor does one that leaves a new result as it would have been.
+fn flags(Settings { options, policy, roles, reads, retrieval, .. }: &Settings) -> Vec<String> {
     let mut flags = policy.flags();
     flags.extend(crate::agents::option_flags(options));
     flags.extend(options.focus.query.iter().map(|query| format!("--query={}", query.question())));
     flags.extend(options.format.map(|format| format!("--format={}", format.name())));
     flags.extend(roles.iter().map(|role| format!("--role={}", role.name())));
-    flags.extend(rereads.then(|| "--rereads".to_owned()));
+    flags.extend(reads.map(|reads| match reads {
+        Reads::Folded => "--rereads".to_owned(),
+        Reads::Exact => "--exact-reads".to_owned(),
+    }));
     flags.extend(match retrieval {
         Retrieval::IfToolSeen => Some("proxy".to_owned()),
         Retrieval::UnlessToolsLackIt => None,
@@ -110,7 +122,7 @@ fn flags(Settings { options, policy, roles, rereads, retrieval }: &Settings) -> 
     flags
 }
 
-fn digest(parts: &[&[u8]]) -> Key {
+pub fn digest(parts: &[&[u8]]) -> Key {
     let mut hasher = Sha256::new();
     for part in parts {
         hasher.update(&(part.len() as u64).to_le_bytes());

@@ -25,6 +25,9 @@ const HOP_BY_HOP: [&str; 8] = [
     "upgrade",
 ];
 
+/// The statuses by which a provider objects to what is in a request.
+const REFUSALS: [StatusCode; 2] = [StatusCode::BAD_REQUEST, StatusCode::UNPROCESSABLE_ENTITY];
+
 /// The upstream's reply, or one of our own.
 type Answer = Response<Either<Reply, Full<Bytes>>>;
 
@@ -87,14 +90,22 @@ impl Relay {
         head.headers.remove(HOST);
         head.headers.remove(EXPECT);
         head.version = Version::HTTP_11;
-        let body = if is_chat {
+        let mut body = if is_chat {
             encoding::accept_only_known(&mut head.headers);
             request::shorten(&mut head.headers, body, &self.worker).await?
         } else {
             body.into()
         };
-        let (mut head, body) =
-            self.client.send(Request::from_parts(head, body)).await?.into_parts();
+        let second_try = body.fallback.take().map(|fallback| (head.clone(), fallback));
+        let mut reply = self.client.send(Request::from_parts(head, body)).await?;
+        if let Some((mut head, fallback)) = second_try
+            && REFUSALS.contains(&reply.status())
+        {
+            let body;
+            (head.headers, body) = fallback.take(&self.worker).await;
+            reply = self.client.send(Request::from_parts(head, body)).await?;
+        }
+        let (mut head, body) = reply.into_parts();
         let worker = (is_chat && head.status.is_success()).then(|| self.worker.clone());
         let body = Reply::new(body, &head.headers, worker);
         drop_hop_by_hop(&mut head.headers);

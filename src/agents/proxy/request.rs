@@ -14,6 +14,7 @@ use tokio::time::timeout;
 
 use super::encoding::Encoding;
 use super::worker::{BODY_LIMIT, Handle, too_large};
+use crate::agents::messages::NewBatch;
 
 /// How many bytes of bodies may wait to be shortened. Further clients wait before they send more.
 const QUEUE_LIMIT: u32 = 16 << 20;
@@ -30,11 +31,29 @@ static QUEUE: Semaphore = Semaphore::const_new(QUEUE_LIMIT as usize);
 pub struct Outgoing {
     start: Option<Bytes>,
     rest: Option<Incoming>,
+    pub fallback: Option<Fallback>,
+}
+
+/// A request as it came, kept while the provider judges the batch that it has just retired.
+pub struct Fallback {
+    headers: HeaderMap,
+    body: Bytes,
+    encoding: Encoding,
+    batch: NewBatch,
+}
+
+impl Fallback {
+    /// The request as it would have been without that batch.
+    pub async fn take(mut self, worker: &Handle) -> (HeaderMap, Outgoing) {
+        worker.refused(self.batch);
+        let body = shorten_whole(&mut self.headers, self.body, self.encoding, worker).await;
+        (self.headers, body)
+    }
 }
 
 impl From<Incoming> for Outgoing {
     fn from(body: Incoming) -> Self {
-        Self { start: None, rest: Some(body) }
+        Self { start: None, rest: Some(body), fallback: None }
     }
 }
 
@@ -89,15 +108,30 @@ pub async fn shorten(
     }
     if read.len() > BODY_LIMIT {
         worker.passed(too_large());
-        return Ok(Outgoing { start: Some(read.into()), rest: Some(body) });
+        return Ok(Outgoing { start: Some(read.into()), rest: Some(body), fallback: None });
     }
-    let mut whole = Bytes::from(read);
-    if let Some(short) = worker.shorten(whole.clone(), encoding).await {
+    Ok(shorten_whole(headers, read.into(), encoding, worker).await)
+}
+
+async fn shorten_whole(
+    headers: &mut HeaderMap,
+    mut body: Bytes,
+    encoding: Encoding,
+    worker: &Handle,
+) -> Outgoing {
+    let mut fallback = None;
+    if let Some(short) = worker.shorten(body.clone(), encoding).await {
+        let as_it_came = std::mem::replace(&mut body, short.body.into());
+        fallback = (short.new_batch).map(|batch| Fallback {
+            headers: headers.clone(),
+            body: as_it_came,
+            encoding,
+            batch,
+        });
         headers.remove(CONTENT_ENCODING);
-        whole = short.into();
     }
-    headers.insert(CONTENT_LENGTH, whole.len().into());
-    Ok(Outgoing { start: Some(whole), rest: None })
+    headers.insert(CONTENT_LENGTH, body.len().into());
+    Outgoing { start: Some(body), rest: None, fallback }
 }
 
 /// Reads on until more than `limit` bytes are held, and says whether there were so many.

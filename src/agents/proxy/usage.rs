@@ -3,20 +3,29 @@
 use crate::agents::splice::Object;
 use crate::store::Usage;
 
+/// No model's name is longer, so that a server cannot fill the ledger with text.
+const MODEL_LENGTH: usize = 200;
+
 /// The counts of one reply. A stream gives running totals, so each is the largest seen.
 #[derive(Default)]
 pub struct Tally {
     is_reported: bool,
+    model: Option<String>,
     input: u64,
+    /// Google counts what its own tools have fetched apart from `input`.
+    tool_input: u64,
     /// OpenAI's and Google's counts of the cache are part of `input`.
     cached_within: u64,
     written_within: u64,
     /// Anthropic's and Bedrock's come on top of it.
     cached_besides: u64,
     written_besides: u64,
+    written_for_an_hour: u64,
     output: u64,
     /// Google counts these apart from `output`.
     thoughts: u64,
+    /// Anthropic's counts for each time that it ran the model. A compaction is only in these.
+    iterations: Vec<Self>,
 }
 
 impl Tally {
@@ -25,6 +34,8 @@ impl Tally {
         let usage = holder.first(&["usage", "usageMetadata"]);
         if usage.is_object() {
             self.add(&usage.object());
+            let model = holder.first(&["model", "modelVersion"]).string();
+            self.model = model.filter(|model| model.len() <= MODEL_LENGTH).or(self.model.take());
         }
     }
 
@@ -53,6 +64,12 @@ impl Tally {
         ];
         self.is_reported = true;
         raise(&mut self.input, usage, &inputs);
+        raise(&mut self.tool_input, usage, &["toolUsePromptTokenCount", "total_tool_use_tokens"]);
+        let by_life = usage.get("cache_creation").object();
+        raise(&mut self.written_for_an_hour, &by_life, &["ephemeral_1h_input_tokens"]);
+        let iterations = usage.get("iterations").objects();
+        self.iterations.resize_with(iterations.len().max(self.iterations.len()), Self::default);
+        self.iterations.iter_mut().zip(&iterations).for_each(|(tally, usage)| tally.add(usage));
         raise(&mut self.output, usage, &outputs);
         raise(&mut self.thoughts, usage, &["thoughtsTokenCount", "total_thought_tokens"]);
         raise(&mut self.cached_within, usage, &["cachedContentTokenCount", "total_cached_tokens"]);
@@ -74,11 +91,15 @@ impl Tally {
     }
 
     pub fn usage(&self) -> Option<Usage> {
-        self.is_reported.then_some(Usage {
-            input: self.input + self.cached_besides + self.written_besides,
-            cached: self.cached_within + self.cached_besides,
-            cache_write: self.written_within + self.written_besides,
-            output: self.output + self.thoughts,
+        let total =
+            |count: fn(&Self) -> u64| count(self).max(self.iterations.iter().map(count).sum());
+        self.is_reported.then(|| Usage {
+            model: self.model.clone(),
+            input: total(|it| it.input + it.tool_input + it.cached_besides + it.written_besides),
+            cached: total(|it| it.cached_within + it.cached_besides),
+            cache_write: total(|it| it.written_within + it.written_besides),
+            cache_write_hour: total(|it| it.written_for_an_hour),
+            output: total(|it| it.output + it.thoughts),
         })
     }
 }

@@ -13,21 +13,25 @@ use hyper::body::Bytes;
 use tokio::sync::oneshot;
 
 use super::encoding::Encoding;
-use crate::agents::messages::{ReplyCall, Settings, Turns};
+use crate::agents::messages::{NewBatch, ReplyCall, Settings, Shortened, Turns};
 use crate::session::{Session, warn};
 use crate::store::Usage;
 
 /// A larger body, as sent or as decoded, is not held in memory. Anthropic takes half as much.
 pub const BODY_LIMIT: usize = 64 << 20;
 
+const REFUSED: &str = "the provider refused a request with newly retired results; it is sent again \
+    as it was, and no more are retired in that conversation";
+
 enum Job {
     Shorten {
         body: Bytes,
         encoding: Encoding,
-        reply: oneshot::Sender<Option<String>>,
+        reply: oneshot::Sender<Option<Shortened>>,
     },
     /// A request is relayed as it came, for this reason.
     Passed(Error),
+    Refused(NewBatch),
     Record(Usage),
     Expect(Vec<ReplyCall>),
     Stop,
@@ -71,7 +75,7 @@ impl Drop for Worker {
 
 impl Handle {
     /// The new body, not encoded, or `None` if the old one is to be sent.
-    pub async fn shorten(&self, body: Bytes, encoding: Encoding) -> Option<String> {
+    pub async fn shorten(&self, body: Bytes, encoding: Encoding) -> Option<Shortened> {
         self.was_used.store(true, Ordering::Relaxed);
         let (reply, answer) = oneshot::channel();
         self.jobs.send(Job::Shorten { body, encoding, reply }).ok()?;
@@ -80,6 +84,11 @@ impl Handle {
 
     pub fn passed(&self, cause: Error) {
         let _ = self.jobs.send(Job::Passed(cause));
+    }
+
+    /// The provider has refused the request that had this batch.
+    pub fn refused(&self, batch: NewBatch) {
+        let _ = self.jobs.send(Job::Refused(batch));
     }
 
     pub fn record(&self, usage: Usage) {
@@ -102,22 +111,28 @@ pub fn too_large() -> Error {
 fn work(queue: &mpsc::Receiver<Job>, settings: &Settings, mut session: Session) {
     let (mut turns, mut told) = (Turns::default(), HashSet::new());
     // Only our own words are printed, each once: a parser's message could quote the body.
-    let mut tell = |cause: Error| {
-        if told.insert(cause.to_string()) {
-            warn(&format!("a request is relayed as it came: {cause}"));
+    let mut tell = |message: String| {
+        if told.insert(message.clone()) {
+            warn(&message);
         }
     };
+    let relayed = |cause: Error| format!("a request is relayed as it came: {cause}");
     for job in queue {
         match job {
             Job::Shorten { reply, .. } if reply.is_closed() => {}
             Job::Shorten { body, encoding, reply } => {
                 let short = decoded(&body, encoding).and_then(|body| {
                     let short = turns.shorten(&body, settings, &mut session)?;
-                    Ok((short.as_bytes() != &*body).then_some(short))
+                    short.warning.iter().for_each(|&warning| tell(warning.to_owned()));
+                    Ok((short.body.as_bytes() != &*body).then_some(short))
                 });
-                let _ = reply.send(short.map_err(&mut tell).ok().flatten());
+                let _ = reply.send(short.map_err(|cause| tell(relayed(cause))).ok().flatten());
             }
-            Job::Passed(cause) => tell(cause),
+            Job::Passed(cause) => tell(relayed(cause)),
+            Job::Refused(batch) => {
+                batch.refuse(&mut session);
+                tell(REFUSED.to_owned());
+            }
             Job::Record(usage) => session.record_usage(&usage),
             Job::Expect(calls) => turns.expect(calls),
             Job::Stop => break,

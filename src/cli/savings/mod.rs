@@ -1,5 +1,6 @@
 //! `headroom savings`
 
+mod providers;
 mod replay;
 mod transcript;
 
@@ -13,15 +14,19 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Status;
+use super::agent::ReadArgs;
 use super::args::{StoreArgs, quantity};
 use super::report::{self, grouped, percent};
-use crate::store::{Group, Grouping, Notable, ProviderTotals, Totals};
+use crate::store::{Group, Grouping, Notable, Totals};
+use providers::Providers;
 
-const BAR_WIDTH: i64 = 20;
+const BAR_WIDTH: u64 = 20;
 /// How many calls and originals are named.
 const NOTABLE: usize = 5;
 
 #[derive(Args)]
+#[command(mut_arg("rereads", |arg| arg.requires("replay")))]
+#[command(mut_arg("exact_reads", |arg| arg.requires("replay")))]
 pub struct SavingsArgs {
     /// Only the last stretch of time, such as 90m, 12h, 7d or 4w
     #[arg(long, value_name = "AGE", value_parser = seconds)]
@@ -32,12 +37,11 @@ pub struct SavingsArgs {
     /// Print the totals as JSON
     #[arg(long)]
     json: bool,
-    /// Say what would have been saved in these Claude Code or Codex transcripts, or request bodies; stores nothing
-    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["since", "by"])]
-    replay: Vec<PathBuf>,
-    /// With --replay, also fold what a file read repeats from an earlier one
-    #[arg(long, requires = "replay")]
-    rereads: bool,
+    /// Say what would have been saved in these transcripts, folders or request bodies; stores nothing [default: those of Claude Code and Codex]
+    #[arg(long, value_name = "FILE", num_args = 0.., conflicts_with_all = ["since", "by"])]
+    replay: Option<Vec<PathBuf>>,
+    #[command(flatten)]
+    reads: ReadArgs,
 }
 
 impl ValueEnum for Grouping {
@@ -60,14 +64,14 @@ fn seconds(text: &str) -> Result<u64> {
 }
 
 pub fn run(args: &SavingsArgs, store: &StoreArgs) -> Result<Status> {
-    if !args.replay.is_empty() {
-        return replay::run(&args.replay, args.rereads, args.json);
+    if let Some(paths) = &args.replay {
+        return replay::run(paths, args.reads.reads(), args.json);
     }
     let mut session = store.session();
     let store = session.require_store()?;
     let savings = Savings {
         totals: store.totals(args.since)?,
-        providers: store.provider_totals(args.since)?,
+        providers: Providers::new(store.totals_by_model(args.since)?),
         most_unsaved: store.most_unsaved(args.since, NOTABLE)?,
         most_retrieved: store.most_retrieved(args.since, NOTABLE)?,
         groups: store.totals_by(args.since, args.by)?,
@@ -75,12 +79,12 @@ pub fn run(args: &SavingsArgs, store: &StoreArgs) -> Result<Status> {
     let mut out = report::stdout();
     if args.json {
         writeln!(out, "{}", json!(savings))?;
-    } else if savings.groups.is_empty() && savings.providers.provider_replies == 0 {
+    } else if savings.groups.is_empty() && savings.providers.is_empty() {
         let time = if args.since.is_some() { "in that time" } else { "yet" };
         writeln!(out, "Nothing recorded {time}.")?;
     } else {
         print(&savings.totals, &savings.groups, &mut out)?;
-        print_providers(&savings.providers, &mut out)?;
+        savings.providers.print(&mut out)?;
         if savings.totals.calls > 1 {
             print_notable("The calls that printed the most:", &savings.most_unsaved, &mut out)?;
             print_notable("The originals retrieved most:", &savings.most_retrieved, &mut out)?;
@@ -95,14 +99,14 @@ struct Savings {
     #[serde(flatten)]
     totals: Totals,
     #[serde(flatten)]
-    providers: ProviderTotals,
+    providers: Providers,
     most_unsaved: Vec<Notable>,
     most_retrieved: Vec<Notable>,
     groups: Vec<Group>,
 }
 
 fn print(totals: &Totals, groups: &[Group], out: &mut dyn Write) -> io::Result<()> {
-    let most = groups.iter().map(|group| group.totals.tokens_saved).max().unwrap_or(0).max(1);
+    let most = groups.iter().map(|group| group.totals.tokens_saved.abs()).max().unwrap_or(0).max(1);
     let row = |name: &str, totals: &Totals| {
         let counts = [
             totals.calls,
@@ -122,7 +126,7 @@ fn print(totals: &Totals, groups: &[Group], out: &mut dyn Write) -> io::Result<(
     for Group { name, totals } in groups {
         let mut row = row(name, totals);
         if io::stdout().is_terminal() {
-            row.push("█".repeat((totals.tokens_saved.max(0) * BAR_WIDTH / most) as usize));
+            row.push(bar(totals.tokens_saved, most));
         }
         rows.push(row);
     }
@@ -130,7 +134,7 @@ fn print(totals: &Totals, groups: &[Group], out: &mut dyn Write) -> io::Result<(
     report::table(&rows, 1..7, out)?;
     writeln!(
         out,
-        "\nSaved is in − out − retrieved, in o200k_base tokens, against the whole input."
+        "\nSaved is in − out − retrieved, in o200k_base tokens. In stops at an agent's own cut."
     )?;
     if totals.tokens_saved_by_minifying > 0 {
         writeln!(
@@ -150,20 +154,13 @@ fn print(totals: &Totals, groups: &[Group], out: &mut dyn Write) -> io::Result<(
     Ok(())
 }
 
-fn print_providers(totals: &ProviderTotals, out: &mut dyn Write) -> io::Result<()> {
-    if totals.provider_replies == 0 {
-        return Ok(());
+/// A bar in eighths of a cell, so that a small saving shows beside a large one. A loss is shaded.
+fn bar(saved: i64, most: i64) -> String {
+    let eighths = (saved.unsigned_abs() * 8 * BAR_WIDTH).div_ceil(most.unsigned_abs()) as usize;
+    if saved < 0 {
+        return "░".repeat(eighths.div_ceil(8));
     }
-    writeln!(out, "\nThrough the proxy, as the providers counted it:")?;
-    let counts = [
-        totals.provider_replies,
-        totals.provider_input_tokens,
-        totals.provider_cached_tokens,
-        totals.provider_cache_write_tokens,
-        totals.provider_output_tokens,
-    ];
-    let header = ["replies", "all input", "read from cache", "written to cache", "output"];
-    report::table(&[header.map(String::from).to_vec(), counts.map(grouped).to_vec()], 0..5, out)
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
 fn print_notable(title: &str, notable: &[Notable], out: &mut dyn Write) -> io::Result<()> {

@@ -107,6 +107,62 @@ fn nested_requests_bedrock_and_results_of_mcp_servers() {
 }
 
 #[test]
+fn a_bare_list_and_the_frameworks_shapes() {
+    check(&[], r#"[{"role": "user", "content": "KEPT"}, {"role": "tool", "content": "CUT"}]"#);
+    // LangChain's three ways of writing a message out.
+    for (ai, tool) in [
+        (r#"{"type": "ai", @}"#, r#"{"type": "tool", @}"#),
+        (r#"{"type": "ai", "data": {@}}"#, r#"{"type": "tool", "data": {@}}"#),
+        (
+            r#"{"lc": 1, "type": "constructor", "id": ["langchain", "AIMessage"], "kwargs": {@}}"#,
+            r#"{"lc": 1, "type": "constructor", "id": ["langchain", "ToolMessage"], "kwargs": {@}}"#,
+        ),
+    ] {
+        let calls = r#""content": "KEPT", "tool_calls": [
+            {"id": "a", "name": "sh", "args": {"command": "make"}, "type": "tool_call"},
+            {"id": "b", "name": "sh", "args": {"command": "cat a.jsonl"}, "type": "tool_call"}]"#;
+        let first =
+            tool.replace('@', r#""tool_call_id": "a", "content": "CUT", "artifact": "KEPT""#);
+        let second = tool.replace('@', r#""tool_call_id": "b", "content": "KEPT""#);
+        check(&[], &format!("[{}, {first}, {second}]", ai.replace('@', calls)));
+    }
+    check(
+        &[],
+        r#"{"prompt": [{"role": "assistant", "content": [
+        {"type": "tool-call", "toolCallId": "a", "toolName": "readFile", "input": {"path": "a.jsonl"}},
+        {"type": "tool-result", "toolCallId": "s", "output": {"type": "text", "value": "KEPT"}}]},
+        {"role": "tool", "content": [
+        {"type": "tool-result", "toolCallId": "a", "output": {"type": "text", "value": "KEPT"}},
+        {"type": "tool-result", "toolCallId": "b", "output": {"type": "error-text", "value": "CUT"}},
+        {"type": "tool-result", "toolCallId": "c", "result": "CUT"},
+        {"type": "tool-result", "toolCallId": "d",
+            "output": {"type": "content", "value": [{"type": "text", "text": "CUT"}]}}]},
+        {"role": "assistant", "parts": [
+        {"type": "tool-logs", "toolCallId": "e", "state": "output-available", "output": "CUT"}]}]}"#,
+    );
+}
+
+#[test]
+fn half_of_a_surrogate_pair_does_not_stop_a_result_from_being_shortened() {
+    let body = json!([{"role": "tool", "content": request_log(1, 900) + "cut @"}]).to_string();
+    let short = Sandbox::new().text(&["messages"], body.replace('@', r"\ud83d"));
+    assert!(short.contains("headroom retrieve") && short.len() < body.len() / 5, "{short}");
+}
+
+#[test]
+fn a_result_in_an_unknown_shape_passes_with_a_warning() {
+    for turn in [
+        json!({"kind": "request", "parts": [{"part_kind": "tool-return", "content": "text"}]}),
+        json!({"role": "tool", "content": [{"type": "tool_output", "value": "text"}]}),
+        json!({"role": "observation", "content": "text"}),
+    ] {
+        let body = json!({"messages": [{"role": "user", "content": "Hello"}, turn]}).to_string();
+        let done = Sandbox::new().command(&["messages"]).write_stdin(body.as_str()).assert();
+        done.success().stdout(body).stderr(contains("passes unchanged"));
+    }
+}
+
+#[test]
 fn what_a_program_or_the_api_reads_stays() {
     check(
         &[],
@@ -134,7 +190,7 @@ fn what_an_agent_wrote_around_the_output_stays() {
     let short = sandbox.text(&["-b100"], &log);
     for frame in [
         "Exit code 3\n@",
-        "Chunk ID: 4f\nWall time: 0.2 seconds\nProcess exited with code 3\nOutput:\n@",
+        "Wall time: 12.2 seconds\nProcess exited with code 3\nOutput:\n@",
         "<untrusted_context>\nOutput: \n@Exit Code: 3\nProcess Group PGID: 7\n</untrusted_context>",
         "<returncode>3</returncode>\n<output>\n@</output>",
         "@<shell_metadata>\nIt timed out.\n</shell_metadata>\n<system-reminder>\nStop.\n</system-reminder>",
@@ -169,6 +225,10 @@ fn data_and_json_in_a_string_keep_their_shapes() {
         body["messages"][0]["content"][0]["toolResult"]["content"],
         json!([{"text": short}])
     );
+
+    let part = json!({"type": "tool-result", "output": {"type": "json", "value": data}});
+    let body = shorten(json!([{"role": "tool", "content": [part]}]));
+    assert_eq!(body[0]["content"][0]["output"], json!({"type": "text", "value": short}));
 
     let output = json!({"output": log, "metadata": {"exit_code": 3}}).to_string();
     let body = shorten(json!({"input": [{"type": "local_shell_call_output", "output": output}]}));

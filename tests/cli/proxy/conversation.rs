@@ -125,18 +125,6 @@ fn a_call_repeated_straight_after_references_gets_the_text() {
 }
 
 #[test]
-fn a_file_is_read_byte_for_byte_and_only_rereads_fold() {
-    let (sandbox, old) = (Sandbox::new(), source());
-    let new = old.replace("x + 30\n", "x  -  30\t\n");
-    let steps = [step("a", "cat f.py", &old), step("b", "bash -c 'cat f.py'", &new)];
-    assert_eq!(sent(&sandbox, &["-b100"], &request(&steps)), [old.as_str(), &new]);
-    let results = sent(&sandbox, &["-b100", "--rereads"], &request(&steps));
-    assert_eq!(results[0], old);
-    assert_shows(&results[1], ["call 1 `cat f.py`", "    return x  -  30\t\n"]);
-    assert!(results[1].len() < new.len() / 2, "{}", results[1]);
-}
-
-#[test]
 fn a_model_that_cannot_retrieve_loses_no_content() {
     let (sandbox, log) = (Sandbox::new(), request_log(5, 900));
     let with_tool = |name: &str| {
@@ -218,9 +206,9 @@ fn the_bytes_depend_on_the_earlier_turns_and_not_on_the_store() {
                 random.choice(&texts).unwrap(),
             )
         });
-        let whole = sent(&Sandbox::new(), &["--rereads"], &request(&steps));
+        let whole = sent(&Sandbox::new(), &[], &request(&steps));
         for turns in [random.usize(1..5), 5] {
-            assert_eq!(sent(&used, &["--rereads"], &request(&steps[..turns])), whole[..turns]);
+            assert_eq!(sent(&used, &[], &request(&steps[..turns])), whole[..turns]);
         }
     }
 }

@@ -114,8 +114,12 @@ pub struct Proxy {
 
 impl Proxy {
     /// `headroom` is the binary, with an emptied environment.
-    pub fn start(mut headroom: Command, upstream: &str) -> Self {
-        headroom.args(["proxy", "--port", "0", "--upstream", upstream]);
+    pub fn start(headroom: Command, upstream: &str) -> Self {
+        Self::start_with(headroom, upstream, &[])
+    }
+
+    pub fn start_with(mut headroom: Command, upstream: &str, flags: &[&str]) -> Self {
+        headroom.args(["proxy", "--port", "0", "--upstream", upstream]).args(flags);
         Self::spawn(headroom)
     }
 

@@ -2,8 +2,13 @@
 //! on loopback.
 
 mod conversation;
+mod defer;
 mod http;
+mod reads;
 mod relay;
+mod retire;
+mod scripts;
+mod talk;
 mod usage;
 mod wrap;
 

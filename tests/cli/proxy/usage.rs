@@ -2,11 +2,19 @@
 
 use std::io::Write;
 
+use serde_json::{Value, json};
+
 use super::http::{Proxy, post, serve};
 use crate::sandbox::{BIN, Sandbox};
 
 /// What `savings` says after this reply: input, cached, written to the cache, and output.
 fn booked(encoding: &'static str, reply: Vec<u8>) -> [u64; 4] {
+    let savings = savings_after(encoding, reply);
+    ["input", "cached", "cache_write", "output"]
+        .map(|count| savings[format!("provider_{count}_tokens")].as_u64().unwrap())
+}
+
+fn savings_after(encoding: &'static str, reply: Vec<u8>) -> Value {
     let (sandbox, sent) = (Sandbox::new(), reply.clone());
     let url = serve(move |request, wire| {
         assert_eq!(request.header("accept-encoding"), Some("gzip, zstd"));
@@ -20,9 +28,7 @@ fn booked(encoding: &'static str, reply: Vec<u8>) -> [u64; 4] {
     wire.send(&post("/v1/messages", "\naccept-encoding: gzip, br, zstd"), r#"{"messages": []}"#);
     assert_eq!(wire.message().unwrap().body, reply);
     proxy.stop();
-    let savings = sandbox.report(&["savings"], "");
-    ["input", "cached", "cache_write", "output"]
-        .map(|count| savings[format!("provider_{count}_tokens")].as_u64().unwrap())
+    sandbox.report(&["savings"], "")
 }
 
 #[test]
@@ -69,4 +75,28 @@ fn an_encoded_reply_is_read_and_goes_back_encoded() {
     assert_eq!(booked("gzip", gzip.finish().unwrap()), [7, 0, 0, 3]);
     assert_eq!(booked("zstd", zstd::encode_all(&reply[..], 1).unwrap()), [7, 0, 0, 3]);
     assert_eq!(booked("gzip", reply.to_vec()), [0; 4]);
+}
+
+#[test]
+fn what_a_provider_counts_apart_is_added() {
+    let compacted = r#"{"usage": {"input_tokens": 23000, "output_tokens": 1000, "iterations": [
+        {"type": "compaction", "input_tokens": 170000, "cache_read_input_tokens": 10000, "output_tokens": 3500},
+        {"type": "message", "input_tokens": 23000, "output_tokens": 1000}]}}"#;
+    let streamed = format!("data: {0}\n\ndata: {0}\n\n", compacted.replace('\n', ""));
+    for reply in [compacted, &streamed] {
+        assert_eq!(booked("identity", reply.into()), [203_000, 10_000, 0, 4500]);
+    }
+    let gemini = r#"{"usageMetadata": {"promptTokenCount": 100, "toolUsePromptTokenCount": 900}}"#;
+    assert_eq!(booked("identity", gemini.into()), [1000, 0, 0, 0]);
+}
+
+#[test]
+fn a_reply_is_booked_under_its_model_and_weighted_by_its_prices() {
+    let reply = r#"{"model": "claude-opus-5-5", "usage": {"input_tokens": 10, "output_tokens": 20,
+        "cache_read_input_tokens": 10000, "cache_creation_input_tokens": 1400,
+        "cache_creation": {"ephemeral_5m_input_tokens": 400, "ephemeral_1h_input_tokens": 1000}}}"#;
+    let model = json!({"replies": 1, "model": "claude-opus-5-5", "input": 11410, "cached": 10000,
+        "cache_write": 1400, "cache_write_hour": 1000, "output": 20,
+        "weighted": 10 + 500 + 500 + 2000 + 100});
+    assert_eq!(savings_after("identity", reply.into())["models"], json!([model]));
 }

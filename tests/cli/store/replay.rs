@@ -87,3 +87,68 @@ fn a_damaged_line_is_counted_and_an_unknown_file_is_named() {
     let run = both.assert().code(2).stdout(contains("(file reads)"));
     run.stderr(contains("cannot replay notes.jsonl: it is not a Claude Code transcript, a Codex"));
 }
+
+#[test]
+fn transcripts_are_found_in_folders_among_files_that_hold_no_conversation() {
+    let sandbox = Sandbox::new();
+    sandbox.command(&["savings", "--replay"]).assert().code(2).stderr(contains("no transcripts"));
+    let read = claude("r", "Read", &json!({"file_path": "a.py"}), SOURCE);
+    let output = json!({"type": "function_call_output", "call_id": "a", "output": SOURCE});
+    for (file, text) in [
+        (".claude/projects/p/empty.jsonl", String::new()),
+        (".claude/projects/p/title.jsonl", json!({"type": "summary", "leafUuid": "a"}).to_string()),
+        (".claude/projects/p/mode.jsonl", json!({"type": "mode", "sessionId": "a"}).to_string()),
+        (".claude/projects/p/notes.md", "# Notes".to_owned()),
+        (".claude/projects/p/s/subagents/a.jsonl", read),
+        (
+            ".codex/sessions/2031/03/09/a.jsonl",
+            json!({"type": "response_item", "payload": output}).to_string(),
+        ),
+    ] {
+        fs::create_dir_all(sandbox.path(file).parent().unwrap()).unwrap();
+        fs::write(sandbox.path(file), text).unwrap();
+    }
+    sandbox.command(&["savings", "--replay"]).assert().success().stderr("");
+    for (paths, calls) in [
+        (&[][..], 2),
+        (&[".claude/projects"], 1),
+        (&[".claude/projects/p/empty.jsonl", ".claude/projects/p/title.jsonl"], 0),
+    ] {
+        assert_eq!(savings(&sandbox, &[&["--replay"], paths].concat())["calls"], calls);
+    }
+}
+
+#[test]
+fn the_bill_weighs_each_request_by_the_cache() {
+    let record = |minute: u32, role: &str, content: Value, input: Option<u32>| {
+        let message = json!({"role": role, "model": "claude-opus-5", "content": content,
+            "usage": {"input_tokens": input}});
+        json!({"type": role, "timestamp": format!("2031-03-09T10:{minute:02}:00Z"), "message": message})
+    };
+    let bill = |minute| {
+        let records = [
+            record(0, "user", json!("one"), None),
+            record(0, "assistant", json!("two"), Some(1001)),
+            record(minute, "user", json!("three"), None),
+        ];
+        replay("t.jsonl", records.map(|record| format!("{record}\n")).concat())["bill"].take()
+    };
+    let unrecorded = |bill: Value| bill["parts"][0]["weighted"].clone();
+    // It is written, and then read or else written again.
+    assert_eq!([unrecorded(bill(4)), unrecorded(bill(6))], [1250 + 100, 1250 + 1250]);
+}
+
+#[test]
+fn a_long_conversation_gains_by_default_and_more_with_retire() {
+    let read = |nth: usize| {
+        let lines =
+            (1..200).map(|line| format!("{line}\tlet part = {};\n", line * 31 + nth * 7919));
+        let input = json!({"file_path": format!("{nth}.rs")});
+        claude(&nth.to_string(), "Read", &input, &lines.collect::<String>())
+    };
+    let bill = replay("t.jsonl", (0..80).map(read).collect::<String>())["bill"].take();
+    let [whole, by_default, with_retire] = ["weighted", "saved_by_default", "saved_with_retire"]
+        .map(|key| bill[key].as_f64().unwrap());
+    assert!(by_default > whole * 0.05 && with_retire > by_default + whole * 0.15, "{bill}");
+    assert_eq!(bill["parts"][0]["name"], "file reads");
+}
