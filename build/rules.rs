@@ -9,9 +9,11 @@ use regex_automata::nfa::thompson;
 use regex_automata::util::{start, syntax};
 use regex_automata::{Anchored, MatchKind};
 
-/// An automaton finds this many patterns at once, one for each bit of a cell. With more, those that
-/// can match in mid-line would multiply its states.
+/// An automaton finds up to this many patterns at once, one for each bit of a cell.
 const PATTERNS: usize = 16;
+/// Patterns that can match in mid-line multiply one another's states. Rules whose automaton would
+/// take more bytes than this to build are parted between two.
+const SIZE_LIMIT: usize = 400_000;
 const KEYS: [&str; 8] =
     ["id", "label", "marks", "pattern", "unless", "needs", "matches", "rejects"];
 
@@ -37,7 +39,11 @@ impl Rule {
 
     /// An automaton of such rules alone gives up on most lines after a few bytes.
     fn is_quick_to_reject(&self) -> bool {
-        self.patterns().iter().all(|it| it.starts_with('^') && !it.contains(".*"))
+        let is_anchored = |pattern: &str| {
+            syntax::parse(pattern)
+                .is_ok_and(|it| it.properties().look_set_prefix().contains_anchor())
+        };
+        self.patterns().iter().all(|it| is_anchored(it) && !it.contains(".*"))
     }
 
     fn source(&self) -> String {
@@ -65,16 +71,25 @@ pub fn write(out: &Path) -> io::Result<()> {
     let mut code = format!("static RULES: [Rule; {}] = [\n", rules.len());
     code.extend(rules.iter().map(Rule::source));
     code += "];\nstatic AUTOMATA: &[Automaton] = &[\n";
-    for (nth, batch) in batches(&rules).iter().enumerate() {
+    let mut batches = batches(&rules);
+    while let Some(mut batch) = batches.pop() {
         let (mut patterns, mut owners, mut exceptions) = (Vec::new(), Vec::new(), 0_u16);
-        for &at in batch {
+        for &at in &batch {
             if rules[at].text("unless").is_some() {
                 exceptions |= 1 << (patterns.len() + 1);
             }
             patterns.extend(rules[at].patterns());
             owners.resize(patterns.len(), at);
         }
-        let (classes, width, cells) = tables(&patterns);
+        let dfa = match determinize(&patterns) {
+            Ok(dfa) => dfa,
+            Err(error) if error.is_size_limit_exceeded() && batch.len() > 1 => {
+                batches.extend([batch.split_off(batch.len() / 2), batch]);
+                continue;
+            }
+            Err(error) => panic!("{patterns:#?}: {error:?}"),
+        };
+        let (nth, (classes, width, cells)) = (batch[0], tables(&dfa));
         fs::write(out.join(format!("automaton_{nth}")), cells)?;
         code += &format!(
             "Automaton {{ subject: Subject::{}, rules: &{owners:?}, exceptions: {exceptions}, \
@@ -124,16 +139,19 @@ fn batches(rules: &[Rule]) -> Vec<Vec<usize>> {
     batches
 }
 
-/// Each byte's class, the cells in a row, and a row for each state: the next state for each class,
-/// the patterns that match if the text ends here, and those that matched a byte ago.
-fn tables(patterns: &[&str]) -> (Vec<u8>, usize, Vec<u8>) {
+fn determinize(patterns: &[&str]) -> Result<dense::DFA<Vec<u32>>, Box<dense::BuildError>> {
     let config = dense::Config::new().match_kind(MatchKind::All).start_kind(StartKind::Unanchored);
-    let dfa = dense::Builder::new()
-        .configure(config.accelerate(false))
+    dense::Builder::new()
+        .configure(config.accelerate(false).dfa_size_limit(Some(SIZE_LIMIT)))
         .syntax(syntax::Config::new().unicode(false).utf8(false))
         .thompson(thompson::Config::new().utf8(false))
         .build_many(patterns)
-        .unwrap_or_else(|error| panic!("{error:?}"));
+        .map_err(Box::new)
+}
+
+/// Each byte's class, the cells in a row, and a row for each state: the next state for each class,
+/// the patterns that match if the text ends here, and those that matched a byte ago.
+fn tables(dfa: &dense::DFA<Vec<u32>>) -> (Vec<u8>, usize, Vec<u8>) {
     let classes: Vec<u8> = (0..=u8::MAX).map(|byte| dfa.byte_classes().get(byte)).collect();
     let mut examples: Vec<u8> = (0..=u8::MAX).collect();
     examples.dedup_by_key(|byte| classes[usize::from(*byte)]);

@@ -7,13 +7,14 @@ use std::path::PathBuf;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use clap::Args;
+use serde::Serialize;
 
 use super::Status;
 use super::args::{CompressArgs, StoreArgs, as_hash};
 use super::report::{self, coloured, grouped};
 use crate::retrieve::Source;
 use crate::session::warn;
-use crate::store::Printed;
+use crate::store::{Dropped, Printed};
 use crate::{Store, text};
 
 #[derive(Args)]
@@ -21,13 +22,16 @@ pub struct DiffArgs {
     /// A marker's hash, or a file to compress with the options below
     #[arg(value_name = "HASH|FILE")]
     target: PathBuf,
+    /// Print the fate of every line of the original, and the reason for it, as JSON
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     compress: CompressArgs,
 }
 
 pub fn run(args: &DiffArgs, store: &StoreArgs) -> Result<Status> {
     let (mut session, options) = (store.session(), args.compress.options()?);
-    let mut page = Page::new();
+    let mut page = Page::new(args.json);
     if let Some(hash) = as_hash(&args.target) {
         page.stored(session.require_store()?, hash)?;
     } else {
@@ -38,31 +42,41 @@ pub fn run(args: &DiffArgs, store: &StoreArgs) -> Result<Status> {
         match &short.report.hash {
             Some(hash) => page.stored(session.require_store()?, hash)?,
             None => {
-                page.output(
-                    &short.text(),
-                    short.report.tokens_in as i64,
-                    short.report.tokens_out as i64,
-                )?;
-                page.heading("@@ the original: nothing dropped @@")?;
-                text::decode(&bytes).text.lines().try_for_each(|line| page.line(' ', line))?;
+                let (before, after) = (short.report.tokens_in, short.report.tokens_out);
+                page.output(&short.text(), before as i64, after as i64, 0)?;
+                text::decode(&bytes).text.lines().try_for_each(|line| page.original(line, None))?;
             }
         }
     }
-    page.out.flush()?;
+    page.finish()?;
     Ok(Status::Success)
+}
+
+/// Lines of the original that share a fate, counted from 1.
+#[derive(Serialize)]
+struct Stretch {
+    first: usize,
+    last: usize,
+    fate: String,
+    reason: Option<String>,
+    rule: Option<String>,
 }
 
 struct Page {
     out: io::BufWriter<crate::os::Stdout>,
+    is_json: bool,
+    stretches: Vec<Stretch>,
     added: Style,
     dropped: Style,
     bold: Style,
 }
 
 impl Page {
-    fn new() -> Self {
+    fn new(is_json: bool) -> Self {
         Self {
             out: report::stdout(),
+            is_json,
+            stretches: Vec::new(),
             added: coloured(AnsiColor::Green.on_default()),
             dropped: coloured(AnsiColor::Red.on_default()),
             bold: coloured(Style::new().bold()),
@@ -72,38 +86,91 @@ impl Page {
     fn stored(&mut self, store: &mut Store, hash: &str) -> Result<()> {
         let original = store.find(hash)?;
         let Printed { text, dropped } = store.printed(&original)?;
-        self.output(&text, original.tokens_in.cast_signed(), original.tokens_out.cast_signed())?;
-        let count: usize = dropped.iter().map(ExactSizeIterator::len).sum();
-        self.heading(&format!("@@ the original: {} lines dropped @@", grouped(count as i64)))?;
+        let count = dropped.iter().map(|it| it.end - it.start).sum();
+        self.output(
+            &text,
+            original.tokens_in.cast_signed(),
+            original.tokens_out.cast_signed(),
+            count,
+        )?;
         let mut dropped = dropped.iter().peekable();
         Source::new(store, &original).each_line(1, |number, line| {
-            while dropped.next_if(|lines| lines.end < number).is_some() {}
-            let sign =
-                if dropped.peek().is_some_and(|lines| lines.start < number) { '-' } else { ' ' };
-            self.line(sign, String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']))?;
+            while dropped.next_if(|it| it.end < number).is_some() {}
+            let line = String::from_utf8_lossy(line);
+            let why = dropped.peek().copied().filter(|it| it.start < number);
+            self.original(line.trim_end_matches(['\r', '\n']), why)?;
             Ok(ControlFlow::Continue(()))
         })
     }
 
-    fn output(&mut self, output: &str, tokens_in: i64, tokens_out: i64) -> io::Result<()> {
+    fn output(
+        &mut self,
+        output: &str,
+        tokens_in: i64,
+        tokens_out: i64,
+        dropped: usize,
+    ) -> io::Result<()> {
         self.heading(&format!(
-            "@@ the output: {} tokens, from {} @@",
+            "the output: {} tokens, from {}",
             grouped(tokens_out),
             grouped(tokens_in)
         ))?;
-        output.lines().try_for_each(|line| self.line('+', line))
+        output.lines().try_for_each(|line| self.line('+', self.added, line))?;
+        match dropped {
+            0 => self.heading("the original: nothing dropped"),
+            count => {
+                self.heading(&format!("the original: {} lines dropped", grouped(count as i64)))
+            }
+        }
+    }
+
+    /// Adds the original's next line, and says why it went if it is the first of its stretch.
+    fn original(&mut self, line: &str, why: Option<&Dropped>) -> io::Result<()> {
+        let number = self.stretches.last().map_or(1, |last| last.last + 1);
+        let goes_on =
+            |last: &&mut Stretch| why.map_or(last.reason.is_none(), |it| it.start < number - 1);
+        if let Some(last) = self.stretches.last_mut().filter(goes_on) {
+            last.last = number;
+        } else {
+            self.stretches.push(Stretch {
+                first: number,
+                last: number,
+                fate: why.map_or("shown", |it| &it.fate).to_owned(),
+                reason: why.map(|it| it.reason.clone()),
+                rule: why.and_then(|it| it.rule.clone()),
+            });
+            if let Some(Dropped { end, fate, reason, rule, .. }) = why {
+                let lines = if *end == number {
+                    format!("line {end}")
+                } else {
+                    format!("lines {number}-{end}")
+                };
+                let rule = rule.as_ref().map(|rule| format!(" (rule {rule})")).unwrap_or_default();
+                self.heading(&format!("{lines} {fate}: {reason}{rule}"))?;
+            }
+        }
+        match why {
+            Some(_) => self.line('-', self.dropped, line),
+            None => self.line(' ', Style::new(), line),
+        }
     }
 
     fn heading(&mut self, heading: &str) -> io::Result<()> {
-        writeln!(self.out, "{0}{heading}{0:#}", self.bold)
+        self.line('@', self.bold, &format!("@ {heading} @@"))
     }
 
-    fn line(&mut self, sign: char, line: &str) -> io::Result<()> {
-        let style = match sign {
-            '+' => self.added,
-            '-' => self.dropped,
-            _ => Style::new(),
-        };
+    fn line(&mut self, sign: char, style: Style, line: &str) -> io::Result<()> {
+        if self.is_json {
+            return Ok(());
+        }
         writeln!(self.out, "{style}{sign}{}{style:#}", text::inert(line))
+    }
+
+    fn finish(mut self) -> io::Result<()> {
+        if self.is_json {
+            serde_json::to_writer(&mut self.out, &self.stretches)?;
+            writeln!(self.out)?;
+        }
+        self.out.flush()
     }
 }

@@ -1,22 +1,22 @@
 //! Decides what may go from one document: noise first, then content, and last whatever a budget
 //! has no room for.
 
-use std::ops::Range;
-
 use crate::Format;
 use crate::formats::{Document, build, plain};
-use crate::select::{self, Draft, Focus, Heading, MayOmit, Room};
+use crate::judge::ALLOWANCE;
+use crate::select::{self, Draft, Focus, Heading, MayOmit, Omission, Room};
 
 /// A retrieval costs a whole model turn, so cutting content has to save this many tokens.
 pub const OMISSION_PAYS: usize = 1000;
-/// Nobody retrieves noise, so folding it has only to save this many, net of its marker and gaps.
-pub const FOLDING_PAYS: usize = 25;
+/// Nobody retrieves noise, but any omission can be wrong. On 1,218 outputs, those that gained under
+/// 500 tokens were 0.12% of the saving and a third of the faults.
+pub const FOLDING_PAYS: usize = 200;
 
 /// A digest, and the document's lines that it does not show.
 pub struct Cut {
     pub text: String,
     pub tokens: usize,
-    pub dropped: Vec<Range<usize>>,
+    pub dropped: Vec<Omission>,
 }
 
 /// How large a document is, and how large it may be.
@@ -47,29 +47,32 @@ pub struct Cutter<'a> {
 }
 
 /// The digest that a format makes of its own accord, and the draft behind it.
-pub struct Own<'a> {
+pub struct Digested<'a> {
     draft: Box<dyn Draft + 'a>,
+    allowance: usize,
     pub cut: Option<Cut>,
 }
 
 impl<'a> Cutter<'a> {
     /// All of the work that can be done before the document's size is known.
-    pub fn own(&self) -> Option<Own<'a>> {
+    pub fn own(&self) -> Option<Digested<'a>> {
         let allowance = self.document.allowance(self.focus)?;
         let draft = self.document.draft(self.focus, self.lines_before);
-        Some(Own { cut: self.fit(&*draft, Room::Allowance(allowance)), draft })
+        Some(Digested { cut: self.fit(&*draft, Room::Allowance(allowance)), draft, allowance })
     }
 
     /// The least drastic digest that pays, or that the budget forces.
-    pub fn choose(&self, own: Option<Own<'a>>, size: Size) -> Option<Cut> {
+    pub fn choose(&self, own: Option<Digested<'a>>, size: Size) -> Option<Cut> {
         let fits = |cut: &Cut| size.budget.is_none_or(|budget| cut.tokens <= budget);
+        let allowance = own.as_ref().map_or(0, |own| own.allowance.min(ALLOWANCE));
         let (draft, own) = own.map_or((None, None), |own| (Some(own.draft), own.cut));
         let pays = |cut: &Cut, before: usize, margin: usize| {
             fits(cut) && (cut.tokens + margin <= before || size.is_over && before == size.whole)
         };
         let folded = self.folded().filter(|cut| pays(cut, size.whole, FOLDING_PAYS));
         let before = folded.as_ref().map_or(size.whole, |cut| cut.tokens);
-        let own = own.filter(|cut| pays(cut, before, OMISSION_PAYS));
+        let own = own
+            .filter(|cut| pays(cut, before, OMISSION_PAYS) && (before > allowance || size.is_over));
         own.or(folded).or_else(|| {
             let budget = size.forcing_budget()?;
             let draft = draft.unwrap_or_else(|| self.document.draft(self.focus, self.lines_before));
@@ -80,19 +83,15 @@ impl<'a> Cutter<'a> {
     /// The document less its noise, and less what the baseline has.
     fn folded(&self) -> Option<Cut> {
         let Self { focus, lines_before, .. } = *self;
-        let mixed = self.text.filter(|_| focus.may_omit == MayOmit::RunNoise);
-        let mixed = mixed.and_then(build::AmongFiles::new);
-        if let Some(draft) = mixed.as_ref().and_then(|mixed| mixed.draft(focus, lines_before)) {
-            return self.fit(&draft, Room::Unlimited);
+        let verbatim = self.text.and_then(|text| build::Verbatim::new(text, self.format, focus));
+        let copies =
+            verbatim.and_then(|it| self.fit(&it.draft(focus, lines_before)?, Room::Unlimited));
+        if focus.may_omit < MayOmit::Noise {
+            return copies;
         }
-        if let Some(unseen) =
-            self.text.and_then(|text| build::Unseen::new(text, self.format, focus))
-        {
-            return self.fit(&unseen.draft(focus, lines_before)?, Room::Unlimited);
-        }
-        let denoised =
-            (focus.may_omit >= MayOmit::Noise).then(|| self.document.denoised(focus, lines_before));
-        self.fit(&*denoised??, Room::Unlimited)
+        let denoised = self.document.denoised(focus, lines_before);
+        let denoised = denoised.and_then(|draft| self.fit(&*draft, Room::Unlimited));
+        copies.into_iter().chain(denoised).min_by_key(|cut| cut.tokens)
     }
 
     /// Units too large for a budget leave most of it unused, and plain lines or words do better.
@@ -115,6 +114,10 @@ impl<'a> Cutter<'a> {
 
     fn fit(&self, draft: &dyn Draft, room: Room) -> Option<Cut> {
         let fitted = select::fit_under(draft, self.focus, room, (self.heading)())?;
-        Some(Cut { dropped: draft.dropped(&fitted.kept), text: fitted.text, tokens: fitted.tokens })
+        Some(Cut {
+            dropped: draft.omissions(&fitted.kept),
+            text: fitted.text,
+            tokens: fitted.tokens,
+        })
     }
 }

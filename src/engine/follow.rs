@@ -9,7 +9,7 @@ use encoding_rs::{Decoder, Encoding};
 use super::{Report, guard};
 use crate::formats::log;
 use crate::judge::events::Watch;
-use crate::select::BY_LINES;
+use crate::select::{BY_LINES, Omission, Reason};
 use crate::store::{CHUNK, Entry};
 use crate::{Format, Options, Store, marker, text, tokens};
 
@@ -162,7 +162,7 @@ fn fold(
     let output = marker::marker(&omitted, &parcel.name, BY_LINES) + counts;
     let Some(saved) = hidden_tokens.checked_sub(tokens::count(&output)) else { return Ok(None) };
     let (tokens_in, tokens_out) = (report.tokens_in, report.tokens_in.saturating_sub(saved));
-    let dropped = &text::merged(dropped.into_iter());
+    let dropped = &Omission::all(text::merged(dropped.into_iter()), &Reason::Counted);
     let (sha, name, format) = (parcel.sha, &parcel.name, Format::Log);
     store.put(
         &parcel,

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use super::cut::{Cut, Cutter};
 use super::form::{Form, Forms};
-use crate::select::{BY_LINES, Focus, Heading, Purse};
+use crate::select::{BY_LINES, Focus, Heading, Omission, Purse};
 use crate::sniff::Part;
 use crate::text;
 use crate::{marker, tokens};
@@ -78,12 +78,14 @@ impl<'a> Parts<'a> {
     /// All of the parts under one marker, if any of them is cut.
     fn marked<'n>(&self, cuts: &[Option<Cut>], name: impl Fn() -> &'n str) -> Option<Cut> {
         let dropped = self.parts.iter().zip(cuts).flat_map(|(part, cut)| {
-            let ranges = cut.iter().flat_map(|cut| &cut.dropped);
-            ranges.map(|lines| part.lines_before + lines.start..part.lines_before + lines.end)
+            cut.iter().flat_map(|cut| &cut.dropped).map(|Omission { lines, reason }| Omission {
+                lines: part.lines_before + lines.start..part.lines_before + lines.end,
+                reason: reason.clone(),
+            })
         });
-        let dropped = text::merged(dropped);
+        let dropped: Vec<Omission> = dropped.collect();
         cuts.iter().any(Option::is_some).then(|| {
-            let hidden = dropped.iter().map(|lines| lines.len()).sum();
+            let hidden = dropped.iter().map(|it| it.lines.len()).sum();
             let text = self.marker(hidden, name()) + &self.join(cuts);
             Cut { tokens: tokens::measure(&text), text, dropped }
         })

@@ -9,12 +9,12 @@ mod lines;
 pub mod log;
 pub mod plain;
 pub mod prose;
-mod records;
 mod sample;
 pub mod search;
 pub mod table;
 pub mod yaml;
 
+use crate::judge::records;
 use crate::select::{Draft, Focus, Merit};
 use crate::signals::severity::{self, Severity};
 use crate::{Format, marker};

@@ -7,6 +7,8 @@ pub enum Subject {
     Line,
     /// What a wrapper puts before each line that a tool prints.
     Prefix,
+    /// A line that may be a stack frame. Logs ask this alone, of every line.
+    Trace,
     /// A stack frame, or the path in one.
     Frame,
     /// A key with its value, in data or on a line of its own.
@@ -26,18 +28,16 @@ pub enum Label {
     Step,
     Setup,
     Script,
-    /// A drawn line with no words.
-    Ruler,
     Frame,
     /// Source code that the tool quotes.
     Quote,
+    /// A drawn line with no words.
+    Ruler,
     /// The tool's own counts or verdict.
     Summary,
     /// The result of one test or task.
     Failed,
     Started,
-    /// A skip that gives its reason.
-    Excused,
     Skipped,
     Passing,
     /// A title that is set off by a drawn line.
@@ -63,6 +63,18 @@ pub enum Label {
     Content,
 }
 
+impl Label {
+    /// What the reader is told of lines that go for having this label.
+    pub fn as_noise(self) -> &'static str {
+        match self {
+            Self::Passing => "passing",
+            Self::Progress => "progress",
+            Self::Unchanged => "unchanged",
+            _ => "noise",
+        }
+    }
+}
+
 /// What else is true of a text. It has the marks of every rule that matches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
@@ -70,6 +82,42 @@ pub enum Mark {
     Library,
     /// A test, which is the project's own code wherever it is installed.
     Test,
+    /// A frame of a trace that ends, and not starts, where the error was raised.
+    OutermostFirst,
+    /// The first of a frame's two lines.
+    Call,
+    /// A diagnostic that opens with its place.
+    Placed,
+    /// The place of the message above it.
+    Pointer,
+    /// It adds to the diagnostic before it.
+    Note,
+    /// One side of a comparison.
+    Side,
+    /// It only announces a trace, whose message comes later.
+    Preamble,
+    /// It goes on with the error before it.
+    Sequel,
+    /// The quoted line that failed, or what the tool says under it.
+    Point,
+    /// The indented lines around it are source too.
+    AmidSource,
+    /// The heading under which failures are listed again.
+    RollCall,
+    /// Only a build or a test run prints it.
+    Verdict,
+    /// The first such line of each program stays.
+    Example,
+    /// A CI runner wrote it to give its log a structure.
+    Markup,
+    /// A runner echoes a step's script after the first, and its settings from the second on.
+    OpensEcho,
+    OpensSettings,
+    /// It says that its CI step, or its stage of a container build, failed.
+    FailsStep,
+    FailsStage,
+    /// It names a CI job.
+    Job,
     /// A list of stack frames.
     Trace,
     /// A lock file, or a line of one that names a package or its version.

@@ -30,7 +30,7 @@ pub struct Rule {
     pub marks: Marks,
     /// For a caller that needs the place of each match.
     pub pattern: &'static str,
-    needs: Option<&'static str>,
+    pub needs: Option<&'static str>,
     /// What it matches, and what it rejects.
     #[cfg(test)]
     examples: [&'static [&'static str]; 2],
@@ -58,7 +58,9 @@ impl Found {
         let mut found = Self::default();
         for rule in rules {
             found.marks = found.marks.and(rule.marks);
-            if rule.label < found.label() {
+            // Of two rules with one label, one that needs no witness is the surer.
+            let order = |rule: &Rule| (rule.label, rule.needs.is_some(), rule.id);
+            if rule.label != Label::Content && found.rule.is_none_or(|it| order(rule) < order(it)) {
                 found.rule = Some(rule);
             }
         }
@@ -107,7 +109,8 @@ pub fn of_all<'a>(subject: Subject, texts: impl Iterator<Item = &'a str> + Clone
 
 /// The bytes that wrappers have put before what a tool printed.
 pub fn prefix_length(line: &str) -> usize {
-    automata(Subject::Prefix).map(|automaton| automaton.run(line).1).max().unwrap_or(0)
+    let runs = automata(Subject::Prefix).map(|automaton| automaton.run(line));
+    runs.filter_map(|(mut rules, end)| rules.next().map(|_| end)).max().unwrap_or(0)
 }
 
 #[cfg(test)]

@@ -66,6 +66,11 @@ impl Focus {
         self.rules.iter().filter(|rule| rule.pattern.is_match(text)).min_by_key(|rule| rule.label)
     }
 
+    /// Why a line goes that the user's rules call noise.
+    pub fn reason_for(&self, line: &str) -> Reason {
+        Reason::Noise { what: "noise", rule: self.rule_for(line).map(|rule| rule.id.clone()) }
+    }
+
     /// Sets each unit's relevance to the query, applies the user's rules, and pins it on a `--keep`
     /// match. `text` gives a unit's text by its index, and is not called when there is nothing to
     /// look for.

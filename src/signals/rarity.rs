@@ -15,6 +15,11 @@ pub fn is_exception(count: usize, usual: usize, total: usize) -> bool {
     count * RARITY <= usual || is_rare(count, usual) && (total - usual) * RULE_OF_ONE <= usual
 }
 
+/// Whether what came `count` times of `total` is the rule: more than twice as common as all else.
+pub fn is_usual(count: usize, total: usize) -> bool {
+    count > 2 * (total - count)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

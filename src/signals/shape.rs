@@ -8,9 +8,17 @@ pub fn of(line: &str) -> u64 {
     let words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.fold(0, |hash: u64, word| {
         let word = if word.bytes().any(|b| b.is_ascii_digit()) { "0" } else { word };
-        word.bytes()
-            .fold(hash ^ 1, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+        extend(hash ^ 1, word)
     })
+}
+
+/// A hash of a word, digits and all.
+pub fn exact(word: &str) -> u64 {
+    extend(1, word)
+}
+
+fn extend(hash: u64, word: &str) -> u64 {
+    word.bytes().fold(hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
 /// Whether the line opens as a log's does, with a time of day near its start.

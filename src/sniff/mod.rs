@@ -79,7 +79,6 @@ const SIGNS: &[(Format, Sign)] = &[
     (Format::Prose, |look| {
         prose::recognises(look.sample) && !look.sample.exceeds(0.25, place::is_in)
     }),
-    (Format::Build, |look| build::resembles(look.sample)),
     (Format::Log, |look| log::repeats_phrases(look.sample)),
     (Format::Text, |_| true),
 ];

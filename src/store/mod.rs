@@ -28,7 +28,7 @@ use database::{Database, PATIENCE};
 pub(crate) use hash::Sha256;
 pub(crate) use ledger::{Call, Group, Grouping, ModelTotals, Notable, Totals, Usage};
 pub(crate) use memos::Sent;
-pub(crate) use originals::{NAME_LENGTH, Original, Printed, Rest};
+pub(crate) use originals::{Dropped, NAME_LENGTH, Original, Printed, Rest};
 pub(crate) use retention::Retention;
 pub(crate) use writing::{Entry, Pending};
 

@@ -1,7 +1,6 @@
 //! Finds originals by their names, and reads them.
 
 use std::io::{BufRead, Read};
-use std::ops::Range;
 
 use anyhow::{Context, Result, bail};
 use rusqlite::{Connection, Row};
@@ -45,8 +44,29 @@ pub const LOCAL_TIME: &str = "strftime('%Y-%m-%d %H:%M', used, 'unixepoch', 'loc
 /// What was last printed for an original.
 pub struct Printed {
     pub text: String,
-    /// The lines of the original that it left out, counted from 0.
-    pub dropped: Vec<Range<usize>>,
+    pub dropped: Vec<Dropped>,
+}
+
+/// Lines of an original that were left out for one reason, counted from 0. Released stores have
+/// only the two ends.
+#[derive(serde::Deserialize)]
+pub struct Dropped {
+    pub start: usize,
+    pub end: usize,
+    #[serde(default = "omitted")]
+    pub fate: String,
+    #[serde(default = "not_recorded")]
+    pub reason: String,
+    #[serde(default)]
+    pub rule: Option<String>,
+}
+
+fn omitted() -> String {
+    "omitted".to_owned()
+}
+
+fn not_recorded() -> String {
+    "stored with no reason".to_owned()
 }
 
 /// An original's bytes from some line on.
@@ -193,11 +213,7 @@ impl Store {
             let select = "SELECT text, dropped FROM outputs WHERE original = ?";
             let (text, dropped): (String, String) =
                 connection.query_row(select, [original.id], |row| row.try_into())?;
-            let dropped: Vec<[usize; 2]> = serde_json::from_str(&dropped)?;
-            Ok(Printed {
-                text,
-                dropped: dropped.into_iter().map(|[start, end]| start..end).collect(),
-            })
+            Ok(Printed { text, dropped: serde_json::from_str(&dropped)? })
         })
     }
 

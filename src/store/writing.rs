@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::BufRead;
-use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -15,6 +14,7 @@ use super::hash::{hex, sha256};
 use super::originals::{self, NAME_LENGTH};
 use super::{Store, now, retention, room};
 use crate::Format;
+use crate::select::Omission;
 
 const START: &str = "INSERT INTO originals (used) VALUES (?)";
 const DESCRIBE: &str = "UPDATE originals SET hash = ?, name = ?, used = ?, format = ?,
@@ -30,7 +30,7 @@ pub struct Entry<'a> {
     pub tokens_in: usize,
     pub tokens_out: usize,
     pub output: &'a str,
-    pub dropped: &'a [Range<usize>],
+    pub dropped: &'a [Omission],
 }
 
 /// An original in memory, with all the work done on it that need not wait for its digest.
@@ -250,8 +250,13 @@ fn describe(
     ];
     let updated = connection.prepare_cached(DESCRIBE)?.execute(row)?;
     ensure!(updated == 1, "the original was removed while it was written");
-    let dropped: Vec<_> = entry.dropped.iter().map(|lines| [lines.start, lines.end]).collect();
+    let dropped: Vec<_> = entry.dropped.iter().map(row_of).collect();
     let row = params![id, entry.output, serde_json::to_string(&dropped)?];
     connection.prepare_cached(KEEP_OUTPUT)?.execute(row)?;
     Ok(())
+}
+
+/// The fields of a [`Dropped`](super::Dropped), in order.
+fn row_of(Omission { lines, reason }: &Omission) -> (usize, usize, &str, &str, Option<&str>) {
+    (lines.start, lines.end, reason.fate(), reason.words(), reason.rule())
 }

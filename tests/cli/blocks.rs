@@ -51,22 +51,27 @@ fn a_scripts_own_findings_are_not_noise() {
 }
 
 #[test]
-fn noise_folds_in_a_small_output_and_colours_always_go() {
-    let run = cargo_passes(25) + "test result: ok. 25 passed; 0 failed\n";
-    assert!(tokens(&run) < 300);
-    assert_shows(&fold(&[], &run), ["25 passing", "25 passed"]);
+fn noise_folds_only_for_two_hundred_tokens_and_colours_always_go() {
+    let run = |count| cargo_passes(count) + &format!("test result: ok. {count} passed; 0 failed\n");
+    assert_eq!(readable(&[], &run(25)), run(25));
+    assert_shows(&fold(&[], &run(90)), ["90 passing", "90 passed"]);
     let coloured = "\x1b[1;31merror\x1b[0m: no such target\n";
     assert_eq!(Sandbox::new().text(&[], coloured), "error: no such target\n");
 }
 
 #[test]
-fn a_majority_in_any_language_is_counted_and_its_exceptions_stay() {
-    let run = repeated(500, |at| {
-        let state = if at % 170 == 99 { "geändert" } else { "unverändert" };
-        format!("dienst/{}-{} {state}", name(at), name(at * 7))
-    });
-    let output = Sandbox::new().text(&[], &run);
-    assert_snapshot!(output);
+fn the_many_in_any_language_are_named_as_far_as_there_is_room_and_every_exception_stays() {
+    let list = |count| {
+        repeated(count, |at| {
+            let state = if at % 170 == 99 { "geändert" } else { "unverändert" };
+            format!("dienst/{}-{} {state}", name(at), name(at / 1000))
+        })
+    };
+    assert_eq!(readable(&[], &list(500)), list(500));
+    let output = Sandbox::new().text(&[], list(4000));
+    assert_shows(&output, list(4000).lines().filter(|line| line.ends_with(" geändert")));
+    assert_shows(&output, [&name(400), "169 more with \"… unverändert\""]);
+    assert!(tokens(&output) < 6500, "{output}");
 }
 
 #[test]

@@ -156,7 +156,7 @@ fn passing_test_named_for_failure_is_no_failure() {
 #[test]
 fn suite_that_fails_to_load_gets_no_verdict_of_ours() {
     let cause = "ModuleNotFoundError: No module named 'ledger'";
-    let run = repeated(200, |at| format!("Collecting {}>=1.{at}", name(at))) + cause + "\n";
+    let run = repeated(200, |at| format!("Downloading {}.whl ({at} kB)", name(at))) + cause + "\n";
     let output = fold(&[], &run);
     assert_shows(&output, [cause]);
     assert!(!output.contains("pass"), "{output}");
@@ -213,13 +213,13 @@ fn query_and_keep_bring_back_passing_tests() {
 }
 
 #[test]
-fn service_log_is_not_a_build_but_a_test_run_that_prints_one_is() {
+fn service_log_is_not_a_build_and_a_test_that_prints_one_shows_its_failure() {
     let sandbox = Sandbox::new();
     let mut lines = request_lines(1, 400);
     lines[390] = format!("{} INFO import done: 12 passed, 3 failed in 4s", stamp(780));
     assert_ne!(sandbox.report(&[], joined(&lines))["format"], "build");
     let run = request_log(1, 400) + "--- FAIL: TestCheckout (0.31s)\nFAIL\tshop/api\t0.4s\n";
-    assert_shows(&fold(&[], &run), ["--- FAIL: TestCheckout"]);
+    assert_shows(&sandbox.text(&[], &run), ["--- FAIL: TestCheckout"]);
 }
 
 /// Any shuffle of a run's lines is shown as its own lines and gaps that account for the rest.
@@ -250,17 +250,17 @@ fn every_line_is_shown_or_inside_a_gap() {
 }
 
 #[test]
-fn a_skip_is_counted_unless_it_gives_a_reason() {
+fn a_skip_stays_with_its_reason() {
     let run = repeated(300, |at| {
         let status = match at {
             7 => "SKIPPED (needs a network)",
-            _ if at % 3 == 0 => "SKIPPED",
+            200 => "SKIPPED",
             _ => "PASSED",
         };
         format!("tests/test_io.py::test_{} {status} [{:3}%]", name(at), at / 3)
     });
-    let output = fold(&[], &(run + "===== 199 passed, 101 skipped in 1.20s =====\n"));
-    assert_shows(&output, ["needs a network", "195 passing, 97 skipped"]);
+    let output = fold(&[], &(run + "===== 298 passed, 2 skipped in 1.20s =====\n"));
+    assert_shows(&output, ["needs a network", "192 passing", "test_libaba SKIPPED"]);
 }
 
 #[test]
@@ -311,7 +311,8 @@ fn a_numbered_title_is_no_count_and_keeps_its_place_under_a_budget() {
 #[test]
 fn a_starred_failure_goes_before_passes() {
     let passes = repeated(200, |at| format!("    {}...ok", name(at)));
-    let run = format!("{passes}    merges...*failed*\n**error:{{badkey,id}}\n{passes}");
+    let run =
+        format!("{passes}    merges...*failed*\n**error:{{badkey,id}}\n{passes}  Passed: 400.\n");
     assert_shows(&fold(&["--budget", "120"], &run), ["merges...*failed*", "{badkey,id}"]);
 }
 

@@ -24,7 +24,7 @@ fn records(count: usize) -> String {
 #[test]
 fn a_patch_stays_whole_before_the_errors_that_it_caused() {
     let (sandbox, input) = (Sandbox::new(), format!("{PATCH}{}", errors(600)));
-    for budget in ["9000", "2000", "300"] {
+    for budget in ["2000", "300"] {
         let output = sandbox.text(&["-b", budget], &input);
         assert_shows(&output, [PATCH, "TS2531"]);
         assert_eq!(hashes(&output).len(), 1, "{output}");

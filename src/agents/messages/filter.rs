@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::reads::ShortRead;
 use crate::agents::envelope::{Framed, texts_in_json};
 use crate::agents::splice::{self, Node, Replacement};
+use crate::select::{Omission, Reason};
 use crate::session::Session;
 use crate::store::{Entry, Sent};
 use crate::{Compressed, Format, Options, Report, marker, sniff, tokens};
@@ -98,6 +99,7 @@ impl<'s> Filter<'s> {
             if tokens_out + LEAST_SAVING > tokens_in {
                 return Ok(None);
             }
+            let dropped = &Omission::all(dropped.to_vec(), &Reason::Seen);
             let entry =
                 Entry { sha, name, format, tokens_in, tokens_out, output: &output, dropped };
             store.put(&parcel, &entry)?;

@@ -1,13 +1,9 @@
 //! The output of commands: builds, tests, linters, CI runs, and tools that we know nothing of.
 //!
-//! A line stays unless there is a reason to drop it. [`read`] finds each line's role and the tree
-//! that the lines form, [`fold`] the reasons, and [`rank`] the order in which the rest gives way
-//! if there is no room for it. Nothing here knows a command.
+//! [`read`] makes a tree of its lines, labelled by the rules. The judge gives each line its fate,
+//! and [`print`] writes what stays.
 
-mod draft;
-mod fold;
-mod gap;
-mod rank;
+mod print;
 mod read;
 mod signs;
 
@@ -15,126 +11,135 @@ use std::sync::OnceLock;
 
 use super::{Document, Lossless, Parsed, UNLIMITED, lines, plain};
 use crate::Format;
+use crate::judge::ALLOWANCE;
+use crate::judge::lines::{Earlier, Reach, Tree, Verdict};
+use crate::rules::{self, Mark, Subject};
 use crate::select::{Draft, Focus, MayOmit};
-use draft::{Run, Style};
-use fold::{Folds, Reach};
-use read::{Output, line, runner};
-pub use signs::{has_idle_frames, recognises, resembles};
+use print::{Page, Style};
+use read::{line, runner};
+pub use signs::{has_idle_frames, recognises};
 
 /// A CI log has more lines that may matter than anyone reads, so it usually fills its allowance.
 /// On the LogDx logs, what a diagnosis needs ranks within about half of this.
 const RUNNER_ALLOWANCE: usize = 3400;
-/// In a local run, only failures fill the allowance, and the reader is there to fix them all.
-const LOCAL_ALLOWANCE: usize = 5000;
-/// Each line is held with its role and its place in the tree, which is too much memory for a crowd of
-/// lines that average under this many bytes.
+/// A runner's markup shows within this many lines.
+const RUNNER_OPENING: usize = 200;
+/// Each line is held with its label and its place in the tree, which is too much memory for a crowd
+/// of lines that average under this many bytes.
 const SHORT_LINE: usize = 48;
 
 pub fn parse(text: &str) -> Parsed<'_> {
-    let by_runner = runner::has_hidden_stamps(text)
-        || text.lines().take(200).any(|raw| runner::is_markup(&line::clean(raw)));
-    Ok(Build::boxed(text, if by_runner { RUNNER_ALLOWANCE } else { LOCAL_ALLOWANCE }))
+    let is_markup = |raw| rules::of(Subject::Line, &line::clean(raw)).marks.has(Mark::Markup);
+    let by_runner =
+        runner::has_hidden_stamps(text) || text.lines().take(RUNNER_OPENING).any(is_markup);
+    Ok(Output::boxed(text, Some(if by_runner { RUNNER_ALLOWANCE } else { ALLOWANCE })))
 }
 
-/// Reads text of no known format. It may be unique records, so it loses noise and majorities but
-/// never other content.
+/// Reads text of no known format. It may be unique records, so it loses noise and the many that
+/// are alike, but never other content.
 pub fn parse_unknown(text: &str) -> Parsed<'_> {
-    Ok(Build::boxed(text, UNLIMITED))
+    Ok(Output::boxed(text, None))
 }
 
 fn is_held(text: &str) -> bool {
     !lines::is_crowded(text, SHORT_LINE)
 }
 
-struct Build<'a> {
+/// The judge's verdict, given the sources of the baseline that the text is most like.
+fn judge(tree: &Tree, text: &str, reach: Reach, focus: &Focus) -> Verdict {
+    let read = if reach == Reach::Copies { read::verbatim } else { read::output };
+    let sources = focus.baseline.iter().flat_map(|baseline| baseline.likest(text));
+    let earlier: Vec<_> =
+        sources.map(|it| Earlier { name: &it.name, tree: read(&it.text) }).collect();
+    Verdict::of(tree, reach, focus, &earlier)
+}
+
+struct Output<'a> {
     text: &'a str,
-    allowance: usize,
-    output: OnceLock<Option<Output<'a>>>,
+    /// The size past which a run's content is cut. Other text has none.
+    allowance: Option<usize>,
+    tree: OnceLock<Option<Tree<'a>>>,
 }
 
-impl<'a> Build<'a> {
-    fn boxed(text: &'a str, allowance: usize) -> Box<Self> {
-        Box::new(Self { text, allowance, output: OnceLock::new() })
+impl<'a> Output<'a> {
+    fn boxed(text: &'a str, allowance: Option<usize>) -> Box<Self> {
+        Box::new(Self { text, allowance, tree: OnceLock::new() })
     }
 
-    fn output(&self) -> Option<&Output<'a>> {
-        let read = || is_held(self.text).then(|| Output::read(self.text));
-        self.output.get_or_init(read).as_ref()
-    }
-
-    fn folds(&self, output: &Output, reach: Reach, focus: &Focus) -> Folds {
-        Folds::of(output, reach, focus.baseline.as_deref().map(|baseline| (baseline, self.text)))
+    fn tree(&self) -> Option<&Tree<'a>> {
+        self.tree.get_or_init(|| is_held(self.text).then(|| read::output(self.text))).as_ref()
     }
 }
 
-impl Document for Build<'_> {
+impl Document for Output<'_> {
     fn lossless(&self) -> Option<Lossless> {
-        self.output().and_then(|_| lines::write(&lines::read(self.text)))
+        is_held(self.text).then(|| lines::write(&lines::read(self.text)))?
     }
 
     fn denoised<'a>(&'a self, focus: &Focus, lines_before: usize) -> Option<Box<dyn Draft + 'a>> {
-        let output = self.output()?;
-        let folds = self.folds(output, Reach::Noise, focus);
-        let has_folds = folds.of_line.iter().any(Option::is_some);
-        has_folds.then(|| Box::new(Run::new(output, folds, Style::NOISE, focus, lines_before)) as _)
+        let tree = self.tree()?;
+        let verdict = judge(tree, self.text, Reach::Output, focus);
+        let style = Style::Clean { may_cut: false };
+        verdict
+            .folds_any()
+            .then(|| Box::new(Page::new(tree, verdict, style, focus, lines_before)) as _)
     }
 
     fn allowance(&self, focus: &Focus) -> Option<usize> {
-        let is_asked = focus.query.is_some() && self.allowance == UNLIMITED;
-        Some(if is_asked { plain::QUERY_ALLOWANCE } else { self.allowance })
+        let unasked = if focus.query.is_some() { plain::QUERY_ALLOWANCE } else { UNLIMITED };
+        Some(self.allowance.unwrap_or(unasked))
     }
 
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
-        let Some(output) = self.output() else {
+        let Some(tree) = self.tree() else {
             return Box::new(plain::Plain(self.text).lines(focus).after(lines_before));
         };
-        let folds = self.folds(output, Reach::Majorities { allowance: self.allowance }, focus);
-        Box::new(Run::new(output, folds, Style::CONTENT, focus, lines_before))
+        let mut verdict = judge(tree, self.text, Reach::Output, focus);
+        if self.allowance.is_none() {
+            verdict.count_crowds(tree);
+        }
+        Box::new(Page::new(tree, verdict, Style::Clean { may_cut: true }, focus, lines_before))
     }
 }
 
-/// A text of any format, less the stretches that the baseline has byte for byte.
-pub struct Unseen<'a> {
+/// A text of which little may go, and whose other lines are printed as they came.
+pub struct Verbatim<'a> {
     text: &'a str,
-    format: Format,
-    output: Output<'a>,
+    /// What the marker adds to its count.
+    note: &'static str,
+    reach: Reach,
+    tree: Tree<'a>,
 }
 
-impl<'a> Unseen<'a> {
+impl<'a> Verbatim<'a> {
+    /// `None` if the text is better folded as its own format folds it, or has nothing to fold.
     pub fn new(text: &'a str, format: Format, focus: &Focus) -> Option<Self> {
+        if !is_held(text) {
+            return None;
+        }
+        if focus.may_omit == MayOmit::RunNoise {
+            return Some(Self {
+                text,
+                note: "",
+                reach: Reach::AmongFiles,
+                tree: read::output(text),
+            });
+        }
         // Command output meets the baseline on its own terms, unless it is a file's content.
-        let has_own = matches!(format, Format::Build | Format::Text)
-            && focus.may_omit > MayOmit::Copies
-            && !line::is_numbered(text);
-        (focus.baseline.is_some() && !has_own && is_held(text)).then(|| Self {
+        let is_output = matches!(format, Format::Build | Format::Text) && !line::is_numbered(text);
+        let may_fold = focus.baseline.is_some() || !focus.rules.is_empty();
+        let note = format.once_cut();
+        (may_fold && !is_output).then(|| Self {
             text,
-            format,
-            output: Output::verbatim(text),
+            note,
+            reach: Reach::Copies,
+            tree: read::verbatim(text),
         })
     }
 
     pub fn draft(&self, focus: &Focus, lines_before: usize) -> Option<impl Draft> {
-        let folds = Folds::of_copies(&self.output, focus.baseline.as_ref()?, self.text);
-        let style = Style::Verbatim { text: self.text, note: self.format.once_cut() };
-        (!folds.seen.is_empty()).then(|| Run::new(&self.output, folds, style, focus, lines_before))
-    }
-}
-
-/// A run's output that stands among files, as after `cat Makefile; make`.
-pub struct AmongFiles<'a> {
-    text: &'a str,
-    output: Output<'a>,
-}
-
-impl<'a> AmongFiles<'a> {
-    pub fn new(text: &'a str) -> Option<Self> {
-        is_held(text).then(|| Self { text, output: Output::read(text) })
-    }
-
-    pub fn draft(&self, focus: &Focus, lines_before: usize) -> Option<impl Draft> {
-        let folds = Folds::among_files(&self.output);
-        let style = Style::Verbatim { text: self.text, note: "" };
-        let has_folds = folds.of_line.iter().any(Option::is_some);
-        has_folds.then(|| Run::new(&self.output, folds, style, focus, lines_before))
+        let verdict = judge(&self.tree, self.text, self.reach, focus);
+        let style = Style::Verbatim { text: self.text, note: self.note };
+        verdict.folds_any().then(|| Page::new(&self.tree, verdict, style, focus, lines_before))
     }
 }

@@ -1,106 +1,87 @@
 //! Tells a command's output by a sample of its lines.
 
-use super::read::{Role, diagnostic, line, progress, result, runner, tally};
+use super::read::{line, runner};
 use crate::formats::Sample;
-use crate::mine::templates;
+use crate::rules::{self, Label, Mark, Subject};
 use crate::signals::{frame, shape};
 
-/// Fewer lines than this are no sign of repetition.
-const FEWEST_ALIKE: usize = 30;
+/// A dump of more stacks than this has some that are alike.
+const MANY_STACKS: usize = 30;
+/// A trace of more lines than this is a recursion.
 const DEEPEST_TRACE: usize = 300;
 /// A verdict is among this many last lines.
 const ENDING: usize = 24;
+/// A text is a run if one line in this many is a result, a diagnostic or a frame...
+const RESULTS_ONE_IN: usize = 12;
+/// ...or, where many lines are a log's, one in this many.
+const RESULTS_AMID_EVENTS_ONE_IN: usize = 5;
 
-/// The strong sign: a runner's markup, a tool's verdict, or many tests, diagnostics or frames.
+/// How many of the sampled lines are of each sort.
+#[derive(Default)]
+struct Tally {
+    /// The lines of a log, with what is indented under them.
+    events: usize,
+    markup: usize,
+    totals: usize,
+    results: usize,
+    quotes: usize,
+    progress: usize,
+    frames: usize,
+    ends_in_verdict: bool,
+}
+
+impl Tally {
+    fn of(sample: &Sample) -> Self {
+        let (mut tally, mut in_event) = (Self::default(), false);
+        for (at, raw) in sample.lines.iter().enumerate() {
+            let line = line::clean(raw);
+            in_event = shape::is_stamped(&line) || in_event && line.starts_with([' ', '\t']);
+            let is_event = in_event || shape::is_stamped(raw);
+            tally.events += usize::from(is_event);
+            if in_event {
+                continue;
+            }
+            let found =
+                rules::of(Subject::Line, line.get(rules::prefix_length(&line)..).unwrap_or(&line));
+            let (label, has) = (found.label(), |mark| found.marks.has(mark));
+            let is_totals = found.rule.is_some_and(|rule| rule.id.ends_with(".totals"))
+                && !shape::is_wordy(&line);
+            let is_result = matches!(label, Label::Passing | Label::Skipped | Label::Failed);
+            let is_witnessed = found.rule.is_some_and(|rule| rule.needs.is_none());
+            tally.markup += usize::from(has(Mark::Markup));
+            tally.totals += usize::from(is_totals || has(Mark::Verdict));
+            tally.results +=
+                usize::from(is_result && is_witnessed || has(Mark::Placed) || has(Mark::Pointer));
+            tally.progress +=
+                usize::from(matches!(label, Label::Progress | Label::Unchanged) && is_witnessed);
+            tally.quotes += usize::from(label == Label::Quote);
+            tally.frames += usize::from(frame::is_frame(&line));
+            tally.ends_in_verdict |= has(Mark::Verdict) && at + ENDING >= sample.lines.len();
+        }
+        tally
+    }
+}
+
+/// A runner's markup, a tool's verdict, or many tests, diagnostics, steps or frames.
 pub fn recognises(sample: &Sample) -> bool {
-    let lines: Vec<_> = sample.lines.iter().map(|line| line::clean(line)).collect();
-    if runner::has_hidden_stamps(sample.text)
-        || lines.iter().filter(|line| runner::is_markup(line)).count() >= 2
-    {
-        return true;
-    }
-    let (mut verdicts, mut results, mut steps, mut frames, mut stamped) = (0, 0, 0, 0, 0);
-    let (mut ends_in_verdict, mut in_event, mut quotes) = (false, false, 0);
-    for (at, (line, raw)) in lines.iter().zip(&sample.lines).enumerate() {
-        // What is indented under a log's line is part of its event.
-        in_event = shape::is_stamped(line) || in_event && line.starts_with([' ', '\t']);
-        stamped += usize::from(in_event || shape::is_stamped(raw));
-        if in_event {
-            continue;
-        }
-        let body = runner::unlabelled(line).trim_start();
-        if is_verdict(body) {
-            verdicts += 1;
-            ends_in_verdict |= at + ENDING >= lines.len();
-        }
-        let is_result = matches!(result::of(body), Some(Role::Pass | Role::Skip | Role::Failed));
-        results += usize::from(
-            is_result || diagnostic::is_diagnostic(body) || diagnostic::is_pointer(body),
-        );
-        steps += usize::from(!line.starts_with("[INFO") && progress::is_progress(body));
-        quotes += usize::from(diagnostic::is_quotation(body));
-        frames += usize::from(frame::is_frame(line));
-    }
+    let (tally, lines) = (Tally::of(sample), sample.lines.len());
+    let is_mostly_other = tally.events * 3 < lines;
     // A test run may print more of its service's log than anything else.
-    ends_in_verdict
-        || results * 5 > lines.len()
-        || results >= 3 && (results + quotes) * 3 > lines.len()
-        || stamped * 3 < lines.len()
-            && (verdicts > 0 || results * 12 > lines.len() || steps * 2 > lines.len())
-        || stamped <= 2 && frames * 6 > lines.len()
+    runner::has_hidden_stamps(sample.text)
+        || tally.markup > 1
+        || tally.ends_in_verdict
+        || tally.results * RESULTS_AMID_EVENTS_ONE_IN > lines
+        || is_mostly_other && (tally.totals > 0 || tally.results * RESULTS_ONE_IN > lines)
+        || tally.results > 2 && (tally.results + tally.quotes) * 3 > lines
+        || is_mostly_other && tally.progress * 2 > lines
+        || tally.events <= 2 && tally.frames * RESULTS_AMID_EVENTS_ONE_IN > lines
 }
 
 /// Whether a stack trace has anything to fold: a library's frames, the stacks of many threads, or
 /// the hundreds of frames of a recursion.
 pub fn has_idle_frames(sample: &Sample) -> bool {
     let stacks = sample.text.lines().filter(|line| line.trim().is_empty()).count();
-    stacks >= FEWEST_ALIKE
+    stacks >= MANY_STACKS
         || sample.text.lines().nth(DEEPEST_TRACE).is_some()
         || sample.lines.iter().any(|line| frame::is_frame(line) && frame::is_library(line))
-}
-
-/// The weak sign: most lines repeat a few phrases, tell of progress or echo a command, as a tool's
-/// do while it works.
-pub fn resembles(sample: &Sample) -> bool {
-    if sample.lines.len() < FEWEST_ALIKE {
-        return false;
-    }
-    let texts: Vec<&str> = sample.lines.iter().map(AsRef::as_ref).collect();
-    let found = templates::of(&texts);
-    let is_phrase = |at: usize| {
-        found.all[at].count >= 8
-            && found.text(at, "*").split(' ').filter(|word| shape::is_plain(word)).count()
-                > found.all[at].blanks
-    };
-    let phrases: Vec<bool> = (0..found.all.len()).map(is_phrase).collect();
-    let is_work = |line: &str| progress::is_progress(line.trim()) || progress::is_command(line);
-    let working =
-        sample.lines.iter().zip(&found.of_line).filter(|&(line, &at)| phrases[at] || is_work(line));
-    working.count() * 3 >= sample.lines.len() * 2
-}
-
-/// A line that only a build or a test run prints.
-fn is_verdict(body: &str) -> bool {
-    const OPENINGS: [&str; 8] = [
-        "error[E",
-        "error: could not compile",
-        "npm ERR!",
-        "npm error",
-        "make: ***",
-        "--- FAIL: ",
-        "ninja: build stopped",
-        "ERROR: failed to ",
-    ];
-    if body.len() > 200 {
-        return false;
-    }
-    let is_timed =
-        body.contains(" in ") && body.trim_end_matches([' ', '=', ')']).ends_with(['s', 'm']);
-    let is_plain = || !body.contains(['{', '"']) && !shape::is_wordy(body);
-    tally::is_closing(body) && body.contains([' ', '\t'])
-        || OPENINGS.iter().any(|opening| body.starts_with(opening))
-        || body.starts_with("==")
-            && (body.contains(" FAILURES ") || body.contains(" test session "))
-        || tally::counts(body) + usize::from(is_timed || body.contains(" passing (")) >= 2
-            && is_plain()
 }

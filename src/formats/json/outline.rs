@@ -266,7 +266,7 @@ impl<'a, 'c> Outline<'a, 'c> {
         let is_series = is_thinned && matches!(records.signal(), Some(Signal::Series { .. }));
         let reworded = if is_series { collection.rewordings() } else { BTreeMap::new() };
         for (earlier, &row) in reworded.keys().enumerate() {
-            picks.raise_again(row, Unit::new(Need::Wanted, Merit::Odd), earlier, None);
+            picks.raise_odd(row, earlier);
         }
         // Of large snapshots, the latest says how things stand.
         let latest =

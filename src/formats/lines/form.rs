@@ -7,7 +7,7 @@
 //!  api-2 0.5
 //! [tree of 9 lines, indented in place of │   ├── ]
 //! [the 3 lines above, 17 more times]
-//! [7 lines as they first followed the line above]
+//! [7 lines as they first followed the line above]     only read, in released forms
 //! 1× a line that would look like one of these
 //! ```
 
@@ -17,7 +17,7 @@ use crate::formats::Lossless;
 use crate::{Format, tokens};
 
 /// Says how to read a pattern.
-const LEGEND: &str = "the N rows under N× fill in its …";
+pub const LEGEND: &str = "the N rows under N× fill in its …";
 /// Notation is harder to read than the lines themselves, so each use must save this many tokens.
 const NOTATION_PAYS: usize = 6;
 
@@ -27,7 +27,7 @@ pub fn write(lines: &[impl AsRef<str>]) -> Option<Lossless> {
     let (mut next, mut has_rows) = (0, false);
     for repeat in repeats::find(lines) {
         has_rows |= write_stretch(&mut body, &lines[next..repeat.lines.start]);
-        body += &repeat.repeat.to_string();
+        body += &repeat.to_string();
         body.push('\n');
         next = repeat.lines.end;
     }
@@ -58,7 +58,8 @@ fn write_stretch(body: &mut String, lines: &[impl AsRef<str>]) -> bool {
     has_rows | write_runs(body, &lines[next..])
 }
 
-fn write_runs(body: &mut String, lines: &[impl AsRef<str>]) -> bool {
+/// Tells whether it wrote a pattern that [`LEGEND`] explains.
+pub fn write_runs(body: &mut String, lines: &[impl AsRef<str>]) -> bool {
     let (mut next, mut has_rows) = (0, false);
     for run in runs::find(lines) {
         let alike = &lines[run.lines.clone()];

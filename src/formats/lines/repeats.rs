@@ -9,7 +9,7 @@ use super::Restored;
 use crate::text::{self, Slice};
 use crate::tokens;
 
-/// A reader could not find a shorter line again, or would find the wrong one.
+/// A loop of any length is noticed by a line of at least this many bytes.
 const SHORTEST_ANCHOR: usize = 16;
 /// Looking back is work for the reader, so a repeat has at least this many lines...
 const FEWEST_LINES: usize = 3;
@@ -22,16 +22,18 @@ const SHORT_LOOP: usize = 4;
 pub enum Repeat {
     /// The lines just above come again, this many times.
     Loop { lines: usize, times: usize },
-    /// The line above came before, and what followed it the first time follows again.
+    /// The line above came before, and what followed it the first time follows again. A reader
+    /// takes the wrong place for the first, so this is read in released forms and never written.
     Sequel { lines: usize },
 }
 
 pub struct Found {
     pub lines: Range<usize>,
-    pub repeat: Repeat,
+    /// How many lines each round has.
+    period: usize,
 }
 
-/// The repeats among these lines, in order.
+/// The loops among these lines, in order.
 pub fn find(lines: &[impl AsRef<str>]) -> Vec<Found> {
     let line = |at: usize| lines[at].as_ref();
     // How many lines from `at` on are the same as those `back` lines before them.
@@ -60,14 +62,9 @@ pub fn find(lines: &[impl AsRef<str>]) -> Vec<Found> {
         let looping = (2..=SHORT_LOOP.min(at)).chain([earlier]).find_map(|length| {
             let times = matching(at, length, if length < 2 { 0 } else { usize::MAX });
             let times = times.checked_div(length).filter(|&times| times > 0)?;
-            let repeat = Repeat::Loop { lines: length, times };
-            Some(Found { lines: at..at + length * times, repeat })
+            Some(Found { lines: at..at + length * times, period: length })
         });
-        let sequel = || {
-            let count = matching(at + 1, earlier, earlier.checked_sub(1)?);
-            Some(Found { lines: at + 1..at + 1 + count, repeat: Repeat::Sequel { lines: count } })
-        };
-        if let Some(repeat) = looping.filter(pays).or_else(sequel) {
+        if let Some(repeat) = looping {
             next = repeat.lines.end;
             found.extend(Some(repeat).filter(pays));
         }
@@ -75,16 +72,10 @@ pub fn find(lines: &[impl AsRef<str>]) -> Vec<Found> {
     found
 }
 
-impl fmt::Display for Repeat {
+impl fmt::Display for Found {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match *self {
-            Self::Loop { lines, times } => {
-                write!(f, "[the {lines} lines above, {}]", text::counted(times, "more time"))
-            }
-            Self::Sequel { lines } => {
-                write!(f, "[{lines} lines as they first followed the line above]")
-            }
-        }
+        let times = text::counted(self.lines.len() / self.period, "more time");
+        write!(f, "[the {} lines above, {times}]", self.period)
     }
 }
 

@@ -1,96 +1,154 @@
-//! One line of a run, without what the terminal and the runner added to it.
+//! Each line of a run by its own look: what the rules call it, and else what its form says.
 
 use std::borrow::Cow;
 
-use super::role::{self, Role};
-use super::runner::{self, Echo};
-use crate::signals::place;
+use super::runner;
+use crate::judge::lines::Line;
+use crate::rules::{self, Found, Label, Mark, Marks, Subject};
+use crate::signals::severity::{self, Severity};
+use crate::signals::{frame, level, place};
 use crate::text::{self, Slice};
 
+/// Only this many bytes of a line are searched for alarming words.
+const HEAD: usize = 600;
 /// A text has line numbers if this many opening lines count up.
 const NUMBERED: usize = 4;
+/// A level stands among this many first words.
+const LEVEL_WORDS: usize = 4;
 
-/// A line that is not blank.
-pub struct Line<'a> {
-    /// Counted from 0.
-    pub number: usize,
-    pub text: Cow<'a, str>,
-    pub role: Role,
-    /// The runner's timestamp to the second, such as `2031-03-09T02:00:00`.
-    pub time: Option<&'a str>,
-    /// Where the text starts after a wrapper's label, and where after its indentation.
-    label_end: u32,
-    body_start: u32,
-    /// Its indentation, in which a tree's branches count.
-    pub depth: u32,
-    pub is_branch: bool,
-    pub follows_blank: bool,
-}
-
-impl<'a> Line<'a> {
-    fn new(number: usize, text: Cow<'a, str>, label_end: usize, before: Option<&Line>) -> Self {
-        let unlabelled = text.span(label_end..);
-        let body = unlabelled.trim_start();
-        let branches = branches(unlabelled);
-        let indent = branches.unwrap_or(unlabelled.span(..unlabelled.len() - body.len()));
-        Self {
-            number,
-            role: Role::Plain,
-            time: None,
-            label_end: label_end as u32,
-            body_start: (text.len() - body.len()) as u32,
-            depth: indent.chars().map(|c| if c == '\t' { 8 } else { 1 }).sum(),
-            is_branch: branches.is_some(),
-            follows_blank: before.is_none_or(|it| it.number + 1 < number || it.body().is_empty()),
-            text,
-        }
-    }
-
-    /// The line without the label that a wrapper puts on all of a tool's output.
-    pub fn unlabelled(&self) -> &str {
-        self.text.span(self.label_end as usize..)
-    }
-
-    /// What the line says, without its label and indentation.
-    pub fn body(&self) -> &str {
-        self.text.span(self.body_start as usize..)
+fn unlabelled<'a>(
+    number: usize,
+    text: Cow<'a, str>,
+    prefix_end: usize,
+    before: Option<&Line>,
+) -> Line<'a> {
+    let unprefixed = text.span(prefix_end..);
+    let body = unprefixed.trim_start();
+    let branches = branches(unprefixed);
+    let indent = branches.unwrap_or(unprefixed.span(..unprefixed.len() - body.len()));
+    Line {
+        number,
+        label: Label::Content,
+        marks: Marks::NONE,
+        rule: None,
+        severity: Severity::Routine,
+        time: None,
+        prefix_end: prefix_end as u32,
+        body_start: (text.len() - body.len()) as u32,
+        depth: indent.chars().map(|c| if c == '\t' { 8 } else { 1 }).sum(),
+        is_branch: branches.is_some(),
+        follows_blank: before.is_none_or(|it| it.number + 1 < number || it.body().is_empty()),
+        text,
     }
 }
 
 pub fn read(text: &str) -> Vec<Line<'_>> {
-    let (mut lines, mut echo) = (Vec::<Line>::new(), Echo::default());
+    let mut lines = Vec::<Line>::new();
     let is_stamped = runner::stamps_all(text);
     for (number, raw) in text.lines().enumerate() {
         let text = if is_stamped { clean(raw) } else { trimmed(text::visible(raw)) };
-        if text.is_empty() {
-            continue;
+        if !text.is_empty() {
+            let prefix_end = rules::prefix_length(&text);
+            let time = if is_stamped { runner::unstamped(raw).time } else { None };
+            lines.push(Line { time, ..unlabelled(number, text, prefix_end, lines.last()) });
         }
-        let label_end = text.len() - runner::unlabelled(&text).len();
-        let mut line = Line::new(number, text, label_end, lines.last());
-        line.time = is_stamped.then(|| runner::unstamped(raw).time).flatten();
-        line.role = echo.role(&line.text).unwrap_or_else(|| role::of(&line));
-        lines.push(line);
     }
+    let found = rules::of_all(Subject::Line, lines.iter().map(Line::unprefixed));
+    lines.iter_mut().zip(found).for_each(|(line, found)| label(line, found));
     lines
 }
 
+fn label(line: &mut Line, found: Found) {
+    let trace = rules::of(Subject::Trace, line.unprefixed());
+    let found = Found {
+        marks: found.marks.and(trace.marks),
+        ..if trace.label() < found.label() { trace } else { found }
+    };
+    (line.marks, line.rule) = (found.marks, found.rule);
+    line.severity = severity::of(line.body().span(..HEAD));
+    line.label = found.label().min(by_form(line, found.label()));
+    if line.label != found.label() {
+        line.rule = None;
+    }
+    let is_placed_note = line.has(Mark::Note) && line.has(Mark::Placed);
+    if (line.label == Label::Frame || is_placed_note) && frame::is_library(line.body()) {
+        line.marks = line.marks.with(Mark::Library);
+    }
+}
+
+/// The label that a line's form gives it in any tool's output.
+fn by_form(line: &Line, by_rule: Label) -> Label {
+    let body = line.body();
+    let may_state = by_rule == Label::Content || by_rule == Label::Prompt;
+    match line.severity {
+        // Carets and progress bars are no drawn lines.
+        _ if line.is_branch || matches!(by_rule, Label::Quote | Label::Progress) => Label::Content,
+        _ if body.is_empty() || is_ruler(body) => Label::Ruler,
+        _ if banner(body).is_some() => Label::Banner,
+        Severity::Warning | Severity::Error if may_state => stated(body),
+        Severity::Fatal if may_state => Label::Failure,
+        _ => Label::Content,
+    }
+}
+
+/// The level that a line gives itself: `error: …`, `[WARN] …`, `ld: warning: …`.
+fn stated(body: &str) -> Label {
+    for (nth, word) in body.split_ascii_whitespace().take(LEVEL_WORDS).enumerate() {
+        let inner = word.trim_start_matches(['#', '[', ':', '*']);
+        let name = inner.split([':', '[', ']']).next().unwrap_or(inner);
+        let is_set_off = nth == 0 || name.len() < inner.len() || !name.contains(char::is_lowercase);
+        let is_path = inner.contains("::") && !word.starts_with("::");
+        match level::named(name).map(|level| level.severity) {
+            _ if !is_set_off || is_path => {}
+            Some(Severity::Error | Severity::Fatal) => return Label::Failure,
+            Some(Severity::Warning) => return Label::Warning,
+            _ => {}
+        }
+    }
+    Label::Content
+}
+
+fn draws_rulers(c: char) -> bool {
+    "=-_*#~─━═⎯".contains(c)
+}
+
+fn is_ruler(body: &str) -> bool {
+    // It may hold a counter, as in `⎯⎯⎯[1/34]⎯`.
+    let drawn = body.chars().take_while(|&c| draws_rulers(c) || c == ' ').count();
+    drawn >= 5 && body.chars().all(|c| draws_rulers(c) || c.is_ascii_digit() || " []/".contains(c))
+}
+
+/// The character of the line that is drawn around a title, or of a long one on one side of it.
+pub fn banner(body: &str) -> Option<char> {
+    let (first, _) = body.split_once(' ')?;
+    let leading =
+        first.chars().next().filter(|&c| draws_rulers(c) && first.chars().all(|it| it == c));
+    if first.chars().count() >= 5 && leading.is_some() {
+        return leading;
+    }
+    let style = body.chars().next_back().filter(|&c| draws_rulers(c))?;
+    let title = body.trim_end_matches(style);
+    let after = body.span(title.len()..).chars().count();
+    let is_framed = body.starts_with(style) && (after >= 3 || style == '_');
+    (title.ends_with(' ') && (is_framed || after >= 4)).then_some(style)
+}
+
 /// The lines just as they are. Only what opens a part of a patch is told from the rest, and a
-/// file's line numbers are a label.
+/// file's line numbers are a prefix.
 pub fn verbatim(text: &str) -> Vec<Line<'_>> {
     let is_numbered = is_numbered(text);
     let mut lines = Vec::<Line>::new();
     for (number, raw) in text.lines().enumerate() {
-        let unlabelled = place::unnumbered(raw).filter(|_| is_numbered).unwrap_or(raw);
-        if unlabelled.is_empty() {
-            continue;
-        }
-        let line = Line::new(number, raw.into(), raw.len() - unlabelled.len(), lines.last());
-        let role = match raw.split(' ').next() {
-            Some("diff") => Role::Prompt,
-            Some("@@") => Role::Banner('@'),
-            _ => Role::Unread,
+        let unnumbered = if is_numbered { place::unnumbered(raw).unwrap_or(raw) } else { raw };
+        let label = match raw.split(' ').next() {
+            Some("diff") => Label::Prompt,
+            Some("@@") => Label::Banner,
+            _ => Label::Content,
         };
-        lines.push(Line { role, ..line });
+        if !unnumbered.is_empty() {
+            let line = unlabelled(number, raw.into(), raw.len() - unnumbered.len(), lines.last());
+            lines.push(Line { label, ..line });
+        }
     }
     lines
 }

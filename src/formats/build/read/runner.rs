@@ -1,53 +1,15 @@
 //! What CI runners and container builders add to the output of the commands that they run.
 
-use super::Role;
+use foldhash::HashMap;
+
+use crate::judge::lines::{Line, Step};
+use crate::rules::{Label, Mark};
 use crate::signals::time;
 use crate::text::{self, Slice};
-
-/// Follows a runner's log, which echoes a step's script and settings before it runs them.
-#[derive(Default)]
-pub struct Echo {
-    /// The role of the lines that are being echoed, if any are.
-    within: Option<Role>,
-}
-
-impl Echo {
-    /// The role of the next line, if the runner wrote it.
-    pub fn role(&mut self, line: &str) -> Option<Role> {
-        let opens = |openings: &[&str]| openings.iter().any(|opening| line.starts_with(opening));
-        if line.starts_with("##[") {
-            self.within = line.starts_with("##[group]Run ").then_some(Role::Script);
-        } else if self.within.is_some() {
-            self.within =
-                self.within.filter(|_| !opens(&["shell: ", "env:", "with:"])).or(Some(Role::Setup));
-            return self.within;
-        }
-        if opens(&["##[group]Run ", "##[section]Starting", "Post job cleanup"]) {
-            return Some(Role::Step);
-        }
-        opens(&["##[endgroup]", "##[debug]", "[command]", "[Pipeline] ", "##[section]"])
-            .then_some(Role::Setup)
-    }
-}
-
-/// Whether a runner wrote the line to give its log a structure.
-pub fn is_markup(line: &str) -> bool {
-    ["##[", "[Pipeline] ", "section_start:", "travis_fold:", "Running with gitlab-runner"]
-        .iter()
-        .any(|opening| line.starts_with(opening))
-}
 
 /// Buildkite stamps each line with a code that a terminal does not show.
 pub fn has_hidden_stamps(text: &str) -> bool {
     text.starts_with("\x1b_bk;t=")
-}
-
-pub fn is_error(line: &str) -> bool {
-    line.starts_with("##[error]")
-}
-
-pub fn names_job(line: &str) -> bool {
-    line.starts_with("Complete job name")
 }
 
 /// Whether every line has a timestamp, which is then a runner's and not part of what was printed.
@@ -83,22 +45,27 @@ pub fn unstamped(line: &str) -> Stamped<'_> {
     stamped.unwrap_or(Stamped { time: None, printed: line })
 }
 
-/// The number of the container build step that wrote the line, as in `#12 0.35 text`, and the rest.
-pub fn stage(line: &str) -> Option<(u32, &str)> {
-    let (number, rest) = line.strip_prefix('#')?.split_once(' ')?;
-    let is_frame = rest.starts_with([' ', '/']) || rest.starts_with("0x") || rest.contains(") at ");
-    Some((number.parse().ok().filter(|_| !is_frame)?, rest))
+/// The number of the container build's stage that wrote the line, from a prefix such as `#12 0.35`.
+pub fn stage(line: &Line) -> Option<u32> {
+    let prefix = line.text.span(..line.prefix_end as usize);
+    prefix.strip_prefix('#')?.split(' ').next()?.parse().ok()
 }
 
-/// The line without the label that a wrapper puts on all of a tool's output.
-pub fn unlabelled(line: &str) -> &str {
-    if let Some((_, rest)) = stage(line) {
-        let (seconds, said) = rest.split_once(' ').unwrap_or((rest, ""));
-        return if seconds.bytes().all(|b| b.is_ascii_digit() || b == b'.') { said } else { rest };
+/// The steps of the CI job, and the stages of the container build.
+pub fn jobs(lines: &[Line]) -> Vec<Vec<Step>> {
+    let (mut steps, mut stages) = (Vec::<Step>::new(), HashMap::<u32, Step>::default());
+    for (at, line) in lines.iter().enumerate() {
+        if at == 0 || line.label == Label::Step {
+            steps.push(Step::default());
+        }
+        if let Some(step) = steps.last_mut() {
+            step.lines.push(at);
+            step.has_failed |= line.has(Mark::FailsStep);
+        }
+        if let Some(stage) = stage(line).map(|number| stages.entry(number).or_default()) {
+            stage.lines.push(at);
+            stage.has_failed |= line.has(Mark::FailsStage);
+        }
     }
-    // `==4120== `, a process's number
-    let numbered = line.strip_prefix("==").and_then(|rest| rest.split_once("=="));
-    let numbered = numbered.filter(|(number, _)| number.parse::<u32>().is_ok());
-    let said = numbered.map(|(_, said)| said).or_else(|| line.strip_prefix("[INFO]"));
-    said.map_or(line, |said| said.strip_prefix(' ').unwrap_or(said))
+    vec![steps, stages.into_values().collect()]
 }

@@ -36,17 +36,17 @@ fn the_same_line_is_counted() {
 }
 
 #[test]
-fn blocks_that_came_before_are_named() {
+fn a_loop_is_counted_and_a_released_reference_to_an_earlier_block_is_read() {
     let block = "Retrying the upload of a parcel\n  connecting to 10.20.30.40:8443 by TLS 1.3\n  \
         sent 1,024 of 8,192 bytes in 12.5 s\n  the peer closed the connection (code 104)\n";
     assert_eq!(body(&block.repeat(5)), format!("{block}[the 4 lines above, 4 more times]\n"));
-    assert_eq!(
-        body(&format!("{block}one\n{block}two\n")),
-        format!(
-            "{block}one\nRetrying the upload of a parcel\n\
-             [3 lines as they first followed the line above]\ntwo\n"
-        )
+    let apart = format!("{block}one\n{block}two\n");
+    assert!(write(&apart.lines().collect::<Vec<_>>()).is_none());
+    let released = format!(
+        "{block}one\nRetrying the upload of a parcel\n\
+         [3 lines as they first followed the line above]\ntwo\n"
     );
+    assert_eq!(expand("10 lines", &released), Some(apart));
 }
 
 #[test]

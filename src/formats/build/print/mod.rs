@@ -1,17 +1,20 @@
-//! A run as units for the fitter, and the text of any choice of them.
+//! A judged text as units for the fitter, and the text of any choice of them.
+
+mod gap;
+mod group;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::fold::{Folds, Reason};
-use super::gap::Labels;
-use super::rank;
-use super::read::{Output, Role};
-use crate::select::{BY_LINES, Digest, Draft, Focus, Gaps, Merit, Need, Unit};
+use crate::formats::lines;
+use crate::judge::lines::{Claim, Fold, Tree, Verdict};
+use crate::rules::Label;
+use crate::select::{BY_LINES, Digest, Draft, Focus, Gaps, Need, Omission, Unit};
 use crate::text::{self, LineIndex, Slice};
 use crate::tokens;
+use gap::Labels;
 
 /// The rest of a line of more bytes is a unit of its own, and the first to go.
 const WIDTH: usize = 400;
@@ -34,14 +37,15 @@ enum Piece {
 #[derive(Clone, Copy)]
 pub enum Style<'a> {
     /// Without colours, redraws and a runner's timestamps.
-    Clean { hint: &'static str },
+    Clean { may_cut: bool },
     /// As they are in this text.
     Verbatim { text: &'a str, note: &'static str },
 }
 
-pub struct Run<'a> {
-    output: &'a Output<'a>,
-    folds: Folds,
+pub struct Page<'a> {
+    tree: &'a Tree<'a>,
+    verdict: Verdict,
+    focus: Focus,
     style: Style<'a>,
     gaps: Gaps,
     units: Vec<Unit>,
@@ -52,17 +56,18 @@ pub struct Run<'a> {
     first_rows: Vec<usize>,
 }
 
-impl<'a> Run<'a> {
+impl<'a> Page<'a> {
     pub fn new(
-        output: &'a Output<'a>,
-        folds: Folds,
+        tree: &'a Tree<'a>,
+        verdict: Verdict,
         style: Style<'a>,
         focus: &Focus,
         lines_before: usize,
     ) -> Self {
-        let mut run = Self {
-            output,
-            folds,
+        let mut page = Self {
+            tree,
+            verdict,
+            focus: focus.clone(),
             style,
             gaps: Gaps { lines_before },
             units: Vec::new(),
@@ -71,13 +76,13 @@ impl<'a> Run<'a> {
             rests: HashMap::default(),
             first_rows: Vec::new(),
         };
-        run.offer_lines();
-        run.offer_rests();
-        run.offer_rows();
-        let mut units = std::mem::take(&mut run.units);
-        focus.mark(&mut units, |unit| run.searched(unit));
-        run.units = units;
-        run
+        page.offer_lines();
+        page.offer_rests();
+        page.offer_rows();
+        let mut units = std::mem::take(&mut page.units);
+        focus.mark(&mut units, |unit| page.searched(unit));
+        page.units = units;
+        page
     }
 
     fn offer(&mut self, piece: Piece, unit: Unit) -> usize {
@@ -87,62 +92,45 @@ impl<'a> Run<'a> {
     }
 
     fn offer_lines(&mut self) {
-        let worths = rank::of(self.output, &self.folds);
-        for run in worths.chunk_by(|_, next| next.is_joined) {
+        for run in self.verdict.claims(self.tree).chunk_by(|_, next| next.is_joined) {
             let start = self.unit_of.len();
-            let need = if self.folds.stays(start) && !run[0].is_spare {
-                Need::Wanted
-            } else {
-                Need::Spare
-            };
-            let is_landmark = self.folds.landmarks.binary_search(&start).is_ok();
-            let parent = self.output.outline.parents[start].filter(|_| !is_landmark);
-            let parent = parent.map(|parent| self.unit_of[parent]);
-            let unit = Unit::new(need, run[0].merit).ranked(run[0].score).under(parent);
+            let is_landmark = self.verdict.landmarks.binary_search(&start).is_ok();
+            let parent = if is_landmark { None } else { self.tree.parents[start] };
+            let mut unit = run[0].unit.under(parent.map(|parent| self.unit_of[parent]));
+            if self.verdict.stays(start) && !matches!(self.style, Style::Clean { may_cut: true }) {
+                unit.need = Need::Wanted;
+            }
             let unit = self.offer(Piece::Lines(start..start + run.len()), unit);
             self.unit_of.resize(start + run.len(), unit);
         }
     }
 
     fn offer_rests(&mut self) {
-        for (at, _) in self
-            .output
-            .lines
-            .iter()
-            .enumerate()
-            .filter(|(_, line)| line.text.len() > WIDTH + SMALL_GAP)
-        {
-            let head = self.units[self.unit_of[at]];
-            let rest = match head.merit >= Merit::Cause {
-                true => Unit::new(head.need, Merit::Sample).ranked(head.score),
-                false => Unit::new(head.need, Merit::Noise),
-            };
-            let unit = self.offer(Piece::Rest(at), rest.under(Some(self.unit_of[at])));
-            self.rests.insert(at, unit);
+        for (at, line) in self.tree.lines.iter().enumerate() {
+            if line.text.len() > WIDTH + SMALL_GAP {
+                let rest = Claim::of_rest(self.units[self.unit_of[at]]);
+                let unit = self.offer(Piece::Rest(at), rest.under(Some(self.unit_of[at])));
+                self.rests.insert(at, unit);
+            }
         }
     }
 
-    /// A failure's name or place is as needed as its first block, and as many of them as fit.
     fn offer_rows(&mut self) {
-        for group in 0..self.folds.groups.len() {
-            let first = self.folds.groups[group].first.clone();
-            let message = first
-                .clone()
-                .find(|&at| matches!(self.output.lines[at].role, Role::Error | Role::Warning));
-            let parent = self.unit_of[message.unwrap_or(first.start)];
-            let head = self.units[self.unit_of[first.start]];
+        for group in 0..self.verdict.groups.len() {
+            let first = self.verdict.groups[group].first.start;
+            let message = self.tree.block_of(first).and_then(|block| self.tree.message(block));
+            let (head, parent) =
+                (self.units[self.unit_of[first]], self.unit_of[message.unwrap_or(first)]);
             self.first_rows.push(self.units.len());
-            for nth in 0..self.folds.groups[group].rows.len() {
-                let merit = if head.merit >= Merit::Warning { head.merit } else { Merit::Routine };
-                let unit = Unit::new(Need::Wanted, merit).ranked(head.score - (nth as f32).ln_1p());
-                self.offer(Piece::Row { group, nth }, unit.under(Some(parent)));
+            for nth in 0..self.verdict.groups[group].rows.len() {
+                self.offer(Piece::Row { group, nth }, Claim::of_row(head, nth).under(Some(parent)));
             }
         }
     }
 
     /// The text in which a query or `--keep` finds a unit.
     fn searched(&self, unit: usize) -> Cow<'_, str> {
-        let lines = &self.output.lines;
+        let lines = &self.tree.lines;
         match &self.pieces[unit] {
             Piece::Lines(span) if span.len() == 1 => Cow::Borrowed(&lines[span.start].text),
             Piece::Lines(span) => lines[span.clone()]
@@ -164,18 +152,18 @@ impl<'a> Run<'a> {
             let span = start..start + run.len();
             start = span.end;
             let bytes = || {
-                self.output.lines[span.clone()]
+                self.tree.lines[span.clone()]
                     .iter()
                     .map(|line| line.body().len() + 4)
                     .sum::<usize>()
             };
             // Part of a quotation would mislead, and a group has counted its members.
-            let may_show = |at: usize| match self.folds.of_line[at] {
-                Some(reason) => !matches!(reason, Reason::Member(_)),
-                None => self.output.lines[at].role != Role::Quote,
+            let may_show = |at: usize| match self.verdict.folds[at] {
+                Some(reason) => !matches!(reason, Fold::Member(_)),
+                None => self.tree.lines[at].label != Label::Quote,
             };
             let is_under_shown = |at: usize| {
-                self.output.outline.parents[at]
+                self.tree.parents[at]
                     .is_none_or(|parent| parent >= span.start || kept[self.unit_of[parent]])
             };
             if !run[0]
@@ -205,19 +193,42 @@ impl<'a> Run<'a> {
 
     /// The groups that are shown, by the line after their first block.
     fn group_ends(&self, kept: &[bool]) -> HashMap<usize, usize> {
-        let groups = self.folds.groups.iter().enumerate();
+        let groups = self.verdict.groups.iter().enumerate();
         groups
             .filter(|(_, group)| kept[self.unit_of[group.first.start]])
             .map(|(at, group)| (group.first.end, at))
             .collect()
     }
 
+    /// Whether the line under a group's first block has counted these lines, so that they need no
+    /// gap. What stands above them must not then look as if nothing had followed it.
+    fn is_counted_above(&self, gap: &Range<usize>, shown: &[bool]) -> bool {
+        let is_member = |at: usize| matches!(self.verdict.folds[at], Some(Fold::Member(it)) if shown[self.verdict.groups[it].first.start]);
+        let is_trimming = |at: usize| {
+            self.verdict.folds[at] == Some(Fold::Heading)
+                || self.tree.lines[at].label == Label::Ruler
+        };
+        let Some(before) = gap.start.checked_sub(1) else { return false };
+        let ends_block = self.tree.block_of(before).is_some_and(|it| it.lines.end == gap.start);
+        gap.clone().any(is_member)
+            && gap.clone().all(|at| is_member(at) || is_trimming(at))
+            && (ends_block || !self.verdict.stays(before))
+            && self.tree.parents[gap.start] != Some(before)
+    }
+
+    /// The lines of a crowd that are shown from here on without a break.
+    fn named_from(&self, start: usize, shown: &[bool]) -> Vec<&str> {
+        let named = &self.verdict.named[self.verdict.named.partition_point(|&at| at < start)..];
+        let run = named.iter().zip(start..).take_while(|&(&at, next)| at == next && shown[at]);
+        run.map(|(&at, _)| &*self.tree.lines[at].text).collect()
+    }
+
     fn write_line(&self, at: usize, kept: &[bool], index: Option<&LineIndex>, body: &mut String) {
-        let line = &self.output.lines[at];
+        let line = &self.tree.lines[at];
         if self.rests.get(&at).is_some_and(|&rest| !kept[rest]) {
             body.extend([&text::clip(&line.text, WIDTH), "\n"]);
         } else if let (Style::Verbatim { text, .. }, Some(index)) = (self.style, index) {
-            let lines = self.output.numbers(&(at..at + 1));
+            let lines = self.tree.numbers(&(at..at + 1));
             let start = if at == 0 { 0 } else { line.number };
             *body += text.span(index.bytes(start..lines.end));
         } else {
@@ -226,13 +237,13 @@ impl<'a> Run<'a> {
     }
 }
 
-impl Draft for Run<'_> {
+impl Draft for Page<'_> {
     fn units(&self) -> &[Unit] {
         &self.units
     }
 
     fn cost(&self, unit: usize) -> usize {
-        let lines = &self.output.lines;
+        let lines = &self.tree.lines;
         match &self.pieces[unit] {
             Piece::Lines(span) => {
                 let width =
@@ -248,38 +259,25 @@ impl Draft for Run<'_> {
                 size + if splits { Gaps::COST } else { 0 }
             }
             Piece::Rest(at) => tokens::measure(lines[*at].text.span(WIDTH..)),
-            Piece::Row { group, nth } => self.folds.groups[*group].cost(*nth),
+            Piece::Row { group, nth } => group::cost(&self.verdict.groups[*group], *nth),
         }
     }
 
     fn render(&self, kept: &[bool]) -> Digest {
-        let (lines, ends) = (&self.output.lines, self.group_ends(kept));
-        let index = if let Style::Verbatim { text, .. } = self.style {
-            Some(LineIndex::new(text))
-        } else {
-            None
+        let (lines, ends, shown) = (&self.tree.lines, self.group_ends(kept), self.shown(kept));
+        let (index, mut note, hint) = match self.style {
+            // Nobody retrieves noise, so only a digest that may cut content says how.
+            Style::Clean { may_cut } => (None, String::new(), if may_cut { BY_LINES } else { "" }),
+            Style::Verbatim { text, note } => (Some(LineIndex::new(text)), note.to_owned(), ""),
         };
-        let (mut body, mut labels) = (String::new(), Labels::new(self.output, &self.folds));
+        let (mut body, mut labels) = (String::new(), Labels::new(self.tree, &self.verdict, &shown));
         let (mut gaps, mut at, mut hidden) = (self.hidden(kept).into_iter().peekable(), 0, 0);
-        let is_counted = |at: usize| match self.folds.of_line[at] {
-            Some(Reason::Member(group)) => kept[self.unit_of[self.folds.groups[group].first.start]],
-            reason => reason == Some(Reason::Heading) || lines[at].role == Role::Rule,
-        };
         let mut follows_line = false;
         while at < lines.len() {
             if let Some(gap) = gaps.next_if(|gap| gap.start == at) {
-                let numbers = self.output.numbers(&gap);
+                let numbers = self.tree.numbers(&gap);
                 hidden += numbers.len();
-                // The line under a group's first block has counted the others.
-                let has_member =
-                    gap.clone().any(|at| matches!(self.folds.of_line[at], Some(Reason::Member(_))));
-                // But what stands above them must not look as if nothing had followed it.
-                let parent =
-                    self.output.outline.parents[gap.start].filter(|&it| it + 1 == gap.start);
-                let follows_block = self.output.outline.block_ends_at(gap.start)
-                    || gap.start > 0 && !self.folds.stays(gap.start - 1);
-                follows_line =
-                    has_member && gap.clone().all(is_counted) && follows_block && parent.is_none();
+                follows_line = self.is_counted_above(&gap, &shown);
                 if !follows_line {
                     self.gaps.write(&mut body, numbers, &labels.of(&gap));
                 }
@@ -288,32 +286,46 @@ impl Draft for Run<'_> {
                 if follows_line && index.is_none() && lines[at].number > lines[at - 1].number + 1 {
                     body.push('\n');
                 }
-                self.write_line(at, kept, index.as_ref(), &mut body);
-                (follows_line, at) = (true, at + 1);
+                let named = self.named_from(at, &shown);
+                if named.len() > 1 && lines::write_runs(&mut body, &named) {
+                    note = format!("; {}", lines::LEGEND);
+                } else if named.len() <= 1 {
+                    self.write_line(at, kept, index.as_ref(), &mut body);
+                }
+                (follows_line, at) = (true, at + named.len().max(1));
             }
-            if let Some(&group) = ends.get(&at) {
-                self.folds.groups[group].write(&mut body, |nth| kept[self.first_rows[group] + nth]);
+            if let Some(&nth) = ends.get(&at) {
+                group::write(&self.verdict.groups[nth], &mut body, |row| {
+                    kept[self.first_rows[nth] + row]
+                });
             }
         }
-        body += &self.folds.gone;
-        let (note, hint) = match self.style {
-            Style::Clean { hint } => ("", hint),
-            Style::Verbatim { note, .. } => (note, ""),
-        };
+        gap::write_gone(&self.verdict, &mut body);
         Digest {
             body,
-            omitted: format!("{hidden} of {} lines folded{note}", self.output.total),
+            omitted: format!("{hidden} of {} lines folded{note}", self.tree.total),
             hint,
         }
     }
 
     fn dropped(&self, kept: &[bool]) -> Vec<Range<usize>> {
-        text::merged(self.hidden(kept).iter().map(|gap| self.output.numbers(gap)))
+        text::merged(self.hidden(kept).iter().map(|gap| self.tree.numbers(gap)))
     }
-}
 
-impl Style<'_> {
-    /// Nobody retrieves noise, so only a digest that may cut content says how.
-    pub const NOISE: Self = Self::Clean { hint: "" };
-    pub const CONTENT: Self = Self::Clean { hint: BY_LINES };
+    fn omissions(&self, kept: &[bool]) -> Vec<Omission> {
+        let mut all: Vec<Omission> = Vec::new();
+        for at in self.hidden(kept).into_iter().flatten() {
+            let reason = self.verdict.reason(self.tree, &self.focus, at);
+            // A blank line goes with the line before it, if that goes.
+            let mut lines = self.tree.numbers(&(at..at + 1));
+            lines.start = lines.start.max(all.last().map_or(0, |last| last.lines.end));
+            match all.last_mut() {
+                Some(last) if last.lines.end == lines.start && last.reason == reason => {
+                    last.lines.end = lines.end
+                }
+                _ => all.push(Omission { lines, reason }),
+            }
+        }
+        all
+    }
 }

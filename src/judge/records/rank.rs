@@ -4,11 +4,12 @@ use foldhash::HashMap;
 
 use super::sampled::as_number;
 use super::{FEWEST, Records, Signal};
+use crate::judge::{Kinds, Standing};
 use crate::mine::column::Column;
 use crate::select::{Merit, Need, Unit};
 use crate::signals::outlier::Spread;
 use crate::signals::severity::{self, Severity};
-use crate::signals::{id, number, shape};
+use crate::signals::{id, number, rarity, shape};
 use crate::text::Slice;
 
 /// The best results that stay whatever their size...
@@ -17,11 +18,7 @@ const ESSENTIAL_RESULTS: usize = 10;
 const WANTED_RESULTS: usize = 25;
 /// Evenly spaced points, which show the drift of a series.
 const WAYPOINTS: usize = 12;
-/// A field is rare if no more than one record in this many has it.
-const RARE_FIELD: usize = 40;
-/// After this many records with one trait, the next tells less than the ends and the summaries...
-const NOTABLE: usize = 10;
-/// ...and after this many it is an ordinary record, which also bounds the memory.
+/// After this many records with one trait, the next is an ordinary record, which bounds the memory.
 const MOST_PICKED: usize = 1000;
 
 /// A record's claim to be shown.
@@ -50,29 +47,40 @@ impl Picks {
         pick.unit.need = need;
     }
 
-    /// Raises a record for a trait that `earlier` records had before it.
-    pub fn raise_again(
-        &mut self,
-        row: usize,
-        mut unit: Unit,
-        earlier: usize,
-        cause: Option<usize>,
-    ) {
-        unit.merit = match earlier {
-            0 => unit.merit,
-            1..NOTABLE => unit.merit.min(Merit::Cause),
-            _ => Merit::Context,
-        };
+    /// Raises a record for an oddity that only its format can see, and that `earlier` records had.
+    pub fn raise_odd(&mut self, row: usize, earlier: usize) {
         if earlier < MOST_PICKED {
-            self.raise(row, unit.ranked(-(earlier as f32)), cause);
+            self.raise(row, odd(earlier).unit(Need::Wanted), None);
         }
     }
+
+    /// Raises a record for what it is in one field.
+    fn raise_by(&mut self, row: usize, standing: Standing, need: Need, field: usize) {
+        if standing.earlier < MOST_PICKED {
+            self.raise(row, standing.unit(need), Some(field));
+        }
+    }
+}
+
+fn odd(earlier: usize) -> Standing {
+    Standing { is_odd: true, earlier, ..Standing::default() }
+}
+
+pub fn exceptions(records: &Records) -> Picks {
+    let mut picks = Picks::default();
+    for (field, column) in records.columns().iter().enumerate() {
+        rarities(records, field, column, &mut picks);
+        if column.measure().is_some() {
+            outliers(records, field, &mut picks);
+        }
+    }
+    picks
 }
 
 /// Whether a value that came `count` times breaks a rule that `commonest` of `total` like things
 /// follow, as a misspelt name does.
 pub fn is_odd_one_out(count: usize, commonest: usize, total: usize) -> bool {
-    count == 1 && commonest >= 4 && commonest * 5 >= total * 4
+    rarity::is_exception(count, commonest, total)
 }
 
 pub fn picks(records: &Records) -> Picks {
@@ -121,7 +129,7 @@ pub fn picks(records: &Records) -> Picks {
             (1..WAYPOINTS).for_each(|nth| picks.raise(nth * last / WAYPOINTS, waypoint, None));
         }
         Some(Signal::Log { message }) => {
-            let mut kinds = Tally::default();
+            let mut kinds = Kinds::default();
             for (row, text) in records.values(message) {
                 if kinds.add(shape::of(text)) == 0 {
                     picks.raise(row, Unit::new(Need::Essential, Merit::Outline), Some(message));
@@ -133,39 +141,18 @@ pub fn picks(records: &Records) -> Picks {
     picks
 }
 
-#[derive(Default)]
-struct Tally {
-    counts: HashMap<u64, usize>,
-}
-
-impl Tally {
-    /// Counts one of a kind, and says how many came before it.
-    fn add(&mut self, kind: u64) -> usize {
-        let count = self.counts.entry(kind).or_default();
-        *count += 1;
-        *count - 1
-    }
-}
-
 /// Raises the rows that have a rare value in this field, or any value if the field is rare.
 fn rarities(records: &Records, field: usize, column: &Column<usize>, picks: &mut Picks) {
-    let is_rare_field = column.count() * RARE_FIELD <= records.count;
-    let mut rare: Vec<&str> = column.rare().map(|(value, _)| &*value.text).collect();
-    if rare.is_empty() && column.count() <= RARE_FIELD {
-        let commonest = column.values().iter().map(|value| value.count).max().unwrap_or(0);
-        let lone =
-            column.values().iter().filter(|it| is_odd_one_out(it.count, commonest, column.count()));
-        rare.extend(lone.map(|value| &*value.text));
-    }
+    let is_rare_field = rarity::is_rare(column.count(), records.count - column.count());
+    let rare: Vec<&str> = column.rare().map(|(value, _)| &*value.text).collect();
     if !is_rare_field && rare.is_empty() {
         return;
     }
-    let mut kinds = Tally::default();
+    let mut kinds = Kinds::default();
     for (row, value) in records.values(field) {
         let kind = rare.iter().position(|rare| *rare == value);
         if let Some(kind) = kind.or(is_rare_field.then_some(usize::MAX)) {
-            let odd = Unit::new(Need::Wanted, Merit::Odd);
-            picks.raise_again(row, odd, kinds.add(kind as u64), Some(field));
+            picks.raise_by(row, odd(kinds.add(kind as u64)), Need::Wanted, field);
         }
     }
 }
@@ -183,19 +170,21 @@ fn alarms(records: &Records, field: usize, is_measured: bool, picks: &mut Picks)
         // A word deep in a long text says little about the record.
         _ => severity::of(&(records.words)(value.span(..200))),
     };
-    let mut kinds = Tally::default();
+    let mut kinds = Kinds::default();
     for (row, value) in records.values(field) {
-        let unit = match (severity(value), signal) {
-            (Severity::Routine, _) => continue,
-            (Severity::Warning, _) => Unit::new(Need::Wanted, Merit::Warning),
-            (_, Some(Signal::Log { .. })) => Unit::new(Need::Essential, Merit::Failure),
-            _ => Unit::new(Need::Wanted, Merit::Failure),
-        };
+        let severity = severity(value);
         // Where every text is a kind of its own, being one tells nothing.
-        if kinds.counts.len() == MOST_PICKED {
+        if kinds.distinct() == MOST_PICKED {
             return;
         }
-        picks.raise_again(row, unit, kinds.add(shape::of(value)), Some(field));
+        if severity > Severity::Routine {
+            let is_logged =
+                severity >= Severity::Error && matches!(signal, Some(Signal::Log { .. }));
+            let need = if is_logged { Need::Essential } else { Need::Wanted };
+            let standing =
+                Standing { severity, is_odd: false, earlier: kinds.add(shape::of(value)) };
+            picks.raise_by(row, standing, need, field);
+        }
     }
 }
 
@@ -211,7 +200,7 @@ fn outliers(records: &Records, field: usize, picks: &mut Picks) {
         Some(Ranked { row, by: spread.distance(number) })
     });
     for (earlier, row) in greatest(far).enumerate() {
-        picks.raise_again(row, Unit::new(Need::Wanted, Merit::Odd), earlier, Some(field));
+        picks.raise_by(row, odd(earlier), Need::Wanted, field);
     }
 }
 
@@ -221,7 +210,7 @@ fn extremes_and_changes(records: &Records, field: usize, sample: Unit, picks: &m
     picks.raise(series.highest, sample, Some(field));
     for (earlier, change) in series.changes.iter().enumerate() {
         for row in change.row - usize::from(change.lasts)..=change.row {
-            picks.raise_again(row, Unit::new(sample.need, Merit::Odd), earlier, Some(field));
+            picks.raise_by(row, odd(earlier), sample.need, field);
         }
     }
 }

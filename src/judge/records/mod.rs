@@ -4,6 +4,7 @@
 //! A format offers [`Records::picks`] and [`Records::summaries`] in its draft, applies the query
 //! and `--keep` with `Focus::mark`, and prints the chosen ones in its own way.
 
+mod crowd;
 mod grain;
 mod labels;
 mod rank;
@@ -17,6 +18,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use crate::mine::column::Column;
+pub use crowd::Crowd;
 pub use grain::Grain;
 pub use labels::is_filler;
 pub use rank::{Picks, is_odd_one_out};
@@ -80,6 +82,11 @@ impl<'a> Records<'a> {
     /// The records that have a claim to be shown before the rest.
     pub fn picks(&self) -> Picks {
         rank::picks(self)
+    }
+
+    /// Only those that have a rare value, or a number far from the rest.
+    pub fn exceptions(&self) -> Picks {
+        rank::exceptions(self)
     }
 
     /// The fields that tell one record from another, and so go with any part of it.

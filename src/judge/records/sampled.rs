@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::signals::time::{self, Time};
-use crate::signals::{id, number, shape};
+use crate::signals::{id, number, rarity, shape};
 use crate::text::Slice;
 
 /// The most rows that are looked at.
@@ -60,6 +60,13 @@ impl<'a> Sampled<'a> {
 
     pub fn varies(&self) -> bool {
         self.values.iter().any(|value| *value != self.values[0])
+    }
+
+    /// The value that most records have.
+    pub fn usual(&self) -> Option<&'a str> {
+        let mut counts: HashMap<&str, usize> = HashMap::default();
+        self.values.iter().for_each(|value| *counts.entry(value).or_default() += 1);
+        counts.into_iter().find(|&(_, count)| rarity::is_usual(count, self.rows)).map(|it| it.0)
     }
 
     pub fn distinct(&self) -> usize {
