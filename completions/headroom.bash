@@ -105,7 +105,7 @@ _headroom() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "log json build search table yaml xml notebook diff code prose html snapshot text binary" -- "${cur}"))
                     return 0
                     ;;
                 --against)
@@ -158,7 +158,7 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__diff)
-            opts="-q -b -k -h --store --no-store --store-days --store-size --disable --query --budget --keep --lossless --format --help"
+            opts="-q -b -k -h --store --no-store --store-days --store-size --disable --json --query --budget --keep --lossless --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -201,7 +201,7 @@ _headroom() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "log json build search table yaml xml notebook diff code prose html snapshot text binary" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -367,7 +367,7 @@ _headroom() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "log json build search table yaml xml notebook diff code prose html snapshot text binary" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -429,7 +429,7 @@ _headroom() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "log json build search table yaml xml notebook diff code prose html snapshot text binary" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -535,7 +535,7 @@ _headroom() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "log json build search table yaml xml notebook diff code prose html snapshot text binary" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -546,7 +546,7 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__messages)
-            opts="-q -b -k -h --store --no-store --store-days --store-size --disable --role --rereads --can-retrieve --include --exclude --query --budget --keep --lossless --format --help"
+            opts="-q -b -k -h --store --no-store --store-days --store-size --disable --role --exact-reads --rereads --retire --defer-tools --can-retrieve --include --exclude --query --budget --keep --lossless --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -601,7 +601,7 @@ _headroom() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "log json build search table yaml xml notebook diff code prose html snapshot text binary" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -612,7 +612,7 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__proxy)
-            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --port --upstream --rereads --can-retrieve --include --exclude --budget --keep --lossless --query --format --help"
+            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --port --upstream --exact-reads --rereads --retire --defer-tools --can-retrieve --include --exclude --budget --keep --lossless --query --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -671,7 +671,7 @@ _headroom() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "log json build search table yaml xml notebook diff code prose html snapshot text binary" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -819,7 +819,7 @@ _headroom() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "log json build search table yaml xml notebook diff code prose html snapshot text binary" -- "${cur}"))
                     return 0
                     ;;
                 --against)
@@ -838,7 +838,7 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__savings)
-            opts="-h --store --no-store --store-days --store-size --disable --since --by --json --replay --rereads --help"
+            opts="-h --store --no-store --store-days --store-size --disable --since --by --json --replay --rereads --exact-reads --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -876,7 +876,7 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__wrap)
-            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --upstream --rereads --can-retrieve --include --exclude --budget --keep --lossless --query --format --skip-managed-settings --help"
+            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --upstream --exact-reads --rereads --retire --defer-tools --can-retrieve --include --exclude --budget --keep --lossless --query --format --skip-managed-settings --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -931,7 +931,7 @@ _headroom() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "log json build search table yaml diff code prose html text binary" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "log json build search table yaml xml notebook diff code prose html snapshot text binary" -- "${cur}"))
                     return 0
                     ;;
                 *)

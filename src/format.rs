@@ -16,6 +16,10 @@ pub enum Format {
     Table,
     /// YAML
     Yaml,
+    /// XML
+    Xml,
+    /// A Jupyter notebook
+    Notebook,
     /// Patches and git log
     Diff,
     /// Source code, or a lone stack trace
@@ -24,6 +28,8 @@ pub enum Format {
     Prose,
     /// A web page
     Html,
+    /// A browser's accessibility tree
+    Snapshot,
     /// Any other text
     Text,
     /// Not text: always passed unchanged
@@ -31,17 +37,20 @@ pub enum Format {
 }
 
 impl Format {
-    pub(crate) const ALL: [Self; 12] = [
+    pub(crate) const ALL: [Self; 15] = [
         Self::Log,
         Self::Json,
         Self::Build,
         Self::Search,
         Self::Table,
         Self::Yaml,
+        Self::Xml,
+        Self::Notebook,
         Self::Diff,
         Self::Code,
         Self::Prose,
         Self::Html,
+        Self::Snapshot,
         Self::Text,
         Self::Binary,
     ];
@@ -55,10 +64,13 @@ impl Format {
             Self::Search => "search",
             Self::Table => "table",
             Self::Yaml => "yaml",
+            Self::Xml => "xml",
+            Self::Notebook => "notebook",
             Self::Diff => "diff",
             Self::Code => "code",
             Self::Prose => "prose",
             Self::Html => "html",
+            Self::Snapshot => "snapshot",
             Self::Text => "text",
             Self::Binary => "binary",
         }

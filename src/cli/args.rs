@@ -25,10 +25,13 @@ impl ValueEnum for Format {
             Self::Search => "grep hits and file lists",
             Self::Table => "CSV, TSV and aligned columns",
             Self::Yaml => "YAML",
+            Self::Xml => "XML",
+            Self::Notebook => "A Jupyter notebook",
             Self::Diff => "Patches and git log",
             Self::Code => "Source code, or a lone stack trace",
             Self::Prose => "Prose and Markdown",
             Self::Html => "A web page",
+            Self::Snapshot => "A browser's accessibility tree",
             Self::Text => "Any other text",
             Self::Binary => "Not text: always passed unchanged",
         };

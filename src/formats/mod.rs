@@ -1,17 +1,22 @@
 //! One module for each format, behind one trait. Formats are pure: no IO and no environment.
 
 pub mod build;
+pub mod bulk;
 pub mod code;
 pub mod diff;
 pub mod html;
 pub mod json;
 mod lines;
 pub mod log;
+pub mod notebook;
 pub mod plain;
 pub mod prose;
+mod rendered;
 mod sample;
 pub mod search;
+pub mod snapshot;
 pub mod table;
+pub mod xml;
 pub mod yaml;
 
 use crate::judge::records;
@@ -102,6 +107,8 @@ fn expand_form(form: &str, legend: &str, body: &str) -> Option<String> {
         Format::Search => search::expand(legend, body),
         Format::Table => table::expand(legend, body),
         Format::Yaml => yaml::expand(legend, body),
+        Format::Xml => xml::expand(legend, body),
+        Format::Diff => diff::expand(legend, body),
         Format::Text => lines::expand(legend, body),
         _ => None,
     }

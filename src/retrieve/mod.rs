@@ -12,7 +12,7 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
-use crate::formats::{json, yaml};
+use crate::formats::{json, xml, yaml};
 use crate::select::{self, Room};
 use crate::store::Original;
 use crate::tokens::{self, Meter};
@@ -83,7 +83,7 @@ fn answer(
     let room = request.budget.unwrap_or(ANSWER_TOKENS);
     if let Some(path) = &request.path {
         let text = source.whole("--path")?;
-        let tree = tree(&text).context("--path needs an original that is JSON or YAML")?;
+        let tree = tree(&text).context("--path needs an original that is JSON, YAML or XML")?;
         let values = tree.find(path)?;
         if values.is_empty() {
             return Ok(Outcome::Absent(format!("the original has no value at {path}")));
@@ -95,7 +95,7 @@ fn answer(
             Part::Sql(query) if !is_text && request.window.is_none() => {
                 return sql::on_records(&tree, Some(path), query, room, out);
             }
-            _ => json::carried_text(&text, path)?.unwrap_or_else(listed),
+            _ => tree.carried_text(path)?.unwrap_or_else(listed),
         };
         source.narrow(inner);
     }
@@ -123,7 +123,7 @@ fn answer(
 }
 
 fn tree(text: &str) -> Option<json::Tree<'_>> {
-    json::tree(text).or_else(|| yaml::tree(text))
+    json::tree(text).or_else(|| xml::tree(text)).or_else(|| yaml::tree(text))
 }
 
 fn whole(source: &mut Source, budget: Option<usize>, out: &mut dyn Write) -> Result<Outcome> {

@@ -74,7 +74,10 @@ impl Bounds {
     /// Gives the ends their dates, from the days that the log covers.
     pub fn resolve(&self, source: &mut Source) -> Result<Window> {
         ensure!(
-            !matches!(source.format(), Some(Format::Json | Format::Yaml)),
+            !matches!(
+                source.format(),
+                Some(Format::Json | Format::Yaml | Format::Xml | Format::Notebook)
+            ),
             "--since and --until read logs; for records, use --sql with a WHERE on their time field"
         );
         let (mut log, mut has_untimed) = (None, false);

@@ -1,6 +1,7 @@
 //! What one line or value says. Each reader is written once, here, for every format.
 
 pub mod chance;
+pub mod encoded;
 pub mod frame;
 pub mod id;
 pub mod level;

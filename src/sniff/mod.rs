@@ -1,6 +1,7 @@
 //! Names the format of a text, and cuts a text of several formats into its parts. The whole order
 //! of recognition is in [`SIGNS`].
 
+mod bulky;
 mod listing;
 mod nested;
 mod segments;
@@ -11,8 +12,8 @@ use std::cell::LazyCell;
 use crate::Format;
 use crate::formats::plain::{self, Plain};
 use crate::formats::{
-    Document, Parsed, Refusal, Sample, build, code, diff, html, json, log, prose, search, table,
-    yaml,
+    Document, Parsed, Refusal, Sample, build, code, diff, html, json, log, notebook, prose, search,
+    snapshot, table, xml, yaml,
 };
 use crate::signals::place;
 
@@ -57,9 +58,12 @@ type Sign = fn(&Look) -> bool;
 const SIGNS: &[(Format, Sign)] = &[
     (Format::Binary, |look| plain::is_binary(look.sample)),
     (Format::Log, |look| log::is_json_lines(look.sample)),
+    (Format::Notebook, |look| notebook::recognises(look.sample)),
     (Format::Json, |look| json::recognises(look.sample)),
     (Format::Diff, |look| diff::recognises(look.sample)),
     (Format::Html, |look| html::recognises(look.sample)),
+    (Format::Xml, |look| xml::recognises(look.sample)),
+    (Format::Snapshot, |look| snapshot::recognises(look.sample)),
     // A log whose first field is a dash would parse as a list.
     (Format::Yaml, |look| yaml::recognises(look.sample) && !is_flat_log(look.sample)),
     // A log with a source before each line can look like hits, or like a table.
@@ -111,6 +115,9 @@ fn parse(format: Format, text: &str) -> Parsed<'_> {
         Format::Search => search::parse(text),
         Format::Table => table::parse(text),
         Format::Yaml => yaml::parse(text),
+        Format::Xml => nested::xml(text),
+        Format::Notebook => notebook::parse(text),
+        Format::Snapshot => snapshot::parse(text),
         Format::Diff => diff::parse(text),
         Format::Code => code::parse(text),
         Format::Prose => prose::parse(text),
@@ -145,7 +152,10 @@ pub fn read<'a>(
         Some(format) => attempt(format),
         None => first(text, attempt),
     };
-    read.unwrap_or_else(plain)
+    let (format, document) = read.unwrap_or_else(plain);
+    // Text that is asked for as such has nothing read into it.
+    let is_unread = asked == Some(Format::Text);
+    (format, if is_unread { document } else { bulky::around(format, text, document) })
 }
 
 /// The text as it is, with no format read into it.

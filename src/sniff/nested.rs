@@ -1,4 +1,4 @@
-//! One format inside another: a log or a command's output that JSON carries in its strings.
+//! One format inside another: a log or a command's output that JSON or XML carries in its strings.
 //!
 //! The document is shown with a note in place of each such text, and the texts follow it, each
 //! shortened by its own format. Their line numbers are their own, as `retrieve --path` counts them.
@@ -7,23 +7,36 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::Format;
-use crate::formats::json::{self, Carried, Frame, Json};
-use crate::formats::{Document, Lossless, Parsed};
-use crate::select::{Digest, Draft, Focus, Unit};
+use crate::formats::json::{self, AsJson, Carried, Frame, Json};
+use crate::formats::{Document, Lossless, Parsed, bulk, diff, xml};
+use crate::select::{Digest, Draft, Focus, Need, Omission, Reason, Unit};
 use crate::{text, tokens};
 
 /// A document with more texts is a collection of them, and is cut as records are.
 const MOST_TEXTS: usize = 200;
 /// The tokens that each further text adds to the allowance that they all share.
 const FURTHER_TEXT: usize = 300;
+/// A text that has fewer lines of noise is better read where it stands.
+const FEWEST_FOLDED: usize = 8;
 
 pub fn json(text: &str) -> Parsed<'_> {
-    Ok(Box::new(Nested { json: json::parse(text)?, inner: OnceLock::new() }))
+    Ok(Box::new(Nested { outer: json::parse(text)?, texts: OnceLock::new() }))
 }
 
-struct Nested<'a> {
-    json: Json<'a>,
-    inner: OnceLock<Vec<Inner>>,
+pub fn xml(text: &str) -> Parsed<'_> {
+    Ok(Box::new(Nested { outer: xml::parse(text)?, texts: OnceLock::new() }))
+}
+
+struct Nested<D> {
+    outer: D,
+    texts: OnceLock<Texts>,
+}
+
+/// The texts in a document that have a format.
+struct Texts {
+    inner: Vec<Inner>,
+    /// Whether texts are most of the document. If not, they lose only their noise.
+    are_most: bool,
 }
 
 struct Read<'a> {
@@ -43,12 +56,16 @@ self_cell::self_cell!(
 impl Inner {
     fn read(carried: Carried) -> Option<Self> {
         let inner = Self::new(carried, |carried| {
-            let (format, document) = super::read(&carried.text, None, &mut Vec::new());
+            let hunks = diff::parse_hunks(&carried.text, &carried.beside);
+            let (format, document) = match hunks {
+                Ok(document) => (Format::Diff, document),
+                Err(_) => super::read(&carried.text, None, &mut Vec::new()),
+            };
             Read { format, document }
         });
         let reads_better = match inner.borrow_dependent().format {
             Format::Log => true,
-            Format::Json | Format::Binary => false,
+            Format::Json | Format::Xml | Format::Notebook | Format::Binary => false,
             _ => !inner.borrow_owner().is_of_records(),
         };
         reads_better.then_some(inner)
@@ -57,70 +74,92 @@ impl Inner {
     fn document(&self) -> &dyn Document {
         &*self.borrow_dependent().document
     }
+
+    /// The text's draft without its noise, if it has enough to be worth showing apart.
+    fn denoised(&self, focus: &Focus) -> Option<Box<dyn Draft + '_>> {
+        let draft = self.document().denoised(focus, 0)?;
+        let kept: Vec<bool> = draft.units().iter().map(|unit| unit.need > Need::Spare).collect();
+        let folded: usize = draft.dropped(&kept).iter().map(Range::len).sum();
+        (folded >= FEWEST_FOLDED).then_some(draft)
+    }
 }
 
-impl Nested<'_> {
-    /// The texts that have a format, if texts are most of the document.
-    fn inner(&self) -> &[Inner] {
-        self.inner.get_or_init(|| {
-            let carried = self.json.carried();
-            let size: usize = carried.iter().map(|carried| carried.size).sum();
-            if size * 2 < self.json.size() || carried.len() > MOST_TEXTS {
-                return Vec::new();
-            }
-            carried.into_iter().filter_map(Inner::read).collect()
+impl<D: AsJson> Nested<D> {
+    fn texts(&self) -> &Texts {
+        self.texts.get_or_init(|| {
+            let json = self.outer.json();
+            let mut carried = json.carried();
+            let mut sizes: Vec<usize> = carried.iter().map(|carried| carried.size).collect();
+            let are_most =
+                sizes.iter().sum::<usize>() * 2 >= json.size() && sizes.len() <= MOST_TEXTS;
+            sizes.sort_unstable();
+            let too_small = sizes.iter().rev().nth(MOST_TEXTS);
+            carried.retain(|carried| too_small.is_none_or(|&size| carried.size > size));
+            Texts { inner: carried.into_iter().filter_map(Inner::read).collect(), are_most }
         })
+    }
+
+    /// The texts that may be cut apart from the document.
+    fn main_texts(&self) -> &[Inner] {
+        let Texts { inner, are_most } = self.texts();
+        if *are_most { inner } else { &[] }
     }
 
     /// The texts that their formats would shorten with no budget. The others stay where they are.
     fn shortened(&self, focus: &Focus) -> Vec<&Inner> {
-        self.inner().iter().filter(|inner| inner.document().allowance(focus).is_some()).collect()
+        self.main_texts().iter().filter(|it| it.document().allowance(focus).is_some()).collect()
     }
 }
 
-impl Document for Nested<'_> {
+impl<D: AsJson> Document for Nested<D> {
     fn lossless(&self) -> Option<Lossless> {
-        self.json.lossless()
+        self.outer.lossless()
     }
 
     fn minified(&self) -> Option<String> {
-        self.json.minified()
+        self.outer.minified()
     }
 
     fn denoised<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Option<Box<dyn Draft + 'a>> {
-        let denoised = |inner: &'a Inner| Some((inner, inner.document().denoised(focus, 0)?));
-        let drafts: Vec<_> = self.inner().iter().filter_map(denoised).collect();
-        // The document around the texts is no noise, whatever the query.
-        let unfocused = Focus { query: None, ..focus.clone() };
-        (!drafts.is_empty())
-            .then(|| Box::new(Joined::new(&self.json, &unfocused, drafts)) as Box<dyn Draft>)
+        let drafts: Vec<_> = (self.texts().inner.iter())
+            .filter_map(|inner| Some((inner, inner.denoised(focus)?)))
+            .collect();
+        let json = self.outer.json();
+        let frame = Frame::denoised(json, focus, &apart(&drafts))?;
+        Some(Joined::of(json, frame, drafts))
     }
 
     fn allowance(&self, focus: &Focus) -> Option<usize> {
         let texts = self.shortened(focus);
         let Some(greatest) = texts.iter().filter_map(|it| it.document().allowance(focus)).max()
         else {
-            return self.json.allowance(focus);
+            return self.outer.allowance(focus);
         };
         if focus.query.is_some() {
             return Some(greatest);
         }
         let carried: usize = texts.iter().map(|inner| inner.borrow_owner().size).sum();
-        let rest = json::room_for(self.json.size() - carried);
+        let rest = json::room_for(self.outer.json().size() - carried);
         Some(greatest + FURTHER_TEXT * (texts.len() - 1) + rest)
     }
 
-    fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
+    fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         let mut texts = self.shortened(focus);
-        if let ([], [only], None) = (&texts[..], self.inner(), self.json.allowance(focus)) {
+        if let ([], [only], None) = (&texts[..], self.main_texts(), self.outer.allowance(focus)) {
             texts.push(only);
         }
-        if texts.is_empty() {
-            return self.json.draft(focus, lines_before);
-        }
-        let drafts = texts.into_iter().map(|inner| (inner, inner.document().draft(focus, 0)));
-        Box::new(Joined::new(&self.json, focus, drafts.collect()))
+        let drafts: Vec<_> =
+            texts.into_iter().map(|it| (it, it.document().draft(focus, 0))).collect();
+        let json = self.outer.json();
+        Joined::of(json, Frame::new(json, focus, &apart(&drafts)), drafts)
     }
+}
+
+/// Each text that is shown apart, with its draft.
+type Drafts<'a> = Vec<(&'a Inner, Box<dyn Draft + 'a>)>;
+
+fn apart<'a>(drafts: &Drafts<'a>) -> Vec<&'a Carried> {
+    drafts.iter().map(|(inner, _)| inner.borrow_owner()).collect()
 }
 
 /// The draft of the document, and after it those of its texts.
@@ -141,9 +180,10 @@ struct Text<'a> {
 }
 
 impl<'a> Joined<'a> {
-    fn new(json: &'a Json, focus: &Focus, drafts: Vec<(&'a Inner, Box<dyn Draft + 'a>)>) -> Self {
-        let apart: Vec<&Carried> = drafts.iter().map(|(inner, _)| inner.borrow_owner()).collect();
-        let frame = Frame::new(json, focus, &apart);
+    fn of(json: &'a Json, frame: Frame<'a>, drafts: Drafts<'a>) -> Box<dyn Draft + 'a> {
+        if drafts.is_empty() {
+            return Box::new(frame);
+        }
         let (mut units, mut texts) = (frame.units().to_vec(), Vec::new());
         for ((inner, draft), heading) in drafts.into_iter().zip(frame.units_apart()) {
             let first = units.len();
@@ -152,7 +192,7 @@ impl<'a> Joined<'a> {
             units.extend(draft.units().iter().map(moved));
             texts.push(Text { inner, draft, heading, units: first..units.len() });
         }
-        Self { json, frame, texts, units }
+        Box::new(Self { json, frame, texts, units })
     }
 }
 
@@ -196,5 +236,20 @@ impl Draft for Joined<'_> {
             .map(|text| (text.inner.borrow_owner(), text.draft.dropped(&kept[text.units.clone()])));
         let around = self.frame.dropped(&kept[..self.frame.units().len()]);
         text::merged(self.json.lines_holding(inside).into_iter().chain(around))
+    }
+
+    fn omissions(&self, kept: &[bool]) -> Vec<Omission> {
+        let mut known = self.frame.omissions(&kept[..self.frame.units().len()]);
+        for text in &self.texts {
+            // A string is on one line of the input, which takes the reason of most of its own.
+            let own = text.draft.omissions(&kept[text.units.clone()]);
+            let Some(main) = own.iter().max_by_key(|omission| omission.lines.len()) else {
+                continue;
+            };
+            let lines = own.iter().map(|omission| omission.lines.clone()).collect();
+            let holding = self.json.lines_holding([(text.inner.borrow_owner(), lines)].into_iter());
+            known.extend(Omission::all(holding, &main.reason));
+        }
+        bulk::explained(self.dropped(kept), known, &Reason::NoRoom)
     }
 }

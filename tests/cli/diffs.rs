@@ -206,3 +206,22 @@ fn renames_that_a_budget_leaves_out_are_not_called_generated() {
     let output = Sandbox::new().text(&["-b", "400"], (0..12).map(rename).collect::<String>());
     assert_shows(&output, ["of 48 lines omitted", "new/step11.rs (renamed from old/step11.rs)"]);
 }
+
+#[test]
+fn a_log_without_patches_has_a_row_for_each_commit() {
+    let commit = |n: usize| {
+        let (merge, author) = if n == 2 { ("Merge: 9a8b7c6 4d3e2f1\n", "Bo") } else { ("", "Ana") };
+        let rest = if n == 1 {
+            "    \n    It weighed  the pallet.\n\n src/scale.rs   |  2 +-\n"
+        } else {
+            ""
+        };
+        format!(
+            "commit 1a2b3c{n}\n{merge}Author: {author} <dev@example.com>\n\
+             Date:   Sun Mar 9 14:02:0{n} 2031 +0100\n\n    Mend scale {n} | twice\n{rest}"
+        )
+    };
+    insta::assert_snapshot!(
+        Sandbox::new().lossless("diff", &(0..6).map(commit).collect::<Vec<_>>().join("\n"))
+    );
+}

@@ -113,3 +113,27 @@ fn nesting_at_the_limit_is_read() {
     let input = page(&("<div>".repeat(510) + "deep"));
     assert!(Sandbox::new().text(&[], input).ends_with("\n\ndeep\n"));
 }
+
+#[test]
+fn text_that_a_style_hides_or_strikes_out_does_not_read_as_if_it_stood() {
+    let style = ".was, .cart > .old { color: red; text-decoration: line-through } /* .sale {} */\
+        .note { display: none } .note.open { display: block } @media print { .sale { display: none } }";
+    let body = r#"<p>Mill: <span style="TEXT-DECORATION: line-through">2400</span> 2150</p>
+        <p class="cart">Wheel: <b class="old">145</b> <i class="sale">119</i></p>
+        <div class="note"><p>Sold out</p><p>Ask us</p></div><p class="note open">In stock</p>
+        <p>Delivery <span hidden>is free</span> <span style="visibility:hidden">today</span></p>
+        <table><tr class="was"><td>Kiln</td><td>900</td></tr><tr><td>Kiln</td><td>850</td></tr></table>"#;
+    let padding: String = (0..600).map(|n| format!(".c{n}{{margin:{n}px}}")).collect();
+    let page =
+        format!("<!DOCTYPE html><html><style>{style}{padding}</style><body>{body}</body></html>");
+    assert_shows(
+        &Sandbox::new().text(&[], page),
+        [
+            "Mill: ~~2400~~ 2150",
+            "Wheel: ~~**145**~~ *119*",
+            "[hidden: Sold out]\n\n[hidden: Ask us]\n\nIn stock",
+            "Delivery [hidden: is free] [hidden: today]",
+            "| ~~Kiln~~ | ~~900~~ |\n| Kiln | 850 |",
+        ],
+    );
+}

@@ -559,3 +559,25 @@ fn a_failure_beside_an_escape_stays() {
         }
     }
 }
+
+#[test]
+fn a_value_that_was_omitted_never_prints_as_absent() {
+    let package = |n: usize| {
+        let mut package = json!({"name": format!("pkg-{n}"), "home": format!("https://example.com/{n}"), "dev": true});
+        if n % 5 == 3 {
+            package["needs"] = (0..40).map(|k| json!(format!("lib-{n}-{k}"))).collect();
+            package["licence"] = json!("GPL-3.0");
+        }
+        package
+    };
+    let input = json!((0..120).map(package).collect::<Vec<_>>()).to_string();
+    let outputs =
+        ["600", "1200", "2500"].map(|budget| Sandbox::new().text(&["--budget", budget], &input));
+    for row in outputs.iter().flat_map(|output| output.lines().skip(1)) {
+        assert!(
+            !row.contains("more_keys") || !row.split([' ', '=']).any(|cell| cell == "-"),
+            "{row}"
+        );
+    }
+    assert_shows(&outputs.concat(), ["… is not shown"]);
+}

@@ -64,7 +64,10 @@ fn assert_whole(input: &[u8], whole: &Compressed) {
         if original.contains('\n') { original } else { original.replace('\r', "\n").into() };
     if output != original {
         let restored = expand(&output).unwrap_or_else(|| output.to_string());
-        let same = lines(&restored) == lines(&original) || json(&restored) == json(&original);
+        let same = match whole.report.format {
+            Format::Xml => xml_events(&restored) == xml_events(&original),
+            _ => lines(&restored) == lines(&original) || json(&restored) == json(&original),
+        };
         assert!(
             same,
             "content lost with no marker:\n{original}\n--- became\n{output}\n--- and expands to\n{restored}"
@@ -82,6 +85,53 @@ fn lines(text: &str) -> Vec<String> {
         .map(|line| plain(line).split_whitespace().collect::<Vec<_>>().join(" "))
         .collect();
     lines.join("\n").trim().lines().map(String::from).collect()
+}
+
+/// The tags, attributes, text and comments of XML, without the line breaks between tags.
+pub fn xml_events(xml: &str) -> Vec<String> {
+    use quick_xml::events::Event;
+    let xml = xml.replace("\r\n", "\n").replace('\r', "\n");
+    let (mut reader, mut events, mut text) =
+        (quick_xml::Reader::from_str(xml.trim()), vec![], String::new());
+    reader.config_mut().expand_empty_elements = true;
+    loop {
+        let markup = match reader.read_event().unwrap() {
+            Event::Text(words) => Err(words.to_string()),
+            Event::CData(words) => Err(words.to_string()),
+            Event::GeneralRef(name) => {
+                Err(quick_xml::escape::unescape(&format!("&{};", &*name)).unwrap().into())
+            }
+            Event::Start(tag) => {
+                let mut attributes = tag.attributes();
+                let pairs = attributes.with_checks(false).map(Result::unwrap).map(|it| {
+                    (
+                        it.key.0.to_owned(),
+                        it.normalized_value(quick_xml::XmlVersion::Implicit1_0)
+                            .unwrap()
+                            .into_owned(),
+                    )
+                });
+                Ok(format!("{} {:?}", tag.name().0, pairs.collect::<Vec<_>>()))
+            }
+            other @ (Event::Decl(_) | Event::PI(_)) => Ok(other.split_whitespace().collect()),
+            other => Ok(format!("{other:?}")),
+        };
+        match markup {
+            Err(words) => text += &words,
+            Ok(markup) => {
+                // What follows the document is a remark on a line of its own.
+                let words = if markup == "Eof" { text.trim() } else { &text };
+                let is_layout = words.trim().is_empty()
+                    && (words.is_empty() || words.contains('\n') || events.len() < 4);
+                events.extend((!is_layout).then(|| words.to_owned()));
+                text.clear();
+                if markup == "Eof" {
+                    return events;
+                }
+                events.push(markup);
+            }
+        }
+    }
 }
 
 /// The text without the white space between JSON's tokens, and with one spelling for each string.

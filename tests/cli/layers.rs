@@ -34,9 +34,12 @@ const EXPORTS: [(&str, &str); 9] = [
     ("compress", "engine"),
     ("expand", "formats"),
 ];
-const FORMATS: [&str; 10] =
-    ["build", "code", "diff", "html", "json", "log", "prose", "search", "table", "yaml"];
-const BUILT_ON: [(&str, &str); 2] = [("yaml", "json"), ("html", "prose")];
+const FORMATS: [&str; 13] = [
+    "build", "code", "diff", "html", "json", "log", "notebook", "prose", "search", "snapshot",
+    "table", "xml", "yaml",
+];
+const BUILT_ON: [(&str, &str); 4] =
+    [("yaml", "json"), ("xml", "json"), ("notebook", "json"), ("html", "prose")];
 
 /// Each source file's folders and name below `src`, and its code without comments.
 fn sources() -> Vec<(Vec<String>, String)> {

@@ -18,7 +18,7 @@ pub struct Sample {
 
 type Maker = fn(&mut Rng, usize) -> (String, Vec<String>);
 
-const MAKERS: [(&str, &str, Maker); 15] = [
+const MAKERS: [(&str, &str, Maker); 19] = [
     ("requests.log", "log", requests),
     ("worker.log", "log", worker),
     ("events.jsonl", "log", events),
@@ -29,6 +29,10 @@ const MAKERS: [(&str, &str, Maker); 15] = [
     ("stock.csv", "table", stock),
     ("pods.txt", "table", pods),
     ("services.yaml", "yaml", services),
+    ("report.xml", "xml", report),
+    ("stock.xml", "xml", catalogue),
+    ("study.ipynb", "notebook", notebook),
+    ("shop.snapshot", "snapshot", snapshot),
     ("change.patch", "diff", patch),
     ("module.py", "code", module),
     ("guide.md", "prose", guide),
@@ -196,6 +200,56 @@ fn services(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
         )
     };
     ("kind: List\nitems:\n".to_owned() + &names.iter().map(item).collect::<String>(), names)
+}
+
+fn report(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
+    let (failing, own) = (rng.usize(..size), name(rng));
+    let case = |at| match at == failing {
+        true => format!(
+            "  <testcase name=\"{own}\">\n    <failure message=\"2 &lt; 3\">tariff.rs:41</failure>\n  </testcase>\n"
+        ),
+        false => format!("  <testcase name=\"{}\" time=\"0.{}\"/>\n", name(rng), rng.u8(..)),
+    };
+    let cases: String = (0..size).map(case).collect();
+    (
+        format!("<?xml version=\"1.0\"?>\n<testsuite>\n{cases}</testsuite>\n"),
+        vec![own, "tariff.rs:41".into()],
+    )
+}
+
+fn catalogue(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
+    let codes: Vec<String> = (0..size / 4).map(|_| name(rng)).collect();
+    let item = |code| {
+        format!(
+            "  <item code=\"{code}\">\n    <kind>{}</kind>\n    <count>{}</count>\n  </item>\n",
+            noun(rng),
+            rng.u16(..)
+        )
+    };
+    (format!("<stock>\n{}</stock>\n", codes.iter().map(item).collect::<String>()), codes)
+}
+
+fn notebook(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
+    let calls: Vec<String> = (0..size / 10).map(|_| format!("plot({})", name(rng))).collect();
+    let cell = |call| {
+        let image: String = (0..400).map(|_| rng.alphanumeric()).collect();
+        let output = json!({"output_type": "display_data", "data": {"image/png": image, "text/plain": [sentence(rng)]}});
+        json!({"cell_type": "code", "metadata": {}, "source": [call], "outputs": [output]})
+    };
+    let value = json!({"cells": calls.iter().map(cell).collect::<Vec<_>>(), "nbformat": 4});
+    (format!("{value:#}\n"), calls)
+}
+
+fn snapshot(rng: &mut Rng, size: usize) -> (String, Vec<String>) {
+    let links: Vec<String> =
+        (0..size / 4).map(|at| format!("link \"{}\" [ref=e{at}]", name(rng))).collect();
+    let node = |link| {
+        format!(
+            "  - generic [ref=g1]:\n    - generic [ref=g2]:\n      - {link}\n    - text: {}\n",
+            noun(rng)
+        )
+    };
+    ("- main [ref=m1]:\n".to_owned() + &links.iter().map(node).collect::<String>(), links)
 }
 
 fn patch(rng: &mut Rng, size: usize) -> (String, Vec<String>) {

@@ -275,3 +275,25 @@ fn hits_that_are_much_alike_say_their_text_once() {
     let output = Sandbox::new().lossless("text", &(0..30).map(hit).collect::<String>());
     assert_eq!(output.matches("The parcel").count(), 1);
 }
+
+#[test]
+fn rows_of_ls_l_among_paths_are_not_file_names() {
+    let paths: String = (0..80).map(|n| format!("docs/guides/shipping/part{n}.md\n")).collect();
+    let rows = "-rw-r--r--  1 ana staff 1475 Aug 17  2023 LICENSE.rst\n".repeat(2);
+    assert_shows(&Sandbox::new().lossless("search", &(rows + &paths)), ["\n# -rw-r--r--  1 ana"]);
+}
+
+#[test]
+fn two_spaces_inside_a_name_or_a_hit_stay_two() {
+    let sandbox = Sandbox::new();
+    for row in [
+        "src/depot/a@.rs:7:    greet(\"Ann  Lee\")",
+        "docs/people/all/Ann  Lee @.md",
+        "-rw-r--r--  1 ana staff   7@ Aug 17  2023 Ann  Lee @.md",
+    ] {
+        let input: String = (10..50).map(|n| row.replace('@', &n.to_string()) + "\n").collect();
+        let form = sandbox.text(&[], &input);
+        assert_eq!(sandbox.text(&["expand"], &form).matches("Ann  Lee").count(), 40, "{form}");
+        assert!(!sandbox.text(&["--budget", "150"], &input).contains("Ann Lee"), "{row}");
+    }
+}

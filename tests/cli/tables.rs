@@ -267,3 +267,30 @@ fn a_failure_in_place_of_a_number_stays() {
     let jobs = format!("job,millis\n{}", rows(|at| format!("job-{at}")));
     assert_shows(&Sandbox::new().text(&["-b", "300"], jobs), ["job-1234,failed"]);
 }
+
+#[test]
+fn rows_with_empty_cells_or_a_first_cell_that_overflows_are_rows() {
+    let row =
+        |[name, port, owner, note]: [&str; 4]| format!("{name:<8} {port:>12} {owner:<20} {note}\n");
+    let cells = |n: usize| match n % 4 {
+        0 => ["basket", "", "", ""],
+        1 => ["ledger", "8410", "", "Ann  Lee"],
+        2 => ["scsi_eh_18", "", "root", "denied"],
+        _ => ["parcel", "8421", "ana", "open"],
+    };
+    let input =
+        row(["NAME", "PORT", "OWNER", "NOTE"]) + &(0..400).map(cells).map(row).collect::<String>();
+    let sandbox = Sandbox::new();
+    let output = sandbox.text(&["--budget", "100"], &input);
+    let query =
+        "SELECT count(*), count(PORT), sum(OWNER = 'root'), sum(NOTE = 'Ann  Lee') FROM rows";
+    let answer =
+        sandbox.text(&["retrieve", crate::sandbox::hashes(&output)[0], "--sql", query], "");
+    let numbers: Vec<&str> =
+        answer.lines().last().unwrap().split(|c: char| !c.is_ascii_digit()).collect();
+    assert_eq!(numbers, ["400", "200", "100", "100"], "{answer}");
+    assert_eq!(
+        sandbox.text(&["expand"], sandbox.round_trip(&input)).matches("Ann  Lee").count(),
+        100
+    );
+}

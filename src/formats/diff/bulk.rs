@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::cursor::Stretch;
+use crate::rules::{self, Label, Subject};
 
 /// A smaller change to such a file, such as one version bump, is worth reading.
 const LARGE: usize = 2000;
@@ -13,38 +14,9 @@ const LONG_LINE: usize = 1000;
 /// ...with more than this many bytes to a space, where a paragraph has about six.
 const BYTES_PER_SPACE: usize = 20;
 
-/// How the names of lock files and of generated files end, by convention.
-const ENDINGS: [&str; 22] = [
-    ".lock",
-    ".lockfile",
-    "-lock.json",
-    ".lock.json",
-    "-lock.yaml",
-    ".lock.hcl",
-    "npm-shrinkwrap.json",
-    "go.sum",
-    "go.work.sum",
-    "Package.resolved",
-    ".min.js",
-    ".min.css",
-    ".js.map",
-    ".css.map",
-    ".pb.go",
-    ".pb.cc",
-    ".pb.h",
-    "_pb2.py",
-    "_pb2_grpc.py",
-    ".g.dart",
-    ".designer.cs",
-    ".Designer.cs",
-];
-
 /// Whether all the hunks of this file are bulk.
 pub fn is_file(path: &str, hunks: &Stretch) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    let is_named = ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || name.contains(".generated.")
-        || name.contains("_generated.");
+    let is_named = rules::of(Subject::Path, path).label() == Label::Generated;
     let is_packed = hunks.lines().next().is_some_and(|first| first == "GIT binary patch");
     (is_named || is_packed || has_generator_comment(hunks)) && is_large(hunks)
 }

@@ -4,7 +4,8 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::parts::{Kind, Patch};
-use crate::select::{BY_LINES, Digest, Draft, Focus, Gaps, Merit, Need, Unit};
+use crate::formats::bulk;
+use crate::select::{BY_LINES, Digest, Draft, Focus, Gaps, Merit, Need, Omission, Reason, Unit};
 use crate::{text, tokens};
 
 /// The other pieces of a matching hunk follow the match at this share of its relevance.
@@ -30,6 +31,7 @@ impl<'a> Outline<'a> {
                     Unit::new(Need::Essential, Merit::Outline)
                 }
                 Kind::File(_) => Unit::new(Need::Wanted, Merit::Outline),
+                Kind::Packages(_) => Unit::new(Need::Wanted, Merit::Routine),
                 // A header comes with the first of its hunks.
                 Kind::Header if patch.has_hunks(units.len()) => {
                     Unit::new(Need::Spare, Merit::Noise).ranked(f32::MIN)
@@ -50,7 +52,7 @@ impl<'a> Outline<'a> {
                 match &part.kind {
                     Kind::File(summary) => path = summary,
                     Kind::Commit(_) | Kind::Text => path = "",
-                    Kind::Header | Kind::Hunk => {}
+                    Kind::Packages(_) | Kind::Header | Kind::Hunk => {}
                 }
                 path
             })
@@ -58,6 +60,7 @@ impl<'a> Outline<'a> {
         focus.mark(&mut units, |at| match parts[at].kind {
             Kind::Commit(_) | Kind::Header => String::new(),
             Kind::File(_) => paths[at].to_owned(),
+            Kind::Packages(ref line) => line.to_string(),
             Kind::Text | Kind::Hunk => [&text::uncoloured(parts[at].raw), paths[at]].concat(),
         });
         let mut rest = &mut units[..];
@@ -79,7 +82,7 @@ impl<'a> Outline<'a> {
         let parts = &self.patch.parts;
         let hunks = || (at + 1..parts.len()).take_while(|&next| parts[next].kind == Kind::Hunk);
         match parts[at].kind {
-            Kind::Commit(_) | Kind::File(_) => false,
+            Kind::Commit(_) | Kind::File(_) | Kind::Packages(_) => false,
             Kind::Header => {
                 kept[at] && (!self.patch.has_hunks(at) || hunks().any(|hunk| kept[hunk]))
             }
@@ -123,6 +126,7 @@ impl Draft for Outline<'_> {
         let part = &self.patch.parts[unit];
         match &part.kind {
             Kind::Commit(summary) | Kind::File(summary) => tokens::measure(summary) + Gaps::COST,
+            Kind::Packages(line) => tokens::measure(line) + 2,
             _ => tokens::measure(part.raw),
         }
     }
@@ -146,6 +150,7 @@ impl Draft for Outline<'_> {
                     next = part.lines.end;
                 }
                 Kind::File(summary) if !only_bulk => body.extend(["[", summary, "]\n"]),
+                Kind::Packages(line) => body.extend(["[", line, "]\n"]),
                 _ if is_shown => {
                     body += part.raw;
                     next = part.lines.end;
@@ -162,6 +167,20 @@ impl Draft for Outline<'_> {
         let own = parts.filter(|(_, part)| !part.kind.is_summary());
         text::merged(
             own.filter(|&(at, _)| !self.is_shown(at, kept)).map(|(_, part)| part.lines.clone()),
+        )
+    }
+
+    fn omissions(&self, kept: &[bool]) -> Vec<Omission> {
+        let parts = &self.patch.parts;
+        let reason =
+            Reason::Noise { what: "a lock file, or generated or minified code", rule: None };
+        // A header goes for the same reason as the hunk under it.
+        let is_bulk = |at: usize| parts[at + usize::from(self.patch.has_hunks(at))].is_bulk;
+        let lines = (0..parts.len()).filter(|&at| is_bulk(at)).map(|at| parts[at].lines.clone());
+        bulk::explained(
+            self.dropped(kept),
+            Omission::all(lines.collect(), &reason),
+            &Reason::NoRoom,
         )
     }
 }

@@ -1,17 +1,20 @@
-//! Patches and `git log`. They pass byte for byte, so that they apply, unless bulk is folded or
-//! the user asks for less.
+//! Patches and `git log`. A patch passes byte for byte, so that it applies, unless bulk is folded
+//! or the user asks for less.
 
 mod bulk;
+mod commits;
 mod cursor;
 mod draft;
 mod history;
 mod hunk;
+mod packages;
 mod parts;
 mod sections;
 mod summary;
 
-use super::{Document, Parsed, Refusal, Sample, UNLIMITED, query_allowance};
+use super::{Document, Lossless, Parsed, Refusal, Sample};
 use crate::select::{Draft, Focus, Gaps};
+pub use commits::expand;
 use cursor::Cursor;
 use history::History;
 use parts::Patch;
@@ -41,10 +44,19 @@ pub fn parse(text: &str) -> Parsed<'_> {
     }
 }
 
+/// One file's hunks with no header, as an API gives them. One of `names` may be the file's path.
+pub fn parse_hunks<'a>(text: &'a str, names: &[String]) -> Parsed<'a> {
+    Ok(Box::new(Patch::of_hunks(text, names).ok_or(Refusal::Mismatch)?))
+}
+
 impl Document for Patch<'_> {
-    fn allowance(&self, focus: &Focus) -> Option<usize> {
-        let has_bulk = self.parts.iter().any(|part| part.is_bulk);
-        query_allowance(focus).or(has_bulk.then_some(UNLIMITED))
+    fn lossless(&self) -> Option<Lossless> {
+        let has_files = self.parts.iter().any(|part| part.kind == parts::Kind::Header);
+        if has_files { None } else { commits::write(self.text) }
+    }
+
+    fn denoised<'a>(&'a self, focus: &Focus, lines_before: usize) -> Option<Box<dyn Draft + 'a>> {
+        self.parts.iter().any(|part| part.is_bulk).then(|| self.draft(focus, lines_before))
     }
 
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {

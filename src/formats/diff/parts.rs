@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::cursor::Stretch;
+use super::cursor::{Cursor, Stretch};
 use super::sections::{self, File, Sections};
-use super::{bulk, summary};
+use super::{bulk, packages, summary};
+use crate::rules::{self, Label, Mark, Subject};
 
 /// The share of lines that must belong to a commit or a file. A build log may quote a diff.
 const PATCH_SHARE: f32 = 0.7;
@@ -27,6 +28,7 @@ impl Size {
 
 #[derive(Default)]
 pub struct Patch<'a> {
+    pub text: &'a str,
     pub line_count: usize,
     /// In order. Those that are not summaries hold each line once.
     pub parts: Vec<Part<'a>>,
@@ -50,6 +52,8 @@ pub enum Kind {
     Commit(Box<str>),
     /// The summary of a file: its path and counts.
     File(Box<str>),
+    /// Some of the packages that a lock file's hunks change.
+    Packages(Box<str>),
     /// A commit's fields, message and statistics, or any other text.
     Text,
     /// A file's lines before its first hunk.
@@ -60,19 +64,19 @@ pub enum Kind {
 impl Kind {
     /// Whether the part only stands for lines that other parts hold.
     pub fn is_summary(&self) -> bool {
-        matches!(self, Self::Commit(_) | Self::File(_))
+        matches!(self, Self::Commit(_) | Self::File(_) | Self::Packages(_))
     }
 }
 
 impl<'a> Patch<'a> {
     pub fn read(text: &'a str) -> Option<Self> {
-        let (mut patch, mut commit, mut foreign) = (Self::default(), None, 0);
+        let (mut patch, mut commit, mut foreign) = (Self { text, ..Self::default() }, None, 0);
         for section in Sections::new(text) {
             let lines = section.lines;
             patch.line_count += lines.count;
             match section.kind {
                 sections::Kind::File(file) => {
-                    patch.push_file(&file, &lines, commit);
+                    patch.push_file(&file, &summary::path(&file.header), &lines, commit);
                     continue;
                 }
                 sections::Kind::Commit => {
@@ -88,6 +92,19 @@ impl<'a> Patch<'a> {
         }
         let total = patch.line_count;
         (total > 0 && (total - foreign) as f32 >= PATCH_SHARE * total as f32).then_some(patch)
+    }
+
+    pub fn of_hunks(text: &'a str, names: &[String]) -> Option<Self> {
+        let file = Sections::new(text).take_hunks(&Cursor::new(text));
+        if text.is_empty() || file.body.raw.len() < text.len() {
+            return None;
+        }
+        let is_generated =
+            |name: &&String| rules::of(Subject::Path, name).label() == Label::Generated;
+        let path = names.iter().find(is_generated).map_or("hunks", String::as_str);
+        let mut patch = Self { text, line_count: file.body.count, parts: Vec::new() };
+        patch.push_file(&file, path, &file.body, None);
+        Some(patch)
     }
 
     /// Whether the part is a file's header with hunks after it. That of a bare rename has none.
@@ -124,15 +141,31 @@ impl<'a> Patch<'a> {
         }
     }
 
-    fn push_file(&mut self, file: &File<'a>, whole: &Stretch<'a>, commit: Option<usize>) {
-        let path = summary::path(&file.header);
-        let is_bulk = bulk::is_file(&path, &file.body);
-        let summary = self.push(Kind::File(summary::of_file(file, &path).into()), whole, commit);
+    fn push_file(
+        &mut self,
+        file: &File<'a>,
+        path: &str,
+        whole: &Stretch<'a>,
+        commit: Option<usize>,
+    ) {
+        let is_bulk = bulk::is_file(path, &file.body);
+        let summary = self.push(Kind::File(summary::of_file(file, path).into()), whole, commit);
         let header = self.push(Kind::Header, &file.header, Some(summary));
         for hunk in file.hunks() {
             let (first, is_bulk) = (self.parts.len(), is_bulk || bulk::is_minified(&hunk));
             self.push_pieces(&Kind::Hunk, &hunk, Some(header));
             self.parts[first..].iter_mut().for_each(|piece| piece.is_bulk = is_bulk);
+        }
+        if is_bulk && rules::of(Subject::Path, path).marks.has(Mark::Lock) {
+            let end = whole.range().end;
+            self.parts.extend(packages::changes(file.hunks()).into_iter().map(|line| Part {
+                kind: Kind::Packages(line.into()),
+                lines: end..end,
+                raw: "",
+                parent: Some(summary),
+                continues: false,
+                is_bulk: false,
+            }));
         }
     }
 }

@@ -157,6 +157,11 @@ impl<'a> Sections<'a> {
         self.at.take_all(|line| {
             !std::mem::replace(&mut is_over, line.starts_with("+++ ")) && is_file_field(line)
         });
+        self.take_hunks(&start)
+    }
+
+    /// The file whose header runs from `start` to here.
+    pub fn take_hunks(&mut self, start: &Cursor<'a>) -> File<'a> {
         let body = self.at.clone();
         let mut sum = Some(Changes::default());
         while let Some(hunk) = hunk::read(&self.at) {

@@ -1,12 +1,16 @@
 //! A page's text as Markdown, for a reader rather than a renderer.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use htmd::element_handler::{Context, HandlerResult, Handlers};
 use htmd::node::Node;
 use htmd::options::{BulletListMarker, HrStyle, Options};
 use htmd::{Element, HtmlToMarkdown};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use super::pieces;
+use super::style::{Look, Styles};
+use super::{pieces, tags};
 use crate::formats::lines;
 use crate::text::Slice;
 
@@ -38,7 +42,7 @@ pub enum Failure {
 
 pub fn convert(html: &str, deepest: usize) -> Result<String, Failure> {
     let work = || {
-        let converter = converter();
+        let converter = converter(html);
         let (mut title, mut body) = (None, String::new());
         for piece in pieces::of(html) {
             let tree = converter.html_to_tree(&piece).map_err(|_| Failure::NoText)?;
@@ -80,7 +84,11 @@ fn is_deeper(node: &Node, room: usize) -> bool {
         .any(|child| room == 0 || is_deeper(&child, room - 1))
 }
 
-fn converter() -> HtmlToMarkdown {
+fn converter(html: &str) -> HtmlToMarkdown {
+    let styles = Arc::new(Styles::of(html));
+    let for_tables = styles.clone();
+    let names: BTreeSet<&str> = tags::of(html).map(|tag| tag.name).chain(["body"]).collect();
+    let names: BTreeSet<String> = names.into_iter().map(str::to_ascii_lowercase).collect();
     let options = Options {
         hr_style: HrStyle::Dashes,
         bullet_list_marker: BulletListMarker::Dash,
@@ -95,7 +103,13 @@ fn converter() -> HtmlToMarkdown {
         .add_handler(vec!["img"], image)
         .add_handler(vec!["sup", "del", "s", "strike"], marked)
         .add_handler(vec!["pre"], preformatted)
-        .add_handler(vec!["table"], table)
+        .add_handler(vec!["table"], move |handlers: &dyn Handlers, element: &Element| {
+            table(handlers, element, &for_tables)
+        })
+        .add_handler(
+            names.iter().map(String::as_str).collect(),
+            move |handlers: &dyn Handlers, element: &Element| styled(handlers, element, &styles),
+        )
         .skip_tags(SKIPPED.to_vec())
         .build()
 }
@@ -116,6 +130,18 @@ fn container(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult
         return None;
     }
     handlers.fallback(element)
+}
+
+/// An element, marked if its style hides it or strikes it out. Hidden text stays, as a tab or a
+/// fold-out may hold the answer.
+fn styled(handlers: &dyn Handlers, element: &Element, styles: &Styles) -> Option<HandlerResult> {
+    let result = handlers.fallback(element)?;
+    match styles.look(element.node) {
+        Look::Plain => Some(result),
+        // A page that is hidden whole only waits for its scripts.
+        _ if element.tag == "body" || holds(element.node, &["main", "h1"]) => Some(result),
+        look => Some(look.mark(result.content).into()),
+    }
 }
 
 /// A link without its tooltip, and without an address that only leads elsewhere on the page.
@@ -164,7 +190,7 @@ fn preformatted(handlers: &dyn Handlers, element: &Element) -> Option<HandlerRes
 
 /// A line for each row, unpadded. htmd would lose the rows of a table with no header, and let
 /// a cell that spans columns or rows push its neighbours under the wrong names.
-fn table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+fn table(handlers: &dyn Handlers, element: &Element, styles: &Styles) -> Option<HandlerResult> {
     if holds(element.node, &["table", "pre", "h1", "h2", "h3"]) {
         // Such a table only lays the page out.
         let text = handlers.walk_children_content(element.node, element.context);
@@ -173,6 +199,10 @@ fn table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
     let text_of = |node: &Node| {
         lines::unpadded(&handlers.walk_children_content(node, element.context)).replace('|', "\\|")
     };
+    let cells_of = |row: Node| children(&row).filter(|cell| cell.tag_name().is_some()).count();
+    // `colspan=1000` only means all of the columns.
+    let rows = children(element.node).flat_map(|section| children(&section));
+    let widest = rows.map(cells_of).max().unwrap_or(1).clamp(1, WIDEST);
     let mut markdown = String::from("\n\n");
     // For each column, how many more rows the cell above covers.
     let (mut covered, mut is_first) = ([0_usize; WIDEST], true);
@@ -181,7 +211,7 @@ fn table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
             markdown.extend([&text_of(&section), "\n\n"]);
         }
         for row in children(&section).filter(|row| row.tag_name() == Some("tr")) {
-            let mut cells = Vec::new();
+            let (mut cells, mut own) = (Vec::new(), 0);
             for cell in children(&row).filter(|cell| matches!(cell.tag_name(), Some("td" | "th"))) {
                 let span = |name| {
                     cell.attr(name).and_then(|span| span.parse().ok()).unwrap_or(1_usize).max(1)
@@ -189,14 +219,22 @@ fn table(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
                 while covered.get(cells.len()).is_some_and(|&rows| rows > 0) {
                     cells.push(String::new());
                 }
-                let (start, width) = (cells.len(), span("colspan").min(WIDEST));
+                let (start, width) = (cells.len(), span("colspan").min(widest));
                 covered.iter_mut().skip(start).take(width).for_each(|rows| *rows = span("rowspan"));
-                cells.push(text_of(&cell));
+                let looks = [&cell, &row, &section].map(|node| styles.look(node));
+                cells.push(looks.into_iter().fold(text_of(&cell), |text, look| look.mark(text)));
+                own = cells.len();
                 cells.resize(start + width, String::new());
             }
+            // What the last cell spans puts nothing under a wrong name, and may be very wide.
+            cells.truncate(if is_first { cells.len() } else { own });
             covered.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
             if cells.iter().any(|cell| !cell.is_empty()) {
-                markdown.extend(["| ", &cells.join(" | "), " |\n"]);
+                markdown.push('|');
+                for cell in &cells {
+                    markdown.extend([" ", cell, if cell.is_empty() { "|" } else { " |" }]);
+                }
+                markdown.push('\n');
                 if std::mem::take(&mut is_first) && !holds(&row, &["td"]) {
                     markdown.extend([&"|-".repeat(cells.len()), "|\n"]);
                 }

@@ -4,19 +4,22 @@ mod data;
 mod markdown;
 mod pieces;
 mod scan;
+mod style;
 mod tags;
 
-use std::ops::Range;
-
-use super::{Document, Parsed, Refusal, Sample, UNLIMITED, prose, query_allowance};
-use crate::select::{Digest, Draft, Excerpt, Focus, Need, Unit};
+use super::rendered::Rendered;
+use super::{Document, Parsed, Refusal, Sample, prose};
+use crate::select::{Draft, Focus, MayOmit, Need};
 use crate::text::{self, Slice};
+use crate::tokens;
 
 /// The deepest nesting of elements, and the most bytes, that are parsed.
 const DEEPEST: usize = 512;
 const LARGEST: usize = 256 << 20;
 /// The part of a page that is searched for the marks of a template.
 const OPENING: usize = 64 * 1024;
+/// A page of fewer tokens is read as it is.
+const LARGE: usize = 3000;
 /// Text of fewer bytes is a sliver of its page, if the page is this many times as large.
 const SLIVER: usize = 2000;
 const SLIVER_TIMES: usize = 10;
@@ -25,6 +28,7 @@ struct Page {
     markdown: String,
     /// Whether forms or inline data follow the text.
     has_data: bool,
+    is_large: bool,
     /// The number of lines of HTML.
     lines: usize,
 }
@@ -52,7 +56,13 @@ pub fn parse(text: &str) -> Parsed<'_> {
     let is_sliver = words.len() < SLIVER.min(html.len() / SLIVER_TIMES);
     let data = if is_sliver { data::forms_and_data(html) } else { String::new() };
     let markdown = headers.replace('\r', "") + &words + &data;
-    Ok(Box::new(Page { markdown, has_data: !data.is_empty(), lines: text::lines(text).count() }))
+    let is_large = tokens::measure(text.span(..OPENING)) >= LARGE;
+    Ok(Box::new(Page {
+        markdown,
+        is_large,
+        has_data: !data.is_empty(),
+        lines: text::lines(text).count(),
+    }))
 }
 
 /// The headers that `curl -i` prints, if any, and the page.
@@ -64,8 +74,11 @@ fn split_response(text: &str) -> (&str, &str) {
 }
 
 impl Document for Page {
-    fn allowance(&self, focus: &Focus) -> Option<usize> {
-        query_allowance(focus).or(Some(UNLIMITED))
+    /// Markup may be what was asked for, so it goes only where the reader can retrieve it.
+    fn denoised<'a>(&'a self, focus: &Focus, lines_before: usize) -> Option<Box<dyn Draft + 'a>> {
+        let unfocused = Focus { query: None, ..focus.clone() };
+        (self.is_large && focus.may_omit == MayOmit::Content)
+            .then(|| self.draft(&unfocused, lines_before))
     }
 
     fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
@@ -76,47 +89,14 @@ impl Document for Page {
                 unit.need = unit.need.max(Need::Wanted);
             }
         }
-        Box::new(PageText { page: self, prose })
-    }
-}
-
-/// The Markdown as prose, but without its line numbers, which are not the original's.
-struct PageText<'a> {
-    page: &'a Page,
-    prose: Excerpt<'a>,
-}
-
-impl Draft for PageText<'_> {
-    fn units(&self) -> &[Unit] {
-        self.prose.units()
-    }
-
-    fn cost(&self, unit: usize) -> usize {
-        self.prose.cost(unit)
-    }
-
-    fn render(&self, kept: &[bool]) -> Digest {
-        let Page { markdown, has_data, lines } = self.page;
-        let scripts = if *has_data { "other scripts" } else { "scripts" };
-        let mut omitted = format!(
-            "text of {} of HTML; markup, {scripts} and navigation omitted",
-            text::counted(*lines, "line")
-        );
-        let body = if kept.contains(&false) {
-            let Digest { body, omitted: cut, .. } = self.prose.render(kept);
-            omitted = format!("HTML as text, {cut}");
-            let is_gap = |line: &str| line.starts_with("[… line") && line.ends_with("]\n");
-            body.split_inclusive('\n')
-                .map(|line| if is_gap(line) { "[…]\n" } else { line })
-                .collect()
-        } else {
-            markdown.clone()
-        };
-        Digest { body, omitted, hint: "--grep RE | --query TEXT" }
-    }
-
-    /// No line of the HTML is shown as it was.
-    fn dropped(&self, _: &[bool]) -> Vec<Range<usize>> {
-        std::iter::once(0..self.page.lines).collect()
+        let scripts = if self.has_data { "other scripts" } else { "scripts" };
+        let lines = text::counted(self.lines, "line");
+        Box::new(Rendered {
+            excerpt: prose,
+            omitted: format!("text of {lines} of HTML; markup, {scripts} and navigation omitted"),
+            name: "HTML as text",
+            hint: "--grep RE | --query TEXT",
+            lines: self.lines,
+        })
     }
 }

@@ -10,7 +10,7 @@ use super::syntax::unescape;
 use super::tape::Value;
 use super::tree::pointer_step;
 use crate::formats::records::Sampled;
-use crate::signals::{level, time};
+use crate::signals::{encoded, level, time};
 use crate::text::{self, Slice};
 
 /// A text of fewer bytes or lines reads well enough where it is.
@@ -33,6 +33,8 @@ pub struct Carried {
     pub text: String,
     /// What a reader should know about it: its labels, and what became of the other fields.
     pub remarks: Vec<String>,
+    /// The short strings beside it, of which one may name the file that it is from.
+    pub beside: Vec<String>,
     /// The bytes of minified JSON that hold it.
     pub size: usize,
     pub(super) id: u32,
@@ -48,8 +50,8 @@ impl Carried {
     /// The text that this very value carries.
     pub(super) fn at(value: Value, pointer: &str) -> Option<Self> {
         let (pointer, size, id) = (pointer.to_owned(), value.bytes().len(), value.id());
-        let (text, remarks, starts) = Default::default();
-        let mut carried = Self { pointer, text, remarks, size, id, starts };
+        let (text, remarks, beside, starts) = Default::default();
+        let mut carried = Self { pointer, text, remarks, beside, size, id, starts };
         match value.string() {
             Some(string) => carried.text = unescape(string).into_owned(),
             None => carried.join(value)?,
@@ -194,7 +196,10 @@ impl Json<'_> {
 
 /// `record` is the nearest object above the value that is one of several in an array.
 fn visit(value: Value, pointer: &mut String, record: Option<Value>, found: &mut Vec<Carried>) {
-    let has_lines = |string: &str| string.matches("\\n").nth(FEWEST_LINES).is_some();
+    let has_lines = |string: &str| {
+        let is_most = |blob: encoded::Blob| blob.bytes.len() * 2 > string.len();
+        string.matches("\\n").nth(FEWEST_LINES).is_some() && !encoded::blobs(string).any(is_most)
+    };
     if value.string().is_none_or(has_lines)
         && let Some(mut carried) = Carried::at(value, pointer)
     {
@@ -208,7 +213,14 @@ fn visit(value: Value, pointer: &mut String, record: Option<Value>, found: &mut 
         pointer.push('/');
         *pointer += &if value.is_object() { pointer_step(member.key()) } else { index.to_string() };
         let record = if is_list && member.is_object() { Some(member) } else { record };
+        let before = found.len();
         visit(member, pointer, record, found);
+        if let ([carried], true) = (&mut found[before..], member.string().is_some()) {
+            let strings = value.members().take(OPENING_MEMBERS).filter_map(Value::string);
+            carried
+                .beside
+                .extend(strings.filter(|it| it.len() <= LONGEST_LABELS).map(str::to_owned));
+        }
         pointer.truncate(length);
     }
 }

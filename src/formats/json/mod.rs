@@ -8,8 +8,10 @@ mod grid;
 mod locate;
 mod majority;
 mod names;
+mod noise;
 mod outline;
 mod parse;
+mod passages;
 mod piece;
 mod plan;
 mod read;
@@ -42,7 +44,7 @@ use syntax::{DOCUMENTS, QUOTED_LINE};
 pub use syntax::{is_literal, quote, separate, unescape};
 use tape::Place;
 pub use tape::{Tape, Value};
-pub use tree::Tree;
+pub use tree::{Tree, elements};
 use write::Writer;
 
 pub struct Json<'a> {
@@ -51,11 +53,12 @@ pub struct Json<'a> {
     original: Option<Original<'a>>,
 }
 
-/// What the source was translated from, line for line.
-struct Original<'a> {
-    text: &'a str,
-    /// The lines of the source, and those of the text.
-    lines: OnceLock<[LineCounts; 2]>,
+/// What the source was translated from.
+enum Original<'a> {
+    /// Line for line. `lines` has those of the source, and those of the text.
+    ByLines { text: &'a str, lines: OnceLock<[LineCounts; 2]> },
+    /// `places` has the bytes of the text for each value, by id.
+    ByValues { text: &'a str, places: Vec<Range<u32>> },
 }
 
 pub fn parse(text: &str) -> Result<Json<'_>, Refusal> {
@@ -77,26 +80,62 @@ impl<'a> Json<'a> {
     /// JSON that has each value on the line where `original` has it.
     pub fn translated(json: String, original: &'a str) -> Option<Self> {
         let tape = Tape::parse(&json, json.find(['{', '['])?).ok()?;
-        let original = Some(Original { text: original, lines: OnceLock::new() });
+        let original = Some(Original::ByLines { text: original, lines: OnceLock::new() });
         Some(Self { source: Cow::Owned(json), tape, original })
+    }
+
+    /// JSON whose values, but for the arrays, stand for these bytes of `original` in turn.
+    pub fn placed(json: String, original: &'a str, given: Vec<Range<u32>>) -> Option<Self> {
+        let tape = Tape::parse(&json, 0).ok()?;
+        drop(json);
+        let mut places = given;
+        let mut given = places.len();
+        places.resize(tape.documents().ids().len(), 0..0);
+        // From the back, so that an array's items have their places before it takes its own.
+        for value in tape.documents().ids().rev().map(|id| tape.value(id)) {
+            let place = |value: Value| places[value.id() as usize].clone();
+            places[value.id() as usize] = if value.is_array() {
+                place(value.members().next()?).start..place(value.members().last()?).end
+            } else {
+                given = given.checked_sub(1)?;
+                places[given].clone()
+            };
+        }
+        let original = Some(Original::ByValues { text: original, places });
+        Some(Self { source: Cow::Borrowed(""), tape, original })
     }
 
     pub fn documents(&self) -> Value<'_> {
         self.tape.documents()
     }
 
+    /// Where the value lies in [`Self::placed_text`].
     fn place(&self, value: Value) -> Place {
-        value.place(&self.source)
+        let Some(Original::ByValues { places, .. }) = &self.original else {
+            return value.place(&self.source);
+        };
+        let Range { start, end } = places[value.id() as usize];
+        Place { key: start as usize, bytes: start as usize..end as usize }
+    }
+
+    /// A text that has the input's lines, and in which the values have their places.
+    fn placed_text(&self) -> &str {
+        match &self.original {
+            Some(Original::ByValues { text, .. }) => text,
+            _ => &self.source,
+        }
     }
 
     /// The input's own text for these bytes of the source.
     fn quote(&self, bytes: Range<usize>) -> &str {
-        let input = self.original.as_ref().map_or(&*self.source, |original| original.text);
-        input.span(self.untranslated(bytes))
+        match &self.original {
+            Some(Original::ByLines { text, .. }) => text.span(self.untranslated(bytes)),
+            _ => self.placed_text().span(bytes),
+        }
     }
 
     fn untranslated(&self, bytes: Range<usize>) -> Range<usize> {
-        let Some(Original { text, lines }) = &self.original else {
+        let Some(Original::ByLines { text, lines }) = &self.original else {
             return bytes;
         };
         let [of_source, of_text] = lines.get_or_init(|| [&*self.source, text].map(LineCounts::new));
@@ -110,7 +149,8 @@ impl<'a> Json<'a> {
     fn with_further_lines(&self, bytes: Range<usize>) -> Range<usize> {
         let rest = self.source.span(bytes.end..);
         let after = rest.trim_start_matches('\n');
-        let is_spread = self.original.is_some() && after.starts_with([',', ']', '}']);
+        let is_spread = matches!(self.original, Some(Original::ByLines { .. }))
+            && after.starts_with([',', ']', '}']);
         bytes.start..bytes.end + if is_spread { rest.len() - after.len() + 1 } else { 0 }
     }
 
@@ -118,7 +158,7 @@ impl<'a> Json<'a> {
     fn lines_touched(&self, spans: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
         let (mut counted, mut line) = (0, 0);
         let mut line_of = |byte: usize| {
-            let passed = self.source.as_bytes().get(counted..byte).unwrap_or_default();
+            let passed = self.placed_text().as_bytes().get(counted..byte).unwrap_or_default();
             (counted, line) = (byte, line + memchr::memchr_iter(b'\n', passed).count());
             line
         };
@@ -141,6 +181,17 @@ impl<'a> Json<'a> {
         text.insert_str(0, &before.flat_map(|line| [mark, line, "\n"]).collect::<String>());
         text.extend(after.flat_map(|line| [mark, line, "\n"]));
         text
+    }
+}
+
+/// A document that is JSON, or is read as JSON.
+pub trait AsJson: Document {
+    fn json(&self) -> &Json<'_>;
+}
+
+impl AsJson for Json<'_> {
+    fn json(&self) -> &Json<'_> {
+        self
     }
 }
 
@@ -178,6 +229,10 @@ impl Document for Json<'_> {
         let legend = parts.join("; ");
         let body = self.surround(writer.out + "\n", QUOTED_LINE);
         Some(Lossless { form: Format::Json, legend, body })
+    }
+
+    fn denoised<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Option<Box<dyn Draft + 'a>> {
+        Some(Box::new(Frame::denoised(self, focus, &[])?))
     }
 
     fn allowance(&self, focus: &Focus) -> Option<usize> {
@@ -221,13 +276,4 @@ pub fn tree(text: &str) -> Option<Tree<'_>> {
     let tape =
         locate(&source).ok().or_else(|| Tape::parse(&source, only_large_piece(&source)?).ok())?;
     Some(Tree::of_json(source, tape))
-}
-
-/// The text that the value at a pointer carries, if it carries one.
-pub fn carried_text(text: &str, pointer: &str) -> anyhow::Result<Option<String>> {
-    let Some(tree) = tree(text) else { return Ok(None) };
-    Ok(match &tree.locate(pointer)?[..] {
-        [only] => Carried::at(*only, pointer).map(|carried| carried.text),
-        _ => None,
-    })
 }

@@ -8,6 +8,7 @@ use super::Json;
 use super::carried::Carried;
 use super::cells::Cells;
 use super::collection::Collection;
+use super::noise::Noise;
 use super::piece::{self, Piece, Shape};
 use super::plan::{self, Plan};
 use super::syntax::{char_length, spaced};
@@ -26,6 +27,8 @@ const WHOLE_RECORD: usize = 400;
 const PART: usize = 200;
 /// An object of fewer scalars is a structure, and one of more is a map.
 const SMALLEST_FLAT_MAP: usize = 50;
+/// Far into a large input, a value at this depth is not opened, which bounds the memory.
+const DEEPEST_COARSE: usize = 10;
 
 pub struct Outline<'a, 'c> {
     pub pieces: Vec<Piece<'a>>,
@@ -33,6 +36,7 @@ pub struct Outline<'a, 'c> {
     pub units: Vec<Unit>,
     plan: Option<Plan>,
     apart: &'c [&'c Carried],
+    noise: &'c Noise,
     grain: Grain,
     /// Those of the records that are being opened.
     claims: Vec<Claim>,
@@ -62,17 +66,17 @@ struct Context {
 
 impl<'a, 'c> Outline<'a, 'c> {
     /// `apart` has the values that are shown elsewhere, in order.
-    pub fn new(json: &'a Json, focus: &Focus, apart: &'c [&'c Carried]) -> Self {
+    pub fn new(json: &'a Json, focus: &Focus, apart: &'c [&'c Carried], noise: &'c Noise) -> Self {
         let plan = apart.is_empty().then(|| Plan::new(&json.tape)).flatten();
         let rest_stays = plan.is_some() || !apart.is_empty() && focus.query.is_none();
         let floor = if rest_stays { Need::Essential } else { Need::Spare };
         let grain = Grain::new(json.documents().text(), focus);
         let (pieces, units, claims, alarms) = Default::default();
-        let mut outline = Self { pieces, units, plan, apart, grain, claims, alarms };
+        let mut outline = Self { pieces, units, plan, apart, noise, grain, claims, alarms };
         let unit = Unit::new(Need::Wanted, Merit::Sample);
         let context = Context { unit, depth: 0, record: None, is_record: false, floor };
         outline.offer(json.tape.root(), context);
-        piece::focus(&outline.pieces, &mut outline.units, json, focus);
+        piece::focus(&outline.pieces, &mut outline.units, json, noise, focus);
         outline
     }
 
@@ -97,8 +101,12 @@ impl<'a, 'c> Outline<'a, 'c> {
         let limit = if context.is_record { WHOLE_RECORD } else { WHOLE };
         let is_number = !value.is_container() && value.string().is_none();
         let is_thinned = self.plan.as_ref().is_some_and(|plan| plan.holds_thinned(value));
-        let is_whole = !is_thinned
-            && (value.bytes().len() <= limit || is_number || self.grain.joins(value.bytes()));
+        let is_apart = self.apart.binary_search_by_key(&value.id(), |carried| carried.id).is_ok();
+        let is_deep = context.depth >= DEEPEST_COARSE && self.grain.is_coarse(value.bytes());
+        let is_small = self.noise.size(value, limit) <= limit || self.grain.joins(value.bytes());
+        let is_whole =
+            self.noise.is_note(value) || !is_thinned && (is_small || is_number || is_deep);
+        let is_whole = is_whole && !holds_any(value, self.apart);
         for claim in self.claims_in(value).filter(|claim| is_whole || claim.id == value.id()) {
             context.unit = greater(context.unit, claim.unit);
         }
@@ -106,7 +114,7 @@ impl<'a, 'c> Outline<'a, 'c> {
             let piece = self.push(value, Shape::Whole(1), context.unit, &context);
             return Offered { piece, label: piece };
         }
-        if self.apart.binary_search_by_key(&value.id(), |carried| carried.id).is_ok() {
+        if is_apart {
             let unit = Unit::new(context.floor, Merit::Outline).under(context.unit.parent);
             let piece = self.push(value, Shape::Apart, unit, &context);
             return Offered { piece, label: piece };
@@ -120,7 +128,7 @@ impl<'a, 'c> Outline<'a, 'c> {
         (context.unit.parent, context.depth) = (Some(piece), context.depth + 1);
         let mut label = piece;
         self.pieces[piece].shape = Shape::Open(match value.string() {
-            Some(string) => self.parts(value, string, &context),
+            Some(_) => self.parts(value, self.noise.content(value), &context),
             None => self.members(value, context, &mut label),
         });
         Offered { piece, label }
@@ -176,6 +184,10 @@ impl<'a, 'c> Outline<'a, 'c> {
                 if holds_label(self, member) != is_label {
                     continue;
                 }
+                if self.noise.noun(member).is_some() {
+                    self.offer_noise(member, &mut pieces, &context);
+                    continue;
+                }
                 let unit = self.detail(member, &context).under(Some(*label));
                 let is_plain =
                     unit.merit <= Merit::Sample && self.claims_in(member).next().is_none();
@@ -191,6 +203,20 @@ impl<'a, 'c> Outline<'a, 'c> {
         pieces
     }
 
+    /// An item that is noise comes last, whatever its words.
+    fn offer_noise(&mut self, item: Value<'a>, pieces: &mut Vec<usize>, context: &Context) {
+        if self.join(pieces.last(), item) {
+            return;
+        }
+        let unit = Unit::new(Need::Spare, Merit::Noise).under(context.unit.parent);
+        pieces.push(self.push(
+            item,
+            Shape::Whole(1),
+            unit,
+            &Context { is_record: true, ..*context },
+        ));
+    }
+
     /// Adds the value to the piece before it, if the input is large and that has no claim either.
     fn join(&mut self, before: Option<&usize>, value: Value) -> bool {
         let Some(&before) = before.filter(|&&it| self.units[it].merit <= Merit::Sample) else {
@@ -202,6 +228,7 @@ impl<'a, 'c> Outline<'a, 'c> {
         };
         let joins = self.grain.joins(first.bytes().start..value.bytes().end)
             && first.id() < value.id()
+            && self.noise.noun(*first) == self.noise.noun(value)
             && !self.claims.iter().any(|claim| (first.id()..value.id()).contains(&claim.id));
         *count += usize::from(joins);
         joins
@@ -271,11 +298,21 @@ impl<'a, 'c> Outline<'a, 'c> {
         // Of large snapshots, the latest says how things stand.
         let latest =
             (is_series && plan::are_snapshots(container, rows.len())).then(|| records.latest());
-        let opens_rows = rows.values().any(|row| row.bytes().len() > WHOLE_RECORD);
+        let opens_rows = rows.values().any(|row| self.noise.size(row, WHOLE_RECORD) > WHOLE_RECORD);
         let [labels, states] =
             if opens_rows { [records.labels(), records.states()] } else { Default::default() };
+        let has_noise = rows.values().any(|row| self.noise.noun(row).is_some());
         for (at, row) in rows.values().enumerate() {
+            if self.noise.noun(row).is_some() {
+                self.offer_noise(row, &mut pieces, &context);
+                continue;
+            }
             let mut pick = picks.get(at);
+            if has_noise {
+                // Beside passing cases or library frames, the others are what is looked for.
+                let pick = pick.get_or_insert_default();
+                pick.unit = greater(pick.unit, Unit::new(Need::Wanted, Merit::Cause));
+            }
             if majority.as_ref().is_some_and(|majority| !majority.is_routine[at]) {
                 let pick = pick.get_or_insert_default();
                 pick.unit = greater(pick.unit, Unit::new(Need::Essential, Merit::Odd));
@@ -328,6 +365,12 @@ impl<'a, 'c> Outline<'a, 'c> {
             self.units[record + first] = greater(self.units[record + first], unit);
         }
     }
+}
+
+/// Whether the value is one of the texts that are shown apart, or has one inside it.
+pub fn holds_any(value: Value, apart: &[&Carried]) -> bool {
+    let next = apart.partition_point(|carried| carried.id < value.id());
+    apart.get(next).is_some_and(|carried| value.ids().contains(&carried.id))
 }
 
 /// The pieces of a value that others refer to.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Json;
+use super::noise::Noise;
 use super::tape::Value;
 use crate::select::{Focus, Need, Unit};
 use crate::text::Slice;
@@ -61,14 +62,14 @@ impl<'a> Piece<'a> {
 }
 
 /// Applies the query and `--keep`, and extends what they find to the rest of its record.
-pub fn focus(pieces: &[Piece], units: &mut [Unit], json: &Json, focus: &Focus) {
+pub fn focus(pieces: &[Piece], units: &mut [Unit], json: &Json, noise: &Noise, focus: &Focus) {
     if focus.query.is_none() && focus.keep.is_empty() {
         return;
     }
     focus.mark(units, |at| match &pieces[at].shape {
         Shape::Whole(_) => json.quote(pieces[at].source(json)),
         Shape::Open(_) | Shape::Apart => pieces[at].value.key(),
-        Shape::Part(bytes) => pieces[at].value.content().span(bytes.clone()),
+        Shape::Part(bytes) => noise.content(pieces[at].value).span(bytes.clone()),
         Shape::Summary(_) => "",
     });
     let mut found = vec![Match::default(); pieces.len()];

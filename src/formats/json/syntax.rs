@@ -21,6 +21,10 @@ pub const QUOTED_LINE: &str = "> ";
 
 /// Opens a string that is a note of ours in a thinned document. Half a surrogate pair opens no real text.
 pub const NOTE: &str = "\\udbff";
+/// The key that counts the members that a thinned record has lost.
+pub const MORE_KEYS: &str = "…more_keys";
+/// A cell that a thinned record does not show. Unlike `-`, it does not say that there is none.
+pub const NOT_SHOWN: &str = "…";
 /// A named prefix ends before one of these, or with its string.
 pub const SEGMENT_ENDS: [char; 2] = ['/', '#'];
 /// A longer array inside an array is a list, not a record.

@@ -108,6 +108,12 @@ impl<'a> Value<'a> {
         self.tape.text.span(quote + 1..self.node().start as usize - 2)
     }
 
+    /// The value after its key, as `"key":value`, unless it is in an array.
+    pub fn member(self) -> Option<&'a str> {
+        let Range { start, end } = self.bytes();
+        self.has_key().then(|| self.tape.text.span(start - self.key().len() - "\"\":".len()..end))
+    }
+
     /// What is between a string's quotes, still escaped.
     pub fn string(self) -> Option<&'a str> {
         self.text().strip_prefix('"')?.strip_suffix('"')

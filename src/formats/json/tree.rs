@@ -5,10 +5,13 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use anyhow::{Result, bail, ensure};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
+use super::carried::Carried;
 use super::syntax::{LONGEST_TUPLE, unescape};
 use super::tape::{Tape, Value};
+use super::{Json, Original};
+use crate::Format;
 use crate::formats::records::{Field, Row};
 use crate::text::{LineIndex, Slice};
 
@@ -17,12 +20,13 @@ const UNNAMED: &str = "value";
 /// Objects deeper in a record than this stay whole, so that the dotted names take linear space.
 const DEEPEST_FIELD: usize = 8;
 
-/// The values of a JSON or YAML text.
+/// The values of a JSON, YAML or XML text.
 pub struct Tree<'a> {
     text: Cow<'a, str>,
     tape: Tape,
-    /// If the text is YAML, the bytes that each value takes in it, by id.
-    yaml_places: Option<Vec<Range<usize>>>,
+    format: Format,
+    /// Unless the text is JSON, the bytes that each value takes in it, by id.
+    places: Option<Vec<Range<usize>>>,
 }
 
 pub struct Found<'a> {
@@ -32,14 +36,30 @@ pub struct Found<'a> {
 
 impl<'a> Tree<'a> {
     pub(super) fn of_json(text: Cow<'a, str>, tape: Tape) -> Self {
-        Self { text, tape, yaml_places: None }
+        Self { text, tape, format: Format::Json, places: None }
     }
 
     /// `json` means what `text` does, and `places` has the bytes of `text` for each of its values.
     pub fn of_yaml(text: &'a str, json: &str, places: Vec<Range<usize>>) -> Option<Self> {
         let tape = Tape::parse(json, 0).ok()?;
         let is_complete = tape.documents().ids().len() == places.len();
-        is_complete.then_some(Self { text: Cow::Borrowed(text), tape, yaml_places: Some(places) })
+        let text = Cow::Borrowed(text);
+        is_complete.then_some(Self { text, tape, format: Format::Yaml, places: Some(places) })
+    }
+
+    /// `json` is [`Json::placed`], with `@` before the name of an attribute.
+    pub fn of_xml(json: Json<'a>) -> Option<Self> {
+        let Some(Original::ByValues { text, places }) = json.original else { return None };
+        let places = Some(places.iter().map(|it| it.start as usize..it.end as usize).collect());
+        Some(Self { text: Cow::Borrowed(text), tape: json.tape, format: Format::Xml, places })
+    }
+
+    /// The text that the value at a pointer carries, if it carries one. That of YAML is its lines.
+    pub fn carried_text(&self, pointer: &str) -> Result<Option<String>> {
+        Ok(match &self.locate(pointer)?[..] {
+            [only] if self.format != Format::Yaml => Carried::at(*only, pointer).map(|it| it.text),
+            _ => None,
+        })
     }
 
     /// Each value at a JSON Pointer in which `*` is any key or index. Several documents count as
@@ -55,6 +75,9 @@ impl<'a> Tree<'a> {
         pointer: Option<&str>,
         each: &mut dyn FnMut(&Row) -> Result<()>,
     ) -> Result<()> {
+        if self.format == Format::Xml {
+            return self.element_rows(pointer, each);
+        }
         let mut containers: Vec<Value> = match pointer {
             Some(pointer) => self.locate(pointer)?,
             None => largest_array(self.tape.root()).into_iter().collect(),
@@ -78,6 +101,42 @@ impl<'a> Tree<'a> {
                 let line = lines.lines(bytes.clone()).start + 1;
                 each(&Row { line, text: self.text.span(bytes), fields })?;
             }
+        }
+        Ok(())
+    }
+
+    /// Gives the elements at the pointer, or else all of those that have the commonest name.
+    fn element_rows(
+        &self,
+        pointer: Option<&str>,
+        each: &mut dyn FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
+        let members = match pointer {
+            Some(pointer) => self.locate(pointer)?,
+            None => commonest_elements(self.tape.root()),
+        };
+        ensure!(!members.is_empty(), "the original has no such elements: name some with --path");
+        let mut records: Vec<_> = members
+            .iter()
+            .flat_map(|&it| elements(it).map(move |record| (it.key(), record)))
+            .collect();
+        records.sort_by_key(|(_, record)| record.id());
+        let lines = LineIndex::new(&self.text);
+        for (name, record) in records {
+            let mut fields = Vec::new();
+            if record.is_object() {
+                // Elements of the same name inside it are rows of their own.
+                let own = record.members().filter(|member| member.key() != name);
+                own.for_each(|member| self.add(member.key().into(), member, 1, &mut fields));
+            } else {
+                self.add(UNNAMED.into(), record, 1, &mut fields);
+            }
+            for field in &mut fields {
+                field.name = field.name.replace(['@', '#'], "").into();
+            }
+            let bytes = self.bytes(record);
+            let line = lines.lines(bytes.clone()).start + 1;
+            each(&Row { line, text: self.text.span(bytes), fields })?;
         }
         Ok(())
     }
@@ -115,7 +174,7 @@ impl<'a> Tree<'a> {
     }
 
     fn bytes(&self, value: Value) -> Range<usize> {
-        match &self.yaml_places {
+        match &self.places {
             Some(places) => places[value.id() as usize].clone(),
             None => value.place(&self.text).bytes,
         }
@@ -124,7 +183,7 @@ impl<'a> Tree<'a> {
     /// A container's members. In YAML, `<<` stands for those of other mappings whose keys are new.
     fn members<'t>(&self, container: Value<'t>) -> Box<dyn Iterator<Item = Value<'t>> + 't> {
         let is_merge = |member: &Value| member.key() == "<<" && member.is_container();
-        if self.yaml_places.is_none() || !container.members().any(|member| is_merge(&member)) {
+        if self.format != Format::Yaml || !container.members().any(|member| is_merge(&member)) {
             return Box::new(container.members());
         }
         let (merges, mut members): (Vec<_>, Vec<_>) = container.members().partition(is_merge);
@@ -157,7 +216,18 @@ impl<'a> Tree<'a> {
 
     /// Adds the members of `outer` that one step of a pointer names.
     fn step<'t>(&self, outer: Value<'t>, step: &str, found: &mut Vec<Value<'t>>) -> Result<()> {
-        if outer.is_object() {
+        if self.format == Format::Xml && !outer.is_array() {
+            // A path need not know whether an element has others like it, or what lies between them.
+            let is_named = |member: &Value| member.key() == step;
+            match step {
+                "*" | "0" if outer.id() != self.tape.root().id() => found.push(outer),
+                _ => found.extend(outer.members().filter(|it| step == "*" || is_named(it))),
+            }
+        } else if self.format == Format::Xml
+            && step.starts_with(|c: char| c != '*' && !c.is_numeric())
+        {
+            outer.members().try_for_each(|element| self.step(element, step, found))?;
+        } else if outer.is_object() {
             let key = step.replace("~1", "/").replace("~0", "~");
             // Of duplicate keys the last counts, as in every JSON library. A marker spells a key
             // with its escapes, and so may the user.
@@ -181,6 +251,28 @@ impl<'a> Tree<'a> {
 /// A key as a JSON Pointer spells it.
 pub fn pointer_step(key: &str) -> String {
     key.replace('~', "~0").replace('/', "~1")
+}
+
+/// The elements that a member of translated XML stands for.
+pub fn elements(member: Value<'_>) -> impl Iterator<Item = Value<'_>> {
+    let several = member.is_array().then(|| member.members());
+    several.into_iter().flatten().chain((!member.is_array()).then_some(member))
+}
+
+/// The members that stand for the elements of the commonest name. Those with fields come first.
+fn commonest_elements(root: Value<'_>) -> Vec<Value<'_>> {
+    let members = || {
+        root.descendants()
+            .filter(|it| it.key().starts_with(|c: char| c.is_alphabetic() || c == '_'))
+    };
+    let mut counts: HashMap<&str, (usize, usize)> = HashMap::default();
+    for member in members() {
+        let (records, all) = counts.entry(member.key()).or_default();
+        *records += elements(member).filter(|element| element.is_object()).count();
+        *all += elements(member).count();
+    }
+    let best = counts.into_iter().max_by_key(|&(name, counts)| (counts, name));
+    members().filter(|member| best.is_some_and(|(name, _)| name == member.key())).collect()
 }
 
 /// An array of one item only wraps it, so it counts after all others.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::cells::Cells;
 use super::names::{self, Census, Mention, Names, Prefix};
-use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, NOTE, ROWS};
+use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, MORE_KEYS, NOT_SHOWN, NOTE, ROWS};
 use super::table::{Fallback, Table};
 use super::tape::Value;
 use super::template::{Piece, Template};
@@ -22,6 +22,7 @@ enum Notation {
     Defaults,
     NoDefault,
     Absence,
+    NotShown,
     OddRow,
     Nesting,
     Keyed,
@@ -32,10 +33,11 @@ enum Notation {
 }
 
 /// One for each [`Notation`], in the same order.
-const EXPLANATIONS: [&str; 10] = [
+const EXPLANATIONS: [&str; 11] = [
     "a row = defaults + columns + its own key=value",
     "? has no default",
     "- is absent",
+    "… is not shown",
     "a row =x is just x",
     "a.b is the b in a{…}",
     "(key) is the row's key",
@@ -116,6 +118,7 @@ impl<'a> Writer<'a> {
             return;
         }
         match value.string() {
+            Some(NOT_SHOWN) if self.has_notes => self.out += value.text(),
             Some(string) if syntax::is_bare(string) => self.word(key, string),
             _ if value.is_container() => self.container(key, value, depth),
             _ => self.out += value.text(),
@@ -197,7 +200,9 @@ impl<'a> Writer<'a> {
         let (is_object, [open, close]) = (container.is_object(), container.brackets());
         self.out += open;
         let mut members = container.members().peekable();
-        while let Some(note) = members.next_if(|member| self.note(*member).is_some()) {
+        // A note under one of the input's own keys stands for that key's value.
+        let is_keyless = |member: &Value| matches!(member.key(), "" | NOT_SHOWN);
+        while let Some(note) = members.next_if(|it| is_keyless(it) && self.note(*it).is_some()) {
             self.value(note, depth);
             if members.peek().is_some() {
                 self.new_line(depth + 1);
@@ -305,7 +310,7 @@ impl<'a> Writer<'a> {
                 self.out.push(' ');
             }
             if table.grid.fits[at] {
-                self.row(table, at, depth);
+                self.row(table, at, self.is_partial(row), depth);
             } else {
                 self.used[Notation::OddRow as usize] = true;
                 self.out.push('=');
@@ -314,23 +319,33 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn row(&mut self, table: &Table<'a>, row: usize, depth: usize) {
+    /// Whether the row, or an object inside it, has lost members.
+    fn is_partial(&self, row: Value<'a>) -> bool {
+        let is_sign = |inner: Value<'a>| matches!(inner.key(), MORE_KEYS | NOT_SHOWN);
+        self.has_notes && row.descendants().any(is_sign)
+    }
+
+    fn row(&mut self, table: &Table<'a>, row: usize, is_partial: bool, depth: usize) {
         for (field, _) in table.fields().filter(|(_, role)| role.is_column) {
-            self.cell(field.cells.get(row), depth);
+            self.cell(field.cells.get(row), is_partial, depth);
         }
         for (at, field) in table.grid.fields.iter().enumerate() {
             if table.overrides(at, row) {
                 self.key(table.label(at));
                 self.out.push('=');
-                self.cell(field.cells.get(row), depth);
+                self.cell(field.cells.get(row), is_partial, depth);
             }
         }
         self.out.pop();
     }
 
-    fn cell(&mut self, cell: Option<Value<'a>>, depth: usize) {
+    fn cell(&mut self, cell: Option<Value<'a>>, is_partial: bool, depth: usize) {
         match cell {
             Some(value) => self.value(value, depth + 1),
+            None if is_partial => {
+                self.used[Notation::NotShown as usize] = true;
+                self.out += NOT_SHOWN;
+            }
             None => {
                 self.used[Notation::Absence as usize] = true;
                 self.out.push('-');

@@ -7,8 +7,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{long_line, path, paths};
-use crate::formats::lines;
+use super::{listing, long_line, path, paths};
 use crate::select::{BY_LINES, Digest, Draft, Focus, Merit, Need, Unit};
 use crate::signals::shape;
 use crate::text::{self, Slice};
@@ -199,7 +198,7 @@ impl<'a> Groups<'a> {
         let guess = LazyCell::new(|| {
             let is_hit = |&part: &usize| matches!(self.parts[part], Part::Member { .. });
             let hits = (0..units.len()).filter(|part| is_hit(part) && self.span(*part).len() == 1);
-            long_line::likely_pattern(hits.flat_map(|part| self.own_lines(part)))
+            long_line::likely_pattern(hits.filter_map(|part| self.own_lines(part).next()))
         });
         let shorten = |(at, line): (usize, &str)| {
             let short =
@@ -230,7 +229,7 @@ impl<'a> Groups<'a> {
                 Layout::Paths | Layout::Names if is_member => {
                     body.extend([" ", &paths::word(line)])
                 }
-                Layout::Listing if is_member => body.extend([&lines::unpadded(line), "\n"]),
+                Layout::Listing if is_member => body.extend([&listing::unpadded(line), "\n"]),
                 _ => body.extend([line, "\n"]),
             }
         }

@@ -34,6 +34,15 @@ pub enum Line<'a> {
     Other(&'a str),
 }
 
+impl<'a> Line<'a> {
+    pub fn found(&self) -> Option<&Found<'a>> {
+        match self {
+            Self::Found(found) => Some(found),
+            _ => None,
+        }
+    }
+}
+
 /// A hit, or a line of context.
 #[derive(Clone, Copy)]
 pub struct Found<'a> {
@@ -111,8 +120,11 @@ impl Style {
         let is_prefix = self == Self::Bare
             && files.len() == 1
             && last.is_some_and(|last| !last.path.contains(path::SEPARATORS));
-        is_list(lines, HIT_SHARE, |at| !matches!(read[at], Line::Other(_)))
-            && evident * 2 > hits
+        is_list(
+            lines,
+            HIT_SHARE,
+            |at| !matches!(read[at], Line::Other(line) if !is_binary_hit(line)),
+        ) && evident * 2 > hits
             && messages * 2 < hits
             && returns * 4 < hits
             && !is_prefix
@@ -226,6 +238,12 @@ fn read_headed<'a>(lines: &'a [Cow<str>]) -> Vec<Line<'a>> {
         });
     }
     read
+}
+
+/// Whether the line is what grep or rg prints in place of the hits in a binary file.
+fn is_binary_hit(line: &str) -> bool {
+    line.starts_with("Binary file ") && line.ends_with(" matches")
+        || line.contains(": binary file matches")
 }
 
 /// Whether the "line number" is the year of a date, or the hour of a time.

@@ -15,7 +15,7 @@ pub const LEGEND: &str = "hits by file";
 const DIRECTORY_PAYS: f32 = 0.08;
 
 pub fn write(read: &[Line]) -> Lossless {
-    let found: Vec<&Found> = read.iter().filter_map(as_found).collect();
+    let found: Vec<&Found> = read.iter().filter_map(Line::found).collect();
     let root = path::root(found.iter().map(|found| path::directory(found.path)));
     // Indents show how neighbouring lines nest, and tell little about a line on its own.
     let neighbours = found.windows(2).filter(|pair| pair[1].follows(pair[0])).count();
@@ -50,7 +50,7 @@ pub fn write(read: &[Line]) -> Lossless {
                 directory = None;
             }
             body += &heading(name);
-            let next = read[at + 1..].iter().find_map(as_found);
+            let next = read[at + 1..].iter().find_map(Line::found);
             let is_alone = found.is_hit && next.is_none_or(|next| next.path != found.path);
             body += match (is_alone, found.number) {
                 (true, "") => "",
@@ -76,13 +76,6 @@ pub fn write(read: &[Line]) -> Lossless {
         path::root_legend(root),
     );
     Lossless { form: Format::Search, legend, body }
-}
-
-fn as_found<'a, 'b>(line: &'b Line<'a>) -> Option<&'b Found<'a>> {
-    match line {
-        Line::Found(found) => Some(found),
-        _ => None,
-    }
 }
 
 /// For each file in turn, whether it goes under a line for its directory.

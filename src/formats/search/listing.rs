@@ -216,8 +216,15 @@ pub fn write(lines: &[Cow<str>]) -> Lossless {
     Lossless { form: Format::Search, legend, body }
 }
 
+/// An entry without the padding between its fields. Spaces in its name are no padding.
+pub fn unpadded(line: &str) -> String {
+    let name = Entry::read(line).map_or("", |entry| entry.name);
+    let fields = lines::unpadded(line.span(..line.len() - name.len()));
+    if name.is_empty() { fields } else { format!("{fields} {name}") }
+}
+
 /// Whether the line lists a file, even one that [`Entry`] cannot read, such as a device.
-fn is_entry(line: &str) -> bool {
+pub fn is_entry(line: &str) -> bool {
     line.split(' ').next().is_some_and(is_mode)
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::select::Query;
 use crate::text::{self, Slice};
@@ -15,23 +15,46 @@ pub const LONGEST: usize = 300;
 const PIECE: usize = 50;
 const MOST_MATCHES: usize = 3;
 /// So many hits are compared to find what was searched for.
-const COMPARED: usize = 20;
+const COMPARED: usize = 60;
+const MOST_WORDS: usize = 5;
+/// Minified code has more bytes than this to a space, where a paragraph has about six.
+const BYTES_PER_SPACE: usize = 20;
 const SHORTEST_WORD: usize = 4;
 
 fn in_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-/// The longest word that all of these hits have, which is likely what grep looked for.
-pub fn likely_pattern<'a>(hits: impl Iterator<Item = &'a str>) -> Option<Query> {
-    let words = |hit: &'a str| hit.split(|c| !in_word(c)).filter(|it| it.len() >= SHORTEST_WORD);
-    let mut hits = hits.take(COMPARED).peekable();
-    let mut common: HashSet<&str> = words(hits.next()?).collect();
-    hits.peek()?;
-    for hit in hits {
-        common = words(hit).filter(|word| common.contains(word)).collect();
+/// The few words of which every hit has one, which are likely what grep looked for. A word counts
+/// by its length and the hits that it explains.
+pub fn likely_pattern<'a>(hits: impl Iterator<Item = &'a str> + Clone) -> Option<Query> {
+    let words = |hit: &'a str| -> HashSet<&str> {
+        hit.split(|c| !in_word(c)).filter(|it| it.len() >= SHORTEST_WORD).collect()
+    };
+    // Long lines have many words in common by chance.
+    let has_short = hits.clone().filter(|hit| hit.len() <= LONGEST).nth(1).is_some();
+    let compared = hits.filter(|hit| !has_short || hit.len() <= LONGEST).take(COMPARED);
+    let mut unexplained: Vec<HashSet<&str>> = compared.map(words).collect();
+    let mut pattern = Vec::new();
+    while pattern.len() < MOST_WORDS {
+        let mut counts: HashMap<&str, usize> = HashMap::default();
+        unexplained.iter().flatten().for_each(|word| *counts.entry(word).or_default() += 1);
+        let shared = counts.into_iter().filter(|&(_, count)| count > 1);
+        let best = shared.max_by_key(|&(word, count)| (count * word.len(), word));
+        let Some((word, _)) = best else { break };
+        unexplained.retain(|words| !words.contains(word));
+        pattern.push(word);
     }
-    common.into_iter().max_by_key(|word| (word.len(), *word)).map(Query::new)
+    (!pattern.is_empty()).then(|| Query::new(&pattern.join(" ")))
+}
+
+/// Whether a program wrote the line, as a record of JSON or as minified code. A paragraph has a
+/// space in every few bytes, or in Chinese and Japanese little ASCII.
+pub fn is_machine_made(line: &str) -> bool {
+    let count = |test: fn(&u8) -> bool| line.bytes().filter(test).count();
+    line.span(..PIECE).contains("{\"")
+        || count(|&byte| byte == b' ') * BYTES_PER_SPACE < line.len()
+            && count(u8::is_ascii) * 10 > line.len() * 9
 }
 
 /// The line's opening and its best matches, or just a longer opening if nothing matches.

@@ -12,9 +12,12 @@ mod paths;
 
 use std::borrow::Cow;
 
+use foldhash::HashSet;
+
+use super::bulk::Finished;
 use super::{Document, Lossless, Parsed, Refusal, Sample, lines};
-use crate::select::{Draft, Focus};
-use crate::tokens;
+use crate::select::{Draft, Focus, Omission, Reason};
+use crate::{text, tokens};
 
 /// Hits are easier to read whole, so patterns must take less than this share of their tokens.
 const PATTERNS_PAY: f32 = 0.8;
@@ -23,6 +26,11 @@ const MOST_PATTERNED: usize = 5000;
 /// Very many hits, or names, that average fewer bytes are read as plain lines, to bound the memory.
 const SHORT_HIT: usize = 24;
 const SHORT_NAME: usize = 10;
+
+/// Beside hits in other files, a line of more bytes that a program wrote was hit by accident...
+const LONGEST_AMONG_OTHERS: usize = 1000;
+/// ...and nobody reads one of more than this, even where it was meant.
+const LONGEST_ALONE: usize = 10_000;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -106,6 +114,46 @@ impl Document for Results<'_> {
             size(patterned) < PATTERNS_PAY * size(&own)
         });
         patterned.or_else(|| lines::verified(own, &self.lines, expand))
+    }
+
+    /// Every hit, with a very long line of data or minified code cut to the text around its match.
+    fn denoised<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Option<Box<dyn Draft + 'a>> {
+        let Kind::Hits(style @ (hits::Style::Numbered | hits::Style::Bare)) = self.kind else {
+            return None;
+        };
+        self.lines.iter().find(|line| line.len() > LONGEST_AMONG_OTHERS)?;
+        let mut read = style.read(&self.lines);
+        let found = || read.iter().enumerate().filter_map(|(at, line)| Some((at, line.found()?)));
+        let is_long = |text: &str| text.len() > LONGEST_AMONG_OTHERS;
+        let with_long: HashSet<&str> =
+            found().filter(|(_, it)| is_long(it.text)).map(|(_, it)| it.path).collect();
+        let has_others = found().any(|(_, it)| !with_long.contains(it.path));
+        let longest = if has_others { LONGEST_AMONG_OTHERS } else { LONGEST_ALONE };
+        let guess =
+            long_line::likely_pattern(found().filter(|(_, it)| it.is_hit).map(|it| it.1.text));
+        let shortened: Vec<(usize, String)> = found()
+            .filter(|(_, it)| it.text.len() > longest && long_line::is_machine_made(it.text))
+            .filter(|(at, _)| !focus.pins(&self.lines[*at]))
+            .map(|(at, it)| {
+                (at, long_line::around_matches(it.text, focus.query.as_ref().or(guess.as_ref())))
+            })
+            .collect();
+        for (at, short) in &shortened {
+            if let hits::Line::Found(found) = &mut read[*at] {
+                found.text = short;
+            }
+        }
+        shortened.first()?;
+        let Lossless { legend, body, .. } = hits_form::write(&read);
+        let lines = text::counted(shortened.len(), "very long line");
+        let dropped = text::merged(shortened.iter().map(|&(at, _)| at..at + 1));
+        let reason = Reason::Noise { what: "data or minified code around a hit", rule: None };
+        let omissions = Omission::all(dropped, &reason);
+        Some(Box::new(Finished {
+            body,
+            omitted: format!("{lines} cut short; {legend}"),
+            omissions,
+        }))
     }
 
     fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {

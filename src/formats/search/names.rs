@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use super::groups::{Groups, Layout};
-use super::{is_list, path};
+use super::{is_list, listing, path};
 
 const NAME_SHARE: f32 = 0.9;
 /// Fewer words could be in order by chance.
@@ -45,7 +45,10 @@ fn is_name(line: &str) -> bool {
     let name = line.strip_suffix(['/', '*']).unwrap_or(line);
     // A sentence in a script without spaces has punctuation of its own.
     let is_sentence = name.ends_with(|c: char| !c.is_ascii() && !c.is_alphanumeric());
-    path::is_possible(name) && !name.contains(['/', '=']) && !is_sentence
+    path::is_possible(name)
+        && !name.contains(['/', '='])
+        && !is_sentence
+        && !listing::is_entry(line)
 }
 
 /// Whether nearly all the lines are names, in the order that `ls` gives them.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::groups::{Groups, Layout};
-use super::{is_list, path, share};
+use super::{is_list, listing, path, share};
 use crate::Format;
 use crate::formats::Lossless;
 use crate::formats::lines::{self, Restored};
@@ -29,7 +29,7 @@ pub fn shows(lines: &[Cow<str>]) -> bool {
 }
 
 fn is_listed(line: &str) -> bool {
-    path::is_possible(uncounted(line))
+    path::is_possible(uncounted(line)) && !listing::is_entry(line)
 }
 
 /// The path without the `:12` that `grep -c` adds, which is then shown as part of its name.

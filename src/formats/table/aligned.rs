@@ -11,6 +11,8 @@ use crate::text::Slice;
 /// The rows that the columns' edges are taken from.
 const SURVEYED_ROWS: usize = 200;
 const WIDEST_HEADER: usize = 4096;
+/// A first cell may be this much wider than its column, and its row still be read by place.
+const MOST_OVERFLOW: usize = 12;
 /// Text that was copied from a web page is padded with no-break spaces.
 const SPACES: [char; 2] = [' ', '\u{a0}'];
 
@@ -148,19 +150,35 @@ fn read_by(lines: Lines, start: usize, ruler: Ruler) -> Option<Reading> {
 
     let (mut table, mut above) = (empty(), names.clone());
     let (mut total, mut neat, mut neatness) = (0, 0, 0);
+    let is_sparse = has_gaps(&surveyed, &columns);
     for at in body() {
         total += 1;
-        let Some(cells) = cut(words(lines.at(at), ruler), &columns) else { continue };
         // The last column is often indented or free text.
-        let is_neat = (0..columns.len() - 1).all(|column| {
-            let others = || [&names[column], &above[column]].into_iter().flatten();
-            cells[column]
-                .as_ref()
-                .is_none_or(|cell| others().any(|other| cell.lines_up_with(other)))
+        let is_neat = |cells: &Vec<Option<Word>>| {
+            (0..columns.len() - 1).all(|column| {
+                let others = || [&names[column], &above[column]].into_iter().flatten();
+                cells[column]
+                    .as_ref()
+                    .is_none_or(|cell| others().any(|other| cell.lines_up_with(other)))
+            })
+        };
+        let as_it_stands = cut(words(lines.at(at), ruler), &columns);
+        let pulled = (1..=MOST_OVERFLOW).filter_map(|excess| {
+            let cells = cut(pulled_back(words(lines.at(at), ruler), excess)?, &columns)?;
+            // One cell may line up by chance.
+            (cells.iter().flatten().count() > 2).then_some(cells)
         });
+        let cells = match as_it_stands {
+            Some(cells) if is_neat(&cells) => Some(cells),
+            other => pulled.into_iter().find(is_neat).or(other),
+        };
+        let Some(cells) = cells else { continue };
+        let is_neat = is_neat(&cells);
         // A gap in a row that does not line up may be where a wide value pushed the rest along.
         let filled = cells.iter().flatten().count();
-        if filled == cells.len() || is_neat && filled >= 2 {
+        let is_lone_name =
+            is_sparse && cells[0].is_some() && !lines.at(at).trim_end().ends_with(':');
+        if filled == cells.len() || is_neat && (filled >= 2 || is_lone_name) {
             neat += usize::from(is_neat);
             let pairs = cells
                 .iter()
@@ -192,13 +210,35 @@ fn read_by(lines: Lines, start: usize, ruler: Ruler) -> Option<Reading> {
     Some(Reading { table, neatness })
 }
 
+/// The words where they would stand if the first had not overflowed and pushed the rest along.
+fn pulled_back(
+    mut words: impl Iterator<Item = Word>,
+    excess: usize,
+) -> Option<impl Iterator<Item = Word>> {
+    let mut first = words.next().filter(|first| first.place.len() > excess)?;
+    first.place.end -= excess;
+    let rest = words.map(move |Word { place, bytes }| Word {
+        place: place.start - excess..place.end - excess,
+        bytes,
+    });
+    Some(std::iter::once(first).chain(rest))
+}
+
+/// Whether many rows have empty cells beside full ones. A line with only a first cell is then a
+/// row too, where in a full table it would be a title.
+fn has_gaps(rows: &[Vec<Word>], columns: &[Column]) -> bool {
+    let cells = rows.iter().filter_map(|row| cut(row.iter().cloned(), columns));
+    let gapped = cells.filter(|cells| (2..cells.len()).contains(&cells.iter().flatten().count()));
+    gapped.count() * 4 > rows.len()
+}
+
 /// Any two words may line up by chance, so there have to be a rule, capitals or numbers too.
 fn is_convincing(lines: Lines, table: &Table) -> bool {
     let (at, width) = (table.header().lines().start, table.width);
     let is_numeric = |column: usize| {
-        let numbers =
-            table.rows().filter(|row| row.cell(column).starts_with(|c: char| c.is_ascii_digit()));
-        numbers.count() * 2 > table.row_count()
+        let filled = table.rows().map(|row| row.cell(column)).filter(|cell| !cell.is_empty());
+        let numbers = filled.clone().filter(|cell| cell.starts_with(|c: char| c.is_ascii_digit()));
+        numbers.count() * 2 > filled.count().max(table.row_count() / 2)
     };
     // A number or a path is no name, but the first row of a table with no header.
     let is_worded = (table.header().cells()).all(|name| {

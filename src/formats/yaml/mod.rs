@@ -68,6 +68,10 @@ impl Document for Yaml<'_> {
         lines::verified(form, self.text.lines(), expand)
     }
 
+    fn denoised<'a>(&'a self, focus: &Focus, lines_before: usize) -> Option<Box<dyn Draft + 'a>> {
+        self.is_printed.then(|| self.json.denoised(focus, lines_before))?
+    }
+
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
         match self.is_printed {
             true => self.json.draft(focus, lines_before),

@@ -53,7 +53,7 @@ pub fn on_source(
             }
             asked
         }
-        Some(Format::Json | Format::Yaml) => {
+        Some(Format::Json | Format::Yaml | Format::Xml | Format::Notebook) => {
             if let Some(tree) = super::tree(&source.whole("--sql")?)
                 && tree.rows(None, &mut |_| Ok(())).is_ok()
             {

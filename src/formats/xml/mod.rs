@@ -1,0 +1,100 @@
+//! XML. It is read as JSON, and shares that format's notation, paths and cuts.
+
+mod print;
+mod read;
+
+use super::json::{self, AsJson, Json, Tree};
+use super::{Document, Format, Lossless, Refusal, Sample};
+use crate::select::{Draft, Focus};
+use crate::text::Slice;
+use crate::tokens;
+use read::Fault;
+
+/// The key of an attribute is its name after this.
+const ATTRIBUTE: &str = "@";
+/// The key of a processing instruction, or of the declaration, is its target after this.
+const INSTRUCTION: &str = "?";
+/// The keys of what has no name. No element can have them.
+const TEXT: &str = "#text";
+const COMMENT: &str = "#comment";
+const DOCTYPE: &str = "#doctype";
+
+/// XML is often read in order to be edited, so another notation has to save one token in this many.
+const FORM_PAYS_ONE_IN: usize = 5;
+/// Without a declaration, a text of fewer tags is more likely words between an agent's own tags.
+const FEWEST_TAGS: usize = 12;
+/// The bytes in which those tags are looked for.
+const OPENING: usize = 16 << 10;
+/// What opens a page or a piece of one, which may be well-formed too.
+const HTML: [&str; 12] = [
+    "html", "head", "body", "div", "section", "main", "form", "table", "ul", "p", "template",
+    "script",
+];
+
+pub struct Xml<'a> {
+    text: &'a str,
+    json: Json<'a>,
+}
+
+pub fn recognises(sample: &Sample) -> bool {
+    let Some(opening) = sample.text.trim_start().span(..OPENING).strip_prefix('<') else {
+        return false;
+    };
+    let name = opening.split([' ', '>', '\r', '\n']).next().unwrap_or_default();
+    name == "?xml"
+        || !HTML.contains(&name)
+            && opening.matches('<').count() >= FEWEST_TAGS
+            && sample.exceeds(0.1, |line| line.trim_start().starts_with('<'))
+}
+
+pub fn parse(text: &str) -> Result<Xml<'_>, Refusal> {
+    // Places take four bytes, and the JSON may be a few times as long as the XML.
+    u32::try_from(text.len().saturating_mul(8)).map_err(|_| Refusal::Whole)?;
+    match read::translate(text) {
+        Ok(json) => Ok(Xml { text, json }),
+        Err(Fault::TooDeep) => Err(Refusal::Limit(format!(
+            "the XML is nested more than {} levels deep",
+            read::DEPTH_LIMIT
+        ))),
+        // Broken XML repeats as a log does, but must not be thinned as one.
+        Err(Fault::Malformed { elements }) if elements >= FEWEST_TAGS => Err(Refusal::Whole),
+        Err(_) if text.trim_start().starts_with("<?xml") => Err(Refusal::Whole),
+        Err(_) => Err(Refusal::Mismatch),
+    }
+}
+
+impl AsJson for Xml<'_> {
+    fn json(&self) -> &Json<'_> {
+        &self.json
+    }
+}
+
+impl Document for Xml<'_> {
+    fn lossless(&self) -> Option<Lossless> {
+        let Lossless { legend, body, .. } = self.json.lossless()?;
+        let before = tokens::measure(self.text);
+        let pays = tokens::measure(&body) + before / FORM_PAYS_ONE_IN <= before;
+        pays.then_some(Lossless { form: Format::Xml, legend, body })
+    }
+
+    fn denoised<'a>(&'a self, focus: &Focus, lines_before: usize) -> Option<Box<dyn Draft + 'a>> {
+        self.json.denoised(focus, lines_before)
+    }
+
+    fn allowance(&self, focus: &Focus) -> Option<usize> {
+        self.json.allowance(focus)
+    }
+
+    fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {
+        self.json.draft(focus, lines_before)
+    }
+}
+
+pub fn expand(legend: &str, body: &str) -> Option<String> {
+    print::document(&json::expand(legend, body)?)
+}
+
+/// The text's elements and attributes, if it is XML.
+pub fn tree(text: &str) -> Option<Tree<'_>> {
+    Tree::of_xml(parse(text).ok()?.json)
+}
