@@ -13,7 +13,8 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 from string import ascii_lowercase
@@ -36,11 +37,21 @@ exit "$2"
 # The long log is past every agent's own cut.
 SHORT, LONG = 420, 3000
 RETRIEVED = 200
-# Lines that are neither noise nor alike.
-FINDINGS = "\n".join(
-    " ".join("".join(Random(line * 9 + word).choices(ascii_lowercase, k=6)) for word in range(6))
-    for line in range(40)
-)
+# So many calls make a conversation long enough for a batch of old results to pay.
+SURVEYS = 40
+STUB = "[headroom: old result"
+
+
+def findings(seed: int) -> str:
+    """Lines that are neither noise nor alike."""
+    rng = Random(seed)
+    words = (["".join(rng.choices(ascii_lowercase, k=5)) for _ in range(9)] for _ in range(60))
+    return "\n".join(" ".join(line) for line in words)
+
+
+FINDINGS = findings(0)
+SCRIPTS = {"service": SERVICE, "inspect": f"#!/bin/sh\necho '{FINDINGS}'\n"}
+SCRIPTS |= {f"survey{n}": f"#!/bin/sh\necho '{findings(n + 1)}'\n" for n in range(SURVEYS)}
 
 
 @dataclass
@@ -51,6 +62,8 @@ class Trial:
     # A key of CHECKS.
     mode: str
     verbose: bool
+    # The results in each request of the last conversation.
+    requests: list[list[str]] = field(default_factory=list)
 
     @property
     def rewrites(self) -> bool:
@@ -60,7 +73,7 @@ class Trial:
         """Has the agent run the commands through headroom, and gives what the model received."""
         (home / "project").mkdir()
         (home / "tmp").mkdir()
-        for name, script in ("service", SERVICE), ("inspect", f"#!/bin/sh\necho '{FINDINGS}'\n"):
+        for name, script in SCRIPTS.items():
             (home / "project" / name).write_text(script)
             (home / "project" / name).chmod(0o755)
         # Codex runs commands in a login shell, which resets PATH.
@@ -74,6 +87,8 @@ class Trial:
                 (home / name).parent.mkdir(parents=True, exist_ok=True)
                 (home / name).write_text(text)
             wrapper = ["headroom", "wrap"] if self.mode.startswith("wrap") else []
+            if self.mode == "retire":
+                wrapper = ["headroom", "wrap", "--retire"]
             if not wrapper:
                 flags = ["--rewrite"] if self.rewrites else []
                 self.run(home, ["headroom", "init", self.agent, *flags], {})
@@ -83,6 +98,7 @@ class Trial:
         if self.verbose:
             for command, result in zip(commands, model.results, strict=True):
                 print(f"$ {command}\n{result}")
+        self.requests = model.requests
         return model.results
 
     def run(self, home: Path, argv: list[str], env: dict[str, str]) -> str:
@@ -96,7 +112,7 @@ class Trial:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            timeout=180,
+            timeout=600,
             check=False,
         ).stdout
 
@@ -150,12 +166,28 @@ def the_model_gets_shorter_requests(trial: Trial, home: Path) -> None:
     assert savings["provider_input_tokens"] == savings["provider_replies"] * INPUT > 0, savings
 
 
+def old_results_become_stubs_in_batches(trial: Trial, home: Path) -> None:
+    commands = [*(f"./survey{n}" for n in range(SURVEYS)), "headroom retrieve HASH"]
+    *results, retrieved = trial.converse(home, commands, permits=True)
+    stubs = [n for n, result in enumerate(results) if STUB in result]
+    assert stubs and stubs[-1] < SURVEYS - 5, stubs
+    assert findings(stubs[0] + 1) in retrieved, retrieved
+    assert all(n in stubs or findings(n + 1) in result for n, result in enumerate(results)), results
+    # Every other request only adds to the one before, and so keeps the prompt cache.
+    batches = [(a, b) for a, b in pairwise(trial.requests) if b[: len(a)] != a]
+    assert 0 < len(batches) <= SURVEYS // 10, len(batches)
+    for before, after in batches:
+        changed = [(old, new) for old, new in zip(before, after, strict=False) if old != new]
+        assert all(STUB in new and STUB not in old for old, new in changed), changed
+
+
 CHECKS = {
     "replace": (the_model_gets_our_output, the_hook_approves_nothing),
     "rewrite": (the_model_gets_our_output, the_hook_approves_nothing),
     "direct": (the_model_gets_our_output,),
     "wrap": (the_model_gets_shorter_requests,),
     "wrap-other": (the_model_gets_shorter_requests,),
+    "retire": (old_results_become_stubs_in_batches,),
 }
 
 
@@ -164,7 +196,7 @@ def checks(agent: str, mode: str) -> tuple[Callable[[Trial, Path], None], ...]:
         return a_script_gets_the_real_output_and_nothing_is_booked, the_hook_approves_nothing
     if mode == "direct" and agent != "codex":
         return ()
-    if mode.startswith("wrap") and agent not in OTHER_LAUNCHES:
+    if mode in ("wrap", "wrap-other", "retire") and agent not in OTHER_LAUNCHES:
         return ()
     return CHECKS[mode]
 

@@ -144,6 +144,8 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.commands = commands
         self.results: list[str] = []
+        # The results in each request so far.
+        self.requests: list[list[str]] = []
         self.url = f"http://127.0.0.1:{self.server_port}"
 
     def next_call(self, body: Json) -> Call | None:
@@ -154,6 +156,7 @@ class Model(ThreadingHTTPServer):
         if shell is None:
             return None
         self.results = results(body)
+        self.requests.append(self.results)
         if len(self.results) >= len(self.commands):
             return None
         command = self.commands[len(self.results)]
