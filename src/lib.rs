@@ -31,6 +31,7 @@
 
 mod agents;
 mod cli;
+mod config;
 mod engine;
 mod error;
 mod format;
@@ -42,6 +43,7 @@ mod options;
 mod os;
 mod retrieve;
 mod rules;
+mod secrets;
 mod select;
 mod session;
 mod signals;

@@ -21,6 +21,11 @@ pub fn marker(omitted: &str, hash: &str, hint: &str) -> String {
     remark(&format!("{omitted}{RETRIEVE}{hash}{space}{hint}"))
 }
 
+/// The output with one more thing said in its marker.
+pub fn adding(output: &str, said: &str) -> String {
+    output.replacen(RETRIEVE, &format!("; {said}{RETRIEVE}"), 1)
+}
+
 /// The line that opens a lossless form. `form` tells `expand` how to undo it.
 pub fn notice(form: &str, legend: &str) -> String {
     let separator = if legend.is_empty() { "" } else { "; " };

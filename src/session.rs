@@ -1,14 +1,17 @@
 //! The filter as every command uses it: the store, the ledger and warnings.
 
 use std::io::{self, Read, Write};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use crate::config::Config;
 use crate::store::{Call, Sent, Usage};
 use crate::{Compressed, Format, Options, Report, Store, engine, text};
 
 pub struct Session {
     pub store: Option<Store>,
+    pub config: Arc<Config>,
     /// `HEADROOM_DISABLE`: every input passes unchanged, and nothing is written.
     pub disabled: bool,
     /// The tokens at which the reader would have cut the next input anyway. The ledger counts the
@@ -19,7 +22,7 @@ pub struct Session {
 
 impl Session {
     pub fn new(store: Option<Store>, disabled: bool) -> Self {
-        Self { store, disabled, readers_cut: None, warned: Vec::new() }
+        Self { store, config: Arc::default(), disabled, readers_cut: None, warned: Vec::new() }
     }
 
     /// Writes the shorter form of `input`. Pass the report to [`Self::settle`] once it is shown.

@@ -26,7 +26,7 @@ use crate::session::Session;
 use crate::{Options, os};
 pub use json::parse_json;
 pub use pieces::Pieces;
-pub use policy::{Policy, Verdict};
+pub use policy::{Policy, Verdict, runs};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Agent {
@@ -103,6 +103,8 @@ impl Agent {
 /// the model's own `headroom retrieve` would not look there.
 pub fn flags(session: &Session, options: &Options) -> Vec<String> {
     let mut flags = option_flags(options);
+    flags.extend(options.redaction.is_everywhere.then(|| "--redact".to_owned()));
+    flags.extend(session.config.named().map(|path| format!("--config={}", path.display())));
     flags.extend(session.store.is_none().then(|| "--no-store".to_owned()));
     flags
 }
@@ -112,6 +114,7 @@ fn option_flags(options: &Options) -> Vec<String> {
     let mut flags = Vec::from_iter(options.budget.map(|budget| format!("-b{budget}")));
     flags.extend(options.lossless.then(|| "--lossless".to_owned()));
     flags.extend(options.focus.keep.iter().map(|pattern| format!("--keep={pattern}")));
+    flags.extend(options.focus.rules.iter().map(|rule| format!("--drop={}", rule.pattern)));
     flags
 }
 

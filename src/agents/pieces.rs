@@ -1,9 +1,10 @@
 //! Cuts a running command's output into pieces, so that a server or a prompt is not held back.
 
-use std::io::{self, Read};
+use std::io::{self, Cursor, Read};
 use std::time::{Duration, Instant};
 
 use crate::os::{Child, Event};
+use crate::secrets::Masker;
 
 /// How long a silence ends the first piece. It doubles with each piece, so that a server's
 /// greeting shows soon, while a build with pauses of 20 seconds is cut four times at most.
@@ -29,10 +30,13 @@ pub struct Pieces {
     quiet_at: Option<Instant>,
     due_at: Option<Instant>,
     signalled: bool,
+    /// One for all pieces, as a piece may end inside a secret.
+    masker: Option<Masker>,
+    masked: Cursor<Vec<u8>>,
 }
 
 impl Pieces {
-    pub fn new(child: Child) -> Self {
+    pub fn new(child: Child, masker: Option<Masker>) -> Self {
         Self {
             child,
             may_cut: false,
@@ -42,6 +46,8 @@ impl Pieces {
             quiet_at: None,
             due_at: None,
             signalled: false,
+            masker,
+            masked: Cursor::default(),
         }
     }
 
@@ -63,10 +69,8 @@ impl Pieces {
         let latest = if mid_line && !self.signalled { due_at + self.wait } else { due_at };
         self.quiet_at = Some(quiet_at.min(latest));
     }
-}
 
-impl Read for Pieces {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+    fn read_unmasked(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while !(self.cut || self.finished || buffer.is_empty()) {
             let deadline = self.quiet_at.filter(|_| self.may_cut);
             match self.child.read_by(buffer, deadline)? {
@@ -85,6 +89,24 @@ impl Read for Pieces {
             }
         }
         Ok(0)
+    }
+}
+
+impl Read for Pieces {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let length = self.masked.read(buffer)?;
+            if length > 0 || self.finished || buffer.is_empty() {
+                return Ok(length);
+            }
+            let length = self.read_unmasked(buffer)?;
+            match &mut self.masker {
+                Some(masker) if length > 0 || self.finished => {
+                    self.masked = Cursor::new(masker.feed(&buffer[..length]));
+                }
+                _ => return Ok(length),
+            }
+        }
     }
 }
 

@@ -181,6 +181,18 @@ impl Policy {
     }
 }
 
+/// Whether a call is of the tool with this name, or runs a command that starts with these words.
+pub fn runs(name: &str, tool: &str, lines: &[impl AsRef<str>]) -> bool {
+    // Agents put an MCP server's name before its tools'.
+    let server = tool.strip_suffix(name);
+    let has_command = |line: &str| {
+        let parsed = Line::parse(line);
+        parsed.commands.iter().chain(parsed.innermost()).any(|command| command.may_be(name))
+    };
+    server.is_some_and(|server| server.is_empty() || server.ends_with(['_', ':', '.', '/']))
+        || lines.iter().any(|line| has_command(line.as_ref()))
+}
+
 /// The name under which a line is booked: `mkdir out && make` is `make`.
 fn main_program<'a>(commands: impl Iterator<Item = &'a Command> + Clone) -> String {
     let mut programs = commands.map(Command::program);

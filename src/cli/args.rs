@@ -1,15 +1,18 @@
 //! The options that several subcommands share, and the checked settings made from them.
 
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::builder::{FalseyValueParser, PossibleValue};
 use clap::{Args, ValueEnum};
 
+use crate::config::{Config, State};
+pub use crate::options::quantity;
 use crate::select::Baseline;
-use crate::session::Session;
+use crate::session::{Session, warn};
 use crate::store::Retention;
-use crate::text::Slice;
 use crate::{Format, Options, Store, marker, text};
 
 impl ValueEnum for Format {
@@ -56,6 +59,12 @@ pub struct CompressArgs {
     /// Always keep the lines or records that match (repeatable)
     #[arg(short, long, value_name = "REGEX", allow_hyphen_values = true)]
     keep: Vec<String>,
+    /// Take the lines or records that match for noise; --keep wins (repeatable)
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    drop: Vec<String>,
+    /// Mask credentials before they reach the output or the store
+    #[arg(long)]
+    redact: bool,
     /// Only re-encode: omit nothing
     #[arg(long)]
     lossless: bool,
@@ -65,8 +74,12 @@ pub struct CompressArgs {
 }
 
 impl CompressArgs {
+    /// What the flags alone ask for. [`Config`] adds what the settings do.
     pub fn options(&self) -> Result<Options> {
-        let mut options = Options::default().lossless(self.lossless);
+        let mut options = Options::default().lossless(self.lossless).redact(self.redact);
+        for pattern in &self.drop {
+            options = options.drop(pattern)?;
+        }
         if let Some(query) = &self.query {
             options = options.query(query);
         }
@@ -103,7 +116,7 @@ impl AgainstArgs {
         let bytes =
             bytes.with_context(|| format!("cannot read the baseline {}", path.display()))?;
         let mut baseline = Baseline::default();
-        baseline.add(&text::inert(&name), &text::decode(&bytes).text);
+        baseline.add(&text::inert(&name), &text::decode(&options.redaction.apply(&bytes)).text);
         options.focus.baseline = Some(baseline.into());
         Ok(options)
     }
@@ -112,6 +125,16 @@ impl AgainstArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Store")]
 pub struct StoreArgs {
+    /// Read this file of settings, after your own and the project's headroom.toml
+    #[arg(
+        long,
+        global = true,
+        value_name = "FILE",
+        env = "HEADROOM_CONFIG",
+        hide_env_values = true,
+        help_heading = "Settings"
+    )]
+    config: Option<OsString>,
     /// The SQLite file for originals [default: headroom-filter/store.db in the state directory]
     #[arg(
         long,
@@ -120,7 +143,7 @@ pub struct StoreArgs {
         env = "HEADROOM_STORE",
         hide_env_values = true
     )]
-    store: Option<std::ffi::OsString>,
+    store: Option<OsString>,
     /// Write nothing to disk, and so omit nothing
     #[arg(long, global = true, env = "HEADROOM_STORE_OFF", hide_env_values = true, value_parser = FalseyValueParser::new())]
     no_store: bool,
@@ -145,16 +168,54 @@ pub struct StoreArgs {
 
 impl StoreArgs {
     pub fn session(&self) -> Session {
-        let named = self.store.as_ref().filter(|path| !path.is_empty()).map(PathBuf::from);
-        let store = named.or_else(Store::default_path).filter(|_| !self.no_store).map(|path| {
+        self.session_in(&std::env::current_dir().unwrap_or_default())
+    }
+
+    /// The session for work in this folder. It says what is wrong with the settings.
+    pub fn session_in(&self, folder: &Path) -> Session {
+        let session = self.quiet_session_in(folder);
+        if session.disabled {
+            return session;
+        }
+        for source in &session.config.sources {
+            match &source.state {
+                State::Broken { message, .. } => warn(&format!("{message}; nothing is omitted")),
+                // Being told is recorded on disk.
+                State::Untrusted
+                    if io::stderr().is_terminal() && (self.no_store || source.is_news()) =>
+                {
+                    let path = source.path.display();
+                    warn(&format!(
+                        "{path} counts only once you have read it and run `headroom trust`"
+                    ));
+                }
+                _ => {}
+            }
+        }
+        session
+    }
+
+    pub fn quiet_session_in(&self, folder: &Path) -> Session {
+        let given =
+            |path: &Option<OsString>| path.clone().filter(|it| !it.is_empty()).map(PathBuf::from);
+        let config = Config::load(given(&self.config).as_deref(), folder);
+        let named = given(&self.store);
+        let is_off =
+            self.no_store || named.is_none() && config.place(|it| it.no_store) == Some(true);
+        let path =
+            named.or_else(|| config.place(|it| it.store.clone())).or_else(Store::default_path);
+        let (days, bytes) = (config.place(|it| it.store_days), config.place(|it| it.store_size));
+        let store = if is_off { None } else { path }.map(|path| {
             let (mut store, default) = (Store::at(path), Retention::default());
             store.retention = Retention {
-                days: self.store_days.unwrap_or(default.days),
-                bytes: self.store_size.unwrap_or(default.bytes),
+                days: self.store_days.or(days).unwrap_or(default.days),
+                bytes: self.store_size.or(bytes).unwrap_or(default.bytes),
             };
             store
         });
-        Session::new(store, self.disable)
+        let mut session = Session::new(store, self.disable);
+        session.config = config.into();
+        session
     }
 }
 
@@ -180,17 +241,5 @@ fn size(text: &str) -> Result<u64> {
     if text.is_empty() {
         return Ok(Retention::default().bytes);
     }
-    let bare = text.trim_end_matches(['b', 'B']).trim_end_matches('i');
-    quantity(bare, &[("", 1), ("k", 1 << 10), ("m", 1 << 20), ("g", 1 << 30), ("t", 1 << 40)])
-        .context("give a size such as 500M or 2G")
-}
-
-/// Reads a number with one of these units after it, in any letter case.
-pub fn quantity(text: &str, units: &[(&str, u64)]) -> Option<u64> {
-    let text = text.trim().replace([',', '_'], "");
-    let number = text.trim_end_matches(char::is_alphabetic);
-    let (_, scale) =
-        units.iter().find(|(unit, _)| unit.eq_ignore_ascii_case(text.span(number.len()..)))?;
-    let number: f64 = number.trim().parse().ok().filter(|number| *number >= 0.0)?;
-    Some((number * *scale as f64) as u64)
+    crate::options::size(text)
 }

@@ -30,13 +30,15 @@ pub struct DiffArgs {
 }
 
 pub fn run(args: &DiffArgs, store: &StoreArgs) -> Result<Status> {
-    let (mut session, options) = (store.session(), args.compress.options()?);
+    let mut session = store.session();
+    let options = session.config.options(&args.compress.options()?)?;
     let mut page = Page::new(args.json);
     if let Some(hash) = as_hash(&args.target) {
         page.stored(session.require_store()?, hash)?;
     } else {
         let bytes = std::fs::read(&args.target)
             .with_context(|| format!("cannot read {}", args.target.display()))?;
+        let bytes = options.redaction.apply(&bytes);
         let short = session.compress(&bytes, &options);
         short.report.warnings.iter().for_each(|warning| warn(warning));
         match &short.report.hash {

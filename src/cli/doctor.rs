@@ -8,8 +8,9 @@ use indicatif::{DecimalBytes, HumanDuration};
 
 use super::args::StoreArgs;
 use super::init::codex_limit;
-use super::{Status, report};
+use super::{Status, report, trust};
 use crate::agents::{self, Agent, settings};
+use crate::config::{Origin, Source, State};
 use crate::session::Session;
 use crate::{Store, text};
 
@@ -32,9 +33,10 @@ impl Finding {
 }
 
 pub fn run(store: &StoreArgs) -> Result<Status> {
-    let mut session = store.session();
+    let mut session = store.quiet_session_in(&std::env::current_dir().unwrap_or_default());
     let own = agents::own_path()?;
     let mut findings = vec![program(&own), store_finding(&mut session)];
+    findings.extend(session.config.sources.iter().map(settings_finding));
     if session.disabled {
         let text = "HEADROOM_DISABLE is set, so everything passes unchanged";
         findings.push(Finding::fault("settings", text, "unset it"));
@@ -75,6 +77,28 @@ fn program(own: &str) -> Finding {
             "`headroom` is not in PATH",
             format!("add {folder} to PATH, or a model cannot retrieve what is omitted"),
         ),
+    }
+}
+
+fn settings_finding(source: &Source) -> Finding {
+    let path = source.path.display();
+    match &source.state {
+        State::Loaded(file) => match trust::ignored(file) {
+            Some(ignored) if source.origin == Origin::Project => Finding::fault(
+                "settings",
+                format!("{path}: {ignored}"),
+                "set that in your own file",
+            ),
+            _ => Finding::fine("settings", format!("{path}: {}", trust::contents(file))),
+        },
+        State::Untrusted => Finding::fault(
+            "settings",
+            format!("{path} is not trusted, or has changed since, and is ignored"),
+            "read it, and run `headroom trust`",
+        ),
+        State::Broken { message, .. } => {
+            Finding::fault("settings", message, "correct it; nothing is omitted until then")
+        }
     }
 }
 

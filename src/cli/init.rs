@@ -71,8 +71,15 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
     if !undo {
         writeln!(out, "{}", effect(agent, rewrite, &text::inert(&shlex::try_quote(&own)?)))?;
     }
+    if !undo && session.config.redaction(&options).is_everywhere {
+        writeln!(out, "A hook masks only the output that it can replace, and sees no file tool.")?;
+        if !matches!(agent, Agent::Copilot | Agent::Cursor) {
+            writeln!(out, "`headroom wrap --redact {}` masks every result.", agent.name())?;
+        }
+    }
     if let Some(store) = session.store.as_ref().filter(|_| !undo).map(Store::path) {
-        if Store::default_path().as_deref() != Some(store) {
+        let usual = session.config.place(|it| it.store.clone()).or_else(Store::default_path);
+        if usual.as_deref() != Some(store) {
             let store = text::inert(&shlex::try_quote(&store.to_string_lossy())?).into_owned();
             writeln!(out, "Start the agent with HEADROOM_STORE={store}: the hook names no store.")?;
         }

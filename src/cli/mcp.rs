@@ -8,6 +8,8 @@ use super::args::StoreArgs;
 use crate::agents::mcp;
 
 pub fn run(args: &EveryCallArgs, store: &StoreArgs) -> Result<Status> {
-    mcp::serve(store.session(), args.options()?)?;
+    let session = store.session();
+    let options = session.config.options(&args.options()?)?;
+    mcp::serve(session, options)?;
     Ok(Status::Success)
 }

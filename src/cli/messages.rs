@@ -43,6 +43,7 @@ pub fn run(args: &MessagesArgs, store: &StoreArgs) -> Result<Status> {
         args.conversation.settings(args.compress.options()?, Retrieval::UnlessToolsLackIt);
     let (mut session, settings) =
         (store.session(), Settings { roles: args.role.clone(), ..settings });
+    let redacts = session.config.options(&settings.options)?.redaction.is_everywhere;
     let mut body = Vec::new();
     if let Some(file) = args.file.as_ref().filter(|file| *file != "-") {
         body = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
@@ -56,6 +57,7 @@ pub fn run(args: &MessagesArgs, store: &StoreArgs) -> Result<Status> {
                 short.warning.into_iter().for_each(warn);
                 body = short.body.into_bytes();
             }
+            Err(error) if redacts => return Err(error.context("nothing is printed unmasked")),
             Err(error) => warn(&format!("{error:#}; it passes unchanged")),
         }
     }

@@ -21,6 +21,7 @@ mod run;
 mod savings;
 mod store;
 mod suggest;
+mod trust;
 #[cfg(feature = "proxy")]
 mod wrap;
 
@@ -84,8 +85,10 @@ enum Command {
     Hook(hook::HookArgs),
     /// Install the hook in an agent's settings, or remove it
     Init(init::InitArgs),
-    /// Check the installation, the store and each agent's hook
+    /// Check the installation, the settings, the store and each agent's hook
     Doctor,
+    /// Approve this project's headroom.toml, as it is now
+    Trust(trust::TrustArgs),
     /// Serve the Model Context Protocol over stdio
     #[cfg(feature = "mcp")]
     Mcp(agent::EveryCallArgs),
@@ -202,6 +205,7 @@ fn dispatch(Cli { command, filter, store }: Cli) -> Result<Status> {
         Some(Command::Run(args)) => run::run(&args, &store),
         Some(Command::Hook(args)) => hook::run(&args, &store),
         Some(Command::Init(args)) => init::run(&args, &store),
+        Some(Command::Trust(args)) => trust::run(&args),
         Some(Command::Doctor) => doctor::run(&store),
         #[cfg(feature = "mcp")]
         Some(Command::Mcp(args)) => mcp::run(&args, &store),

@@ -9,7 +9,7 @@ use super::args::StoreArgs;
 use crate::agents::messages::Retrieval;
 use crate::agents::proxy::{Proxy, Upstream};
 use crate::os::Interrupt;
-use crate::session::warn;
+use crate::session::{Session, warn};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,14 +46,19 @@ impl RelayArgs {
         self.upstream.as_deref().map(str::parse).transpose().context("cannot use --upstream")
     }
 
-    pub fn start(&self, store: &StoreArgs) -> Result<Proxy> {
+    pub fn start(&self, session: Session) -> Result<Proxy> {
         let settings = self.conversation.settings(self.compress.options()?, Retrieval::IfToolSeen);
-        Proxy::new(settings, store.session())
+        Proxy::new(settings, session)
     }
 }
 
 pub fn run(args: &ProxyArgs, store: &StoreArgs) -> Result<Status> {
-    let (upstream, proxy) = (args.relay.upstream()?, args.relay.start(store)?);
+    let session = store.session();
+    let upstream = match (args.relay.upstream()?, session.config.place(|it| it.upstream.clone())) {
+        (None, Some(url)) => Some(url.parse().context("cannot use the settings' upstream")?),
+        (given, _) => given,
+    };
+    let proxy = args.relay.start(session)?;
     let to =
         upstream.as_ref().map_or_else(|| "each request's provider".to_owned(), Upstream::to_string);
     let interrupt = Interrupt::catch()?;

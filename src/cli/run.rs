@@ -10,8 +10,9 @@ use clap::Args;
 use super::Status;
 use super::args::{AgainstArgs, CompressArgs, StoreArgs};
 use super::report::ReportArgs;
-use crate::agents::{Agent, Pieces, cut};
+use crate::agents::{Agent, Pieces, cut, runs};
 use crate::os::{self, Child, Ending, Stdout};
+use crate::secrets::Masker;
 use crate::select::Purse;
 use crate::session::{Session, warn};
 use crate::{Options, marker};
@@ -41,7 +42,12 @@ pub struct RunArgs {
 
 pub fn run(args: &RunArgs, store: &StoreArgs) -> Result<Status> {
     let mut session = store.session();
-    let options = args.against.apply(args.compress.options()?, &mut session)?;
+    let flags = args.compress.options()?;
+    session.config.options(&flags)?;
+    let words: Vec<_> = args.command.iter().map(|word| word.to_string_lossy()).collect();
+    let line = shlex::try_join(words.iter().map(AsRef::as_ref))?;
+    let options = session.config.options_for(&flags, |name| runs(name, "", &[&line]));
+    let options = args.against.apply(options, &mut session)?;
     let (program, rest) = (&args.command[0], &args.command[1..]);
     if session.disabled {
         return Ok(cannot_start(program, &os::become_command(program, rest)));
@@ -53,8 +59,9 @@ pub fn run(args: &RunArgs, store: &StoreArgs) -> Result<Status> {
     let name = Path::new(program).file_name().unwrap_or(program).to_string_lossy();
     let purse = options.budget.map(Purse::new);
     let screen = Screen { agent: args.fit, ..Screen::default() };
+    let masker = options.redaction.is_everywhere.then(|| Masker::new(&options.redaction));
     let mut job = Job { args, name: &name, session, options, purse, screen, read: 0 };
-    let ending = job.show_all(Pieces::new(child))?;
+    let ending = job.show_all(Pieces::new(child, masker))?;
     if let Some(signal) = ending.signal() {
         warn(&format!("{name} was ended by {signal}"));
     }
@@ -99,7 +106,7 @@ impl Job<'_> {
             pieces.start(has_room && !self.args.report.json);
             let mut head = Vec::new();
             pieces.by_ref().take(LOOKAHEAD).read_to_end(&mut head)?;
-            if pieces.finished {
+            if pieces.finished && (head.len() as u64) < LOOKAHEAD {
                 let ending = pieces.child.wait()?;
                 if head.is_empty() && self.screen.written > 0 {
                     return Ok(ending);

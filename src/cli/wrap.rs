@@ -44,11 +44,12 @@ pub fn run(args: &WrapArgs, store: &StoreArgs) -> Result<Status> {
     if session.disabled {
         return Ok(cannot_start(program, &os::become_command(program, rest)));
     }
-    let proxy = args.relay.start(store)?;
+    let store = session.store.as_ref().map(|store| store.path().to_owned());
+    let proxy = args.relay.start(session)?;
     let (upstream, skips_managed_settings) = (args.relay.upstream()?, args.skip_managed_settings);
     let mut launch = Launch::new(agent, rest, &proxy, Wishes { upstream, skips_managed_settings })?;
-    if let Some(store) = &session.store {
-        launch.offer_retrieval(store.path())?;
+    if let Some(store) = &store {
+        launch.offer_retrieval(store)?;
     }
     let command = launch.command(program);
     let ending = match proxy.serve_during(|| os::run_attached(command))? {

@@ -9,9 +9,10 @@ use std::sync::mpsc::sync_channel;
 use anyhow::{Context, Result, anyhow};
 
 use super::cut::{Cut, Cutter, Size};
-use super::{INTERNAL_ERROR, Report, guard, stream};
+use super::{INTERNAL_ERROR, Report, guard, masking, stream};
 use crate::mine::line;
 use crate::mine::miner::{Mined, Miner};
+use crate::secrets::Masked;
 use crate::select::Heading;
 use crate::store::{CHUNK, Entry, Pending, Sha256};
 use crate::text::{self, Decoder, Slice};
@@ -131,16 +132,28 @@ fn finish(
     let warnings = Vec::from_iter(reader.decoder.is_malformed.then(|| text::NOT_UTF8.to_owned()));
     let (mined, tokens_in) = reader.finish();
     let (name, format, budget) = (store.name_for(&sha)?, Format::Log, options.budget);
-    let cutter = Cutter {
-        document: &mined,
-        format,
-        text: None,
-        lines_before: 0,
-        focus: &options.focus,
-        heading: &|| Heading::Marker(&name),
-    };
     let is_over = budget.is_some_and(|budget| budget < tokens_in);
-    let cut = cutter.choose(cutter.own(), Size { whole: tokens_in, budget, is_over });
+    let digest = |mined: &Mined, options: &Options| {
+        let cutter = Cutter {
+            document: mined,
+            format,
+            text: None,
+            lines_before: 0,
+            focus: &options.focus,
+            heading: &|| Heading::Marker(&name),
+        };
+        cutter.choose(cutter.own(), Size { whole: tokens_in, budget: options.budget, is_over })
+    };
+    let mut cut = digest(&mined, options);
+    if let Some(redaction) = cut.as_ref().and_then(|it| masking::needed(&it.text, format, options))
+    {
+        let mut masked = Masked::new(store.salvage(pending), &redaction);
+        let mut reader = Reader::new(options);
+        while let Some(chunk) = read_chunk(&mut masked)? {
+            reader.read(&chunk);
+        }
+        cut = digest(&reader.finish().0, &masking::options(options)).map(masking::noted);
+    }
     let Some(Cut { text, tokens: tokens_out, dropped }) = cut else { return Ok(None) };
     // Freeing a long log's values takes as long as writing its digest, and nothing waits for it.
     let _ = std::thread::Builder::new().spawn(move || drop(mined));

@@ -4,6 +4,7 @@ mod cut;
 mod follow;
 mod form;
 mod long_log;
+mod masking;
 mod parts;
 mod stream;
 mod whole;
@@ -103,10 +104,12 @@ impl Compressed {
 /// Shortens one input. It cannot fail: without a usable store nothing is omitted, and
 /// [`Report::warnings`] says why.
 pub fn compress(input: &[u8], options: &Options, store: Option<&mut Store>) -> Compressed {
+    let input = &*options.redaction.apply(input);
     let (mut output, mut warnings) = (Vec::new(), Vec::new());
-    let report = filter(&mut { input }, options, store, &mut output, &mut |limit| {
-        warnings.push(limit.to_owned())
-    });
+    let report =
+        stream::filter_as_read(&mut { input }, options, store, &mut output, &mut |limit| {
+            warnings.push(limit.to_owned())
+        });
     let Ok(mut report) = report else {
         // Memory is read and written without errors, so the store lost what it had taken.
         let Compressed { output, report } = Compressed::unchanged(input);

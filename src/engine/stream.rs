@@ -3,6 +3,7 @@
 use std::io::{self, Cursor, Read, Write};
 
 use super::{Report, guard, long_log, whole};
+use crate::secrets::Masked;
 use crate::{Format, Options, Store, marker, sniff, text, tokens};
 
 /// Formats that are parsed whole are held up to this many bytes.
@@ -24,10 +25,28 @@ enum Plan {
 pub fn filter(
     input: &mut dyn Read,
     options: &Options,
+    store: Option<&mut Store>,
+    out: &mut dyn Write,
+    warn: &mut dyn FnMut(&str),
+) -> io::Result<Report> {
+    if options.redaction.is_everywhere {
+        let masked = &mut Masked::new(input, &options.redaction);
+        return filter_as_read(masked, options, store, out, warn);
+    }
+    filter_as_read(input, options, store, out, warn)
+}
+
+/// The same for input that has been masked, if it is to be.
+pub fn filter_as_read(
+    input: &mut dyn Read,
+    options: &Options,
     mut store: Option<&mut Store>,
     out: &mut dyn Write,
     warn: &mut dyn FnMut(&str),
 ) -> io::Result<Report> {
+    if options.is_left_alone {
+        return pass(input, Format::Text, out);
+    }
     let mut held = Vec::with_capacity(FIRST_READ);
     let plan = guard(|| plan(input, &mut held, options, store.as_deref_mut(), warn));
     match (plan, store) {

@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
-use super::Report;
 use super::cut::{Cut, Cutter, FOLDING_PAYS, OMISSION_PAYS};
 use super::form::{self, Form, Forms};
 use super::parts::Parts;
+use super::{Report, masking};
 use crate::select::{Heading, MayOmit};
 use crate::sniff::{self, Part};
 use crate::store::Entry;
@@ -80,6 +80,7 @@ impl Job<'_> {
         let parcel = LazyLock::new(|| store().parcel(input));
         let name = || parcel.as_ref().map_or("", |parcel| &parcel.name);
         let Outcome { whole, cut } = self.outcome(Some(&name));
+        let cut = cut.and_then(|cut| self.without_secrets(cut, &name));
         let Some(Cut { text, tokens, dropped }) = cut else { return self.or_written(whole) };
         let parcel = parcel.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"));
         let stored = parcel.and_then(|parcel| {
@@ -105,6 +106,26 @@ impl Job<'_> {
                 whole
             }
         }
+    }
+
+    /// The cut, or if it may show a secret, one that is made from masked text.
+    fn without_secrets(&self, cut: Cut, name: Name) -> Option<Cut> {
+        let redaction = masking::needed(&cut.text, self.report.format, self.options);
+        let Some(text) = &redaction.and_then(|it| it.masked(self.text)) else { return Some(cut) };
+        let again = |options: &Options| {
+            let mut job =
+                Job { text, printed: text, options, report: self.report.clone(), ..*self };
+            job.outcome(Some(name)).cut.map(masking::noted)
+        };
+        let options = masking::options(self.options);
+        again(&options).or_else(|| {
+            let room = self.report.tokens_in.min(self.options.budget.unwrap_or(usize::MAX));
+            let whole = masking::whole(text, name());
+            if whole.tokens <= room {
+                return Some(whole);
+            }
+            again(&masking::options(&options.capped(Some(cut.tokens))))
+        })
     }
 
     /// The form that omits nothing, which is written now if it has not been.

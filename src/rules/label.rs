@@ -11,6 +11,11 @@ pub enum Subject {
     Trace,
     /// A stack frame, or the path in one.
     Frame,
+    /// A line that may hold a credential, with its prefix.
+    Secret,
+    Login,
+    /// What was found there, or its key.
+    Credential,
     /// A key with its value, in data or on a line of its own.
     Member,
     /// The path of a file.
@@ -78,6 +83,18 @@ impl Label {
 /// What else is true of a text. It has the marks of every rule that matches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
+    /// The match starts a token, leads up to a secret, ends the name of one, or opens a private key.
+    /// With none of these marks, the match or its group named `secret` is the secret.
+    Opening,
+    Lead,
+    Key,
+    Block,
+    /// It is a secret only if it is long, and has a digit or both cases.
+    Random,
+    /// A placeholder, a piece of source code, or the key of a page's token: no secret.
+    StandIn,
+    Expression,
+    Cursor,
     /// The code of a runtime or a dependency.
     Library,
     /// A test, which is the project's own code wherever it is installed.

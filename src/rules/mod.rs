@@ -33,7 +33,7 @@ pub struct Rule {
     pub needs: Option<&'static str>,
     /// What it matches, and what it rejects.
     #[cfg(test)]
-    examples: [&'static [&'static str]; 2],
+    pub examples: [&'static [&'static str]; 2],
 }
 
 /// A rule from `--drop` or a settings file. It is its own witness, and outranks ours.
@@ -70,6 +70,10 @@ impl Found {
     pub fn label(self) -> Label {
         self.rule.map_or(Label::Content, |rule| rule.label)
     }
+}
+
+pub fn all() -> &'static [Rule] {
+    &RULES
 }
 
 fn automata(subject: Subject) -> impl Iterator<Item = &'static Automaton> {

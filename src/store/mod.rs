@@ -25,7 +25,7 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior::Immediate};
 
 pub(crate) use chunks::CHUNK;
 use database::{Database, PATIENCE};
-pub(crate) use hash::Sha256;
+pub(crate) use hash::{Sha256, hex, sha256};
 pub(crate) use ledger::{Call, Group, Grouping, ModelTotals, Notable, Totals, Usage};
 pub(crate) use memos::Sent;
 pub(crate) use originals::{Dropped, NAME_LENGTH, Original, Printed, Rest};

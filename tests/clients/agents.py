@@ -38,7 +38,7 @@ exit "$2"
 SHORT, LONG = 420, 3000
 RETRIEVED = 200
 # So many calls make a conversation long enough for a batch of old results to pay.
-SURVEYS = 40
+SURVEYS = 60
 STUB = "[headroom: old result"
 
 

@@ -47,7 +47,8 @@ impl Hook<'_> {
         result: &Value,
         request: &Value,
     ) -> Option<Value> {
-        if !matches!(verdict, Verdict::Shorten(_) | Verdict::LogRead(_)) {
+        let may_shorten = matches!(verdict, Verdict::Shorten(_) | Verdict::LogRead(_));
+        if !may_shorten && !self.options.redaction.is_everywhere {
             return None;
         }
         let room = self.agent.shell_cut(false);
@@ -88,18 +89,22 @@ impl Hook<'_> {
     fn codex(&mut self, verdict: &Verdict, text: &str, request: &Value) -> Option<Value> {
         let text = Framed::new(text);
         // Codex itself shows four times as much as feedback may hold, so only a digest is squeezed.
-        let natural = self.session.compress(text.body.as_bytes(), self.options);
+        let natural = self.session.compress(text.body.as_bytes(), &self.options);
         let is_too_long = natural.output.len() > CODEX_FEEDBACK && natural.report.hash.is_none();
-        if is_too_long || natural.output == text.body.as_bytes() {
+        let has_secret = self.options.redaction.masked(text.body).is_some();
+        if !has_secret && (is_too_long || natural.output == text.body.as_bytes()) {
             return None;
         }
-        let Some(code) = codex::exit_code(request) else {
-            warn(
-                "the exit code is not in Codex's transcript and would be lost; nothing is changed",
-            );
-            return None;
+        let head = match codex::exit_code(request) {
+            Some(code) => format!("Process exited with code {code}\n{}", text.head),
+            None if has_secret => format!("The exit code is not known\n{}", text.head),
+            None => {
+                warn(
+                    "the exit code is not in Codex's transcript and would be lost; nothing is changed",
+                );
+                return None;
+            }
         };
-        let head = format!("Process exited with code {code}\n{}", text.head);
         let output = Output::framed(Framed { head: &head, ..text });
         let short = self.shorten(verdict, &output, CODEX_FEEDBACK)?;
         Some(json!({"continue": false, "reason": short}))
@@ -151,13 +156,25 @@ impl Hook<'_> {
         (result != original).then(|| json!({"updated_mcp_tool_output": result}))
     }
 
-    /// The text to show instead, if there is a better one that fits in `room` bytes.
+    /// The text to show instead, if there is a shorter one or this one has secrets.
     fn shorten(&mut self, verdict: &Verdict, output: &Output, room: usize) -> Option<String> {
+        self.shorter(verdict, output, room).or_else(|| {
+            let masked = self.options.redaction.masked(output.text.body)?;
+            // The agent's own note of its cut goes with the text that is replaced.
+            let cut = output.saved.map(|path| {
+                format!("\n[This is a part. All of it, not masked, is in {}]\n", path.display())
+            });
+            Some(output.text.with_body(&(masked + &cut.unwrap_or_default())))
+        })
+    }
+
+    /// A shorter text, if there is one that fits in `room` bytes.
+    fn shorter(&mut self, verdict: &Verdict, output: &Output, room: usize) -> Option<String> {
         let &Output { text: text @ Framed { head, body, tail }, saved, least_saving } = output;
         let whole = saved.map_or_else(|| Some(body.into()), read_saved)?;
         let room = room.checked_sub(head.len() + tail.len()).filter(|_| !whole.is_empty())?;
         let name = verdict.shortens(&String::from_utf8_lossy(&whole))?;
-        let short = cut::within(self.session, self.options, self.agent, &whole, room).short;
+        let short = cut::within(self.session, &self.options, self.agent, &whole, room).short;
         let saving = short.report.tokens_in.saturating_sub(short.report.tokens_out);
         if short.output.len() > room || short.output == body.as_bytes() || saving < least_saving {
             return None;

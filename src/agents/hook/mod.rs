@@ -7,14 +7,16 @@ mod codex;
 use serde_json::{Value, json};
 
 use super::policy::Policy;
-use super::{Agent, parse_json};
+use super::{Agent, parse_json, runs};
 use crate::Options;
 use crate::session::Session;
 
 pub struct Hook<'a> {
     pub agent: Agent,
     pub policy: &'a Policy,
-    pub options: &'a Options,
+    pub flags: &'a Options,
+    /// The flags, with what the settings say about this call.
+    pub options: Options,
     pub session: &'a mut Session,
 }
 
@@ -27,6 +29,8 @@ impl Hook<'_> {
         }
         let tool = field(request, &["tool_name", "toolName"])?.as_str()?;
         if self.agent == Agent::Cursor {
+            self.options =
+                self.session.config.options_for(self.flags, |name| runs(name, tool, &[""]));
             return self.cursor(tool, request);
         }
         if !["Bash", "bash", "run_shell_command"].contains(&tool) {
@@ -34,6 +38,8 @@ impl Hook<'_> {
         }
         let input = decoded(field(request, &["tool_input", "toolArgs"])?)?;
         let line = input["command"].as_str()?;
+        self.options =
+            self.session.config.options_for(self.flags, |name| runs(name, tool, &[line]));
         let result = field(request, &["tool_response", "toolResult", "tool_result"]);
         match (request["hook_event_name"].as_str(), result) {
             (Some("PreToolUse"), _)
@@ -53,7 +59,10 @@ impl Hook<'_> {
 
     fn before(&self, mut input: Value) -> Option<Value> {
         let detached = ["run_in_background", "is_background", "detach"];
-        if detached.iter().any(|flag| input[flag] == true) || input["mode"] == "async" {
+        if detached.iter().any(|flag| input[flag] == true)
+            || input["mode"] == "async"
+            || self.options.is_left_alone
+        {
             return None;
         }
         input["command"] =
@@ -77,7 +86,7 @@ impl Hook<'_> {
     fn wrapper(&self) -> Option<String> {
         let mut words = vec![super::own_path().ok()?];
         words.extend(["run", "--fit", self.agent.name()].map(String::from));
-        words.extend(super::flags(self.session, self.options));
+        words.extend(super::flags(self.session, self.flags));
         shlex::try_join(words.iter().map(String::as_str).chain(["--"])).ok()
     }
 }

@@ -144,7 +144,7 @@ impl Server {
                 Outcome::Absent(reason) => return Ok(reason),
                 Outcome::Written { warnings } => warnings.iter().for_each(|warning| warn(warning)),
             }
-            Ok(encoding_rs::UTF_8.decode(&reply.0).0.into_owned())
+            Ok(encoding_rs::UTF_8.decode(&self.defaults.redaction.apply(&reply.0)).0.into_owned())
         })
     }
 

@@ -13,6 +13,7 @@ mod memo;
 mod numbers;
 mod prices;
 mod reads;
+mod redact;
 mod retire;
 mod script;
 mod shorten;
@@ -79,6 +80,7 @@ pub enum Reads {
 /// How every request is shortened.
 #[derive(Default)]
 pub struct Settings {
+    /// From flags alone. A memo's key has these, and must not change with a file of settings.
     pub options: Options,
     pub policy: Policy,
     /// Whose text is shortened besides the tools'.
@@ -125,6 +127,9 @@ impl Turns {
         engine::guard(|| {
             let Self { indexes, digests, purposes, reply_calls } = self;
             let body = str::from_utf8(body).context("the body is not UTF-8")?;
+            let redaction = session.config.redaction(&settings.options);
+            let masked = redact::masked(body, reply_calls, &settings.roles, &redaction)?;
+            let body = masked.as_deref().unwrap_or(body);
             let conversation = &dialect::read(body, reply_calls)?;
             let deferred = settings.defer_tools.then(|| defer::edits(body, conversation, session));
             let mut edits = deferred.flatten().unwrap_or_default();

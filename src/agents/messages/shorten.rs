@@ -10,11 +10,11 @@ use super::numbers::Numbering;
 use super::reads::ShortRead;
 use super::{Reads, Retrieval, Settings, tools};
 use crate::agents::envelope::{Framed, without_idle_lines};
-use crate::agents::policy::Verdict;
-use crate::marker;
+use crate::agents::policy::{Verdict, runs};
 use crate::select::MayOmit;
 use crate::session::Session;
 use crate::store::Sent;
+use crate::{Options, marker};
 
 /// The ledger's name for a text that no known program or tool printed.
 const UNNAMED: &str = "messages";
@@ -60,6 +60,8 @@ pub struct Shortener<'r> {
     pub conversation: &'r Conversation<'r>,
     pub settings: &'r Settings,
     pub filter: Filter<'r>,
+    /// The options for the text in hand.
+    options: Options,
     pub texts: Vec<Text<'r>>,
     key_maker: KeyMaker<'r>,
     earlier: Earlier<'r>,
@@ -84,6 +86,7 @@ impl<'r> Shortener<'r> {
         Self {
             conversation,
             settings,
+            options: settings.options.clone(),
             filter: Filter::new(session),
             texts: Vec::new(),
             key_maker: KeyMaker::new(settings, digests),
@@ -128,7 +131,8 @@ impl<'r> Shortener<'r> {
         if let Some(sent) = self.filter.session.recall(&key) {
             return sent.text;
         }
-        let outcome = self.filter.shorten(&field.text()?, Content::Output, &self.settings.options);
+        let options = self.filter.session.config.options_for(&self.settings.options, |_| false);
+        let outcome = self.filter.shorten(&field.text()?, Content::Output, &options);
         let session = &mut *self.filter.session;
         session.remember(&key, outcome.sent(), outcome.report.as_ref(), Some(UNNAMED)).text
     }
@@ -191,13 +195,18 @@ impl<'r> Shortener<'r> {
     /// Shortens a text that is new in this place, books it if it is new altogether, and remembers it.
     fn first_sight(&mut self, result: &ToolResult, field: Field, keys: &Keys) -> Sent {
         let text = &field.text().unwrap_or_default();
-        let verdict = result.call.verdict(&self.settings.policy);
+        let is_named = |name: &str| runs(name, &result.call.tool, &result.call.lines());
+        self.options = self.filter.session.config.options_for(&self.settings.options, is_named);
+        let verdict = match self.options.is_left_alone {
+            true => Verdict::Leave,
+            false => result.call.verdict(&self.settings.policy),
+        };
         let outcome = self.shorten(result, &verdict, text, field.is_data());
         let mut sent = outcome.sent();
         if sent.text.as_ref().is_some_and(|text| self.earlier.is_named_in(text)) {
             REFERS.clone_into(&mut sent.note);
         }
-        let is_exact = self.settings.options.lossless
+        let is_exact = self.options.lossless
             || self.settings.reads == Some(Reads::Exact) && sent.folded.is_some();
         if verdict != Verdict::Leave && !field.is_data() && !is_exact {
             let repeats_command = !result.call.lines().is_empty();
@@ -233,7 +242,7 @@ impl<'r> Shortener<'r> {
             (None, _) if is_data => Outcome::default(),
             (None, Verdict::Leave) => Outcome::whole_read(),
             (None, Verdict::Mixed) if self.can_retrieve() => {
-                let mut options = self.settings.options.capped(None);
+                let mut options = self.options.capped(None);
                 (options.focus.query, options.focus.may_omit) = (None, MayOmit::RunNoise);
                 let outcome = self.filter.shorten(text, Content::Mixed, &options);
                 if outcome.report.is_some() { outcome } else { self.read(result, text) }
@@ -243,7 +252,7 @@ impl<'r> Shortener<'r> {
     }
 
     fn output(&mut self, result: &ToolResult, text: &str, content: Content) -> Outcome {
-        let mut options = self.settings.options.clone();
+        let mut options = self.options.clone();
         if !self.can_retrieve() {
             options.focus.may_omit = MayOmit::Noise;
         }
@@ -254,7 +263,8 @@ impl<'r> Shortener<'r> {
     }
 
     fn read(&mut self, result: &ToolResult, text: &str) -> Outcome {
-        let (Settings { options, reads, .. }, framed) = (self.settings, Framed::new(text));
+        let (options, reads, framed) =
+            (self.options.clone(), &self.settings.reads, Framed::new(text));
         if marker::is_ours(framed.body) {
             return Outcome::default();
         }

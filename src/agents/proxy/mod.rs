@@ -75,6 +75,10 @@ impl Proxy {
         Ok(self.runtime.block_on(self.runtime.spawn_blocking(work))?)
     }
 
+    pub fn redacts(&self) -> bool {
+        self.worker.handle().redacts
+    }
+
     /// Whether any chat request has come.
     pub fn was_used(&self) -> bool {
         self.worker.handle().was_used()

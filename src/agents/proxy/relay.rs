@@ -1,6 +1,6 @@
 //! Takes one request upstream, and brings its reply back.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use http_body_util::{Either, Full};
 use hyper::body::{Bytes, Incoming};
 use hyper::header::{CONNECTION, CONTENT_TYPE, EXPECT, HOST, HeaderValue, UPGRADE};
@@ -30,6 +30,18 @@ const REFUSALS: [StatusCode; 2] = [StatusCode::BAD_REQUEST, StatusCode::UNPROCES
 
 /// The upstream's reply, or one of our own.
 type Answer = Response<Either<Reply, Full<Bytes>>>;
+
+/// The error for a chat request that could not be read, and so could not be masked.
+#[derive(Debug)]
+struct Unmasked;
+
+impl std::fmt::Display for Unmasked {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(
+            "nothing was sent, as this request's secrets cannot be masked; its log says why",
+        )
+    }
+}
 
 pub struct Relay {
     upstream: Option<Upstream>,
@@ -66,6 +78,9 @@ impl Relay {
         let server = head.uri.authority().map(ToString::to_string).unwrap_or_default();
         match self.forward(head, body).await {
             Ok(reply) => reply.map(Either::Left),
+            Err(cause) if cause.is::<Unmasked>() => {
+                error(StatusCode::BAD_REQUEST, &cause.to_string())
+            }
             Err(cause) => {
                 error(StatusCode::BAD_GATEWAY, &format!("no reply from {server}: {cause:#}"))
             }
@@ -96,6 +111,8 @@ impl Relay {
         } else {
             body.into()
         };
+        let must_be_masked = is_chat && self.worker.redacts;
+        ensure!(!(must_be_masked && body.is_as_it_came), Unmasked);
         let second_try = body.fallback.take().map(|fallback| (head.clone(), fallback));
         let mut reply = self.client.send(Request::from_parts(head, body)).await?;
         if let Some((mut head, fallback)) = second_try
@@ -103,6 +120,7 @@ impl Relay {
         {
             let body;
             (head.headers, body) = fallback.take(&self.worker).await;
+            ensure!(!(must_be_masked && body.is_as_it_came), Unmasked);
             reply = self.client.send(Request::from_parts(head, body)).await?;
         }
         let (mut head, body) = reply.into_parts();

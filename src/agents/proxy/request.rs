@@ -32,6 +32,7 @@ pub struct Outgoing {
     start: Option<Bytes>,
     rest: Option<Incoming>,
     pub fallback: Option<Fallback>,
+    pub is_as_it_came: bool,
 }
 
 /// A request as it came, kept while the provider judges the batch that it has just retired.
@@ -53,7 +54,7 @@ impl Fallback {
 
 impl From<Incoming> for Outgoing {
     fn from(body: Incoming) -> Self {
-        Self { start: None, rest: Some(body), fallback: None }
+        Self { start: None, rest: Some(body), fallback: None, is_as_it_came: true }
     }
 }
 
@@ -108,7 +109,7 @@ pub async fn shorten(
     }
     if read.len() > BODY_LIMIT {
         worker.passed(too_large());
-        return Ok(Outgoing { start: Some(read.into()), rest: Some(body), fallback: None });
+        return Ok(Outgoing { start: Some(read.into()), ..body.into() });
     }
     Ok(shorten_whole(headers, read.into(), encoding, worker).await)
 }
@@ -120,7 +121,9 @@ async fn shorten_whole(
     worker: &Handle,
 ) -> Outgoing {
     let mut fallback = None;
-    if let Some(short) = worker.shorten(body.clone(), encoding).await {
+    let short = worker.shorten(body.clone(), encoding).await;
+    let is_as_it_came = short.is_none();
+    if let Some(short) = short {
         let as_it_came = std::mem::replace(&mut body, short.body.into());
         fallback = (short.new_batch).map(|batch| Fallback {
             headers: headers.clone(),
@@ -131,7 +134,7 @@ async fn shorten_whole(
         headers.remove(CONTENT_ENCODING);
     }
     headers.insert(CONTENT_LENGTH, body.len().into());
-    Outgoing { start: Some(body), rest: None, fallback }
+    Outgoing { start: Some(body), rest: None, fallback, is_as_it_came }
 }
 
 /// Reads on until more than `limit` bytes are held, and says whether there were so many.

@@ -49,15 +49,19 @@ pub struct Handle {
     was_used: Arc<AtomicBool>,
     /// `HEADROOM_DISABLE`: every request is relayed as it came.
     pub is_disabled: bool,
+    /// Whether a chat request may go on only once it has been masked.
+    pub redacts: bool,
 }
 
 impl Worker {
     pub fn start(settings: Settings, session: Session) -> Result<Self> {
         let (jobs, queue) = mpsc::channel();
-        let handle = Handle { jobs, was_used: Arc::default(), is_disabled: session.disabled };
+        let redacts = session.config.options(&settings.options)?.redaction.is_everywhere;
+        let handle =
+            Handle { jobs, redacts, was_used: Arc::default(), is_disabled: session.disabled };
         // The parsers' limits on depth are set for a main thread's stack.
         let thread = thread::Builder::new().stack_size(8 << 20);
-        let thread = thread.spawn(move || work(&queue, &settings, session))?;
+        let thread = thread.spawn(move || work(&queue, &settings, session, redacts))?;
         Ok(Self { handle, thread: Some(thread) })
     }
 
@@ -108,7 +112,7 @@ pub fn too_large() -> Error {
     anyhow!("its body is over {} MiB", BODY_LIMIT >> 20)
 }
 
-fn work(queue: &mpsc::Receiver<Job>, settings: &Settings, mut session: Session) {
+fn work(queue: &mpsc::Receiver<Job>, settings: &Settings, mut session: Session, redacts: bool) {
     let (mut turns, mut told) = (Turns::default(), HashSet::new());
     // Only our own words are printed, each once: a parser's message could quote the body.
     let mut tell = |message: String| {
@@ -116,7 +120,8 @@ fn work(queue: &mpsc::Receiver<Job>, settings: &Settings, mut session: Session) 
             warn(&message);
         }
     };
-    let relayed = |cause: Error| format!("a request is relayed as it came: {cause}");
+    let fate = if redacts { "refused, as it cannot be masked" } else { "relayed as it came" };
+    let relayed = |cause: Error| format!("a request is {fate}: {cause}");
     for job in queue {
         match job {
             Job::Shorten { reply, .. } if reply.is_closed() => {}
@@ -124,7 +129,7 @@ fn work(queue: &mpsc::Receiver<Job>, settings: &Settings, mut session: Session) 
                 let short = decoded(&body, encoding).and_then(|body| {
                     let short = turns.shorten(&body, settings, &mut session)?;
                     short.warning.iter().for_each(|&warning| tell(warning.to_owned()));
-                    Ok((short.body.as_bytes() != &*body).then_some(short))
+                    Ok((redacts || short.body.as_bytes() != &*body).then_some(short))
                 });
                 let _ = reply.send(short.map_err(|cause| tell(relayed(cause))).ok().flatten());
             }

@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -123,6 +123,7 @@ impl<'p> Launch<'p> {
 
     /// Lets some of the agent's requests go directly, and says why.
     fn leave(&self, reason: &str) -> Result<()> {
+        ensure!(!self.proxy.redacts(), "not started, as secrets would not be masked: {reason}");
         warn(&format!("not shortened: {reason}"));
         Ok(())
     }

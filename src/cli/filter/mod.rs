@@ -43,7 +43,8 @@ pub struct FilterArgs {
 }
 
 pub fn run(args: &FilterArgs, store: &StoreArgs) -> Result<Status> {
-    let (mut session, options) = (store.session(), args.compress.options()?);
+    let mut session = store.session();
+    let options = session.config.options(&args.compress.options()?)?;
     if args.files.is_empty() && io::stdin().is_terminal() {
         bail!(
             "pipe a command into it (`kubectl logs api | headroom`) or name a file; --help has more"

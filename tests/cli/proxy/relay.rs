@@ -333,3 +333,23 @@ fn stalled_uploads_hold_up_nobody_and_are_shortened_when_they_end() {
     stalled[6].write(&body.as_bytes()[100_000..]);
     assert!(is_shortened(requests.recv().unwrap()));
 }
+
+#[test]
+fn with_redaction_a_chat_request_goes_on_masked_or_not_at_all() {
+    let (sandbox, (url, requests)) = (Sandbox::new(), recorder());
+    crate::settings::write(&sandbox, "own.toml", format!("redact = true\nupstream = '{url}'"));
+    let mut headroom = sandbox.program(BIN);
+    headroom.args(["--config", "own.toml"]);
+    let proxy = Proxy::behind(headroom, &url);
+    let body = |result: Value| json!({"contents": [{"parts": [{"functionResponse": {"name": "f", "response": result}}]}]});
+    let (path, secret) =
+        ("/v1beta/models/m:generateContent", body(json!({"id": 1, "password": "a1"})));
+    exchange(&proxy, &post(path, ""), secret.to_string());
+    let got: Value = serde_json::from_slice(&requests.recv().unwrap().body).unwrap();
+    assert_eq!(got, body(json!({"id": 1, "password": "REDACTED_1"})));
+    for (header, body) in [("", "{cut"), ("\ncontent-encoding: br", &secret.to_string())] {
+        let reply = exchange(&proxy, &post(path, header), body);
+        assert_eq!(reply.first_line, "HTTP/1.1 400 Bad Request");
+    }
+    assert!(requests.try_recv().is_err());
+}

@@ -1,0 +1,274 @@
+//! Finds the credentials in a line. The rules' automata say whether a line may have one, and only
+//! then is a rule's pattern compiled, to say where.
+
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
+
+use foldhash::HashMap;
+use regex::bytes::{Captures, Regex, RegexBuilder};
+
+use super::Redaction;
+use super::value::{self, Value, is_name_byte, skip};
+use crate::Format;
+use crate::rules::{self, Mark, Marks, Rule, Subject};
+
+/// A shorter value is not taken for a random one. Issuers' shortest tokens have about 20 bytes.
+const RANDOM_LENGTH: usize = 12;
+/// A private key's lines, but for its last, have 64 to 76 characters of base64.
+const KEY_LINE: usize = 64;
+/// The most lines of headers, or blank ones, before a private key's base64.
+const KEY_HEADERS: usize = 5;
+/// No key has a longer name, so a search for its start goes back no further.
+const NAME_LIMIT: usize = 100;
+const DELIMITERS: [u8; 4] = *b"\t|,;";
+
+/// What earlier lines say about the next.
+#[derive(Clone, Default)]
+enum Context {
+    #[default]
+    None,
+    /// Inside a private key, which is given up after so many more lines that are no base64.
+    PrivateKey { patience: usize, is_after_full_line: bool },
+    /// Under a header, some of whose cells are the names of secrets.
+    Table { delimiter: u8, columns: Vec<Option<Marks>> },
+    /// After `name: DB_PASSWORD`, whose `value` may follow.
+    Name(Marks),
+}
+
+pub struct Finder {
+    users: Vec<Regex>,
+    context: Context,
+}
+
+impl Finder {
+    pub fn new(users: Vec<Regex>) -> Self {
+        Self { users, context: Context::None }
+    }
+
+    /// The secrets in the input's next line, in order and apart.
+    pub fn secrets(&mut self, line: &[u8]) -> Vec<Range<usize>> {
+        let mut found = self.continued(line);
+        for rule in candidates(&String::from_utf8_lossy(line)) {
+            let pattern = compiled(rule);
+            let (mut at, mut is_first) = (0, true);
+            while let Some(hit) = pattern.captures_at(line, at).as_ref().map(secret_in) {
+                at = hit.end;
+                let secret = if rule.marks.has(Mark::Key) {
+                    let key = whole_name(line, hit);
+                    let Some(key) = key.filter(|key| !is_cursor(&line[key.clone()])) else {
+                        continue;
+                    };
+                    let value = value::of_key(line, key.clone());
+                    // A long line of names must not be searched anew for each of them.
+                    let may_be_header = value.is_none() && std::mem::take(&mut is_first);
+                    value.or_else(|| named(line, key, rule.marks, may_be_header, &mut self.context))
+                } else {
+                    extent(line, hit, rule.marks, &mut self.context)
+                };
+                // Nor may a long value be read again for each key inside it.
+                at = secret.as_ref().map_or(at, |value| at.max(value.bytes.end));
+                found.extend(secret.and_then(|value| credible(line, value, rule.marks)));
+            }
+        }
+        for pattern in &self.users {
+            found.extend(pattern.captures_iter(line).map(|hit| secret_in(&hit)));
+        }
+        found.retain(|secret| !secret.is_empty());
+        found.sort_by_key(|secret| secret.start);
+        found.dedup_by(|next, last| {
+            let overlaps = next.start < last.end;
+            if overlaps {
+                last.end = last.end.max(next.end);
+            }
+            overlaps
+        });
+        found
+    }
+
+    /// The secrets that this line has because of the lines before it.
+    fn continued(&mut self, line: &[u8]) -> Vec<Range<usize>> {
+        match std::mem::take(&mut self.context) {
+            Context::None => Vec::new(),
+            Context::Name(marks) => {
+                let value = value_field(line, 0);
+                Vec::from_iter(value.and_then(|value| credible(line, value, marks)))
+            }
+            Context::PrivateKey { .. } if memchr::memmem::find(line, b"-----END").is_some() => {
+                Vec::new()
+            }
+            Context::PrivateKey { patience, is_after_full_line } => {
+                let run = last_base64(line);
+                let is_full = run.len() >= KEY_LINE;
+                if is_full || patience > 0 {
+                    let patience = if is_full { KEY_HEADERS } else { patience - 1 };
+                    self.context = Context::PrivateKey { patience, is_after_full_line: is_full };
+                }
+                Vec::from_iter((is_full || is_after_full_line).then_some(run))
+            }
+            Context::Table { delimiter, columns } => {
+                let cells = value::cells(line, delimiter);
+                // A border under the header has no letters, and other delimiters.
+                if cells.len() < 2 && line.iter().any(u8::is_ascii_alphanumeric) {
+                    return Vec::new();
+                }
+                let secret = |(bytes, marks): (Range<usize>, &Option<Marks>)| {
+                    credible(line, Value { bytes, is_quoted: true }, (*marks)?)
+                };
+                let secrets = cells.into_iter().zip(&columns).filter_map(secret).collect();
+                self.context = Context::Table { delimiter, columns };
+                secrets
+            }
+        }
+    }
+}
+
+fn candidates(text: &str) -> impl Iterator<Item = &'static Rule> {
+    rules::matching(Subject::Secret, text).chain(rules::matching(Subject::Login, text))
+}
+
+fn compiled(rule: &Rule) -> &'static Regex {
+    static COMPILED: LazyLock<HashMap<&str, OnceLock<Regex>>> =
+        LazyLock::new(|| rules::all().iter().map(|rule| (rule.id, OnceLock::new())).collect());
+    let compile = || RegexBuilder::new(rule.pattern).unicode(false).build();
+    COMPILED[rule.id].get_or_init(|| compile().expect("the build has compiled it too"))
+}
+
+fn secret_in(hit: &Captures) -> Range<usize> {
+    hit.name("secret").unwrap_or(hit.get_match()).range()
+}
+
+/// The secret that a rule's match stands for, if the rule is not about a key.
+fn extent(line: &[u8], hit: Range<usize>, marks: Marks, context: &mut Context) -> Option<Value> {
+    let bytes = if marks.has(Mark::Lead) {
+        return value::starting(line, hit.end);
+    } else if marks.has(Mark::Opening) {
+        let end = skip(line, hit.end, is_name_byte);
+        hit.start..end - line[hit.end..end].iter().rev().take_while(|&&byte| byte == b'.').count()
+    } else if marks.has(Mark::Block) {
+        // In JSON or a variable, all of the key is on this line.
+        let rest = &line[hit.end..skip(line, hit.end, |byte| byte != b'"')];
+        let end = memchr::memmem::find(rest, b"-----END");
+        if end.is_none() {
+            *context = Context::PrivateKey { patience: KEY_HEADERS, is_after_full_line: false };
+        }
+        let body = &rest[..end.unwrap_or(rest.len())];
+        has_key_line(body).then_some(hit.end..hit.end + body.len())?
+    } else {
+        hit
+    };
+    Some(Value { bytes, is_quoted: true })
+}
+
+/// The name that ends with this match, unless the name goes on, as `password_file` does.
+fn whole_name(line: &[u8], hit: Range<usize>) -> Option<Range<usize>> {
+    let before = line[..hit.start].iter().rev().take(NAME_LIMIT);
+    let start = hit.start - before.take_while(|&&byte| is_name_byte(byte)).count();
+    line.get(hit.end).is_none_or(|&next| !is_name_byte(next)).then_some(start..hit.end)
+}
+
+/// The value of a key that has none straight after it. Or it notes that later lines have one.
+fn named(
+    line: &[u8],
+    key: Range<usize>,
+    marks: Marks,
+    may_be_header: bool,
+    context: &mut Context,
+) -> Option<Value> {
+    let before = line[..key.start].iter().rev().skip_while(|byte| b"\"' :=".contains(byte));
+    if before.take("name".len()).map(u8::to_ascii_lowercase).eq("name".bytes().rev()) {
+        *context = Context::Name(marks);
+        return value_field(line, key.end);
+    }
+    if may_be_header && !matches!(context, Context::Table { .. }) {
+        *context = DELIMITERS.into_iter().find_map(|it| table(line, it)).unwrap_or(context.clone());
+    }
+    None
+}
+
+/// The value of a field named `value`, if that is the next word from `at` on.
+fn value_field(line: &[u8], at: usize) -> Option<Value> {
+    let start = skip(line, at, |byte| !byte.is_ascii_alphabetic());
+    let key = start..skip(line, start, is_name_byte);
+    line[key.clone()].eq_ignore_ascii_case(b"value").then(|| value::of_key(line, key))?
+}
+
+/// The table that this line is the header of: all its cells are names, and one is a secret's.
+fn table(line: &[u8], delimiter: u8) -> Option<Context> {
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+    let cells = value::cells(line, delimiter);
+    // A list in a sentence or in code has a space after each comma.
+    let is_list = b",;".contains(&delimiter) && line.windows(2).any(|it| it == [delimiter, b' ']);
+    let is_name =
+        |cell: &Range<usize>| line[cell.clone()].iter().all(|&it| is_name_byte(it) || it == b' ');
+    let names = cells.iter().filter(|cell| !cell.is_empty()).count();
+    if names < 2 || is_list || !cells.iter().all(is_name) {
+        return None;
+    }
+    let marks = |cell: Range<usize>| {
+        let name = String::from_utf8_lossy(&line[cell]).replace(' ', "_");
+        // The automaton finds a word anywhere, and it has to end the name.
+        let shorter = name.get(..name.len().saturating_sub(1)).unwrap_or_default();
+        let ends_it = |rule: &&Rule| candidates(shorter).all(|other| other.id != rule.id);
+        let rule = candidates(&name).filter(|rule| rule.marks.has(Mark::Key)).find(ends_it)?;
+        (!is_cursor(name.as_bytes())).then_some(rule.marks)
+    };
+    let columns: Vec<_> = cells.into_iter().map(marks).collect();
+    columns.iter().any(Option::is_some).then_some(Context::Table { delimiter, columns })
+}
+
+fn marks_of(bytes: &[u8]) -> Marks {
+    rules::of(Subject::Credential, &String::from_utf8_lossy(bytes)).marks
+}
+
+fn is_cursor(name: &[u8]) -> bool {
+    marks_of(name).has(Mark::Cursor)
+}
+
+/// The value's bytes, unless it is plainly no credential.
+fn credible(line: &[u8], Value { bytes, is_quoted }: Value, rule: Marks) -> Option<Range<usize>> {
+    let (text, marks) = (&line[bytes.clone()], marks_of(&line[bytes.clone()]));
+    let has = |class: fn(&u8) -> bool| text.iter().any(class);
+    let is_mixed =
+        has(u8::is_ascii_digit) || has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
+    let is_random = text.len() >= RANDOM_LENGTH && is_mixed && !text.contains(&b' ');
+    let is_stand_in = marks.has(Mark::StandIn) || marks.has(Mark::Expression) && !is_quoted;
+    (!is_stand_in && (is_random || !rule.has(Mark::Random))).then_some(bytes)
+}
+
+fn is_base64(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"+/=".contains(byte)
+}
+
+/// The base64 that ends a line, after any number, time or sign that a tool has put before it.
+fn last_base64(line: &[u8]) -> Range<usize> {
+    let end = line.len() - line.iter().rev().take_while(|byte| !is_base64(byte)).count();
+    let end = if line[..end].ends_with(b"\\n") { end - 2 } else { end };
+    let start = end - line[..end].iter().rev().take_while(|byte| is_base64(byte)).count();
+    // A patch's sign.
+    start.max(usize::from(line.starts_with(b"+")).min(end))..end
+}
+
+/// Hex digests are as long, but have one case.
+fn has_key_line(text: &[u8]) -> bool {
+    text.split(|byte| !is_base64(byte)).any(|run| {
+        run.len() >= KEY_LINE
+            && run.iter().any(u8::is_ascii_uppercase)
+            && run.iter().any(u8::is_ascii_lowercase)
+    })
+}
+
+/// Whether a digest may show a secret of its input, perhaps apart from its key. A short digest is
+/// looked at so that most long inputs need no search.
+pub fn may_show(digest: &str, format: Format, redaction: &Redaction) -> bool {
+    let bytes = digest.as_bytes();
+    // A log says `Failed password for root` often, and has no header of columns.
+    let is_key = |hit: regex::bytes::Match| match bytes[hit.end()..] {
+        [b' ', next, ..] if next.is_ascii_alphabetic() && format == Format::Log => {
+            whole_name(bytes, hit.range()).is_some_and(|name| bytes[name].starts_with(b"--"))
+        }
+        _ => whole_name(bytes, hit.range()).is_some(),
+    };
+    let applies =
+        |rule: &Rule| !rule.marks.has(Mark::Key) || compiled(rule).find_iter(bytes).any(is_key);
+    !redaction.patterns.is_empty() || candidates(digest).any(applies) || has_key_line(bytes)
+}
