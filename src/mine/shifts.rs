@@ -17,6 +17,10 @@ const GROUPINGS: usize = 4;
 /// most this many.
 const SHARED_VALUES: usize = 12;
 const GROUPED_VALUES: usize = 3;
+/// A shift in more groups than this is told of all the lines.
+const NAMED_GROUPS: usize = 3;
+/// It takes this many lines in each phase to say that the other groups did not shift.
+const WITNESSES: usize = 5;
 
 pub struct Shift<'a> {
     /// The kind's index in the log.
@@ -30,22 +34,30 @@ pub struct Shift<'a> {
     pub lines: Vec<Sampled>,
 }
 
-/// The lines that have one value in another place.
-#[derive(Clone, Copy)]
+/// The lines that have one of a few values in another place.
 pub struct Group<'a> {
-    pub slot: &'a Slot,
-    pub value: &'a str,
+    /// The place's index among its kind's slots.
+    pub slot: usize,
+    pub values: Vec<&'a str>,
     /// Whether the other lines did not shift.
     pub is_alone: bool,
 }
 
 /// One kind's sample, as it is searched.
 struct Search<'a> {
+    sample: &'a [Sampled],
     /// The places in the sample, earliest first.
     order: Vec<usize>,
-    groups: Vec<(Group<'a>, Vec<usize>)>,
+    subsets: Vec<Subset<'a>>,
     /// How many series the log has, if each kind has as many as this one.
     looks: f64,
+}
+
+/// The sampled lines that have one value in one slot.
+struct Subset<'a> {
+    slot: usize,
+    value: &'a str,
+    places: Vec<usize>,
 }
 
 /// A series that shifted, and the places in the sample that it was made of.
@@ -61,7 +73,7 @@ impl Shift<'_> {
         let start = |shift: &Self| shift.lines[shift.phases.all[1].span.start].line;
         let levels = self.phases.all.iter().zip(&other.phases.all);
         self.value == other.value
-            && self.group.map(|it| it.value) == other.group.map(|it| it.value)
+            && self.group.as_ref().map(|it| &it.values) == other.group.as_ref().map(|it| &it.values)
             && start(self).abs_diff(start(other)) <= FEWEST_LINES
             && levels.into_iter().all(|(a, b)| !self.phases.measure.differs(a.level, b.level))
     }
@@ -80,22 +92,24 @@ pub fn of(kinds: &[Kind]) -> Vec<Shift<'_>> {
 }
 
 fn in_kind(kind: &Kind, nth: usize, kinds: usize) -> Vec<Shift<'_>> {
-    let places = kind.slots.iter().filter_map(|slot| Some((slot, slot.column.as_deref()?)));
-    let places = places.filter(|(slot, column)| !slot.is_incidental(kind) && !column.holds_times());
-    let places: Vec<(&Slot, &Column<Witness>)> = places.take(PLACES).collect();
-    let search = Search::new(kind, &places, kinds);
+    let varies = |&at: &usize| {
+        let slot = &kind.slots[at];
+        slot.column.as_ref().is_some_and(|column| !column.holds_times())
+            && !slot.is_incidental(kind)
+    };
+    let slots: Vec<usize> = (0..kind.slots.len()).filter(varies).take(PLACES).collect();
+    let search = Search::new(kind, &slots, kinds);
     let mut shifts = Vec::new();
-    for &(slot, column) in &places {
-        let found = if slot.measures(kind) {
-            let numbers = column.measure().map(|numbers| numbers.sample());
-            let numbers = numbers.filter(|_| !column.is_counter());
-            numbers
-                .and_then(|it| search.find(it, |it| Series::Numbers(it), Some(slot)))
-                .map(|it| (None, it))
-        } else if slot.is_unnamed_header(kind) {
-            None
-        } else {
-            search.shares(slot, column).map(|(value, found)| (Some(value), found))
+    for at in slots {
+        let slot = &kind.slots[at];
+        let Some(column) = slot.column.as_deref() else { continue };
+        let found = match column.measure() {
+            _ if column.is_counter() || slot.is_unnamed_header(kind) => None,
+            Some(numbers) if slot.measures(kind) => {
+                let found = search.find(numbers.sample(), |it| Series::Numbers(it), Some(at));
+                found.map(|found| (None, found))
+            }
+            _ => search.shares(at, slot, column).map(|(value, found)| (Some(value), found)),
         };
         if let Some((value, Found { phases, places, group })) = found {
             let lines = places.into_iter().map(|at| kind.sample[at]).collect();
@@ -106,74 +120,120 @@ fn in_kind(kind: &Kind, nth: usize, kinds: usize) -> Vec<Shift<'_>> {
 }
 
 impl<'a> Search<'a> {
-    fn new(kind: &'a Kind, places: &[(&'a Slot, &'a Column<Witness>)], kinds: usize) -> Self {
+    fn new(kind: &'a Kind, slots: &[usize], kinds: usize) -> Self {
         let mut order: Vec<usize> = (0..kind.sample.len()).collect();
         order.sort_unstable_by_key(|&at| kind.sample[at]);
-        let groupings = places.iter().filter(|(slot, _)| !slot.measures(kind));
-        let groupings =
-            groupings.filter_map(|&(slot, column)| Some((slot, column, column.groups()?)));
-        let mut groups = Vec::new();
-        for (slot, column, members) in groupings.take(GROUPINGS) {
-            let mut lines = vec![Vec::new(); column.values().len()];
-            order.iter().for_each(|&at| lines[usize::from(members[at])].push(at));
-            let group = |value: &'a str| Group { slot, value, is_alone: false };
-            groups.extend(column.values().iter().map(|value| group(&value.text)).zip(lines));
+        let groupings = slots.iter().filter_map(|&at| {
+            let column = kind.slots[at].column.as_deref()?;
+            let members = column.groups()?;
+            (!kind.slots[at].measures(kind)).then_some((at, column.values(), members))
+        });
+        let mut subsets = Vec::new();
+        for (slot, values, members) in groupings.take(GROUPINGS) {
+            let first = subsets.len();
+            subsets.extend(values.iter().map(|it| Subset {
+                slot,
+                value: &it.text,
+                places: Vec::new(),
+            }));
+            for &at in &order {
+                subsets[first + usize::from(members[at])].places.push(at);
+            }
         }
-        groups.retain(|(_, lines)| lines.len() >= FEWEST_LINES);
-        let looks = (kinds * places.len() * (1 + groups.len())) as f64;
-        Self { order, groups, looks }
+        subsets.retain(|subset| subset.places.len() >= FEWEST_LINES);
+        let looks = (kinds * slots.len() * SHARED_VALUES * (1 + subsets.len())) as f64;
+        Self { sample: &kind.sample, order, subsets, looks }
     }
 
     /// The value whose share shifted most surely. One that rose says more than one that fell.
-    fn shares(&self, slot: &Slot, column: &'a Column<Witness>) -> Option<(&'a str, Found<'a>)> {
+    fn shares(
+        &self,
+        at: usize,
+        slot: &Slot,
+        column: &'a Column<Witness>,
+    ) -> Option<(&'a str, Found<'a>)> {
         let (members, values) = (column.groups()?, column.values());
         if values.len() > SHARED_VALUES {
             return None;
         }
         let is_grouped = values.len() <= GROUPED_VALUES && slot.cell.role != Role::Source;
-        let found = values.iter().zip(0..).filter_map(|(value, nth)| {
+        let mut found = Vec::new();
+        for (value, nth) in values.iter().zip(0..) {
+            // Of two values, each shifts only if the other does.
+            if values.len() == 2 && nth == 1 && found.is_empty() {
+                break;
+            }
             let marks: Vec<f64> =
                 members.iter().map(|&it| f64::from(u8::from(it == nth))).collect();
-            let found = self.find(&marks, |it| Series::Marks(it), is_grouped.then_some(slot))?;
-            Some((&*value.text, found))
-        });
+            let shift = self.find(&marks, |it| Series::Marks(it), is_grouped.then_some(at));
+            found.extend(shift.map(|shift| (&*value.text, shift)));
+        }
         let rank = |Found { phases, .. }: &Found| {
             (phases.all[1].level > phases.all[0].level, phases.evidence as u64)
         };
-        found.max_by_key(|(_, found)| rank(found))
+        found.into_iter().max_by_key(|(_, found)| rank(found))
     }
 
-    /// The shift in a sample, where NaN is no number. If `own` gives the sample's place, the groups
-    /// by other places are searched too.
+    /// The shift in a sample's values, where NaN is no number. If `own` gives their slot, the
+    /// subsets by other slots are searched too.
     fn find(
         &self,
-        sample: &[f64],
+        values: &[f64],
         series: fn(&[f64]) -> Series,
-        own: Option<&Slot>,
+        own: Option<usize>,
     ) -> Option<Found<'a>> {
-        let among = |places: &[usize], group: Option<Group<'a>>| {
-            let is_number = |&at: &usize| sample.get(at).is_some_and(|number| !number.is_nan());
+        let is_number = |&at: &usize| values.get(at).is_some_and(|number| !number.is_nan());
+        let among = |places: &[usize]| {
             let places: Vec<usize> = places.iter().copied().filter(is_number).collect();
-            let numbers: Vec<f64> = places.iter().map(|&at| sample[at]).collect();
-            let phases = series(&numbers).cuts(self.looks * SHARED_VALUES as f64).phases()?;
-            Some(Found { phases, places, group })
+            let numbers: Vec<f64> = places.iter().map(|&at| values[at]).collect();
+            Some(Found { phases: series(&numbers).cuts(self.looks).phases()?, places, group: None })
         };
-        let overall = among(&self.order, None);
-        let Some(own) = own else { return overall };
-        let groups = self.groups.iter().filter(|(group, _)| !std::ptr::eq(group.slot, own));
-        let found = groups.filter_map(|(group, places)| among(places, Some(*group)));
-        let Some(mut best) = found.max_by(|a, b| a.phases.evidence.total_cmp(&b.phases.evidence))
-        else {
-            return overall;
+        let overall = among(&self.order);
+        let subsets =
+            self.subsets.iter().filter(|subset| own.is_some_and(|own| own != subset.slot));
+        let mut shifted: Vec<_> = subsets.filter_map(|it| Some((it, among(&it.places)?))).collect();
+        shifted.sort_by(|(_, a), (_, b)| b.phases.evidence.total_cmp(&a.phases.evidence));
+
+        // A slot explains the shift if it is in a few of its values, and not in the others.
+        let explained = |slot: usize| {
+            let own: Vec<&Subset> =
+                shifted.iter().map(|(it, _)| *it).filter(|it| it.slot == slot).collect();
+            if own.len() > NAMED_GROUPS {
+                return None;
+            }
+            let mut is_member = vec![false; self.order.len()];
+            own.iter().flat_map(|subset| &subset.places).for_each(|&at| is_member[at] = true);
+            let (members, others): (Vec<usize>, Vec<usize>) =
+                self.order.iter().copied().filter(is_number).partition(|&at| is_member[at]);
+            let found = among(&members)?;
+            let is_alone = self.stays_level(&others, values, &found) && among(&others).is_none();
+            let group = Group { slot, values: own.iter().map(|it| it.value).collect(), is_alone };
+            is_alone.then_some(Found { group: Some(group), ..found })
         };
-        let mut is_member = vec![false; self.order.len()];
-        best.places.iter().for_each(|&at| is_member[at] = true);
-        let others: Vec<usize> = self.order.iter().copied().filter(|&at| !is_member[at]).collect();
-        // If the whole is surer than its best part, the others add to it, though too few to show.
-        let is_surest =
-            overall.as_ref().is_none_or(|all| all.phases.evidence <= best.phases.evidence);
-        let is_alone = is_surest && among(&others, None).is_none();
-        best.group = best.group.map(|group| Group { is_alone, ..group });
-        if is_alone { Some(best) } else { overall.or(Some(best)) }
+        let mut slots: Vec<usize> = shifted.iter().map(|(subset, _)| subset.slot).collect();
+        slots.dedup();
+        if let Some(found) = slots.into_iter().take(GROUPINGS).find_map(explained).or(overall) {
+            return Some(found);
+        }
+        let (subset, found) = shifted.into_iter().next()?;
+        let group = Group { slot: subset.slot, values: vec![subset.value], is_alone: false };
+        Some(Found { group: Some(group), ..found })
+    }
+
+    /// Whether the values at these places are at one level during all the phases of others.
+    fn stays_level(&self, places: &[usize], values: &[f64], others: &Found) -> bool {
+        let Phases { measure, all, .. } = &others.phases;
+        let mut levels = Vec::new();
+        for phase in all {
+            let [from, to] =
+                [phase.span.start, phase.span.end - 1].map(|at| self.sample[others.places[at]]);
+            let during = places.iter().filter(|&&at| (from..=to).contains(&self.sample[at]));
+            let during: Vec<f64> = during.map(|&at| values[at]).collect();
+            if during.len() < WITNESSES {
+                return false;
+            }
+            levels.push(measure.of(&during));
+        }
+        levels.windows(2).all(|pair| !measure.differs(pair[0], pair[1]))
     }
 }

@@ -143,7 +143,7 @@ fn journal(line: &str) -> Option<String> {
     let field = |key: &str| fields.get(key).map(|value| journal_value(value));
     let priority = field("PRIORITY").and_then(|it| PRIORITIES.get(it.parse::<usize>().ok()?));
     let time = field("__REALTIME_TIMESTAMP").and_then(|micros| time::epoch(&micros));
-    let message = field("MESSAGE")?;
+    let message = one_line(&field("MESSAGE")?);
     if priority.is_none() && time.is_none() {
         return None;
     }
@@ -166,7 +166,7 @@ fn journal(line: &str) -> Option<String> {
         (Some(name), _) => text += &format!("{name}: "),
         (None, _) => {}
     }
-    text += &one_line(&message);
+    text += &message;
     // The journal's own fields open with `_`, and those that say where a message was written with
     // `SYSLOG_` or `CODE_`.
     let is_told = |key: &str| {

@@ -26,6 +26,10 @@ const STARTS: [f64; 6] = [1.15, 3.0, 20.0, 1.0 / 1.15, 1.0 / 3.0, 1.0 / 20.0];
 const BINS: usize = 32;
 const PROMISING: f64 = 0.25;
 
+/// Once a stretch is beyond chance, what lies to one side of it is a phase of its own with this much
+/// evidence, which chance gives about once in a thousand times.
+const EDGE_EVIDENCE: f64 = 7.0;
+
 /// What is measured in each phase.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Measure {
@@ -224,6 +228,16 @@ fn scan(tallies: &[Tally], per: Per) -> Option<Found> {
         && next.evidence > found.evidence
     {
         (found, inside) = (next, next_inside);
+    }
+    // The scan leaves off a few ordinary lines at an end, which do not show that the level came back.
+    let is_apart = |edge: &[Tally]| inside.against(edge.iter().copied().sum(), per) > EDGE_EVIDENCE;
+    let span = found.span.clone();
+    let (starts_apart, ends_apart) =
+        (is_apart(&tallies[..span.start]), is_apart(&tallies[span.end..]));
+    if starts_apart && !ends_apart {
+        found.span.end = tallies.len();
+    } else if ends_apart && !starts_apart {
+        found.span.start = 0;
     }
     Some(found)
 }

@@ -1,7 +1,10 @@
 //! Service logs: digests, the lossless table, and `--follow`.
 
 mod incidents;
+mod kinds;
+mod shifts;
 mod truth;
+mod wrapped;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;

@@ -29,8 +29,10 @@ impl Teller<'_> {
             Some(value) => format!("the share of {}", named(kind, shift.slot, value)),
             None => name(kind, shift.slot),
         };
-        let group = shift.group.map(|Group { slot, value, is_alone }| {
-            format!(" ({} {})", if is_alone { "only for" } else { "for" }, named(kind, slot, value))
+        let group = shift.group.as_ref().map(|Group { slot, values, is_alone }| {
+            let values: Vec<String> =
+                values.iter().map(|it| named(kind, &kind.slots[*slot], it)).collect();
+            format!(" ({} {})", if *is_alone { "only for" } else { "for" }, values.join(" and "))
         });
         let about = if kind.sample.len() < kind.count { "~" } else { "" };
         let when = |at: usize| match shift.lines[at] {
