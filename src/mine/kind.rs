@@ -303,12 +303,12 @@ impl Slot {
         own.filter_map(|&value| number::Number { value, unit: numbers.unit() }.to(unit)).collect()
     }
 
-    /// Whether a unit follows the number as a word of its own.
-    pub fn has_unit_after(&self, kind: &Kind) -> bool {
-        let words = kind.first.text.span(self.cell.span().start..).split_inclusive(' ');
-        let both: String = words.take(2).collect();
-        number::parse(both.trim_end_matches(|c: char| !c.is_alphanumeric()))
-            .is_some_and(|it| !it.unit.is_empty())
+    /// The unit that follows the number as a word of its own, as in `took 12 ms`.
+    pub fn unit_after<'a>(&self, kind: &'a Kind) -> Option<&'a str> {
+        let (line, span) = (&kind.first.text, self.cell.span());
+        let word =
+            line.span(span.end..).strip_prefix(' ')?.split(|c: char| !c.is_alphabetic()).next()?;
+        Some(number::parse(line.span(span.start..span.end + 1 + word.len()))?.unit)
     }
 
     /// Whether the values are many different numbers that measure something.

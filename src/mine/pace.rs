@@ -3,7 +3,7 @@
 use super::timeline::Silence;
 use super::times::Stretch;
 use crate::signals::chance::Tally;
-use crate::signals::phases::{Measure, Phase, Phases, Series};
+use crate::signals::phases::{Measure, Phase, Phases, Series, quantile};
 
 /// A burst holds at least this many events...
 const FEWEST: usize = 8;
@@ -18,6 +18,10 @@ const BACKGROUND: usize = 30;
 /// factor above. They have to for this share of all the time, or else they just come in clumps.
 const SLICES: usize = 6;
 const EVEN_SHARE: f64 = 0.25;
+/// The size of clumps is told from this many slices, by the median of a statistic that is χ² with
+/// one degree of freedom where events come singly.
+const CLUMP_SLICES: usize = 128;
+const CHI_SQUARED_MEDIAN: f64 = 0.455;
 
 #[derive(Default)]
 pub struct Pace {
@@ -70,7 +74,12 @@ impl Pace {
             let even = phases.all.iter().map(|phase| even_time(&tallies[phase.span.clone()]));
             even.sum::<f64>() >= EVEN_SHARE * events as f64 / mean
         };
-        let phases = if background >= BACKGROUND { cuts.phases().filter(is_even) } else { None };
+        let mut phases =
+            if background >= BACKGROUND { cuts.phases().filter(is_even) } else { None };
+        if phases.is_some() {
+            let cuts = Series::Events(&tallies).cuts_in_clumps(looks as f64, clump(&tallies));
+            phases = cuts.phases().filter(is_even);
+        }
         let blur = periods.iter().map(|period| period.seconds()).max().unwrap_or(1);
         Self { bursts, rates: phases.map(|phases| Rates { phases, seconds, blur }) }
     }
@@ -85,15 +94,34 @@ impl Pace {
     }
 }
 
-/// The length of a phase if its events are spread evenly over it, and else 0.
-fn even_time(tallies: &[Tally]) -> f64 {
-    let all: Tally = tallies.iter().copied().sum();
-    let (mut slices, mut elapsed) = ([0.0; SLICES], 0.0);
+/// The events in each of so many equal slices of time.
+fn sliced(tallies: &[Tally], count: usize) -> Vec<f64> {
+    let length: f64 = tallies.iter().map(|tally| tally.size).sum();
+    let (mut slices, mut elapsed) = (vec![0.0; count], 0.0);
     for tally in tallies {
-        let slice = (elapsed + tally.size / 2.0) / all.size * SLICES as f64;
-        slices[(slice as usize).min(SLICES - 1)] += tally.hits;
+        let slice = (elapsed + tally.size / 2.0) / length * count as f64;
+        slices[(slice as usize).min(count - 1)] += tally.hits;
         elapsed += tally.size;
     }
+    slices
+}
+
+/// How many events come at a time, as the lines of one request do. Neighbouring slices of time
+/// then differ by that much more than chance would have it.
+fn clump(tallies: &[Tally]) -> f64 {
+    let slices = sliced(tallies, CLUMP_SLICES.min(tallies.len().div_ceil(8)));
+    let pairs = slices.windows(2).filter(|pair| pair[0] + pair[1] > 0.0);
+    let mut squares: Vec<f64> = pairs.map(|it| (it[0] - it[1]).powi(2) / (it[0] + it[1])).collect();
+    if squares.is_empty() {
+        1.0
+    } else {
+        (quantile(&mut squares, 0.5) / CHI_SQUARED_MEDIAN).max(1.0)
+    }
+}
+
+/// The length of a phase if its events are spread evenly over it, and else 0.
+fn even_time(tallies: &[Tally]) -> f64 {
+    let (all, slices): (Tally, _) = (tallies.iter().copied().sum(), sliced(tallies, SLICES));
     let share = all.hits / SLICES as f64;
     let is_even = slices.iter().all(|&hits| hits * DENSITY > share && hits < share * DENSITY);
     if is_even { all.size } else { 0.0 }

@@ -116,6 +116,14 @@ fn in_kind(kind: &Kind, nth: usize, kinds: usize) -> Vec<Shift<'_>> {
             shifts.push(Shift { kind: nth, slot, value, group, phases, lines });
         }
     }
+    // If reviews rose for one provider, that provider's share of the reviews rose too.
+    let explained =
+        shifts.iter().filter(|shift| shift.group.as_ref().is_some_and(|it| it.is_alone));
+    let explained: Vec<&Slot> = explained.map(|shift| shift.slot).collect();
+    let is_echo = |group: &Group| {
+        !group.is_alone && explained.iter().any(|&it| std::ptr::eq(it, &kind.slots[group.slot]))
+    };
+    shifts.retain(|shift| !shift.group.as_ref().is_some_and(is_echo));
     shifts
 }
 

@@ -74,10 +74,14 @@ impl Timeline {
         moment
     }
 
-    /// The earliest and the latest time as the log spells them, or in ISO 8601 for epochs.
+    /// The earliest and the latest time as the log spells them, or in UTC for epochs and for a log
+    /// of several zones.
     pub fn ends(&self) -> Option<[String; 2]> {
         let spell = |end: &End| match crate::signals::time::epoch(&end.spelling) {
             Some(time) => time.whole_seconds().to_string(),
+            None if self.has_many_zones && end.time.known == Known::Date => {
+                self.in_one_zone(end.time.whole_seconds()).to_string()
+            }
             None => end.spelling.clone(),
         };
         Some(self.ends.as_ref()?.each_ref().map(spell))
@@ -87,7 +91,8 @@ impl Timeline {
     pub fn spell(&self, time: Time, since: Option<Time>) -> String {
         let time = self.in_one_zone(time);
         let has_many_days = self.ends.as_ref().is_some_and(|[first, last]| {
-            day(first.time) != day(self.in_one_zone(last.time)) || day(first.time) != day(time)
+            let [first, last] = [first, last].map(|end| day(self.in_one_zone(end.time)));
+            first != last || first != day(time)
         });
         let clock = Time { known: Known::TimeOfDay, nanos: 0, ..time }.to_string();
         let clock = if self.has_many_zones { &clock } else { clock.span(.."00:00:00".len()) };
@@ -103,9 +108,9 @@ impl Timeline {
         date + clock
     }
 
-    /// The same instant in the zone of the earliest line, so that all times can be compared.
+    /// The same instant in UTC, if the log has several zones.
     fn in_one_zone(&self, time: Time) -> Time {
-        self.ends.as_ref().map_or(time, |[earliest, _]| time.at_offset(earliest.time.offset))
+        if self.has_many_zones { time.at_offset(Some(0)) } else { time }
     }
 
     /// `from..to`, or one time if they are the same second.

@@ -137,9 +137,14 @@ pub fn compare(a: &[f64], b: &[f64], looks: f64) -> Option<Measure> {
 impl<'a> Series<'a> {
     /// `looks` is how many series are being cut in all.
     pub fn cuts(self, looks: f64) -> Cuts<'a> {
+        self.cuts_in_clumps(looks, 1.0)
+    }
+
+    /// The same for events that come about `clump` at a time, and so say that much less.
+    pub fn cuts_in_clumps(self, looks: f64, clump: f64) -> Cuts<'a> {
         let length = self.len() as f64;
         let thresholds = if let Self::Numbers(_) = self { QUANTILES.len() } else { 1 };
-        let needed = chance::needed(looks * thresholds as f64 * length * length / 2.0);
+        let needed = clump * chance::needed(looks * thresholds as f64 * length * length / 2.0);
         let (mut all, mut pieces) = (Vec::new(), VecDeque::new());
         pieces.push_back(0..self.len());
         while let Some(piece) = pieces.pop_front()
@@ -168,7 +173,7 @@ impl<'a> Series<'a> {
     fn strongest(self, piece: Range<usize>, needed: f64) -> Option<Found> {
         let found = match self {
             _ if piece.len() < 2 => None,
-            Self::Events(tallies) => scan(&tallies[piece], Per::Second),
+            Self::Events(tallies) => scan(&tallies[piece], Per::Second, &STARTS),
             Self::Marks(marks) => scan_above(0.0, &marks[piece], needed),
             Self::Numbers(numbers) => {
                 let mut shuffled = numbers[piece.clone()].to_vec();
@@ -194,19 +199,24 @@ fn best(found: impl Iterator<Item = Found>) -> Option<Found> {
 }
 
 fn scan_above(threshold: f64, numbers: &[f64], needed: f64) -> Option<Found> {
-    // One line gives less evidence than this even on average over two perfectly parted halves.
+    // Not even two halves that are perfectly apart would do.
     if (numbers.len() as f64) * std::f64::consts::LN_2 < needed {
         return None;
     }
     let binned = |size: usize| -> Vec<Tally> {
         numbers.chunks(size).map(|bin| Tally::above(threshold, bin)).collect()
     };
-    let rough = scan(&binned(numbers.len().div_ceil(BINS)), Per::Line)?;
-    if rough.evidence < PROMISING * needed { None } else { scan(&binned(1), Per::Line) }
+    let bins = binned(numbers.len().div_ceil(BINS));
+    let rough = scan(&bins, Per::Line, &STARTS).filter(|it| it.evidence >= PROMISING * needed)?;
+    let (inside, all): (Tally, Tally) =
+        (bins[rough.span].iter().copied().sum(), bins.iter().copied().sum());
+    // The stretch that was found is above the rest or below it, and so will its exact ends be.
+    let (higher, lower) = STARTS.split_at(STARTS.len() / 2);
+    scan(&binned(1), Per::Line, if inside.level() >= all.level() { higher } else { lower })
 }
 
 /// The run of tallies whose level differs most surely from that of the others.
-fn scan(tallies: &[Tally], per: Per) -> Option<Found> {
+fn scan(tallies: &[Tally], per: Per, starts: &[f64]) -> Option<Found> {
     let all: Tally = tallies.iter().copied().sum();
     let mean = all.level();
     if mean == 0.0 || per == Per::Line && mean == 1.0 {
@@ -216,7 +226,7 @@ fn scan(tallies: &[Tally], per: Per) -> Option<Found> {
         let (span, inside) = furthest_beyond(tallies, border, is_higher)?;
         Some((Found { span, evidence: inside.against(all - inside, per) }, inside))
     };
-    let starts = STARTS.into_iter().filter_map(|factor| {
+    let starts = starts.iter().filter_map(|&factor| {
         let odds = if per == Per::Line { 1.0 + mean * (factor - 1.0) } else { 1.0 };
         beyond(mean * factor / odds, factor > 1.0)
     });

@@ -9,7 +9,7 @@ use crate::mine::numbers;
 use crate::mine::pace::Rates;
 use crate::mine::shifts::{Group, Shift};
 use crate::signals::phases::{Measure, Phases};
-use crate::text;
+use crate::text::{self, Slice};
 
 /// This many values whose shares differ from the baseline's are named.
 const NAMED: usize = 6;
@@ -39,9 +39,9 @@ impl Teller<'_> {
             Sampled { seconds: Some(seconds), .. } => format!("{about}{}", self.clock(seconds)),
             Sampled { line, .. } => format!("line {about}{}", self.lines_before + line),
         };
-        let (measure, unit) = (shift.phases.measure, shift.slot.unit(kind).unwrap_or_default());
+        let (measure, unit) = (shift.phases.measure, unit(kind, shift.slot));
         let course =
-            course(&shift.phases, when, |it| format!("{about}{}", level(measure, it, unit)));
+            course(&shift.phases, when, |it| format!("{about}{}", level(measure, it, &unit)));
         format!("shift in {subject}{}: {}{course}", group.unwrap_or_default(), statistic(measure))
     }
 
@@ -53,7 +53,7 @@ impl Teller<'_> {
         let lowest = levels.filter(|&level| level * 1000.0 > highest).fold(highest, f64::min);
         let [.., longest] = SPANS;
         let (name, seconds) =
-            SPANS.into_iter().find(|(_, it)| lowest * it >= 5.0).unwrap_or(longest);
+            SPANS.into_iter().find(|(_, it)| lowest * it >= 2.0).unwrap_or(longest);
         let about = if rates.blur > 1 { "~" } else { "" };
         let when = |at: usize| format!("{about}{}", self.clock(rates.seconds[at]));
         let rate = |level: f64| match level * seconds {
@@ -104,8 +104,7 @@ fn course(
 pub fn difference(kind: &Kind, slot: &Slot, difference: &Difference) -> String {
     match difference {
         &Difference::Level { measure, now, was } => {
-            let [now, was] =
-                [now, was].map(|it| level(measure, it, slot.unit(kind).unwrap_or_default()));
+            let [now, was] = [now, was].map(|it| level(measure, it, &unit(kind, slot)));
             format!("{}: {}{now}, was {was} in the baseline", name(kind, slot), statistic(measure))
         }
         Difference::Shares(moved) => {
@@ -124,6 +123,14 @@ pub fn difference(kind: &Kind, slot: &Slot, difference: &Difference) -> String {
                 (moved.len() > NAMED).then(|| format!("{} more differ", moved.len() - NAMED));
             shares.chain(more).collect::<Vec<_>>().join("; ")
         }
+    }
+}
+
+/// The unit of a place's numbers, whether it is part of them or the next word.
+fn unit(kind: &Kind, slot: &Slot) -> String {
+    match slot.unit_after(kind) {
+        Some(unit) => format!(" {unit}"),
+        None => slot.unit(kind).unwrap_or_default().to_owned(),
     }
 }
 
@@ -150,9 +157,10 @@ pub fn percent(share: f64) -> String {
 
 /// A place of numbers, by its key or else by the range that the template shows.
 fn name(kind: &Kind, slot: &Slot) -> String {
+    let is_labelled =
+        kind.first.text.span(kind.header_end..slot.cell.span().start).trim_end().ends_with(':');
     match (slot.key(kind), slot.column.as_ref().and_then(|column| column.range())) {
-        (Some(key), _) if slot.is_named(kind) => key.to_owned(),
-        (Some(key), _) if !key.starts_with('(') => format!("the number after \"{key}\""),
+        (Some(key), _) if slot.is_named(kind) || is_labelled => key.to_owned(),
         (_, Some(range)) => format!("the number {range}"),
         (_, None) => format!("the number such as {}", slot.first_value(kind)),
     }

@@ -11,6 +11,7 @@ use crate::mine::{alarm, templates, trace};
 use crate::signals::time;
 use crate::signals::{level, shape};
 use crate::text::Slice;
+use crate::tokens;
 
 /// Beside a time, one of these keys makes a JSON line an event and not a record.
 const EVENT_KEYS: [&str; 12] = [
@@ -108,8 +109,11 @@ pub fn repeats_phrases(sample: &Sample) -> bool {
         return false;
     }
     let lines: Vec<&str> = sample.lines.iter().map(|line| &**line).collect();
+    // Text that is too long to hold can have its many alike lines counted only as a log.
+    let is_streamed = sample.text.len() >= tokens::EXACT_LIMIT;
     let phrases = templates::of(&lines).all.into_iter().filter(|template| {
-        template.count >= REPEATS && template.fixed_words >= template.blanks.max(2)
+        let words = if is_streamed { 1 } else { template.blanks.max(2) };
+        template.count >= REPEATS && template.fixed_words >= words
     });
     phrases.map(|template| template.count).sum::<usize>() * 3 >= lines.len().max(1) * 2
 }

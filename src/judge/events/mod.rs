@@ -132,7 +132,7 @@ fn ranked<'a>(mut shifts: Vec<Shift<'a>>, kinds: &[Kind]) -> Vec<(Shift<'a>, Uni
         let kind = &kinds[shift.kind];
         shift.slot.holds_numbers(kind)
             && !shift.slot.is_named(kind)
-            && !shift.slot.has_unit_after(kind)
+            && shift.slot.unit_after(kind).is_none()
     };
     shifts.sort_by_cached_key(is_bare);
     let (mut ranked, mut told) = (Vec::<(Shift, Unit)>::new(), 0);

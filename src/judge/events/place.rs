@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use crate::mine::kind::{Kind, Slot};
 use crate::mine::miner::Mined;
+use crate::mine::scan::Role;
 use crate::signals::chance::{self, Per, Tally};
 use crate::signals::severity::Severity;
 
@@ -41,8 +42,14 @@ impl<'a> Routine<'a> {
         }
         let (mut lines, mut matches) = (0, 0);
         for (other, slot) in self.fields().get(slot.key(kind)?)? {
-            lines += other.count;
-            matches += slot.count_of(other, value)?;
+            let count = slot.count_of(other, value)?;
+            // A source is compared with its replicas, and not with other programs.
+            if count > 0 || slot.cell.role != Role::Source {
+                (lines, matches) = (lines + other.count, matches + count);
+            }
+        }
+        if lines == 0 {
+            return None;
         }
         let is_rarer = 2 * matches * kind.count <= count * lines;
         let (among_these, among_routine) =
@@ -51,7 +58,8 @@ impl<'a> Routine<'a> {
         let looks =
             (kind.slots.len() as f64) / among_routine.level().max(1.0 / lines as f64).max(0.01);
         let is_sure = among_these.against(among_routine, Per::Line) > chance::needed(looks);
-        let is_in_all = lines >= self.kinds().map(|kind| kind.count).sum();
+        let is_in_all =
+            slot.cell.role == Role::Source || lines >= self.kinds().map(|kind| kind.count).sum();
         // A constant that no routine line has is what makes this kind, as `status=500` does, and a
         // value without a key may stand in another place in those lines.
         let is_telling = matches > 0 || slot.column.is_some() && slot.is_named(kind);

@@ -49,6 +49,12 @@ fn a_last_line_does_not_change_what_a_log_is() {
 }
 
 #[test]
+fn alike_lines_are_still_counted_past_the_size_that_is_held() {
+    let line = |at: usize| format!("  {at:0200} done\n");
+    assert!(tokens(&Sandbox::new().text(&[], (0..42_000).map(line).collect::<String>())) < 1500);
+}
+
+#[test]
 fn a_pasted_log_folds_and_the_message_around_it_stays() {
     let (question, answer) = (
         "Here is what it prints when the page hangs:\n",

@@ -176,11 +176,15 @@ fn no_silence_is_invented_at_midnight_or_at_a_change_of_offset() {
         let offset = 1 + i32::from(at >= 600);
         format!("{}+0{offset}:00", start + (at + 3600 * offset).seconds())
     };
-    for stamp in [&day_first as &dyn Fn(i32) -> String, &summer] {
+    let spans = [
+        format!("{} to {}", day_first(0), day_first(1199)),
+        "2030-03-03T20:00:00Z to 2030-03-03T20:19:59Z".into(),
+    ];
+    for (stamp, span) in [&day_first as &dyn Fn(i32) -> String, &summer].into_iter().zip(spans) {
         let log: String =
             (0..1200).map(|at| format!("{} INFO polled box {at}\n", stamp(at))).collect();
         let digest = Sandbox::new().text(&[], log);
-        assert!(digest.contains(&format!("{} to {}; level", stamp(0), stamp(1199))), "{digest}");
+        assert!(digest.contains(&format!("{span}; level")), "{digest}");
         assert!(!digest.contains("silent"), "{digest}");
     }
 }
