@@ -7,6 +7,8 @@ const NOTHING_OMITTED: &str = ", nothing omitted";
 
 /// The name of the lossless form of an input in several parts.
 pub const PARTS: &str = "parts";
+/// Opens a line that `--merge` adds to the text of several logs, and that is none of theirs.
+pub const MERGE_NOTE: &str = "[headroom: merged; ";
 const PART: &str = "[part: ";
 const RETRIEVE: &str = "; headroom retrieve ";
 

@@ -1,10 +1,12 @@
 //! Text as the formats see it: lines without their ends or terminal codes.
 
+mod colour;
 mod decode;
 
 use std::borrow::Cow;
 use std::ops::{Bound, Range, RangeBounds};
 
+pub use colour::{is_word_diff, plain, strip_ansi, uncoloured, with_standard_codes};
 pub use decode::{Decoded, Decoder, NOT_UTF8, decode, ends_lines_with_cr, escaped, is_binary};
 
 /// Takes part of a text by byte offsets. Indexing a `str` panics inside a character, so it is
@@ -36,38 +38,6 @@ impl Slice for str {
 fn snapped(text: &str, bytes: Range<usize>) -> &str {
     let [start, end] = [bytes.start, bytes.end].map(|at| text.floor_char_boundary(at));
     text.get(start..end).unwrap_or_default()
-}
-
-/// Text without its colour codes, unless it has other sequences: links and a runner's timestamps
-/// hold content.
-pub fn uncoloured(text: &str) -> Cow<'_, str> {
-    let is_coloured = memchr::memchr(0x1b, text.as_bytes()).is_some()
-        && text.split('\x1b').skip(1).all(|code| code.starts_with('['))
-        && !text.contains(|c: char| c.is_control() && !"\x1b\t\r\n".contains(c));
-    if is_coloured { strip_ansi(text) } else { Cow::Borrowed(text) }
-}
-
-/// Text without colour codes and other escape sequences.
-pub fn strip_ansi(text: &str) -> Cow<'_, str> {
-    if memchr::memchr(0x1b, text.as_bytes()).is_none() {
-        return Cow::Borrowed(text);
-    }
-    // Some runners end their private codes with a bell, which the standard allows only for `ESC ]`.
-    let standard = if text.contains("\x1b_") {
-        text.replace("\x1b_", "\x1b]").into()
-    } else {
-        Cow::from(text)
-    };
-    Cow::Owned(anstream::adapter::strip_str(&standard).to_string())
-}
-
-/// A line as a terminal would leave it: no escape sequences, and only its last redraw.
-pub fn visible(line: &str) -> Cow<'_, str> {
-    if memchr::memchr2(0x1b, b'\r', line.as_bytes()).is_none() {
-        return Cow::Borrowed(line);
-    }
-    let mut redraws = line.rsplit('\r').map(strip_ansi);
-    redraws.find(|drawn| !drawn.trim().is_empty()).unwrap_or_default()
 }
 
 /// Text that is safe to show on a terminal: control characters become their escapes.

@@ -10,6 +10,7 @@ use super::rendered::Rendered;
 use super::{Document, Lossless, Parsed, Refusal, Sample};
 use crate::select::{Draft, Excerpt, Focus, Merit, Need, Unit};
 use crate::signals::encoded;
+use crate::signals::terminal;
 use crate::text::{self, Slice};
 
 /// The format's version is named within this many bytes of an end: last by Jupyter, first by Colab.
@@ -121,7 +122,7 @@ impl Page {
             _ => ("[output]".to_owned(), display(field("data")?, pointer), Merit::Context),
         };
         let shown: String =
-            text.lines().flat_map(|line| [text::visible(line), "\n".into()]).collect();
+            text.lines().flat_map(|line| [terminal::visible(line), "\n".into()]).collect();
         self.block(&title, &shown, merit, Some(cell), pointer);
         Some(())
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use crate::mine::layout::Layout;
+use crate::signals::terminal;
 use crate::text::{self, Slice};
 
 /// Lines are taken in this many runs, spread from the start to the end.
@@ -28,7 +29,7 @@ impl<'a> Sample<'a> {
         let wanted = |at: usize| at % stride < RUN_LINES || at + RUN_LINES >= total;
         let lines = (text::lines(text).enumerate())
             .filter(|&(at, _)| wanted(at))
-            .map(|(_, (line, _))| text::visible(line.span(..LINE_LIMIT)))
+            .map(|(_, (line, _))| terminal::visible(line.span(..LINE_LIMIT)))
             .filter(|line| !line.trim().is_empty())
             .collect();
         Self { text, lines, layout: OnceCell::new() }

@@ -9,8 +9,8 @@ use foldhash::HashMap;
 use super::line::Row;
 use super::style::{Style, nearly_all, spread};
 use crate::signals::time::{self, Stamp};
-use crate::signals::{id, level, number};
-use crate::text::{self, Slice};
+use crate::signals::{id, level, number, terminal};
+use crate::text::Slice;
 
 /// What was learnt from fewer lines than this is learnt again when more have come.
 pub const SETTLED_LINES: usize = 20;
@@ -145,7 +145,7 @@ impl Layout {
         if self.sources.is_none() {
             return;
         }
-        let visible: Vec<Cow<str>> = lines.iter().map(|line| text::visible(line)).collect();
+        let visible: Vec<Cow<str>> = lines.iter().map(|line| terminal::visible(line)).collect();
         for (name, bodies) in self.unsettled(&visible) {
             Arc::make_mut(self).learn_source(name, &bodies);
         }
@@ -222,7 +222,7 @@ impl Layout {
         if self.styles.iter().all(|style| style.wrapper.is_none()) {
             return Row::clean(line);
         }
-        let visible = text::visible(line);
+        let visible = terminal::visible(line);
         let prefix = self.prefix(&visible);
         let wrapper = self.style(&visible, &prefix).wrapper;
         match wrapper.map(|wrapper| wrapper.opened(visible.span(prefix.end..))) {

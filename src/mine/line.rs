@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use super::layout::{Layout, Opening, Prefix};
 use super::scan::{self, Cell, Shape};
+use crate::marker;
+use crate::signals::terminal;
 use crate::signals::time::Stamp;
 use crate::text::{self, Slice};
 
@@ -56,7 +58,10 @@ pub struct Row<'a> {
 impl<'a> Row<'a> {
     /// The line as it is shown: without terminal codes or trailing space, and of bounded length.
     pub fn clean(line: &'a str) -> Cow<'a, str> {
-        match text::visible(line) {
+        if line.starts_with(marker::MERGE_NOTE) {
+            return Cow::Borrowed("");
+        }
+        match terminal::visible(line) {
             Cow::Borrowed(line) => clip(line.trim_end(), READ_LIMIT),
             Cow::Owned(line) => clip(line.trim_end(), READ_LIMIT).into_owned().into(),
         }

@@ -20,6 +20,7 @@ use super::trace::{self, Trace};
 use crate::rules::Label;
 use crate::select::{Focus, Omission, Reason};
 use crate::signals::severity::Severity;
+use crate::signals::time::Calendar;
 use crate::text::{self, Slice};
 
 /// Scanning a block takes twice as long as counting it.
@@ -148,6 +149,9 @@ impl Miner {
             self.streams.fill_with(Stream::default);
         }
         let first_number = self.log.lines + 1;
+        if let (1, Some(first)) = (first_number, lines.first()) {
+            self.log.timeline.calendar = Calendar::opening_with(first);
+        }
         self.log.lines += lines.len();
         self.log.layout = layout;
         if !self.focus.rules.is_empty() {

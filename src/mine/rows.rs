@@ -16,6 +16,7 @@ use super::scan::Role;
 use super::style::is_indented;
 use super::{alarm, fields, trace};
 use crate::signals::severity::Severity;
+use crate::signals::terminal;
 use crate::signals::time::{Calendar, Time};
 use crate::text::{self, Slice};
 
@@ -31,7 +32,7 @@ pub fn field_names(text: &str) -> Vec<String> {
     layout.extend(&lines);
     let mut seen: HashSet<String> = BUILT_IN.map(str::to_owned).into_iter().collect();
     let names = lines.iter().flat_map(|line| {
-        let (line, text) = (text::visible(line), layout.read(line));
+        let (line, text) = (terminal::visible(line), layout.read(line));
         let Opening { prefix, body_start, style, .. } = layout.opening(&text);
         let mut names = Vec::from_iter((!prefix.name.is_empty()).then(|| SOURCE.to_owned()));
         if style.wrapper.is_some() {
@@ -44,7 +45,7 @@ pub fn field_names(text: &str) -> Vec<String> {
 }
 
 fn learn(lines: &[&str]) -> Arc<Layout> {
-    Arc::new(Layout::learn(&lines.iter().map(|line| text::visible(line)).collect::<Vec<_>>()))
+    Arc::new(Layout::learn(&lines.iter().map(|line| Row::clean(line)).collect::<Vec<_>>()))
 }
 
 #[derive(Default)]
@@ -169,6 +170,9 @@ impl Reader {
 
     fn cut_events(&mut self, lines: &[Range<usize>]) {
         let texts: Vec<&str> = lines.iter().map(|bytes| self.text.span(bytes.clone())).collect();
+        if let (None, Some(first)) = (&self.layout, texts.first()) {
+            self.calendar = Calendar::opening_with(first);
+        }
         let layout = self.layout.get_or_insert_with(|| learn(&texts));
         layout.extend(&texts);
         self.events.clear();
@@ -291,7 +295,7 @@ impl<'a> Event<'a> {
                 return Some(value.into_owned().into());
             }
         }
-        match text::visible(self.first_line()) {
+        match terminal::visible(self.first_line()) {
             Cow::Borrowed(line) => field(line, layout, name),
             Cow::Owned(line) => field(&line, layout, name).map(|value| value.into_owned().into()),
         }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::line::{Line, Row};
 use crate::select::{Collection, Focus, Hits};
+use crate::signals::terminal;
 use crate::text::Slice;
 
 /// Lines with the same terms of the query rank alike, so only the first of them are kept...
@@ -49,7 +50,7 @@ impl Sought {
                     source_end: row.prefix.end,
                     body_start: row.body_start,
                     number: row.number,
-                    text: crate::text::visible(whole).into(),
+                    text: terminal::visible(whole).into(),
                 }));
             }
         }

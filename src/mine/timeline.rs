@@ -20,7 +20,7 @@ const DATE_LIMIT: usize = 20_000;
 #[derive(Default)]
 pub struct Timeline {
     pub times: Times<PERIODS>,
-    calendar: Calendar,
+    pub calendar: Calendar,
     /// The earliest and the latest time, as the log spells them.
     ends: Option<[End; 2]>,
     /// The log's spelling of each day whose date is not known in full.

@@ -13,6 +13,7 @@ use super::scan::MESSAGE_KEYS;
 use super::style::nearly_all;
 use crate::signals::level;
 use crate::signals::severity::Severity;
+use crate::signals::terminal;
 use crate::signals::time::{self, Stamp};
 use crate::text::{self, Slice};
 
@@ -190,7 +191,7 @@ fn journal_value(value: &str) -> Cow<'_, str> {
 
 /// A record's text as a terminal would show it, with `\n` for the line ends within it.
 fn one_line(text: &str) -> String {
-    text.trim_end().lines().map(text::visible).collect::<Vec<_>>().join("\\n")
+    text.trim_end().lines().map(terminal::visible).collect::<Vec<_>>().join("\\n")
 }
 
 /// Whether the same keys come in many orders. Two or three orders are two or three loggers.

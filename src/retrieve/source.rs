@@ -148,8 +148,7 @@ impl<'a> Source<'a> {
     ) -> Result<()> {
         let mut drain = |events: &mut Reader| -> Result<_> {
             while events.advance() {
-                let event = events.event();
-                if !merge::is_note(event.text().as_bytes()) && give(&event)?.is_break() {
+                if give(&events.event())?.is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
             }

@@ -54,6 +54,10 @@ pub enum Label {
     Prompt,
     Progress,
     Unchanged,
+    /// Later output drew over it on the screen.
+    Redrawn,
+    /// Part of a table that was printed again in a later state.
+    Superseded,
     /// What a system keeps for its own use, beside what it was asked for.
     Bookkeeping,
     Checksum,
@@ -75,6 +79,8 @@ impl Label {
             Self::Passing => "passing",
             Self::Progress => "progress",
             Self::Unchanged => "unchanged",
+            Self::Redrawn => "redrawn",
+            Self::Superseded => "earlier polls",
             _ => "noise",
         }
     }

@@ -13,4 +13,5 @@ pub mod rarity;
 pub mod severity;
 pub mod shape;
 pub mod source;
+pub mod terminal;
 pub mod time;

@@ -160,6 +160,31 @@ pub fn parse_all(values: &[&str]) -> Option<Vec<Time>> {
     written.iter().map(|written| Some(written.stamp(orders)?.time)).collect()
 }
 
+/// Which orders of day and month the dates of one column allow.
+#[derive(Clone, Copy, Debug)]
+pub struct Dates(Orders);
+
+impl Default for Dates {
+    fn default() -> Self {
+        Self(Orders::ALL)
+    }
+}
+
+impl Dates {
+    /// Takes one more value as evidence, and gives it as far as that goes. A value that no order of
+    /// the others allows gives `None`.
+    pub fn add(&mut self, value: &str) -> Option<Time> {
+        let written = spelling::value(value.as_bytes())?;
+        self.0 = self.0.such_that(|order| written.date.midnight(order, 0).is_some())?;
+        Some(written.stamp(self.0)?.time)
+    }
+
+    /// Like [`parse`], in an order that the column allows.
+    pub fn parse(self, value: &str) -> Option<Time> {
+        Some(spelling::value(value.as_bytes())?.stamp(self.0)?.time)
+    }
+}
+
 /// The time that opens a line, bare or after a bracket.
 pub fn leading(line: &str) -> Option<Stamp> {
     spelling::at(line.as_bytes(), usize::from(line.starts_with('[')))?.stamp(Orders::ALL)

@@ -66,6 +66,7 @@ const SIGNS: &[(Format, Sign)] = &[
     (Format::Snapshot, |look| snapshot::recognises(look.sample)),
     // A log whose first field is a dash would parse as a list.
     (Format::Yaml, |look| yaml::recognises(look.sample) && !is_flat_log(look.sample)),
+    (Format::Build, |look| build::is_redrawn(look.sample)),
     // A log with a source before each line can look like hits, or like a table.
     (Format::Log, |look| log::is_certain(look.sample) && !(look.is_run)()),
     (Format::Search, |look| search::recognises(look.sample)),

@@ -27,5 +27,6 @@ mod segments;
 mod settings;
 mod store;
 mod tables;
+mod terminal;
 mod xml;
 mod yaml;

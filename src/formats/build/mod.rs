@@ -17,7 +17,7 @@ use crate::rules::{self, Mark, Subject};
 use crate::select::{Draft, Focus, MayOmit};
 use print::{Page, Style};
 use read::{line, runner};
-pub use signs::{has_idle_frames, recognises};
+pub use signs::{has_idle_frames, is_redrawn, recognises};
 
 /// A CI log has more lines that may matter than anyone reads, so it usually fills its allowance.
 /// On the LogDx logs, what a diagnosis needs ranks within about half of this.

@@ -1,9 +1,11 @@
 //! Tells a command's output by a sample of its lines.
 
-use super::read::{line, runner};
+use super::read::{line, polls, runner};
 use crate::formats::Sample;
 use crate::rules::{self, Label, Mark, Subject};
-use crate::signals::{frame, shape};
+use crate::signals::terminal::Drawn;
+use crate::signals::{frame, shape, terminal};
+use crate::text::Slice;
 
 /// A dump of more stacks than this has some that are alike.
 const MANY_STACKS: usize = 30;
@@ -15,6 +17,9 @@ const ENDING: usize = 24;
 const RESULTS_ONE_IN: usize = 12;
 /// ...or, where many lines are a log's, one in this many.
 const RESULTS_AMID_EVENTS_ONE_IN: usize = 5;
+
+/// Redraws and polls are looked for in this many bytes at the start.
+const OPENING: usize = 64 << 10;
 
 /// How many of the sampled lines are of each sort.
 #[derive(Default)]
@@ -75,6 +80,24 @@ pub fn recognises(sample: &Sample) -> bool {
         || tally.results > 2 && (tally.results + tally.quotes) * 3 > lines
         || is_mostly_other && tally.progress * 2 > lines
         || tally.events <= 2 && tally.frames * RESULTS_AMID_EVENTS_ONE_IN > lines
+}
+
+/// Whether most lines are frames or polls that later ones replace, whatever else they look like.
+pub fn is_redrawn(sample: &Sample) -> bool {
+    let opening = sample.text.span(..OPENING);
+    let screen = line::screen(opening, runner::stamps_all(opening));
+    let erased = screen.iter().filter(|drawn| **drawn == Drawn::Erased).count();
+    // Most tables never name their first row again, and need no closer look.
+    let first_row = sample.lines.iter().find_map(|line| polls::first_cell(line));
+    let is_polled = |name| {
+        let lines = opening.lines().map(terminal::visible).filter(|line| !line.trim().is_empty());
+        opening.matches(name).nth(2).is_some() && {
+            let lines: Vec<_> = lines.collect();
+            let lines: Vec<&str> = lines.iter().map(|line| &**line).collect();
+            polls::superseded(&lines).len() * 2 > lines.len()
+        }
+    };
+    erased * 2 > screen.len() || first_row.is_some_and(is_polled)
 }
 
 /// Whether a stack trace has anything to fold: a library's frames, the stacks of many threads, or

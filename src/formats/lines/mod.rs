@@ -34,7 +34,9 @@ pub fn is_crowded(text: &str, least: usize) -> bool {
 /// The text's lines, without their ends or colour codes.
 pub fn read(text: &str) -> Vec<Cow<'_, str>> {
     let mut lines = Vec::with_capacity(memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1);
-    lines.extend(text::lines(text).map(|(line, _)| text::uncoloured(line)));
+    // Only some lines of a word diff show that it is one.
+    let clean = if text::is_word_diff(text) { Cow::Borrowed } else { text::uncoloured };
+    lines.extend(text::lines(text).map(|(line, _)| clean(line)));
     lines
 }
 

@@ -17,6 +17,7 @@ pub fn folds(tree: &Tree, reach: Reach, focus: &Focus) -> Vec<Option<Fold>> {
     match reach {
         Reach::Output => {
             labelled(tree, &mut folds);
+            replaced(&tree.lines, &mut folds);
             library_frames(&tree.lines, &mut folds);
             steps::fold(tree, &mut folds);
         }
@@ -62,6 +63,15 @@ fn labelled(tree: &Tree, folds: &mut [Option<Fold>]) {
         let is_example = line.has(Mark::Example) && programs.insert(line.body().split(' ').next());
         if !(is_in_failure || is_work && was_last || is_alarming || is_example) {
             folds[at] = Some(by_label(line));
+        }
+    }
+}
+
+/// Folds what later lines took the place of.
+fn replaced(lines: &[Line], folds: &mut [Option<Fold>]) {
+    for (fold, line) in folds.iter_mut().zip(lines) {
+        if matches!(line.label, Label::Redrawn | Label::Superseded) {
+            *fold = Some(by_label(line));
         }
     }
 }

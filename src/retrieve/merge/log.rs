@@ -8,6 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::damage_note;
 use crate::mine::layout::Layout;
+use crate::signals::terminal;
 use crate::signals::time::{Calendar, Stamp, Time};
 use crate::text;
 
@@ -48,7 +49,7 @@ impl<'a> Log<'a> {
         let text = encoding_rs::UTF_8.decode(&head).0;
         ensure!(!text::is_binary(&text), "it is not text, gzip or zstd");
         let line_end = if text::ends_lines_with_cr(&text) { b'\r' } else { b'\n' };
-        let lines: Vec<_> = text.split(char::from(line_end)).map(text::visible).collect();
+        let lines: Vec<_> = text.split(char::from(line_end)).map(terminal::visible).collect();
         let layout = Layout::timed(&lines);
         let stamp = |line: &std::borrow::Cow<str>| layout.stamp(layout.body(line));
         let stamps = lines.iter().find_map(stamp).zip(lines.iter().rev().find_map(stamp));
@@ -90,10 +91,10 @@ impl<'a> Log<'a> {
             .is_some_and(|[first, last]| calendar.place(first) > calendar.place(last))
     }
 
-    /// Takes the year, the day or the zone that its own times leave out from another log's.
-    pub(super) fn start_beside(&mut self, other: Option<&Stamp>) {
-        if let (Some(other), Some([first, _])) = (other, &self.stamps) {
-            self.calendar.place(other);
+    /// Takes the year, the day or the zone that its own times leave out from the timeline's start.
+    pub(super) fn start_beside(&mut self, start: &Stamp) {
+        if let Some([first, _]) = &self.stamps {
+            self.calendar.place(start);
             self.next_time = Some(self.calendar.place(first));
         }
     }
@@ -120,7 +121,7 @@ impl<'a> Log<'a> {
             return Ok(Next::SameEvent);
         }
         let line = text::escaped(self.piece.trim_ascii_end());
-        let stamp = self.layout.stamp(self.layout.body(&text::visible(&line)));
+        let stamp = self.layout.stamp(self.layout.body(&terminal::visible(&line)));
         Ok(stamp.map_or(Next::SameEvent, |stamp| Next::Event(self.calendar.place(&stamp))))
     }
 

@@ -3,11 +3,12 @@
 //!
 //! That text is filtered and stored as any log is, and [`OneLog`] gets each file back from it. For
 //! that it has two kinds of line without a name. An empty one says that the line above had no line
-//! feed, and a note says which encoding a file had.
+//! feed, and a note says which encoding a file had, or which year and zone were presumed.
 
 mod log;
 mod names;
 mod split;
+mod start;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -16,7 +17,7 @@ use std::io::{self, Read};
 use encoding_rs::Encoding;
 
 use crate::marker;
-use crate::signals::time::{self, Known, Stamp, Time};
+use crate::signals::time::{self, Known, Time};
 pub use log::Log;
 pub use names::names;
 pub use split::{OneLog, find_source};
@@ -35,27 +36,21 @@ pub struct Timeline<'a> {
 
 impl<'a> Timeline<'a> {
     pub fn new(mut logs: Vec<Log<'a>>) -> Self {
-        // What a log leaves out of its times is taken from the one that says most, or else earliest.
-        let fullness =
-            |stamp: &&Stamp| (stamp.time.known, stamp.time.offset.is_some(), Reverse(stamp.time));
-        let fullest = logs.iter().filter_map(Log::first_stamp).max_by_key(fullness).cloned();
-        let warnings = logs.iter().filter_map(|log| doubt(log, fullest.as_ref()?.time)).collect();
-        for log in &mut logs {
-            log.start_beside(fullest.as_ref());
+        let start = start::of(&logs);
+        let mut warnings = Vec::new();
+        if let Some(start) = &start {
+            warnings.extend(logs.iter().filter_map(|log| doubt(log, start.stamp.time)));
+            logs.iter_mut().for_each(|log| log.start_beside(&start.stamp));
+        } else if logs.len() > 1 {
+            warnings.push("none of these files has times, so each follows the last".to_owned());
         }
         // Where one rotated file ends and the next begins in the same second, the older goes first.
         logs.sort_by_key(|log| log.next_time);
         let waiting =
             logs.iter().enumerate().map(|(at, log)| Reverse((log.next_time, at))).collect();
         let notes = logs.iter().filter_map(|log| Some(encoding_note(&log.name, log.encoding?)));
-        let text = io::Cursor::new(notes.collect::<String>().into_bytes());
-        let mut timeline = Self { logs, waiting, writing: None, text, warnings };
-        if fullest.is_none() && timeline.logs.len() > 1 {
-            timeline
-                .warnings
-                .push("none of these files has times, so each follows the last".into());
-        }
-        timeline
+        let notes: String = start.and_then(|start| start.note).into_iter().chain(notes).collect();
+        Self { logs, waiting, writing: None, text: io::Cursor::new(notes.into_bytes()), warnings }
     }
 
     /// Makes about `size` more bytes of text.
@@ -88,13 +83,13 @@ impl Read for Timeline<'_> {
     }
 }
 
-/// Why a log's events may be out of place beside those of the log that starts at `fullest`.
-fn doubt(log: &Log, fullest: Time) -> Option<String> {
+/// Why a log's events may be out of place in a timeline with this start.
+fn doubt(log: &Log, start: Time) -> Option<String> {
     let name = &log.name;
     let Some(own) = log.first_stamp().map(|stamp| stamp.time) else {
         return (!log.is_empty()).then(|| format!("{name} has no times, so its lines come first"));
     };
-    Some(match (own.known, own.offset, fullest.offset) {
+    Some(match (own.known, own.offset, start.offset) {
         _ if log.runs_backwards() => format!("{name} has its newest lines first, and stays so"),
         (Known::UnsureDate, ..) => format!("the order of day and month in {name} is a guess"),
         (_, None, Some(zone)) => {
@@ -106,16 +101,14 @@ fn doubt(log: &Log, fullest: Time) -> Option<String> {
 
 /// The note on a file that began with a byte-order mark.
 fn encoding_note(name: &str, encoding: &'static Encoding) -> String {
-    marker::remark(&format!("{name} was saved as {}, with a byte-order mark", encoding.name()))
+    note(&format!("{name} was saved as {}, with a byte-order mark", encoding.name()))
 }
 
 /// The note on a file that has a character which cannot be encoded as it was.
 fn damage_note(name: &str) -> String {
-    marker::remark(&format!("{name} was saved as UTF-16, but is damaged"))
+    note(&format!("{name} was saved as UTF-16, but is damaged"))
 }
 
-/// Whether this line is a timeline's own, and comes from none of its logs.
-pub fn is_note(line: &[u8]) -> bool {
-    let said = line.strip_prefix(marker::OPENING.as_bytes());
-    said.is_some_and(|said| memchr::memmem::find(said, b" was saved as UTF-").is_some())
+fn note(said: &str) -> String {
+    format!("{}{said}]\n", marker::MERGE_NOTE)
 }

@@ -7,8 +7,8 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::log::PIECE;
 use super::names::is_name_of;
-use super::{damage_note, encoding_note, is_note};
-use crate::text;
+use super::{damage_note, encoding_note};
+use crate::{marker, text};
 
 /// An error names at most this many sources.
 const LISTED: usize = 40;
@@ -88,7 +88,7 @@ impl<R: BufRead> OneLog<R> {
             self.add(&own[..own.len() - usize::from(is_feed_added)]);
         } else if !has_ended {
             self.timeline.skip_until(b'\n')?;
-        } else if is_note(&piece) {
+        } else if piece.starts_with(marker::MERGE_NOTE.as_bytes()) {
             self.heed(&piece)?;
         }
         self.piece = piece;

@@ -10,7 +10,7 @@ use rusqlite::Connection;
 
 use crate::retrieve::window::Span;
 use crate::signals::level;
-use crate::signals::time::{self, DAY, Known, Time};
+use crate::signals::time::{DAY, Dates, Known, Time};
 use crate::text::Slice;
 
 /// This many of the times that a query compares with are read only once.
@@ -26,7 +26,7 @@ pub enum Order {
     /// By gravity, with all spellings of a level equal.
     Levels,
     /// By instant. A time without a zone is in `zone`, and one without a date lies in `span`.
-    Times { span: Span, zone: Option<i32> },
+    Times { span: Span, zone: Option<i32>, orders: Dates },
 }
 
 /// Why a comparison could not be made. A collation has no way to fail, so it leaves this.
@@ -42,8 +42,9 @@ pub fn define(
     match order {
         None => connection.create_collation(name, str::cmp)?,
         Some(Order::Levels) => connection.create_collation(name, compare_levels)?,
-        Some(Order::Times { span, zone }) => {
-            let times = Times { span, zone, trouble: Arc::clone(trouble), read: Mutex::default() };
+        Some(Order::Times { span, zone, orders }) => {
+            let times =
+                Times { span, zone, orders, trouble: Arc::clone(trouble), read: Mutex::default() };
             connection.create_collation(name, move |left, right| times.compare(left, right))?;
         }
     }
@@ -67,6 +68,7 @@ type Reading = Option<(i64, u32)>;
 struct Times {
     span: Span,
     zone: Option<i32>,
+    orders: Dates,
     trouble: Trouble,
     read: Mutex<HashMap<String, Reading>>,
 }
@@ -95,7 +97,7 @@ impl Times {
         let known = self.span.first.known;
         if known != Known::DayOfYear {
             let needed = if known == Known::UnsureDate { Known::Date } else { known };
-            return time::parse(text).filter(|time| time.known == needed);
+            return self.orders.parse(text).filter(|time| time.known == needed);
         }
         // A log that gives no year starts in the year 0, which nobody would write.
         let civil = text.parse::<jiff::civil::DateTime>().ok().filter(|it| it.year() < 1000)?;

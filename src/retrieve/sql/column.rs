@@ -1,7 +1,10 @@
 //! What a column holds, so that numbers compare as numbers, times as times, and no id loses a digit.
 
+use std::borrow::Cow;
+
 use anyhow::{Result, bail};
 use rusqlite::types::ValueRef;
+use unicode_normalization::UnicodeNormalization;
 
 use super::amount::{self, Decimal};
 use super::collation::Order;
@@ -9,7 +12,7 @@ use super::numbers::{Numbers, keep_first};
 use super::query::{Query, Use, spelled};
 use crate::retrieve::window::Span;
 use crate::signals::id;
-use crate::signals::time::{self, Known};
+use crate::signals::time::{Dates, Known};
 use crate::text;
 
 /// How many distinct values a column remembers, and how long each may be.
@@ -21,6 +24,8 @@ pub struct Column {
     /// Whether its values are not compared as bytes or numbers, but in an [`Order`].
     pub is_ordered: bool,
     usage: Use,
+    /// A string that the query takes for more or less than its values, and that is no number.
+    ranked_against: Option<String>,
     /// The decimal mark that the original's format makes likely, if it makes one.
     usual_decimal: Option<Decimal>,
     storage: Storage,
@@ -48,7 +53,9 @@ struct Seen {
     /// The words that are dates, until one is not.
     dates: usize,
     span: Option<Span>,
-    has_unsure_date: bool,
+    orders: Dates,
+    /// The last of them that could have its day or its month first, for all that those before show.
+    unsure_date: Option<String>,
     /// The first distinct values, until one is long.
     examples: Vec<String>,
     has_more: bool,
@@ -57,10 +64,12 @@ struct Seen {
 impl Column {
     pub fn new(name: &str, query: &Query, usual_decimal: Option<Decimal>) -> Self {
         let (usage, seen) = (query.use_of(name), Seen::default());
+        let ranked_against = query.ranks_against_text(name).map(str::to_owned);
         Self {
             name: name.to_owned(),
             is_ordered: false,
             usage,
+            ranked_against,
             usual_decimal,
             storage: Storage::Text,
             seen,
@@ -81,7 +90,8 @@ impl Column {
     pub fn value<'a>(&mut self, text: &'a str) -> ValueRef<'a> {
         self.seen.remember(text);
         let decimal = if let Storage::Number(mark) = self.storage { mark } else { Decimal::Point };
-        let typed = if let Some(number) = self.seen.numbers.read(text, decimal, self.usage) {
+        let typed = if let Some(number) = self.seen.numbers.read(&narrow(text), decimal, self.usage)
+        {
             number
         } else if amount::is_absent(text) {
             ValueRef::Null
@@ -141,6 +151,12 @@ impl Column {
     /// Fails if the query counts with the column or sorts by it, and the answer could be wrong.
     pub fn check(&self) -> Result<()> {
         let name = spelled(&self.name);
+        if let (Storage::Number(_), Some(string)) = (self.storage, &self.ranked_against) {
+            let note = self.note().map(|note| format!(" ({note})")).unwrap_or_default();
+            bail!(
+                "{name} holds numbers, and any number is less than {string}: write a bare number{note}"
+            );
+        }
         if !matches!(self.usage, Use::Computed | Use::Sorted) {
             return Ok(());
         }
@@ -152,7 +168,7 @@ impl Column {
                 CAST(replace({name}, ',', '') AS REAL)"
             );
         }
-        if self.seen.has_unsure_date && self.seen.dates == self.seen.words {
+        if self.seen.has_unsure_date() && self.seen.dates == self.seen.words {
             bail!(
                 "the dates in {name} could have their day or their month first; take their parts \
                 with substr({name}, 1, 2)"
@@ -163,11 +179,11 @@ impl Column {
 
     /// The order of a column whose values are all dates.
     pub fn order(&self) -> Option<Order> {
-        let Seen { numbers, words, dates, span, has_unsure_date, .. } = &self.seen;
-        if dates != words || numbers.count > 0 || *has_unsure_date {
+        let Seen { numbers, words, dates, span, orders, .. } = &self.seen;
+        if dates != words || numbers.count > 0 || self.seen.has_unsure_date() {
             return None;
         }
-        span.map(|span| Order::Times { span, zone: span.first.offset })
+        span.map(|span| Order::Times { span, zone: span.first.offset, orders: *orders })
     }
 
     /// How the values differ from what their spelling leads one to expect, if they do.
@@ -219,19 +235,37 @@ impl Seen {
         }
     }
 
+    fn has_unsure_date(&self) -> bool {
+        let time = self.unsure_date.as_ref().and_then(|date| self.orders.parse(date));
+        time.is_some_and(|time| time.known == Known::UnsureDate)
+    }
+
     fn add_word(&mut self, text: &str) {
         if self.dates == self.words
-            && let Some(time) = time::parse(text)
+            && let Some(time) = self.orders.add(text)
             && time.known >= Known::UnsureDate
         {
             self.dates += 1;
-            self.has_unsure_date |= time.known == Known::UnsureDate;
-            Span::widen(&mut self.span, time);
+            if time.known == Known::UnsureDate {
+                self.unsure_date = Some(text.to_owned());
+            } else {
+                Span::widen(&mut self.span, time);
+            }
         }
         self.words += 1;
         keep_first(&mut self.first_word, text);
-        if self.first_with_digit.is_none() && text.contains(|c: char| c.is_ascii_digit()) {
+        // A spreadsheet's `#DIV/0!` is surely no number.
+        if self.first_with_digit.is_none()
+            && text.contains(char::is_numeric)
+            && !text.ends_with('!')
+        {
             keep_first(&mut self.first_with_digit, text);
         }
     }
+}
+
+/// The text with ASCII in place of the wide digits that East Asian keyboards type.
+fn narrow(text: &str) -> Cow<'_, str> {
+    let is_wide = !text.is_ascii() && text.contains(|c| ('０'..='９').contains(&c));
+    if is_wide { text.nfkc().collect::<String>().into() } else { text.into() }
 }

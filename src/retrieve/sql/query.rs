@@ -85,6 +85,17 @@ impl<'a> Query<'a> {
         found
     }
 
+    /// A string that is no number, and that the column is compared with by size: `took > '5s'`.
+    pub fn ranks_against_text(&self, column: &str) -> Option<&str> {
+        self.tokens.windows(3).find_map(|tokens| {
+            let [left, operator, right] = tokens else { return None };
+            let is_ranked = names(left, column) && OPERATORS.contains(&operator.as_str());
+            let is_text =
+                right.starts_with('\'') && right.trim_matches('\'').parse::<f64>().is_err();
+            (is_ranked && is_text).then_some(right.as_str())
+        })
+    }
+
     /// Whether the query uses columns that it does not name.
     pub fn takes_all(&self) -> bool {
         self.tokens.windows(2).any(|pair| {

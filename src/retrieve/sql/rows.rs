@@ -13,7 +13,7 @@ use crate::formats::json::Row;
 use crate::mine::rows::{self, Event, Reader};
 use crate::retrieve::Source;
 use crate::retrieve::window::{Span, Window};
-use crate::signals::time::{self, Known, Time};
+use crate::signals::time::{self, Dates, Known, Time};
 use crate::text;
 
 /// Past this many fields, only those that the query names become columns.
@@ -160,7 +160,11 @@ impl Rows for Events<'_, '_> {
     fn order(&self, column: &str) -> Option<Order> {
         match column {
             "level" => Some(Order::Levels),
-            "time" => Some(Order::Times { span: self.span?, zone: self.first_time?.offset }),
+            "time" => Some(Order::Times {
+                span: self.span?,
+                zone: self.first_time?.offset,
+                orders: Dates::default(),
+            }),
             _ => None,
         }
     }

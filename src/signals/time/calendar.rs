@@ -2,6 +2,7 @@
 
 use super::date::{Date, Order};
 use super::{DAY, Known, Stamp, Time};
+use crate::marker;
 
 /// In dates without a year, a longer step back is a step into the next year.
 const HALF_YEAR: i64 = 183 * DAY;
@@ -29,6 +30,17 @@ struct Placed {
 }
 
 impl Calendar {
+    /// For a log with this first line. If that is a note of `--merge`, its time gives the year and
+    /// the zone that other lines leave out.
+    pub fn opening_with(line: &str) -> Self {
+        let mut calendar = Self::default();
+        let note = line.strip_prefix(marker::MERGE_NOTE);
+        if let Some(start) = note.and_then(super::leading) {
+            calendar.place(&start);
+        }
+        calendar
+    }
+
     /// The time of the next event, carried over midnight and New Year where its date is partial.
     #[inline]
     pub fn place(&mut self, stamp: &Stamp) -> Time {

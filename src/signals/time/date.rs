@@ -79,7 +79,7 @@ impl Orders {
         self.0.count_ones() == 1
     }
 
-    fn such_that(self, test: impl Fn(Order) -> bool) -> Option<Self> {
+    pub fn such_that(self, test: impl Fn(Order) -> bool) -> Option<Self> {
         let set = self.iter().filter(|&order| test(order)).map(|order| Self::only(order).0).sum();
         (set != 0).then_some(Self(set))
     }

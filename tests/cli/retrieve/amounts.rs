@@ -29,6 +29,7 @@ fn amounts_are_numbers_in_any_spelling() {
             "NULL for 36 words such as \"TBD\"",
             "120 | 64.5",
         ),
+        (",", &["9", "１２０", "#DIV/0!"], "NULL for 20 words", "120 | 64.5"),
         (",", &["9 kg", "120 kg"], "amount is in kg", "120 | 64.5"),
     ] {
         let answer = Stored::new(table(separator, amounts)).sql(EXTREMES);
@@ -65,6 +66,8 @@ fn a_unit_after_a_space_counts_in_a_log() {
         log.sql("SELECT max(took) top, max(n) n FROM rows"),
         "[headroom: took is in ms]\ntop | n\n5000 | 3\n"
     );
+    let slow = ["--sql", "SELECT count(*) FROM rows WHERE took > '1s'"];
+    assert_shows(&log.refusal(&slow, 2), ["write a bare number (took is in ms)"]);
 }
 
 #[test]
@@ -112,4 +115,7 @@ fn dates_in_records_compare_as_instants() {
     let row = |at: usize| format!("job{at},{:02}/{:02}/2029", 1 + at % 12, 1 + at % 7);
     let jobs = Stored::new("name,at\n".to_owned() + &joined(&(0..50).map(row).collect::<Vec<_>>()));
     assert_shows(&jobs.refusal(&["--sql", "SELECT max(at) FROM rows"], 2), ["day or their month"]);
+    let settled = joined(&(0..50).map(row).collect::<Vec<_>>()) + "late,13/01/2029\n";
+    let jobs = Stored::new("name,at\n".to_owned() + &settled);
+    assert_eq!(jobs.sql("SELECT max(at) at FROM rows"), "at\n11/07/2029\n");
 }

@@ -27,6 +27,38 @@ fn lines(seconds: std::ops::Range<usize>, line: impl Fn(usize) -> String) -> Vec
     seconds.flat_map(|at| (line(at) + "\n").into_bytes()).collect()
 }
 
+fn clock(at: usize) -> String {
+    format!("{:02}:{:02}", at / 60, at % 60)
+}
+
+#[test]
+fn events_are_in_order_of_their_instants_whatever_each_file_leaves_out() {
+    let api = |at| {
+        format!(
+            r#"{{"time":"2029-07-14T11:{}+02:00","level":"info","msg":"served {at}"}}"#,
+            clock(at)
+        )
+    };
+    let (log, said) = merged(&[
+        ("api.jsonl", lines(0..300, api)),
+        ("edge.log", lines(1..300, |at| format!("{} INFO proxied {at}", stamp(at)))),
+        ("syslog", lines(2..300, |at| format!("Jul 14 11:{} gate cron[7]: job {at}", clock(at)))),
+    ]);
+    assert_shows(&said, ["syslog gives no zone; its times are read as UTC+02:00"]);
+    let window = log.text(&["--since", &stamp(70), "--until", &stamp(70)]);
+    assert_eq!(window.lines().count(), 3, "{window}");
+    assert_shows(&window, ["served 70", "[edge.log] ", "proxied 70", "job 70"]);
+    let last =
+        log.text(&["--sql", "SELECT source, count(*) n, max(time) last FROM rows GROUP BY 1"]);
+    insta::assert_snapshot!(last.replace('\t', " | "), @r"
+    [headroom: time is in UTC+02:00]
+    source | n | last
+    api.jsonl | 300 | 2029-07-14T11:04:59
+    edge.log | 299 | 2029-07-14T11:04:59
+    syslog | 298 | 2029-07-14T11:04:59
+    ");
+}
+
 #[test]
 fn a_rotation_is_put_in_order_and_a_trace_stays_with_its_event() {
     let event = |at| match at % 100 {
@@ -105,4 +137,28 @@ fn a_file_that_cannot_be_read_does_not_stop_the_rest() {
     let run = run.code(2).stdout(format!("[api.log] {} INFO up\n", stamp(0)));
     let said = String::from_utf8_lossy(&run.get_output().stderr);
     assert_shows(&said, ["cannot read gone.log", "cannot merge core: it is not text"]);
+}
+
+#[test]
+fn times_without_a_zone_are_local_unless_the_files_show_otherwise() {
+    let line = |hour: &'static str, zone: &'static str| {
+        move |at| format!("2029-07-14 {hour}:{}{zone} INFO job {at} done", clock(at))
+    };
+    let syslog = |at| format!("Jul 14 10:{} gate cron[7]: job {at}", clock(at));
+    for (bare, zone, first) in [
+        (lines(1200..1300, line("11", "")), "UTC+02:00", "09:20:00Z"),
+        (lines(3..100, line("09", "")), "UTC", "09:00:03Z"),
+        (lines(1200..1300, syslog), "UTC+02:00", "08:20:00Z"),
+    ] {
+        let (log, said) = merged(&[
+            ("utc.log", lines(0..300, line("09", "Z"))),
+            ("local.log", lines(1..300, line("11", "+02:00"))),
+            ("bare.log", bare),
+        ]);
+        assert_shows(&said, [format!("read as {zone}\n")]);
+        let query = format!(
+            "SELECT min(time) = '2029-07-14T{first}' yes FROM rows WHERE source = 'bare.log'"
+        );
+        assert!(log.sql(&query).ends_with("yes\n1\n"), "{first}");
+    }
 }

@@ -6,8 +6,9 @@ use super::runner;
 use crate::judge::lines::Line;
 use crate::rules::{self, Found, Label, Mark, Marks, Subject};
 use crate::signals::severity::{self, Severity};
-use crate::signals::{frame, level, place};
-use crate::text::{self, Slice};
+use crate::signals::terminal::{Drawn, Screen};
+use crate::signals::{frame, level, place, terminal};
+use crate::text::Slice;
 
 /// Only this many bytes of a line are searched for alarming words.
 const HEAD: usize = 600;
@@ -45,8 +46,13 @@ fn unlabelled<'a>(
 pub fn read(text: &str) -> Vec<Line<'_>> {
     let mut lines = Vec::<Line>::new();
     let is_stamped = runner::stamps_all(text);
+    let screen = screen(text, is_stamped);
     for (number, raw) in text.lines().enumerate() {
-        let text = if is_stamped { clean(raw) } else { trimmed(text::visible(raw)) };
+        let text = match screen.get(number) {
+            Some(Drawn::Rows(rows)) => Cow::Owned(rows.clone()),
+            _ if is_stamped => clean(raw),
+            _ => trimmed(terminal::visible(raw)),
+        };
         if !text.is_empty() {
             let prefix_end = rules::prefix_length(&text);
             let time = if is_stamped { runner::unstamped(raw).time } else { None };
@@ -55,7 +61,25 @@ pub fn read(text: &str) -> Vec<Line<'_>> {
     }
     let found = rules::of_all(Subject::Line, lines.iter().map(Line::unprefixed));
     lines.iter_mut().zip(found).for_each(|(line, found)| label(line, found));
+    for line in lines.iter_mut().filter(|line| screen.get(line.number) == Some(&Drawn::Erased)) {
+        replace(line, Label::Redrawn);
+    }
     lines
+}
+
+/// What became of each line on the screen; nothing, if the cursor never went back up.
+pub fn screen(text: &str, is_stamped: bool) -> Vec<Drawn> {
+    if !Screen::is_needed_for(text) {
+        return Vec::new();
+    }
+    let printed = |raw| if is_stamped { runner::unstamped(raw).printed } else { raw };
+    Screen::play(&text.lines().map(printed).collect::<Vec<_>>())
+}
+
+/// Labels a line that later ones took the place of, so that it opens no report.
+pub fn replace(line: &mut Line, label: Label) {
+    (line.label, line.rule) = (label, None);
+    (line.marks, line.severity) = (Marks::NONE, Severity::Routine);
 }
 
 fn label(line: &mut Line, found: Found) {
@@ -158,9 +182,9 @@ pub fn clean(raw: &str) -> Cow<'_, str> {
     let runner::Stamped { time, printed: raw } = runner::unstamped(raw);
     // Some runners spell the escape character out.
     if time.is_some() && raw.contains("^[[") {
-        return Cow::Owned(text::visible(&raw.replace("^[[", "\x1b[")).trim_end().to_owned());
+        return Cow::Owned(terminal::visible(&raw.replace("^[[", "\x1b[")).trim_end().to_owned());
     }
-    match text::visible(raw) {
+    match terminal::visible(raw) {
         Cow::Borrowed(line) => Cow::Borrowed(line.trim_end()),
         Cow::Owned(line) => Cow::Owned(runner::unstamped(&line).printed.trim_end().to_owned()),
     }

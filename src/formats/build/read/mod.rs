@@ -3,10 +3,12 @@
 mod context;
 pub mod line;
 mod outline;
+pub mod polls;
 mod report;
 pub mod runner;
 
 use crate::judge::lines::{Line, Tree};
+use crate::rules::Label;
 use crate::signals::source;
 use crate::text::LineIndex;
 
@@ -15,6 +17,10 @@ const OUTER_DEPTH: u32 = 4;
 
 pub fn output(text: &str) -> Tree<'_> {
     let mut lines = line::read(text);
+    let texts: Vec<&str> = lines.iter().map(|line| &*line.text).collect();
+    for at in polls::superseded(&texts) {
+        line::replace(&mut lines[at], Label::Superseded);
+    }
     context::relabel(&mut lines);
     let (parents, blocks) = outline::of(&lines);
     Tree { jobs: runner::jobs(&lines), lines, parents, blocks, total: LineIndex::new(text).count() }

@@ -4,8 +4,9 @@ use foldhash::HashMap;
 
 use crate::judge::lines::{Line, Step};
 use crate::rules::{Label, Mark};
+use crate::signals::terminal;
 use crate::signals::time;
-use crate::text::{self, Slice};
+use crate::text::Slice;
 
 /// Buildkite stamps each line with a code that a terminal does not show.
 pub fn has_hidden_stamps(text: &str) -> bool {
@@ -17,7 +18,7 @@ pub fn stamps_all(text: &str) -> bool {
     let ends = text.lines().take(20).chain(text.lines().rev().take(20));
     let (stamped, all) =
         (ends.filter(|line| !line.trim().is_empty())).fold((0, 0), |(stamped, all), line| {
-            (stamped + usize::from(unstamped(&text::visible(line)).time.is_some()), all + 1)
+            (stamped + usize::from(unstamped(&terminal::visible(line)).time.is_some()), all + 1)
         });
     stamped * 4 >= all * 3
 }
