@@ -177,7 +177,8 @@ fn best_matches(
     let document = sniff::read(&text, source.format(), &mut Vec::new()).1;
     let draft = document.draft(&focus, 0);
     let Some(matches) = select::fit(&*draft, &focus, Room::Matches(room), source.name()) else {
-        return Ok(Outcome::Absent("nothing in the original matches the query".to_owned()));
+        let cause = source.note().map(|note| format!("; {note}")).unwrap_or_default();
+        return Ok(Outcome::Absent(format!("nothing in the original matches the query{cause}")));
     };
     out.write_all(matches.text.as_bytes())?;
     Ok(Outcome::WRITTEN)

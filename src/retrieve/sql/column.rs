@@ -81,6 +81,11 @@ impl Column {
         if self.storage == Storage::Text { "TEXT" } else { "NUMERIC" }
     }
 
+    /// Whether the query compares it with a string, which may be misspelt.
+    pub fn is_read_as_text(&self) -> bool {
+        self.usage == Use::AsText
+    }
+
     /// Forgets the evidence, before the same values are given again.
     pub fn restart(&mut self) {
         self.seen = Seen::default();

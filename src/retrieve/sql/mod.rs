@@ -136,6 +136,11 @@ fn ask(rows: &mut dyn Rows, sql: &str, budget: usize, out: &mut dyn Write) -> Re
         notes.insert(0, "the query gives no rows".to_owned());
         return Ok(Outcome::Absent(notes.join("; ")));
     }
+    if table.is_all_zero() {
+        notes.extend(
+            columns.iter().filter(|column| column.is_read_as_text()).filter_map(Column::choices),
+        );
+    }
     out.write_all(table.print(&notes, budget).as_bytes())?;
     Ok(Outcome::WRITTEN)
 }

@@ -145,6 +145,25 @@ pub fn with_collated_extremes(sql: &str, column: &str, collate: &str) -> String 
     out + sql.span(copied..)
 }
 
+/// The query with any character allowed between the date and the time in a pattern such as
+/// `time LIKE '2031-03-09 09:%'`, since `LIKE` heeds no collation.
+pub fn with_any_separator(sql: &str, column: &str) -> String {
+    let query = Query::new(sql);
+    let mut out = sql.to_owned();
+    for (at, found) in query.token.find_iter(sql).enumerate().skip(2) {
+        let before = query.tokens[..at].iter().rev().filter(|token| *token != "not").take(2);
+        let is_pattern = matches!(Vec::from_iter(before)[..], [like, name] if like == "like" && names(name, column));
+        if is_pattern
+            && let [b'\'', _, _, _, _, b'-', _, _, b'-', _, _, b' ' | b'T', ..] =
+                found.as_str().as_bytes()
+        {
+            let separator = found.start() + "'2031-03-09".len();
+            out.replace_range(separator..=separator, "_");
+        }
+    }
+    out
+}
+
 fn unquoted(token: &str) -> String {
     let inside = |open, close| token.strip_prefix(open)?.strip_suffix(close);
     match inside('"', '"') {

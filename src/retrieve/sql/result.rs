@@ -40,6 +40,11 @@ impl Table {
         self.count == 0
     }
 
+    /// Whether it is what counts and sums give where no row matches.
+    pub fn is_all_zero(&self) -> bool {
+        self.count == 1 && self.rows[0].iter().all(|cell| cell == "0" || cell == "NULL")
+    }
+
     /// As many whole rows as fit. If the first does not, its longest cells are clipped.
     pub fn print(&self, notes: &[String], budget: usize) -> String {
         let fits =

@@ -15,7 +15,7 @@ use rusqlite::{Connection, ErrorCode};
 use super::collation::{self, Order, Trouble};
 use super::column::Column;
 use super::functions;
-use super::query::{quoted, with_collated_extremes};
+use super::query::{quoted, with_any_separator, with_collated_extremes};
 use super::result::Table;
 use super::rows::Rows;
 
@@ -108,7 +108,7 @@ impl Sandbox {
         for &(at, name, order) in orders {
             collation::define(&self.0, &collation_name(at), Some(order), &trouble)?;
             let collate = format!(" COLLATE {}", collation_name(at));
-            query = with_collated_extremes(&query, name, &collate);
+            query = with_collated_extremes(&with_any_separator(&query, name), name, &collate);
             added.push(collate);
         }
         let mut table = self.run_in_time(query, budget)?;

@@ -119,6 +119,8 @@ fn a_wrong_name_or_value_is_answered_with_the_right_ones() {
         let message = log.refusal(&["--sql", query], 2);
         assert_shows(&message, ["no such", "line, text, time, level, kind, shop, status, took"]);
     }
+    let zero = log.sql("SELECT count(*) n FROM rows WHERE shop = 'North'");
+    assert_eq!(zero, "[headroom: shop has north, south, east]\nn\n0\n");
     let none = log.refusal(&["--sql", "SELECT line FROM rows WHERE level = 'fatal'"], 1);
     assert_shows(&none, ["no rows", "level has INFO, ERROR"]);
     assert_shows(&log.refusal(&["--sql", "SELECT 'a' REGEXP '('"], 2), ["regular expression"]);
@@ -186,6 +188,8 @@ fn a_time_may_be_spelled_in_any_way_or_the_query_says_why_not() {
         let never = ["--sql", "SELECT count(*) FROM rows WHERE time > 'lunch'"];
         assert_shows(&log.refusal(&never, 2), ["\"lunch\" is not a time"]);
     }
+    let like = "SELECT count(*) n FROM rows WHERE time LIKE '2029-07-14 09:08%'";
+    assert_eq!(Stored::new(&dated).sql(like), "n\n60\n");
     let zoned = "SELECT count(*) n FROM rows WHERE time >= '2029-07-14T11:08:00+02:00' AND time > '2029-07'";
     assert_eq!(Stored::new(dated).sql(zoned), "n\n120\n");
 }
