@@ -81,7 +81,7 @@ impl Follower {
     /// For each line in these bytes whether it is news, unless all are to be printed.
     fn judge(&mut self, bytes: Range<usize>, options: &Options) -> Option<Vec<bool>> {
         let watch = self.watch.as_mut()?;
-        let text = String::from_utf8_lossy(&self.bytes[bytes]);
+        let text = text::escaped(&self.bytes[bytes]);
         let lines = text::lines(&text).map(|(line, _)| line.trim_start_matches('\u{feff}'));
         let lines: Vec<&str> = lines.collect();
         let is_first = !std::mem::replace(&mut self.has_lines, true);

@@ -5,6 +5,7 @@ mod follow;
 mod form;
 mod long_log;
 mod masking;
+pub(crate) mod merge;
 mod parts;
 mod stream;
 mod whole;

@@ -12,8 +12,8 @@ use crate::mine::rows::Reader;
 use crate::{marker, text};
 
 /// A search or a window prints at most this many tokens, unless a budget or `--all` is given. It is
-/// about the size at which the filter starts to cut content.
-const CAP: usize = 5000;
+/// the size at which the filter starts to cut content.
+const CAP: usize = crate::judge::ALLOWANCE;
 
 /// Ranges of line numbers, which count from 1. They are in order, and none touches the next.
 pub struct Ranges(Vec<Range<usize>>);

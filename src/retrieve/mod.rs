@@ -2,7 +2,6 @@
 
 mod grep;
 mod lines;
-pub mod merge;
 mod request;
 mod source;
 mod sql;

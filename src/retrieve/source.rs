@@ -6,8 +6,8 @@ use std::ops::ControlFlow;
 use anyhow::{Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use crate::engine::merge::{self, OneLog};
 use crate::mine::rows::{Event, Reader};
-use crate::retrieve::merge::{self, OneLog};
 use crate::store::{Original, Rest};
 use crate::{Format, Store, engine, sniff, text};
 

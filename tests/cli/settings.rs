@@ -213,8 +213,8 @@ fn only_the_user_can_move_the_store_or_turn_redaction_off() {
 fn a_hook_is_installed_with_the_flags_and_not_with_what_a_file_says() {
     let sandbox = Sandbox::new();
     write(&sandbox, "own.toml", "budget = 777\n");
-    let said = sandbox
-        .text(&["init", "claude", "-n", "--config", "own.toml", "--drop=x", "--redact"], "");
+    let said =
+        sandbox.text(&["init", "claude", "-n", "--config", "own.toml", "--drop=x", "--redact"], "");
     assert_shows(&said, ["--drop=x", "--redact", "/own.toml", "`headroom wrap --redact claude`"]);
     assert!(!said.contains("-b777"), "{said}");
 }

@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::Job;
 use super::unpack::Unpacked;
 use crate::cli::input::Input;
+use crate::engine::merge::{self, Log, Timeline};
 use crate::os::Stdout;
-use crate::retrieve::merge::{self, Log, Timeline};
 use crate::session::warn;
 use crate::{Format, Options};
 
