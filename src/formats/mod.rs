@@ -19,9 +19,7 @@ pub mod table;
 pub mod xml;
 pub mod yaml;
 
-use crate::judge::records;
-use crate::select::{Draft, Focus, Merit};
-use crate::signals::severity::{self, Severity};
+use crate::select::{Draft, Focus};
 use crate::{Format, marker};
 pub use sample::Sample;
 
@@ -82,15 +80,6 @@ pub type Parsed<'a> = Result<Box<dyn Document + 'a>, Refusal>;
 /// The allowance of a document that loses nothing unless there is a query.
 fn query_allowance(focus: &Focus) -> Option<usize> {
     focus.query.as_ref().map(|_| plain::QUERY_ALLOWANCE)
-}
-
-/// The merit of a line whose words tell of a failure or give a warning.
-fn alarm_merit(line: &str) -> Option<Merit> {
-    match severity::of(line) {
-        Severity::Error | Severity::Fatal => Some(Merit::Failure),
-        Severity::Warning => Some(Merit::Warning),
-        Severity::Routine => None,
-    }
 }
 
 /// Undoes a lossless form. Gives `None` for any other text.

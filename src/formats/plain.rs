@@ -3,8 +3,9 @@
 
 use foldhash::HashMap;
 
-use super::{Document, Sample, alarm_merit};
-use crate::select::{Draft, Excerpt, Focus, Merit, Need, Unit};
+use super::{Document, Sample};
+use crate::judge::{Kinds, Standing};
+use crate::select::{Draft, Excerpt, Focus, Need, Unit};
 use crate::signals::shape;
 use crate::text::{self, Slice};
 
@@ -40,12 +41,12 @@ pub fn in_parts<'a>(text: &'a str, part: usize, focus: &Focus) -> Excerpt<'a> {
     lines().for_each(|line| *counts.entry(shape::of(line)).or_default() += 1);
     // Where most lines are one of a kind, being so tells nothing.
     let is_repetitive = counts.len() * 2 < counts.values().sum();
-    let (mut excerpt, mut start) = (Excerpt::new(text), 0);
+    let (mut excerpt, mut start, mut alarms) = (Excerpt::new(text), 0, Kinds::default());
     for line in lines() {
         let is_odd = || is_repetitive && counts[&shape::of(line)] == 1;
-        let merit = alarm_merit(&text::strip_ansi(line))
-            .or_else(|| is_odd().then_some(Merit::Odd))
-            .unwrap_or_default();
+        let alarm = alarms.alarm(&text::strip_ansi(line));
+        let merit =
+            alarm.unwrap_or_else(|| Standing { is_odd: is_odd(), ..Standing::default() }).merit();
         let need = if focus.pins(line) { Need::Pinned } else { Need::Spare };
         let end = start + line.len();
         while start < end {

@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use super::{Document, Parsed, Refusal, Sample, alarm_merit, bulk, lines};
+use super::{Document, Parsed, Refusal, Sample, bulk, lines};
+use crate::judge::Kinds;
 use crate::rules::{self, Label, Mark, Subject};
 use crate::select::{BY_LINES, Digest, Draft, Focus, Gaps, Merit, Need, Omission, Reason, Unit};
 use crate::{text, tokens};
@@ -84,7 +85,7 @@ impl<'a> Pruned<'a> {
                 stays[parent] |= stays[at] && !node.found.marks.has(Mark::Node);
             }
         }
-        let (mut shown, mut units) = (Vec::new(), Vec::new());
+        let (mut shown, mut units, mut alarms) = (Vec::new(), Vec::new(), Kinds::default());
         // For each node, the nearest unit at or above it, and the indentation that it has lost.
         let mut places: Vec<(Option<usize>, usize)> = Vec::with_capacity(nodes.len());
         for (at, node) in nodes.iter().enumerate() {
@@ -95,7 +96,7 @@ impl<'a> Pruned<'a> {
             places.push((if stays[at] { Some(units.len()) } else { above }, lost));
             if stays[at] {
                 shown.push((at, node.indent - lost));
-                units.push(node.unit(need).under(above));
+                units.push(node.unit(need, &mut alarms).under(above));
             }
         }
         focus.mark(&mut units, |unit| nodes[shown[unit].0].line);
@@ -105,9 +106,9 @@ impl<'a> Pruned<'a> {
 }
 
 impl Node<'_> {
-    fn unit(&self, need: Need) -> Unit {
-        match (alarm_merit(self.line), self.found.label()) {
-            (Some(merit), _) => Unit::new(Need::Wanted, merit),
+    fn unit(&self, need: Need, alarms: &mut Kinds) -> Unit {
+        match (alarms.alarm(self.line), self.found.label()) {
+            (Some(standing), _) => standing.unit(Need::Wanted),
             // It shows nothing by itself, and comes as the parent of what it holds.
             (_, Label::Wrapper) => Unit::new(Need::Spare, Merit::Noise).ranked(f32::MIN),
             _ if self.indent == 0 => Unit::new(Need::Wanted, Merit::Outline),

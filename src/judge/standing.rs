@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use crate::select::{Merit, Need, Unit};
-use crate::signals::severity::Severity;
+use crate::signals::severity::{self, Severity};
+use crate::signals::shape;
 
 /// This many of a kind show what it is like. The next tells less than the ends and the summaries.
 const EXAMPLES: usize = 10;
@@ -52,6 +53,12 @@ impl Kinds {
         let count = self.0.entry(kind).or_default();
         *count += 1;
         *count - 1
+    }
+
+    /// Counts a text whose words tell of trouble, and gives its standing.
+    pub fn alarm(&mut self, text: &str) -> Option<Standing> {
+        let severity = Some(severity::of(text)).filter(|&severity| severity > Severity::Routine)?;
+        Some(Standing { severity, is_odd: false, earlier: self.add(shape::of(text)) })
     }
 
     pub fn distinct(&self) -> usize {

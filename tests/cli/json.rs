@@ -491,13 +491,35 @@ fn steps(each: impl Fn(&str) -> Value, others: &[Value]) -> String {
 }
 
 #[test]
-fn a_routine_majority_of_documents_folds_and_the_others_stay() {
-    let built = |name: &str| json!({"art": "gebaut", "teil": name, "datei": format!("/out/{name}/{name}-x.o"), "von": format!("/src/{name}.c")});
+fn a_builds_progress_folds_and_its_other_documents_stay() {
+    let built = |name: &str| json!({"reason": "compiler-artifact", "package_id": name, "filenames": [format!("/out/{name}.rlib")]});
     let others = [
-        json!({"art": "meldung", "text": "Zeile 88: falscher Typ"}),
-        json!({"art": "ende", "gut": false}),
+        json!({"reason": "compiler-artifact", "package_id": "shop", "executable": "/out/shop"}),
+        json!({"reason": "compiler-message", "message": "line 88: mismatched types"}),
+        json!({"reason": "build-finished", "success": false}),
     ];
     insta::assert_snapshot!(Sandbox::new().text(&[], steps(built, &others)));
+}
+
+#[test]
+fn past_the_allowance_a_crowd_is_named_in_part_and_its_exceptions_all_stay() {
+    let mut rng = Rng::with_seed(4);
+    let state = |at: usize| if at % 100 == 77 { "drifted" } else { "synced" };
+    let names: Vec<String> = (0..3000).map(|_| (0..9).map(|_| rng.lowercase()).collect()).collect();
+    let spellings: [(&str, fn(&str, &str) -> String); 4] = [
+        ("", |name, state| format!("{}\n", json!({"name": name, "state": state}))),
+        ("services:\n", |name, state| format!("- name: {name}\n  state: {state}\n")),
+        ("kind,name,state\n", |name, state| format!("service,{name},{state}\n")),
+        ("<all>\n", |name, state| format!("<service name=\"{name}\" state=\"{state}\"/>\n")),
+    ];
+    for (opening, row) in spellings {
+        let rows: String =
+            names.iter().enumerate().map(|(at, name)| row(name, state(at))).collect();
+        let closing = if opening == "<all>\n" { "</all>\n" } else { "" };
+        let output = Sandbox::new().text(&[], [opening, &rows, closing].concat());
+        assert_shows(&output, names.iter().skip(77).step_by(100).chain(&names[..200]));
+        assert!(hashes(&output).len() == 1 && tokens(&output) < 5500, "{output}");
+    }
 }
 
 #[test]

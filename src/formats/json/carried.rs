@@ -9,7 +9,7 @@ use super::collection::Collection;
 use super::syntax::unescape;
 use super::tape::Value;
 use super::tree::pointer_step;
-use crate::formats::records::Sampled;
+use crate::judge::records::Sampled;
 use crate::signals::{encoded, level, time};
 use crate::text::{self, Slice};
 

@@ -7,7 +7,7 @@ use super::grid::Grid;
 use super::syntax::{Kind, LONGEST_TUPLE, spaced};
 use super::table::is_bulky;
 use super::tape::Value;
-use crate::formats::records::{self, Records};
+use crate::judge::records::{self, Records};
 use crate::signals::shape;
 
 /// An object with fewer members is a structure, not a map.

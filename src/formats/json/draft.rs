@@ -1,7 +1,5 @@
-//! Shows the chosen pieces of a document. They are put together as JSON again, with a note at each
-//! cut, so that they are written in the same notation as a whole document.
+//! The draft of a document: its pieces and the lines around it, and any choice of them as text.
 
-use std::fmt::Write;
 use std::ops::Range;
 
 use super::Json;
@@ -9,12 +7,12 @@ use super::carried::Carried;
 use super::noise::Noise;
 use super::outline::{self, Outline};
 use super::piece::{Piece, Shape};
-use super::syntax::{self, MORE_KEYS, NOTE, QUOTED_LINE};
+use super::prune::{Pruner, leaves};
+use super::syntax::QUOTED_LINE;
 use super::tape::{Tape, Value};
-use super::tree::pointer_step;
 use super::write::Writer;
-use crate::formats::records::FEWEST;
-use crate::formats::{alarm_merit, bulk};
+use crate::formats::bulk;
+use crate::judge::{Kinds, Standing};
 use crate::select::{Digest, Draft, Focus, LineCounts, Merit, Need, Omission, Reason, Unit};
 use crate::text::{self, Slice};
 use crate::tokens;
@@ -30,13 +28,16 @@ pub struct Frame<'a> {
     /// The lines before and after the JSON. Their units follow those of the pieces.
     lines: [Vec<&'a str>; 2],
     units: Vec<Unit>,
+    /// Why what is no noise may go.
+    reason: Reason,
 }
 
 impl<'a> Frame<'a> {
     pub fn new(json: &'a Json<'a>, focus: &Focus, apart: &[&Carried]) -> Self {
         let noise = Noise::of(json.tape.root(), focus);
-        let Outline { pieces, units, .. } = Outline::new(json, focus, apart, &noise);
-        Self { json, noise, pieces, lines: Default::default(), units }.with_lines(focus)
+        let Outline { pieces, units, plan, .. } = Outline::new(json, focus, apart, &noise);
+        let reason = if plan.is_some() { Reason::Counted } else { Reason::NoRoom };
+        Self { json, noise, pieces, lines: Default::default(), units, reason }.with_lines(focus)
     }
 
     /// The draft in which only noise is spare, unless there is none and no text is shown apart.
@@ -46,7 +47,7 @@ impl<'a> Frame<'a> {
             return None;
         }
         let (pieces, lines, units) = Default::default();
-        let mut frame = Self { json, noise, pieces, lines, units };
+        let mut frame = Self { json, noise, pieces, lines, units, reason: Reason::NoRoom };
         frame.offer(json.tape.root(), None, apart);
         Some(frame.with_lines(focus))
     }
@@ -68,14 +69,15 @@ impl<'a> Frame<'a> {
 
     /// Adds the lines around the JSON.
     fn with_lines(self, focus: &Focus) -> Self {
-        let Self { json, noise, pieces, mut units, .. } = self;
+        let Self { json, noise, pieces, mut units, reason, .. } = self;
+        let mut alarms = Kinds::default();
         let lines = json.surroundings().map(Iterator::collect::<Vec<_>>);
         units.extend(lines.iter().flat_map(|lines| lines.iter().enumerate()).map(|(at, line)| {
             let need = if focus.pins(line) { Need::Pinned } else { Need::Wanted };
             let routine = if at == 0 { Merit::Outline } else { Merit::Context };
-            Unit::new(need, alarm_merit(line).unwrap_or(routine))
+            Unit::new(need, alarms.alarm(line).map_or(routine, Standing::merit))
         }));
-        Self { json, noise, pieces, lines, units }
+        Self { json, noise, pieces, lines, units, reason }
     }
 
     /// The unit that stands in the place of each text that is shown apart, in document order.
@@ -125,7 +127,7 @@ impl Draft for Frame<'_> {
     }
 
     fn render(&self, kept: &[bool]) -> Digest {
-        let mut pruner = Pruner::new(self, kept);
+        let mut pruner = Pruner::new(&self.pieces, &self.noise, kept);
         if kept[0] {
             pruner.piece(0, self.pieces[0].value, "", None);
         }
@@ -203,173 +205,6 @@ impl Draft for Frame<'_> {
                 reason: self.noise.reason(value)?.clone(),
             })
         });
-        bulk::explained(self.dropped(kept), folded.collect(), &Reason::NoRoom)
-    }
-}
-
-/// The values at or inside this one that have nothing inside them.
-fn leaves(value: Value) -> impl Iterator<Item = Value> {
-    value.subtree().filter(|value| value.is_leaf())
-}
-
-/// A member of a container that is shown.
-struct Shown<'a> {
-    /// Its piece.
-    at: usize,
-    index: usize,
-    value: Value<'a>,
-}
-
-/// Writes the kept pieces as JSON, with a note in a string wherever some are left out.
-struct Pruner<'a> {
-    noise: &'a Noise,
-    pieces: &'a [Piece<'a>],
-    kept: &'a [bool],
-    out: String,
-    /// The leaves shown whole.
-    shown: usize,
-    /// The texts that are shown apart.
-    apart: usize,
-    has_indexes: bool,
-    /// Whether enough objects of some array are hidden for a query over them to be of use.
-    hides_records: bool,
-}
-
-impl<'a> Pruner<'a> {
-    fn new(frame: &'a Frame, kept: &'a [bool]) -> Self {
-        let Frame { noise, pieces, .. } = frame;
-        let (out, shown, apart, has_indexes, hides_records) = Default::default();
-        Self { noise, pieces, kept, out, shown, apart, has_indexes, hides_records }
-    }
-
-    /// Writes a value of this piece. `index` is the place in its array that an object has to state.
-    fn piece(&mut self, at: usize, value: Value<'a>, pointer: &str, index: Option<usize>) {
-        let Piece { shape, is_tabular, .. } = &self.pieces[at];
-        let [open, close] = value.brackets();
-        if let Some(index) = index {
-            self.has_indexes = true;
-            let _ = write!(self.out, "{{\"#\":{index}");
-        }
-        let Shape::Open(inside) = shape else {
-            let text = &*self.noise.text(value);
-            self.shown += leaves(value).count();
-            self.shown -= self.noise.rewritten(value).flat_map(leaves).count();
-            self.out.extend(match (shape, index) {
-                (Shape::Apart, _) => {
-                    self.apart += 1;
-                    // The notes go into JSON that is parsed again, which has to open with a bracket.
-                    let [open, close] =
-                        if at == 0 { ["[\"", " below\"]"] } else { ["\"", " below\""] };
-                    [open, NOTE, if at == 0 { "all" } else { pointer }, close]
-                }
-                (_, Some(_)) if text != "{}" => [",", text.span(1..), "", ""],
-                (_, Some(_)) => ["}", "", "", ""],
-                (_, None) => [text, "", "", ""],
-            });
-            return;
-        };
-        if index.is_none() {
-            self.out += open;
-        }
-        match value.string() {
-            Some(_) => self.string(value, inside, pointer),
-            None => self.container(value, inside, pointer, *is_tabular),
-        }
-        self.out += close;
-    }
-
-    fn string(&mut self, value: Value<'a>, parts: &[usize], pointer: &str) {
-        let string = self.noise.content(value);
-        let mut place = format!(" at {pointer}");
-        self.shown += usize::from(
-            self.noise.fold(value).is_none() && parts.iter().all(|&part| self.kept[part]),
-        );
-        for run in parts.chunk_by(|&a, &b| self.kept[a] == self.kept[b]) {
-            let (Shape::Part(first), Shape::Part(last)) =
-                (&self.pieces[run[0]].shape, &self.pieces[run[run.len() - 1]].shape)
-            else {
-                continue;
-            };
-            let text = string.span(first.start..last.end);
-            if self.kept[run[0]] {
-                self.out += text;
-            } else {
-                let next = |&at: &usize| {
-                    Some(at + syntax::char_length(text.span(at..))).filter(|&at| at < text.len())
-                };
-                let count = std::iter::successors(Some(0), next).count();
-                let _ = write!(self.out, "(… {count} chars omitted{})", std::mem::take(&mut place));
-            }
-        }
-    }
-
-    fn container(&mut self, value: Value, inside: &[usize], pointer: &str, is_tabular: bool) {
-        let (pieces, kept, is_object) = (self.pieces, self.kept, value.is_object());
-        let is_summary = |&at: &usize| matches!(pieces[at].shape, Shape::Summary(_));
-        let (summaries, members) = inside.split_at(inside.partition_point(is_summary));
-        let total: usize = members.iter().map(|&at| pieces[at].count()).sum();
-        let hidden: usize =
-            members.iter().filter(|&&at| !kept[at]).map(|&at| pieces[at].count()).sum();
-        self.hides_records |= !is_object && hidden >= FEWEST;
-        // Within a record, a count in a field of its own lets the records still form a table.
-        let is_brief = is_object && is_tabular && summaries.is_empty();
-        let mut nouns =
-            members.iter().filter(|&&at| !kept[at]).map(|&at| self.noise.noun(pieces[at].value));
-        let noise = nouns.next().flatten().filter(|&first| nouns.all(|noun| noun == Some(first)));
-        if let Some(noun) = noise {
-            self.note(false, &format!("… {}", text::counted(hidden, noun)));
-        } else if hidden > 0 && !is_brief {
-            let noun = if is_object { "keys" } else { "items" };
-            let place = if pointer.is_empty() { String::new() } else { format!(" at {pointer}") };
-            self.note(is_object, &format!("… {hidden} of {total} {noun} omitted{place}"));
-        }
-        let summaries: Vec<&str> = (summaries.iter().filter(|&&at| kept[at]))
-            .filter_map(|&at| match &pieces[at].shape {
-                Shape::Summary(text) => Some(text.as_str()),
-                _ => None,
-            })
-            .collect();
-        // An open member may be shown only in part.
-        let is_open = |&at: &usize| pieces[at].is_open();
-        if !summaries.is_empty() && (hidden > 0 || members.iter().any(is_open)) {
-            // Summaries are made of JSON's own text, in which only containers have bare quotes.
-            let text = format!("in all {total}: {}", summaries.join("; ")).replace('\\', "\\\\");
-            self.note(is_object, &text.replace('"', "\\\""));
-        }
-        let is_indexed = !is_object && hidden > 0 && hidden < total;
-        let mut shown = Vec::new();
-        let mut index = 0;
-        for &at in members {
-            let values = kept[at].then(|| pieces[at].values()).into_iter().flatten();
-            shown.extend((index..).zip(values).map(|(index, value)| Shown { at, index, value }));
-            index += pieces[at].count();
-        }
-        let is_row = |member: &Shown| member.value.is_object() && !self.noise.is_note(member.value);
-        let has_rows = shown.iter().all(is_row);
-        let mut next = 0;
-        for Shown { at, index, value } in shown {
-            if is_indexed && !has_rows && index > next {
-                self.note(false, &format!("… {}", index - next));
-            }
-            next = index + 1;
-            syntax::separate(&mut self.out);
-            let step = if is_object { pointer_step(value.key()) } else { index.to_string() };
-            if is_object {
-                self.out.extend(["\"", value.key(), "\":"]);
-            }
-            let index = (is_indexed && has_rows).then_some(index);
-            self.piece(at, value, &format!("{pointer}/{step}"), index);
-        }
-        if is_indexed && !has_rows && next < total {
-            self.note(false, &format!("… {}", total - next));
-        } else if hidden > 0 && is_brief {
-            syntax::separate(&mut self.out);
-            let _ = write!(self.out, "\"{MORE_KEYS}\":{hidden}");
-        }
-    }
-
-    fn note(&mut self, is_keyed: bool, text: &str) {
-        syntax::separate(&mut self.out);
-        self.out.extend([if is_keyed { "\"…\":" } else { "" }, "\"", NOTE, text, "\""]);
+        bulk::explained(self.dropped(kept), folded.collect(), &self.reason)
     }
 }

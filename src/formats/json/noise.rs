@@ -208,10 +208,13 @@ impl<'a, 'f> Finder<'a, 'f> {
             // A trace's ends say what was running, and where it broke.
             let noise = if is_trace && (1..count - 1).contains(&index) && is_library_frame(member) {
                 Some(("library frame", Reason::Noise { what: "library frames", rule: None }))
-            } else if is_array && member.is_object() && !key.is_empty() {
+            } else if is_array && member.is_object() {
                 let found = self.judged(key, member);
-                let is_passing = found.label() == Label::Passing;
-                is_passing.then(|| ("passing case", bulk::reason("passing tests", found)))
+                match found.label() {
+                    Label::Passing => Some(("passing case", bulk::reason("passing", found))),
+                    Label::Progress => Some(("progress report", bulk::reason("progress", found))),
+                    _ => None,
+                }
             } else {
                 None
             };
@@ -301,7 +304,7 @@ fn is_library_frame(item: Value) -> bool {
 
 /// The note for points at even steps of time whose other values never change. It says all that
 /// they do. A missing point would be news, so such a series stays.
-fn flat_series(array: Value) -> Option<String> {
+pub fn flat_series(array: Value) -> Option<String> {
     array.members().nth(SHORTEST_FLAT - 1).filter(|_| array.is_array())?;
     let (first, second) = (array.members().next()?, array.members().nth(1)?);
     let pairs = first.members().zip(second.members());

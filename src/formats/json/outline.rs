@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
-
 use super::Json;
 use super::carried::Carried;
 use super::cells::Cells;
@@ -13,10 +11,9 @@ use super::piece::{self, Piece, Shape};
 use super::plan::{self, Plan};
 use super::syntax::{char_length, spaced};
 use super::tape::Value;
-use crate::formats::records::{self, Grain, SHORTEST_SERIES, Signal};
+use crate::judge::Kinds;
+use crate::judge::records::{self, Grain, SHORTEST_SERIES, Signal};
 use crate::select::{Focus, Merit, Need, Unit};
-use crate::signals::severity::{self, Severity};
-use crate::signals::shape;
 use crate::text::Slice;
 
 /// A value of up to this many bytes is shown whole or not at all...
@@ -34,14 +31,14 @@ pub struct Outline<'a, 'c> {
     pub pieces: Vec<Piece<'a>>,
     /// One for each piece.
     pub units: Vec<Unit>,
-    plan: Option<Plan>,
+    pub plan: Option<Plan>,
     apart: &'c [&'c Carried],
     noise: &'c Noise,
     grain: Grain,
     /// Those of the records that are being opened.
     claims: Vec<Claim>,
-    /// The kinds of failure that have been met outside the fields of records.
-    alarms: HashSet<u64>,
+    /// The kinds of trouble that have been met outside the fields of records.
+    alarms: Kinds,
 }
 
 /// A value in an open record that deserves more than its other details.
@@ -155,13 +152,10 @@ impl<'a, 'c> Outline<'a, 'c> {
         parts
     }
 
-    /// The claim of a text that tells of a failure.
+    /// The claim of a text that tells of trouble. Only the first of its kind is wanted.
     fn alarm(&mut self, text: &str) -> Option<Unit> {
-        let is_failure = severity::of(&spaced(text)) >= Severity::Error;
-        is_failure.then(|| match self.alarms.insert(shape::of(text)) {
-            true => Unit::new(Need::Wanted, Merit::Failure),
-            false => Unit::new(Need::Spare, Merit::Context),
-        })
+        let standing = self.alarms.alarm(&spaced(text))?;
+        Some(standing.unit(if standing.earlier == 0 { Need::Wanted } else { Need::Spare }))
     }
 
     /// Sets `label` to the last piece that labels the record, if the container holds one.
@@ -267,8 +261,6 @@ impl<'a, 'c> Outline<'a, 'c> {
     ) -> Vec<usize> {
         let records = collection.records();
         let is_thinned = self.plan.as_ref().is_some_and(|plan| plan.thins(container));
-        let majority =
-            self.plan.as_mut().filter(|_| is_thinned).and_then(|plan| plan.majority.take());
         // A list inside a record is a detail of it, unless it tells of a failure. So is one that
         // lies deep in a document and is not what most of it is.
         let is_minor = container.bytes().len() * 2 < container.tape.root().bytes().len();
@@ -313,17 +305,13 @@ impl<'a, 'c> Outline<'a, 'c> {
                 let pick = pick.get_or_insert_default();
                 pick.unit = greater(pick.unit, Unit::new(Need::Wanted, Merit::Cause));
             }
-            if majority.as_ref().is_some_and(|majority| !majority.is_routine[at]) {
-                let pick = pick.get_or_insert_default();
-                pick.unit = greater(pick.unit, Unit::new(Need::Essential, Merit::Odd));
-            }
             if latest == Some(at) {
                 pick.get_or_insert_default().unit.need = Need::Essential;
             }
             if pick.is_none() && self.join(pieces.last(), row) {
                 continue;
             }
-            let unit = within(pick.unwrap_or_default().unit);
+            let unit = within(pick.map_or(picks.ordinary, |pick| pick.unit));
             let claim = |field: &usize, is_label| {
                 let id = collection.cells[*field].get(at)?.id();
                 (id != row.id()).then_some(Claim { id, unit, is_label })

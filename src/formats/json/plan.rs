@@ -2,9 +2,10 @@
 
 use super::cells::Cells;
 use super::collection::Collection;
-use super::majority::Majority;
+use super::noise::flat_series;
 use super::tape::{Tape, Value};
-use crate::formats::records::{SHORTEST_SERIES, Signal};
+use crate::judge::ALLOWANCE;
+use crate::judge::records::{SHORTEST_SERIES, Signal};
 
 /// Signals are not looked for in fewer bytes: thinning them could not pay.
 const SMALLEST_THINNED: usize = 256;
@@ -14,16 +15,12 @@ const REST_LIMIT: usize = 12_000;
 const SHARED_ALLOWANCE: usize = 6000;
 /// ...besides this many for each one's count and summary.
 const SUMMARY_ALLOWANCE: usize = 120;
-/// The tokens for the summary of a routine majority, and the few of it that stand out.
-const MAJORITY_ALLOWANCE: usize = 1000;
 /// A point of a series that takes this many bytes is a snapshot of a whole system.
 pub const SNAPSHOT: usize = 2000;
 
 pub struct Plan {
     /// The ids of the arrays, in order.
     thinned: Vec<u32>,
-    /// If the documents are thinned for being mostly routine, which ones are.
-    pub majority: Option<Majority>,
     /// The size of the digest, in tokens.
     pub allowance: usize,
 }
@@ -31,14 +28,7 @@ pub struct Plan {
 impl Plan {
     /// `None` unless most of the document can go unread.
     pub fn new(tape: &Tape) -> Option<Self> {
-        Self::by_signals(tape.root()).or_else(|| {
-            let majority = tape.is_stream().then(|| Majority::of(tape.root()))??;
-            let allowance = MAJORITY_ALLOWANCE + room_for(majority.other_bytes);
-            Some(Self { thinned: vec![tape.root().id()], majority: Some(majority), allowance })
-        })
-    }
-
-    fn by_signals(root: Value) -> Option<Self> {
+        let root = tape.root();
         let limit = REST_LIMIT.max(root.bytes().len() / 4);
         let mut survey = Survey { limit, ..Survey::default() };
         survey.visit(root)?;
@@ -47,7 +37,7 @@ impl Plan {
             let shared: usize = signals.iter().map(|signal| signal.allowance()).sum();
             let own = SUMMARY_ALLOWANCE * (signals.len() - 1);
             let allowance = shared.min(SHARED_ALLOWANCE) + own + room_for(rest + snapshots);
-            Self { thinned, majority: None, allowance }
+            Self { thinned, allowance }
         })
     }
 
@@ -92,6 +82,8 @@ impl Survey {
         self.rest += value.key().len() + "\"\":,".len();
         if value.bytes().len() < SMALLEST_THINNED || !value.is_container() {
             self.rest += value.bytes().len();
+        } else if let Some(note) = flat_series(value) {
+            self.rest += note.len();
         } else if !self.thins(value) {
             value.members().try_for_each(|member| self.visit(member))?;
         }
@@ -105,7 +97,15 @@ impl Survey {
         }
         let rows = Cells::members(container);
         let Some(sample) = Collection::sample(container, &rows) else { return false };
-        let Some(signal) = sample.records().signal() else { return false };
+        let is_crowd = || {
+            // Each token takes a byte at least, and what lies in containers is not compared.
+            container.bytes().len() > ALLOWANCE
+                && sample.records().may_be_crowd()
+                && Collection::new(container, &rows)
+                    .is_some_and(|all| !all.has_bulky_cells() && all.records().crowd().is_some())
+        };
+        let signal = sample.records().signal().or_else(|| is_crowd().then_some(Signal::Crowd));
+        let Some(signal) = signal else { return false };
         if matches!(signal, Signal::Series { .. }) {
             // Records that hold lists of their own words are more than their numbers.
             if sample.rewordings().len() * 4 > sample.cells[0].len() {

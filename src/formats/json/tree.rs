@@ -12,7 +12,7 @@ use super::syntax::{LONGEST_TUPLE, unescape};
 use super::tape::{Tape, Value};
 use super::{Json, Original};
 use crate::Format;
-use crate::formats::records::{Field, Row};
+use crate::judge::records::{Field, Row};
 use crate::text::{LineIndex, Slice};
 
 /// The name of a row's field where the record is no object.

@@ -8,6 +8,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::{listing, long_line, path, paths};
+use crate::judge::Kinds;
 use crate::select::{BY_LINES, Digest, Draft, Focus, Merit, Need, Unit};
 use crate::signals::shape;
 use crate::text::{self, Slice};
@@ -139,12 +140,10 @@ impl<'a> Groups<'a> {
                 title.matches(path::SEPARATORS).count()
             };
             self.units[at].score = (self.count(members) as f32).ln_1p() / (1 + depth) as f32;
-            let mut seen: HashMap<u64, usize> = HashMap::default();
+            let mut kinds = Kinds::default();
             for (turn, &member) in members.iter().enumerate() {
                 let shape = self.own_lines(member).fold(0, |hash, line| hash ^ shape::of(line));
-                let repeats = seen.entry(shape).or_default();
-                *repeats += 1;
-                self.units[member].score = 1.0 / ((turn + 1) * *repeats) as f32;
+                self.units[member].score = 1.0 / ((turn + 1) * (kinds.add(shape) + 1)) as f32;
             }
         }
         let mut units = std::mem::take(&mut self.units);

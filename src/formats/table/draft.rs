@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use super::form::{self, Schemes};
 use super::{Lines, Sheet, header};
-use crate::formats::records::{FEWEST, Grain};
-use crate::formats::{alarm_merit, lines};
+use crate::formats::lines;
+use crate::judge::records::{FEWEST, Grain};
+use crate::judge::{Kinds, Standing};
 use crate::select::{BY_LINES, Digest, Draft, Focus, Gaps, Merit, Need, Unit};
 use crate::{text, tokens};
 
@@ -22,6 +23,7 @@ pub struct Rows<'a> {
     parts: Vec<Part>,
     units: Vec<Unit>,
     asides: usize,
+    alarms: Kinds,
 }
 
 /// A part names its table by index.
@@ -36,8 +38,8 @@ enum Part {
 impl<'a> Rows<'a> {
     pub fn new(sheet: &'a Sheet, lines: Lines<'a>, focus: &Focus, lines_before: usize) -> Self {
         let (schemes, gaps) = (form::schemes(sheet), Gaps { lines_before });
-        let (parts, units) = Default::default();
-        let mut draft = Self { sheet, lines, schemes, gaps, parts, units, asides: 0 };
+        let (parts, units, alarms) = Default::default();
+        let mut draft = Self { sheet, lines, schemes, gaps, parts, units, asides: 0, alarms };
         let (grain, mut next) = (Grain::new(lines.whole(0..lines.count), focus), 0);
         for (at, table) in sheet.tables.iter().enumerate() {
             draft.offer_asides(next..table.header().lines().start);
@@ -50,7 +52,7 @@ impl<'a> Rows<'a> {
                 next = row.lines().end;
                 let pick = picks.get(index);
                 if pick.is_some() || !draft.join(row.lines(), &grain) {
-                    let unit = pick.unwrap_or_default().unit;
+                    let unit = pick.map_or(picks.ordinary, |pick| pick.unit);
                     draft.push(Part::Rows(at, index..index + 1), unit.under(header));
                 }
             }
@@ -81,7 +83,7 @@ impl<'a> Rows<'a> {
                 true => Unit::new(Need::Wanted, Merit::Sample),
                 false => Unit::new(Need::Spare, Merit::Routine),
             };
-            unit.merit = alarm_merit(line).unwrap_or(unit.merit);
+            unit.merit = self.alarms.alarm(line).map_or(unit.merit, Standing::merit);
             self.push(Part::Aside(at), unit);
         }
     }

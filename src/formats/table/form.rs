@@ -8,8 +8,9 @@ use foldhash::HashSet;
 use super::bordered::{BARS, Border};
 use super::delimited::{DELIMITERS, Dialect, Quoting};
 use super::{Layout, Lines, Record, Sheet, Table};
+use crate::formats::Lossless;
 use crate::formats::lines::{self, Restored};
-use crate::formats::{Lossless, records};
+use crate::judge::records;
 use crate::text::Slice;
 use crate::{Format, tokens};
 

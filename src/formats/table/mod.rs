@@ -12,6 +12,7 @@ mod sheet;
 use std::borrow::Cow;
 
 use super::{Document, Lossless, Parsed, Refusal, Sample, lines, query_allowance};
+use crate::judge::records::Signal;
 use crate::select::{Draft, Focus};
 use crate::text::{self, Slice};
 pub use form::expand;
@@ -132,7 +133,8 @@ impl Document for Tables<'_> {
     fn allowance(&self, focus: &Focus) -> Option<usize> {
         query_allowance(focus).or_else(|| {
             let [table] = &self.sheet.tables[..] else { return None };
-            let signal = table.records().signal()?;
+            let records = table.records();
+            let signal = records.signal().or_else(|| records.crowd().map(|_| Signal::Crowd))?;
             signal.holds_for(table.row_count()).then(|| signal.allowance())
         })
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::{Layout, Record, Sheet, Source};
-use crate::formats::records::{Field, Row};
+use crate::judge::records::{Field, Row};
 use crate::text;
 
 pub struct Rows<'a> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Layout;
-use crate::formats::records::Records;
+use crate::judge::records::Records;
 use crate::text::{self, LineIndex, Slice};
 
 /// Only this many columns are summarised and searched for odd values, which bounds the memory.

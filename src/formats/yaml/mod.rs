@@ -9,7 +9,7 @@ mod resolve;
 mod scalar;
 
 use super::json::{self, Json};
-use super::{Document, Format, Lossless, Parsed, Refusal, Sample, lines};
+use super::{Document, Format, Lossless, Parsed, Refusal, Sample, lines, query_allowance};
 use crate::select::{Draft, Focus};
 use crate::text::Slice;
 use crate::tokens;
@@ -70,6 +70,10 @@ impl Document for Yaml<'_> {
 
     fn denoised<'a>(&'a self, focus: &Focus, lines_before: usize) -> Option<Box<dyn Draft + 'a>> {
         self.is_printed.then(|| self.json.denoised(focus, lines_before))?
+    }
+
+    fn allowance(&self, focus: &Focus) -> Option<usize> {
+        if self.is_printed { self.json.allowance(focus) } else { query_allowance(focus) }
     }
 
     fn draft<'a>(&'a self, focus: &Focus, lines_before: usize) -> Box<dyn Draft + 'a> {

@@ -6,9 +6,10 @@ use std::ops::Range;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use crate::formats::records::{Grain, is_odd_one_out};
+use crate::judge::records::Grain;
+use crate::judge::{Kinds, Standing};
 use crate::select::{Excerpt, Focus, Merit, Need, Unit};
-use crate::signals::severity::{self, Severity};
+use crate::signals::{rarity, severity};
 
 /// The share of a match's relevance that goes to the lines inside it.
 const INHERITED: f32 = 0.7;
@@ -115,7 +116,7 @@ impl<'a> Values<'a> {
     fn is_odd(&self, value: &str) -> bool {
         let commonest = self.counts.iter().map(|known| known.times).max().unwrap_or(0);
         let own = self.counts.iter().find(|known| known.value == value);
-        own.is_some_and(|own| is_odd_one_out(own.times, commonest, self.total))
+        own.is_some_and(|own| rarity::is_exception(own.times, commonest, self.total))
     }
 }
 
@@ -164,7 +165,7 @@ fn pieces(text: &str, focus: &Focus) -> Vec<Piece> {
             paths.entry(line.path).or_default().add(line.value);
         }
     }
-    let (grain, mut failures) = (Grain::new(text, focus), foldhash::HashSet::default());
+    let (grain, mut kinds) = (Grain::new(text, focus), Kinds::default());
     let mut pieces: Vec<Piece> = Vec::new();
     // The piece of each line that the next may be inside.
     let mut open: Vec<usize> = Vec::new();
@@ -172,15 +173,13 @@ fn pieces(text: &str, focus: &Focus) -> Vec<Piece> {
         let unit = if is_vacant(content) {
             // Settings come before the comments about them.
             Unit::new(Need::Spare, Merit::Noise)
-        } else if severity::of(value) >= Severity::Error
-            && failures.len() < MOST_PATHS
-            && failures.insert(path)
-        {
-            Unit::new(Need::Wanted, Merit::Failure)
-        } else if paths.get(&path).is_some_and(|values| values.is_odd(value)) {
-            Unit::new(Need::Wanted, Merit::Odd)
         } else {
-            Unit::new(Need::Spare, Merit::Routine)
+            let is_odd = paths.get(&path).is_some_and(|values| values.is_odd(value));
+            let mut standing = Standing { severity: severity::of(value), is_odd, earlier: 0 };
+            if standing.merit() > Merit::Routine {
+                standing.earlier = kinds.add(path);
+            }
+            standing.unit(if standing.merit() >= Merit::Odd { Need::Wanted } else { Need::Spare })
         };
         // A joined line must need no key that the piece does not bring.
         let joins = |last: &&mut Piece| {

@@ -21,7 +21,7 @@ use crate::mine::column::Column;
 pub use crowd::Crowd;
 pub use grain::Grain;
 pub use labels::is_filler;
-pub use rank::{Picks, is_odd_one_out};
+pub use rank::Picks;
 pub use row::{Field, Row};
 use sampled::Direction;
 pub use sampled::{Sampled, sample};

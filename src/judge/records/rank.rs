@@ -30,16 +30,20 @@ pub struct Pick {
 }
 
 #[derive(Default)]
-pub struct Picks(HashMap<usize, Pick>);
+pub struct Picks {
+    rows: HashMap<usize, Pick>,
+    /// The unit of every other record.
+    pub ordinary: Unit,
+}
 
 impl Picks {
     /// `None` for an ordinary record.
     pub fn get(&self, row: usize) -> Option<Pick> {
-        self.0.get(&row).copied()
+        self.rows.get(&row).copied()
     }
 
     fn raise(&mut self, row: usize, unit: Unit, cause: Option<usize>) {
-        let pick = self.0.entry(row).or_insert(Pick { unit, cause });
+        let pick = self.rows.entry(row).or_insert(Pick { unit, cause });
         let need = pick.unit.need.max(unit.need);
         if (unit.merit, unit.score) > (pick.unit.merit, pick.unit.score) {
             *pick = Pick { unit, cause: cause.or(pick.cause) };
@@ -75,12 +79,6 @@ pub fn exceptions(records: &Records) -> Picks {
         }
     }
     picks
-}
-
-/// Whether a value that came `count` times breaks a rule that `commonest` of `total` like things
-/// follow, as a misspelt name does.
-pub fn is_odd_one_out(count: usize, commonest: usize, total: usize) -> bool {
-    rarity::is_exception(count, commonest, total)
 }
 
 pub fn picks(records: &Records) -> Picks {
@@ -136,9 +134,20 @@ pub fn picks(records: &Records) -> Picks {
                 }
             }
         }
+        None => beside_a_crowd(records, &mut picks),
         _ => {}
     }
     picks
+}
+
+/// Every record outside a crowd stays, and the crowd is named while there is room.
+fn beside_a_crowd(records: &Records, picks: &mut Picks) {
+    let Some(crowd) = records.crowd() else { return };
+    picks.ordinary.need = Need::Wanted;
+    let others = (0..records.count).filter(|row| crowd.rows.binary_search(row).is_err());
+    for (earlier, row) in others.enumerate() {
+        picks.raise(row, odd(earlier).unit(Need::Essential), None);
+    }
 }
 
 /// Raises the rows that have a rare value in this field, or any value if the field is rare.

@@ -1,6 +1,7 @@
 //! The signs that most records of a collection can go unread. Without one, every record stays.
 
 use super::{Records, Sampled};
+use crate::judge::ALLOWANCE;
 use crate::signals::{id, level};
 
 /// Fewer points or events than this in a whole input are read whole.
@@ -31,6 +32,8 @@ pub enum Signal {
     Series { time: Option<usize> },
     /// Events whose messages repeat.
     Log { message: usize },
+    /// A [`Crowd`](super::Crowd). No sample can show one, so [`Records::signal`] never gives this.
+    Crowd,
 }
 
 impl Signal {
@@ -72,12 +75,14 @@ impl Signal {
         records >= FEWEST || matches!(self, Self::Ranked { .. })
     }
 
-    /// Room for about twenty results, a series' turning points, or a log's kinds of event.
+    /// Room for about twenty results, a series' turning points, a log's kinds of event, or a
+    /// crowd's names.
     pub fn allowance(self) -> usize {
         match self {
             Self::Ranked { .. } => 2000,
             Self::Series { .. } => 1500,
             Self::Log { .. } => 3000,
+            Self::Crowd => ALLOWANCE,
         }
     }
 }
