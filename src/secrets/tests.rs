@@ -82,6 +82,8 @@ fn talk_of_secrets_is_no_secret() {
         "if password == other: api_key = os.environ['KEY']",
         r#"{"NextToken": "EXAMPLE0example0", "password": null, "secret": {"a": 1}, "secretName": "tls1"}"#,
         "password: ${DB_PASSWORD}\npassword_file: /run/pw1\npassword=****",
+        r#"auth := &http.BasicAuth{User: u}; send("password=" + password + "\n")"#,
+        "export OPENAI_API_KEY=sk-... # signup <password> <email> </p>",
         "  --password PASSWORD   the password",
         "user, password, host\nare, all, needed",
     ] {

@@ -39,7 +39,8 @@ pub fn of_key(line: &[u8], key: Range<usize>) -> Option<Value> {
         [b'=', b'>', ..] | [b':', b'=', ..] => 2,
         [b'=' | b':', ..] => 1,
         [b'>', rest @ ..] if before.ends_with(b"<") => {
-            let length = memchr::memmem::find(rest, b"</")?;
+            let length =
+                memchr::memchr(b'<', rest).filter(|&end| rest[end..].starts_with(b"</"))?;
             return Some(Value { bytes: at + 1..at + 1 + length, is_quoted: true });
         }
         [next, ..] if name.starts_with(b"--") && line[key.end] == b' ' && *next != b'-' => 0,
@@ -97,7 +98,11 @@ fn bare_end(line: &[u8], start: usize) -> usize {
             matches!(line.get(name_end), Some(b'=' | b'"' | b'\\'))
                 || line[*at..].starts_with(b"&amp;")
         }
-        [b'\\', b'n' | b'r' | b't' | b'"' | b'\'', ..] | [b'<', b'/', ..] => true,
+        // An escape, however many levels of quoting it has been through.
+        [b'\\', ..] if line[at - 1] != b'\\' => {
+            line.get(skip(line, *at, |byte| byte == b'\\')).is_some_and(|it| b"nrt\"'".contains(it))
+        }
+        [b'<', b'/', ..] => true,
         [byte, ..] => byte <= b' ' || b"\"'`".contains(&byte),
         [] => true,
     };

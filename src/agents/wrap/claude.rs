@@ -11,12 +11,18 @@ use super::{Launch, folders_to_root, parse_jsonc, read, read_json, variable};
 use crate::agents::proxy::provider::ANTHROPIC;
 
 const BASE_URL: &str = "ANTHROPIC_BASE_URL";
+const CLOUDS: [&str; 3] =
+    ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
 /// The features that any other base URL turns off, and the values that turn them on again. Without
 /// the first, every tool is loaded up front.
 const FEATURES: [(&str, &str); 2] =
     [("ENABLE_TOOL_SEARCH", "true"), ("CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING", "1")];
 
 pub fn redirect(launch: &mut Launch) -> Result<()> {
+    let is_on = |name: &&str| variable(name).is_some_and(|it| it == "1" || it == "true");
+    if let Some(name) = CLOUDS.into_iter().find(is_on) {
+        return launch.leave(&format!("with {name}, Claude Code takes no {BASE_URL}"));
+    }
     let flag = launch.options(&["--settings"]).pop();
     let mut given = match &flag {
         Some(flag) if flag.value.trim_start().starts_with('{') => parse_jsonc(&flag.value)?,

@@ -367,3 +367,12 @@ fn opencode_keeps_a_server_that_we_cannot_stand_in_for_and_we_say_so() {
         assert!(inline == "\n" && warning.contains(reason), "{inline}{warning}");
     }
 }
+
+#[test]
+fn with_redaction_an_agent_that_would_go_around_the_proxy_is_not_started() {
+    let sandbox = Sandbox::new();
+    let mut command = wrap(&sandbox, &["--redact"], "claude", "echo started");
+    command.env("CLAUDE_CODE_USE_BEDROCK", "1");
+    let run = assert_cmd::Command::from_std(command).assert();
+    run.code(2).stdout("").stderr(contains("secrets would not be masked"));
+}

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use crate::agents::messages::call::{Action, Call};
 use crate::agents::messages::conversation::Entry;
 use crate::agents::messages::shorten::{Shortener, Text};
-use crate::agents::policy::{Policy, Verdict};
+use crate::agents::policy::{Policy, Verdict, runs};
 use crate::agents::reading::{self, is_reading_tool, spaced};
 use crate::agents::shell::{Line, lists};
 
@@ -53,12 +53,18 @@ impl Purposes {
         let calls = conversation.results[..results].iter().map(|result| &result.call);
         let purposes: Vec<_> = calls.map(|call| self.of(call, &settings.policy)).collect();
         let mut needed = latest_reads_of_edited_files(&purposes);
+        let must_stay_whole = |Text { result, .. }: &Text| {
+            let is_named = |name: &str| runs(name, &result.call.tool, &result.call.lines());
+            let options = shortener.filter.session.config.options_for(&settings.options, is_named);
+            options.lossless || options.is_left_alone
+        };
         let mut spare = vec![false; texts.len()];
         for (index, text) in texts.iter().enumerate().rev() {
             spare[index] = index < old
                 && !needed.contains(&text.number)
                 && !purposes[text.number - 1].is_lasting
-                && is_worth_a_stub(text);
+                && is_worth_a_stub(text)
+                && !must_stay_whole(text);
             if !spare[index] {
                 needed.extend(text.sources());
             }
