@@ -29,7 +29,9 @@ pub fn of(word: &str) -> Option<Place<'_>> {
         && !position.contains(',')
         && !file.contains('/')
         && !rest.ends_with(':');
-    (has_extension && !is_call && !file.contains("://")).then_some(Place { file, position })
+    let is_script = file.contains('/') && position.matches(':').count() == 2;
+    ((has_extension || is_script) && !is_call && !file.contains("://"))
+        .then_some(Place { file, position })
 }
 
 /// The place that the line opens with.
@@ -73,6 +75,7 @@ mod tests {
             ("a.ts(3,14):", "a.ts", "(3,14)"),
             ("/x/A.java:[3,14]", "/x/A.java", ":[3,14]"),
             ("(lib/é.js:8:2)", "lib/é.js", ":8:2"),
+            ("bin/run:3:1:", "bin/run", ":3:1"),
             ("./a_spec.rb:12:in", "./a_spec.rb", ":12"),
         ] {
             assert_eq!(of(word), Some(Place { file, position }), "{word}");

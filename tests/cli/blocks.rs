@@ -70,7 +70,7 @@ fn the_many_in_any_language_are_named_as_far_as_there_is_room_and_every_exceptio
     assert_eq!(readable(&[], &list(500)), list(500));
     let output = Sandbox::new().text(&[], list(4000));
     assert_shows(&output, list(4000).lines().filter(|line| line.ends_with(" geändert")));
-    assert_shows(&output, [&name(400), "169 more with \"… unverändert\""]);
+    assert_shows(&output, [&name(300), "169 more with \"… unverändert\""]);
     assert!(tokens(&output) < 6500, "{output}");
 }
 

@@ -7,6 +7,7 @@ mod build;
 mod bulk;
 mod code;
 mod diffs;
+mod fates;
 mod faults;
 mod html;
 mod inputs;

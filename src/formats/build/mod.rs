@@ -96,7 +96,7 @@ impl Document for Output<'_> {
         };
         let mut verdict = judge(tree, self.text, Reach::Output, focus);
         if self.allowance.is_none() {
-            verdict.count_crowds(tree);
+            verdict.count_crowd(tree);
         }
         Box::new(Page::new(tree, verdict, Style::Clean { may_cut: true }, focus, lines_before))
     }

@@ -55,8 +55,11 @@ impl Tally {
             let is_witnessed = found.rule.is_some_and(|rule| rule.needs.is_none());
             tally.markup += usize::from(has(Mark::Markup));
             tally.totals += usize::from(is_totals || has(Mark::Verdict));
-            tally.results +=
-                usize::from(is_result && is_witnessed || has(Mark::Placed) || has(Mark::Pointer));
+            tally.results += usize::from(
+                is_result && (is_witnessed || label == Label::Passing)
+                    || has(Mark::Placed)
+                    || has(Mark::Pointer),
+            );
             tally.progress +=
                 usize::from(matches!(label, Label::Progress | Label::Unchanged) && is_witnessed);
             tally.quotes += usize::from(label == Label::Quote);

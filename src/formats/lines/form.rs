@@ -17,7 +17,7 @@ use crate::formats::Lossless;
 use crate::{Format, tokens};
 
 /// Says how to read a pattern.
-pub const LEGEND: &str = "the N rows under N× fill in its …";
+const LEGEND: &str = "the N rows under N× fill in its …";
 /// Notation is harder to read than the lines themselves, so each use must save this many tokens.
 const NOTATION_PAYS: usize = 6;
 
@@ -58,8 +58,7 @@ fn write_stretch(body: &mut String, lines: &[impl AsRef<str>]) -> bool {
     has_rows | write_runs(body, &lines[next..])
 }
 
-/// Tells whether it wrote a pattern that [`LEGEND`] explains.
-pub fn write_runs(body: &mut String, lines: &[impl AsRef<str>]) -> bool {
+fn write_runs(body: &mut String, lines: &[impl AsRef<str>]) -> bool {
     let (mut next, mut has_rows) = (0, false);
     for run in runs::find(lines) {
         let alike = &lines[run.lines.clone()];

@@ -15,7 +15,7 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 use crate::text;
-pub use form::{LEGEND, expand, write, write_runs};
+pub use form::{expand, write};
 pub use quoting::{push_aside, quoted_if, read_aside, take_value};
 pub use restored::{Restored, same_words, verified};
 

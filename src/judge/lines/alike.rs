@@ -1,6 +1,7 @@
 //! Finds blocks that say the same thing of different names or places.
 
 use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
@@ -28,7 +29,8 @@ pub struct Entry<'a> {
 
 pub struct Words<'a> {
     pub words: Vec<&'a str>,
-    /// Whether the line says where, and not what: a test's name, a frame, the line that failed.
+    /// Whether the line says where, and not what: a test's name and arguments, a frame, or the
+    /// line that failed.
     is_place: bool,
 }
 
@@ -62,11 +64,15 @@ pub fn fold(tree: &Tree, reach: Reach, verdict: &mut Verdict) {
         entries.iter().filter(|it| it.block.is_report() && !is_taken[it.block.lines.start]);
     sets.extend(grouped(others, Entry::message));
     for set in sets {
-        if let Some(group) = Group::of(&tree.lines, &set) {
-            let member = Some(Fold::Member(verdict.groups.len()));
-            set[1..].iter().for_each(|entry| verdict.folds[entry.block.lines.clone()].fill(member));
-            verdict.groups.push(group);
+        let Some(group) = Group::of(&tree.lines, &set) else { continue };
+        for Range { start, end } in set[1..].iter().map(|entry| entry.block.lines.clone()) {
+            // The line that is drawn above a block goes with it.
+            let is_ruled =
+                tree.lines[start - 1].label == Label::Ruler && tree.block_of(start - 1).is_none();
+            verdict.folds[start - usize::from(is_ruled)..end]
+                .fill(Some(Fold::Member(verdict.groups.len())));
         }
+        verdict.groups.push(group);
     }
 }
 
@@ -95,6 +101,7 @@ impl<'a> Entry<'a> {
             matches!(first.label, Label::Failed | Label::Banner) && block.lines.len() > 1;
         let is_thread = !block.is_report()
             && tree.lines[block.lines.clone()].iter().any(|it| it.label == Label::Frame);
+        let message = tree.message(block).unwrap_or(block.lines.start + 1);
         let words = |at: usize| {
             let line = &tree.lines[at];
             let is_first = at == block.lines.start;
@@ -105,10 +112,11 @@ impl<'a> Entry<'a> {
                 Label::Content if is_first && block.is_report() => {
                     line.has(Mark::Placed) || !line.body().ends_with(':')
                 }
-                _ => verdict.stays(at) || line.label == Label::Frame,
+                Label::Frame => !line.has(Mark::Library),
+                _ => verdict.stays(at),
             };
             let is_place =
-                line.label == Label::Frame || is_titled && (is_first || line.has(Mark::Point));
+                line.label == Label::Frame || is_titled && (at < message || line.has(Mark::Point));
             let is_exact =
                 block.is_failure() && line.label != Label::Quote && !line.has(Mark::Placed);
             is_compared.then(|| Words { words: words(line, is_exact, is_thread), is_place })

@@ -7,6 +7,7 @@ use crate::judge::ALLOWANCE;
 use crate::judge::records::{Crowd, Records};
 use crate::rules::Label;
 use crate::select::Unit;
+use crate::signals::rarity;
 use crate::tokens;
 
 /// Fewer lines than this have no rule that one of them could break.
@@ -42,28 +43,27 @@ pub fn exceptions(tree: &Tree, verdict: &Verdict) -> Vec<(usize, Unit)> {
     lists(tree, verdict).flat_map(of_list).collect()
 }
 
-/// Names the lines of crowds while the allowance lasts, and counts the rest.
-pub fn count_crowds(tree: &Tree, verdict: &mut Verdict) {
-    let mut room = ALLOWANCE;
-    for list in lists(tree, verdict) {
-        let records = records(tree, &list);
-        let Some(Crowd { state, name, rows }) = records.crowd() else { continue };
-        let is_free = |at: usize| {
-            tree.lines[at].label == Label::Content
-                && tree.block_of(at).is_none()
-                && tree.parents.get(at + 1) != Some(&Some(at))
-        };
-        let fold = Some(Fold::Crowd(verdict.states.len()));
-        for at in rows.into_iter().map(|row| list[row]).filter(|&at| is_free(at)) {
-            if room == 0 {
-                verdict.folds[at] = fold;
-                continue;
-            }
-            let name = tree.lines[at].body().split_ascii_whitespace().nth(name);
-            room = room.saturating_sub(tokens::count(name.unwrap_or_default()) + 1);
-            verdict.named.push(at);
-        }
-        verdict.states.push(state);
+/// Where most of the text is a crowd, names its lines while the allowance lasts and counts the rest.
+pub fn count_crowd(tree: &Tree, verdict: &mut Verdict) {
+    let staying = verdict.folds.iter().filter(|fold| fold.is_none()).count();
+    let is_most = |count: usize| rarity::is_usual(count, staying);
+    let Some(list) = lists(tree, verdict).find(|list| is_most(list.len())) else { return };
+    let Some(Crowd { state, rows, .. }) = records(tree, &list).crowd() else { return };
+    let is_free = |&at: &usize| {
+        tree.lines[at].label == Label::Content
+            && tree.block_of(at).is_none()
+            && tree.parents.get(at + 1) != Some(&Some(at))
+    };
+    let mut spent = 0;
+    let has_room = |&at: &usize| {
+        spent += tokens::measure(&tree.lines[at].text) + 1;
+        spent <= ALLOWANCE
+    };
+    let members = rows.into_iter().map(|row| list[row]).filter(is_free);
+    let counted: Vec<usize> = members.skip_while(has_room).collect();
+    // A list that nearly fits is shorter whole, with what its lines share said once.
+    if is_most(counted.len()) {
+        counted.into_iter().for_each(|at| verdict.folds[at] = Some(Fold::Crowd));
+        verdict.state = state;
     }
-    verdict.named.sort_unstable();
 }

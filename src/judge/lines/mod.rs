@@ -47,8 +47,8 @@ pub enum Fold {
     Member(usize),
     /// Part of the stretch of the baseline with this index.
     Seen(usize),
-    /// One of the many in the state with this index.
-    Crowd(usize),
+    /// One of the many that share a state.
+    Crowd,
 }
 
 /// What a text is, which limits what may go from it.
@@ -79,10 +79,8 @@ pub struct Verdict {
     pub landmarks: Vec<usize>,
     /// The baseline's name, and the lines that it had and this text lacks.
     pub gone: Option<(String, Vec<String>)>,
-    /// The words that the lines of each crowd share.
-    pub states: Vec<String>,
-    /// The lines of crowds that there is room to name, in order.
-    pub named: Vec<usize>,
+    /// The words that the lines of the crowd share.
+    pub state: String,
 }
 
 impl Verdict {
@@ -103,8 +101,8 @@ impl Verdict {
     }
 
     /// Counts the many that are alike, as far as they are past the allowance.
-    pub fn count_crowds(&mut self, tree: &Tree) {
-        lists::count_crowds(tree, self);
+    pub fn count_crowd(&mut self, tree: &Tree) {
+        lists::count_crowd(tree, self);
     }
 
     /// Each line's claim to be shown if not all of them fit.
@@ -140,7 +138,7 @@ impl Verdict {
                 Reason::SaidOnce
             }
             Some(Fold::Seen(_)) => Reason::Seen,
-            Some(Fold::Crowd(_)) => Reason::Counted,
+            Some(Fold::Crowd) => Reason::Counted,
         }
     }
 }

@@ -19,6 +19,8 @@ const RUN_LINES: usize = 60;
 const LAST_WORDS: usize = 10;
 /// So many stand for the rest: lines of a kind, last summaries, and frames at each end of a trace.
 const FEW: usize = 3;
+/// The place of names in the order of cores: second only to each kind's first lines.
+const NAMES: usize = 1;
 
 #[derive(Clone, Copy, Default)]
 pub struct Claim {
@@ -54,7 +56,7 @@ impl Claim {
             merit if merit >= Merit::Warning => merit,
             _ => Merit::Routine,
         };
-        Unit::new(Need::Wanted, merit).ranked(head.score - (nth + 1) as f32)
+        Unit::new(Need::Wanted, merit).ranked(-((NAMES + nth / FEW) as f32))
     }
 
     fn raise(&mut self, other: Self) {
@@ -188,9 +190,9 @@ fn report(tree: &Tree, block: &Block, earlier: usize, claims: &mut [Claim]) {
     let (lines, span) = (&tree.lines, block.lines.clone());
     let merit = Standing { severity: block.severity, ..Standing::default() }.merit();
     let cause = if block.is_failure() { Merit::Cause } else { Merit::Context };
-    // A name alone comes after the first failure of each kind, and before the second.
-    let earlier =
-        if span.len() == 1 && lines[span.start].label == Label::Failed { 1 } else { earlier };
+    // A test's name comes after the first failure of each kind, and before the second.
+    let is_titled = matches!(lines[span.start].label, Label::Failed | Label::Banner);
+    let is_name = |at: usize| at == span.start && is_titled && (earlier > 0 || span.len() == 1);
     let is_own_frame =
         |&at: &usize| lines[at].label == Label::Frame && !lines[at].has(Mark::Library);
     let frames: Vec<usize> = span.clone().filter(is_own_frame).collect();
@@ -232,8 +234,9 @@ fn report(tree: &Tree, block: &Block, earlier: usize, claims: &mut [Claim]) {
                 _ => Part::Loose,
             };
             claims[at] = match part.unwrap_or(otherwise) {
+                Part::Core(_) if is_name(at) => Claim::new(merit, NAMES),
                 // Every kind gets the first two lines of each sort before any gets more.
-                Part::Core(nth) => Claim::new(merit, earlier + nth / 2),
+                Part::Core(nth) => Claim::new(merit, (NAMES + 1) * (earlier + nth / 2)),
                 Part::Cause => Claim::new(cause, earlier),
                 Part::Dump => {
                     let merit = Merit::Sample.min(cause);

@@ -102,8 +102,8 @@ impl<'a> Labels<'a> {
                 return format!("{count} {}", label.as_noise());
             }
             Fold::Heading => return text::counted(count, "heading"),
-            Fold::Crowd(state) => {
-                return format!("{count} more with \"{}\"", self.verdict.states[state]);
+            Fold::Crowd => {
+                return format!("{count} more with \"{}\"", self.verdict.state);
             }
             Fold::Again(period) => {
                 let lines = if period == 1 { "line".to_owned() } else { format!("{period} lines") };

@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::formats::lines;
 use crate::judge::lines::{Claim, Fold, Tree, Verdict};
 use crate::rules::Label;
 use crate::select::{BY_LINES, Digest, Draft, Focus, Gaps, Need, Omission, Unit};
@@ -216,13 +215,6 @@ impl<'a> Page<'a> {
             && self.tree.parents[gap.start] != Some(before)
     }
 
-    /// The lines of a crowd that are shown from here on without a break.
-    fn named_from(&self, start: usize, shown: &[bool]) -> Vec<&str> {
-        let named = &self.verdict.named[self.verdict.named.partition_point(|&at| at < start)..];
-        let run = named.iter().zip(start..).take_while(|&(&at, next)| at == next && shown[at]);
-        run.map(|(&at, _)| &*self.tree.lines[at].text).collect()
-    }
-
     fn write_line(&self, at: usize, kept: &[bool], index: Option<&LineIndex>, body: &mut String) {
         let line = &self.tree.lines[at];
         if self.rests.get(&at).is_some_and(|&rest| !kept[rest]) {
@@ -265,10 +257,10 @@ impl Draft for Page<'_> {
 
     fn render(&self, kept: &[bool]) -> Digest {
         let (lines, ends, shown) = (&self.tree.lines, self.group_ends(kept), self.shown(kept));
-        let (index, mut note, hint) = match self.style {
+        let (index, note, hint) = match self.style {
             // Nobody retrieves noise, so only a digest that may cut content says how.
-            Style::Clean { may_cut } => (None, String::new(), if may_cut { BY_LINES } else { "" }),
-            Style::Verbatim { text, note } => (Some(LineIndex::new(text)), note.to_owned(), ""),
+            Style::Clean { may_cut } => (None, "", if may_cut { BY_LINES } else { "" }),
+            Style::Verbatim { text, note } => (Some(LineIndex::new(text)), note, ""),
         };
         let (mut body, mut labels) = (String::new(), Labels::new(self.tree, &self.verdict, &shown));
         let (mut gaps, mut at, mut hidden) = (self.hidden(kept).into_iter().peekable(), 0, 0);
@@ -286,13 +278,8 @@ impl Draft for Page<'_> {
                 if follows_line && index.is_none() && lines[at].number > lines[at - 1].number + 1 {
                     body.push('\n');
                 }
-                let named = self.named_from(at, &shown);
-                if named.len() > 1 && lines::write_runs(&mut body, &named) {
-                    note = format!("; {}", lines::LEGEND);
-                } else if named.len() <= 1 {
-                    self.write_line(at, kept, index.as_ref(), &mut body);
-                }
-                (follows_line, at) = (true, at + named.len().max(1));
+                self.write_line(at, kept, index.as_ref(), &mut body);
+                (follows_line, at) = (true, at + 1);
             }
             if let Some(&nth) = ends.get(&at) {
                 group::write(&self.verdict.groups[nth], &mut body, |row| {

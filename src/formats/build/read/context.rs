@@ -81,14 +81,14 @@ fn quotation(lines: &mut [Line], at: usize) {
         line.label == Label::Quote && body.contains('^') && !body.contains(char::is_alphanumeric);
     // A suggested change has a sign in place of the gutter.
     let after_number = body.trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_change =
-        after_number.len() < body.len() && after_number.trim_start().starts_with(['+', '-']);
+    let is_change = (line.depth > 0 || after_number.len() < body.len())
+        && after_number.trim_start().starts_with(['+', '-']);
     let is_elision = body == "..."
         || line.label == Label::Ruler
             && lines
                 .get(at + 1)
                 .is_some_and(|next| next.label == Label::Quote && !next.follows_blank);
-    let is_in_gutter = before.label == Label::Quote && before.body().contains(['|', '│']);
+    let is_in_gutter = before.label == Label::Quote && !before.body().starts_with(['^', '~']);
     // Carets point at the line above them, and a pointer gives the place of the message above it.
     if is_carets && !has_gutter && before.label == Label::Content {
         lines[at - 1].label = Label::Quote;

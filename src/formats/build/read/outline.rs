@@ -174,6 +174,12 @@ impl<'a> Builder<'a> {
         if line.label == Label::Summary && line.depth == 0 && self.report().is_none() {
             self.close_from(|open| !matches!(open.level, Level::Step | Level::Prompt));
         }
+        // After a blank line, a paragraph's title heads only what is indented under it.
+        for open in self.open.iter_mut().filter(|open| open.level == Level::Paragraph) {
+            if line.follows_blank && lines[open.at].label != Label::Started {
+                open.level = Level::Indent;
+            }
+        }
         while self.open.last().is_some_and(|&open| !is_inside(lines, open, at)) {
             self.open.pop();
         }
