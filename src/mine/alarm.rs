@@ -50,9 +50,10 @@ impl Alarm {
             severity::of(row.text.span(row.header_end..))
         };
         // A collector's wrapper may say `info` around a record whose own level is `ERROR`.
-        let wrapped = stated
-            .filter(|_| worded > Severity::Routine)
-            .and_then(|_| keyed(row.body()).map(|stated| stated.level.severity).max());
+        let wrapped = match (stated, worded) {
+            (None, _) | (_, Severity::Routine) => None,
+            _ => keyed(row.body()).map(|stated| stated.level.severity).max(),
+        };
         let said = stated.map_or(worded, |stated| stated.level.severity);
         Self {
             severity: statuses
@@ -118,7 +119,7 @@ fn before_message(line: &str, is_expected: bool) -> Option<Stated<'_>> {
                     true => is_expected || !is_in_sentence,
                     false => (is_expected || is_marked) && !is_in_sentence,
                 };
-                let level = level::named(spelling).filter(|_| is_believed);
+                let level = if is_believed { level::named(spelling) } else { None };
                 level.map(|level| Stated { level, spelling })
             }
         };

@@ -122,7 +122,9 @@ impl<W> Column<W> {
             self.add_time(value);
         }
         self.tally(value, limit, witness);
-        if let Some(place) = place.filter(|_| self.values.len() <= GROUPS) {
+        if let Some(place) = place
+            && self.values.len() <= GROUPS
+        {
             self.sample.resize(self.sample.len().max(place + 1), 0);
             self.sample[place] = self.last as u8;
         }

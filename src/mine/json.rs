@@ -38,7 +38,7 @@ impl<'a> Members<'a> {
     pub fn is_named(&self, member: &Member, name: &str) -> bool {
         let rest = self.parents.iter().try_fold(name, |name, parent| {
             let (head, rest) = name.split_at_checked(parent.len())?;
-            rest.strip_prefix('.').filter(|_| head.eq_ignore_ascii_case(parent))
+            if head.eq_ignore_ascii_case(parent) { rest.strip_prefix('.') } else { None }
         });
         rest.is_some_and(|rest| rest.eq_ignore_ascii_case(member.key))
     }

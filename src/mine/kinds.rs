@@ -30,7 +30,7 @@ pub struct Kinds {
 }
 
 /// A shape that no kind takes yet.
-struct Stranger<'a> {
+struct Unmatched<'a> {
     key: u64,
     row: &'a Row<'a>,
     parent: Option<usize>,
@@ -46,7 +46,7 @@ impl Kinds {
         rows: &[(&'a Row<'a>, Option<usize>)],
         cells: &[Cell],
     ) -> Vec<usize> {
-        let mut strangers: Vec<Stranger> = Vec::new();
+        let mut unmatched: Vec<Unmatched> = Vec::new();
         let mut places: HashMap<u64, usize> = HashMap::default();
         let mut known = Vec::with_capacity(rows.len());
         for &(row, parent) in rows {
@@ -56,7 +56,7 @@ impl Kinds {
                 continue;
             }
             if let Some(&place) = places.get(&key) {
-                strangers[place].lines += 1;
+                unmatched[place].lines += 1;
                 continue;
             }
             let cells = &cells[row.cells.clone()];
@@ -65,12 +65,12 @@ impl Kinds {
             if let Some(kind) = self.accepting(family, cells) {
                 self.cache.insert(key, kind);
             } else {
-                places.insert(key, strangers.len());
-                strangers.push(Stranger { key, row, parent, family, alarm, lines: 1 });
+                places.insert(key, unmatched.len());
+                unmatched.push(Unmatched { key, row, parent, family, alarm, lines: 1 });
             }
         }
-        strangers.sort_by_key(|stranger| stranger.family);
-        for family in strangers.chunk_by(|a, b| a.family == b.family) {
+        unmatched.sort_by_key(|shape| shape.family);
+        for family in unmatched.chunk_by(|a, b| a.family == b.family) {
             self.learn(family, cells);
         }
         let kind = |(&(row, parent), known): (&(&Row, _), Option<usize>)| {
@@ -94,14 +94,14 @@ impl Kinds {
         Self { all, forgotten: 0, families: self.families.clone(), cache: self.cache.clone() }
     }
 
-    fn learn(&mut self, strangers: &[Stranger], cells: &[Cell]) {
-        let member = |stranger: &Stranger| Member {
-            cells: &cells[stranger.row.cells.clone()],
-            lines: stranger.lines,
+    fn learn(&mut self, unmatched: &[Unmatched], cells: &[Cell]) {
+        let member = |shape: &Unmatched| Member {
+            cells: &cells[shape.row.cells.clone()],
+            lines: shape.lines,
         };
-        let members: Vec<Member> = strangers.iter().map(member).collect();
+        let members: Vec<Member> = unmatched.iter().map(member).collect();
         for group in partition(&members, Phrase::Wordy) {
-            let Stranger { row, parent, family, alarm, .. } = &strangers[group.members[0]];
+            let Unmatched { row, parent, family, alarm, .. } = &unmatched[group.members[0]];
             let kind = Kind::new(
                 row,
                 members[group.members[0]].cells,
@@ -111,7 +111,7 @@ impl Kinds {
                 *parent,
             );
             self.cache.extend(
-                group.members.iter().map(|&member| (strangers[member].key, self.all.len())),
+                group.members.iter().map(|&member| (unmatched[member].key, self.all.len())),
             );
             self.families.entry(*family).or_default().push(self.all.len());
             self.all.push(Kind { exact: self.forgotten == 0, ..kind });

@@ -61,7 +61,7 @@ fn split(
     let choice = varying()
         .map(|at| (cells[at].role != Role::Outcome, by_word(all, &members, at)))
         .min_by_key(|(plain, parts)| (*plain, parts.len()));
-    let Some((plain, mut parts)) = choice.filter(|_| depth < DEPTH) else {
+    let (Some((plain, mut parts)), ..DEPTH) = (choice, depth) else {
         groups.push(Group { members, free });
         return;
     };

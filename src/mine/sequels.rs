@@ -72,10 +72,7 @@ impl Sequels {
                 if run.kind == id || failures > run.failures {
                     (run.kind, run.failures, run.followed) = (id, failures, run.followed + 1);
                 }
-            } else if failures % RUN == 0
-                && self.runs.len() < FOLLOWED
-                && is_name(value, slot, kind)
-            {
+            } else if failures % RUN == 0 && self.makes_room(value, slot, kind) {
                 self.runs.push(Run {
                     value: Finder::new(value).into_owned(),
                     kind: id,
@@ -88,6 +85,26 @@ impl Sequels {
             }
         }
         self.runs.retain(|run| row.number <= run.last_failure + PATIENCE);
+    }
+
+    /// Whether a value is to be followed: an address, or while there is room a keyed name that
+    /// not all of its kind have.
+    fn makes_room(&mut self, value: &str, slot: &Slot, kind: &Kind) -> bool {
+        let is_address =
+            |value: &[u8]| value.iter().filter(|byte| b".:".contains(byte)).count() >= 3;
+        if !is_address(value.as_bytes()) {
+            let is_word = value.len() > 2 && value.starts_with(char::is_alphabetic);
+            return self.runs.len() < FOLLOWED
+                && is_word
+                && slot.column.is_some()
+                && slot.is_named(kind);
+        }
+        if self.runs.len() == FOLLOWED
+            && let Some(name) = self.runs.iter().position(|run| !is_address(run.value.needle()))
+        {
+            self.runs.remove(name);
+        }
+        self.runs.len() < FOLLOWED
     }
 
     fn add_routine(&mut self, row: &Row, cells: &[Cell], kind: &Kind) {
@@ -131,11 +148,4 @@ fn keep(found: &mut Vec<Sequel>, sequel: Sequel) {
 #[inline]
 fn may_name(slot: &Slot, kind: &Kind) -> bool {
     slot.cell.role == Role::Field && slot.cell.span().start >= kind.header_end
-}
-
-/// Whether the value says who or what failed, as an address or a keyed name does.
-fn is_name(value: &str, slot: &Slot, kind: &Kind) -> bool {
-    let is_address = value.bytes().filter(|byte| b".:".contains(byte)).count() >= 3;
-    let is_word = value.len() > 2 && value.starts_with(char::is_alphabetic);
-    is_address || is_word && slot.is_named(kind)
 }

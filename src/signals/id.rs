@@ -97,7 +97,8 @@ fn are_ports(numbers: &[u64]) -> bool {
 /// pads them all to one length or leaves no zero at the end.
 fn are_versions(values: &[&str]) -> bool {
     let minors = values.iter().map(|value| {
-        let (_, minor) = value.split_once('.').filter(|_| number::plain(value).is_some())?;
+        number::plain(value)?;
+        let (_, minor) = value.split_once('.')?;
         Some(minor).filter(|minor| minor.len() <= 2)
     });
     minors.collect::<Option<Vec<_>>>().is_some_and(|minors| {

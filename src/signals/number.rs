@@ -156,7 +156,7 @@ fn unit(text: &str) -> Option<(&str, &str)> {
     // Apart from the number, a lone letter is more often the next field.
     let is_apart = unspaced.len() < text.len();
     let is_doubtful = name.len() == 1 && !matches!(name, "s" | "B" | "%");
-    Unit::named(name).filter(|_| !(is_apart && is_doubtful)).map(|_| (name, rest))
+    (Unit::named(name).is_some() && !(is_apart && is_doubtful)).then_some((name, rest))
 }
 
 #[cfg(test)]

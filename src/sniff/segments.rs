@@ -32,13 +32,16 @@ pub fn of(text: &str, whole: Format) -> Vec<Part<'_>> {
         Format::Prose => covered * 2 >= text.len(),
         _ => covered > 0,
     };
+    if !is_enough {
+        return Vec::new();
+    }
     let mut ends: Vec<usize> =
         islands.iter().flat_map(|island| [island.start, island.end]).collect();
     ends.push(text.len());
     // Blank lines go with the part before them.
     let mut spans: Vec<Range<usize>> = Vec::new();
     let mut start = 0;
-    for end in ends.into_iter().filter(|_| is_enough) {
+    for end in ends {
         match spans.last_mut() {
             _ if !text.span(start..end).trim().is_empty() => spans.push(start..end),
             Some(last) => last.end = end,

@@ -19,6 +19,8 @@ const SPANS: [(&str, f64); 4] = [("s", 1.0), ("min", 60.0), ("h", 3600.0), ("day
 pub struct Teller<'a> {
     pub log: &'a Mined,
     pub lines_before: usize,
+    /// How long a last phase lasts: `to the end`, or in a stream `so far`.
+    pub until: &'static str,
 }
 
 impl Teller<'_> {
@@ -40,8 +42,9 @@ impl Teller<'_> {
             Sampled { line, .. } => format!("line {about}{}", self.lines_before + line),
         };
         let (measure, unit) = (shift.phases.measure, unit(kind, shift.slot));
-        let course =
-            course(&shift.phases, when, |it| format!("{about}{}", level(measure, it, &unit)));
+        let course = course(&shift.phases, self.until, when, |it| {
+            format!("{about}{}", level(measure, it, &unit))
+        });
         format!("shift in {subject}{}: {}{course}", group.unwrap_or_default(), statistic(measure))
     }
 
@@ -61,7 +64,7 @@ impl Teller<'_> {
             rate if rate > 0.0 && rate < 0.1 => format!("under 0.1/{name}"),
             rate => format!("{}/{name}", (rate * 10.0).round() / 10.0),
         };
-        course(&rates.phases, when, rate)
+        course(&rates.phases, self.until, when, rate)
     }
 
     fn clock(&self, seconds: i64) -> String {
@@ -72,6 +75,7 @@ impl Teller<'_> {
 /// The first level, and each later one with its start.
 fn course(
     phases: &Phases,
+    until: &str,
     when: impl Fn(usize) -> String,
     level: impl Fn(f64) -> String,
 ) -> String {
@@ -92,7 +96,7 @@ fn course(
                 write!(text, ", back to {to} from {start}")
             }
             None if at + 1 == phases.all.len() => {
-                write!(text, ", then {to} from {start} to the end")
+                write!(text, ", then {to} from {start} {until}")
             }
             None => write!(text, ", then {to} from {start}"),
         };

@@ -202,11 +202,11 @@ fn is_field(line: &str, time: &Range<usize>) -> bool {
 
 /// Whether the line states a level in capitals, in brackets or under a key.
 fn has_level(line: &str) -> bool {
-    let stated = alarm::stated(line, false).filter(|_| !is_indented(line));
-    stated.is_some_and(|stated| {
-        let before = line.span(..line.find(stated.spelling).unwrap_or(0));
-        !stated.spelling.contains(char::is_lowercase) || before.ends_with(['[', '='])
-    })
+    !is_indented(line)
+        && alarm::stated(line, false).is_some_and(|stated| {
+            let before = line.span(..line.find(stated.spelling).unwrap_or(0));
+            !stated.spelling.contains(char::is_lowercase) || before.ends_with(['[', '='])
+        })
 }
 
 /// The kernel's stamp: `[   12.345678]`.
@@ -215,13 +215,15 @@ fn has_uptime(line: &str) -> bool {
     inside.is_some_and(|(uptime, _)| uptime.contains('.') && uptime.trim().parse::<f64>().is_ok())
 }
 
+/// Whether the line is `key=value` pairs of which one tells of an event. Other pairs are a record.
 fn is_logfmt(line: &str) -> bool {
-    let is_pair = |word: &str| {
-        word.split_once('=').is_some_and(|(key, _)| {
-            !key.is_empty()
-                && key.bytes().all(|byte| byte.is_ascii_lowercase() || b"_.".contains(&byte))
-        })
-    };
-    line.split(' ').next().is_some_and(is_pair)
-        && line.split(' ').take(12).filter(|word| is_pair(word)).count() >= 3
+    fn key(word: &str) -> Option<&str> {
+        let (key, _) = word.split_once('=')?;
+        let is_key = |byte: u8| byte.is_ascii_lowercase() || b"_.".contains(&byte);
+        (!key.is_empty() && key.bytes().all(is_key)).then_some(key)
+    }
+    let keys = || line.split(' ').take(12).filter_map(key);
+    line.split(' ').next().and_then(key).is_some()
+        && keys().count() >= 3
+        && keys().any(|key| EVENT_KEYS.contains(&key))
 }

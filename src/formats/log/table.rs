@@ -79,11 +79,12 @@ fn table(group: &[&Row], cells: &[Cell]) -> (String, Vec<usize>) {
     for at in 0..first.cells.len() {
         let own = first.text.span(value(first, at));
         if group.iter().any(|row| row.text.span(value(row, at)) != own) {
-            let date = first
-                .stamp
-                .as_ref()
-                .filter(|_| cells[first.cells.start + at].role == Role::Time)
-                .map(|stamp| first.text.span(stamp.span.start..stamp.clock.start));
+            let date = match (&first.stamp, cells[first.cells.start + at].role) {
+                (Some(stamp), Role::Time) => {
+                    Some(first.text.span(stamp.span.start..stamp.clock.start))
+                }
+                _ => None,
+            };
             let shared = date.filter(|date| {
                 group.iter().all(|row| {
                     row.text
@@ -158,8 +159,10 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
     let mut restored = Restored::new(body);
     for (number, template, row) in rows {
         restored.entries += 1;
-        restored
-            .line(&[&fill(&templates[template], row).filter(|_| number == restored.entries)?])?;
+        if number != restored.entries {
+            return None;
+        }
+        restored.line(&[&fill(&templates[template], row)?])?;
     }
     restored.finish(legend)
 }

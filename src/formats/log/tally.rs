@@ -32,7 +32,7 @@ pub fn tally(watch: &mut Watch) -> String {
         let _ = writeln!(tally, "… {} dropped by your rules", text::counted(noise, "line"));
     }
     let (latest, lines_before) = watch.latest();
-    let teller = Teller { log: &latest, lines_before };
+    let teller = Teller { log: &latest, lines_before, until: "so far" };
     for shift in watch.shifts(&latest, lines_before) {
         let line = template::line(&latest.kinds.all[shift.kind], notation);
         let _ =

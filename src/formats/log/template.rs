@@ -66,7 +66,8 @@ pub fn pieces<'a>(
             {
                 while let Some(slot) = slots.next_if(|slot| slot.cell.span().start < skip.start) {
                     let span = slot.cell.span();
-                    if let Some(brief) = stand_in(kind, slot, notation).filter(|_| span.start >= at)
+                    if span.start >= at
+                        && let Some(brief) = stand_in(kind, slot, notation)
                     {
                         pieces.extend([
                             Piece::Text(line.span(at..span.start)),
@@ -120,7 +121,7 @@ fn stand_in(kind: &Kind, slot: &Slot, notation: Notation) -> Option<String> {
         return Some(blank.to_string());
     }
     let Some(column) = &slot.column else {
-        if let Some(class) = class_name(first).filter(|_| in_header) {
+        if in_header && let Some(class) = class_name(first) {
             return Some(format!("{blank}.{class}"));
         }
         let digits = digits(first);

@@ -48,8 +48,10 @@ impl<'a> Changes<'a> {
             .filter_map(|(at, kind)| Some(kind.count as f64 / earlier.twin(at)?.count as f64));
         let ratios: Vec<f64> = ratios.collect();
         // The logs differ in length, which is told by a typical kind. Among two or three, none is.
-        let typical = Spread::of(&ratios).filter(|_| ratios.len() > 3).map(|spread| spread.median);
-        let scale = typical.unwrap_or(log.lines as f64 / earlier.log.lines as f64);
+        let scale = match Spread::of(&ratios) {
+            Some(typical) if ratios.len() > 3 => typical.median,
+            _ => log.lines as f64 / earlier.log.lines as f64,
+        };
 
         let looks = log.kinds.all.len() as f64;
         let (mut differences, mut is_usual) = (Vec::new(), Vec::new());

@@ -145,10 +145,18 @@ impl<'a> Field<'a> {
     /// good a start as all.
     pub fn holds_tracers(&self) -> bool {
         let values = self.column.values();
-        let is_many = values.len() > LONG_LIST && values.iter().all(|it| id::is_random(&it.text));
+        let key = self.slot.key(self.kind).filter(|key| !key.starts_with('('));
+        // A connection's number opens each of its lines, with no word to say what it is.
+        let is_opaque = |text: &str| {
+            id::is_random(text)
+                || key.is_none()
+                    && !text.contains(['.', ':'])
+                    && !text.contains(char::is_alphabetic)
+        };
+        let is_many = values.len() > LONG_LIST && values.iter().all(|it| is_opaque(&it.text));
         self.form == Form::Examples
             && !self.has_leader()
-            && (is_many || self.slot.key(self.kind).is_some_and(id::is_tracer_key))
+            && (is_many || key.is_some_and(id::is_tracer_key))
     }
 
     /// Whether some value has at least a twentieth of the lines.

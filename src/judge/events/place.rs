@@ -42,6 +42,9 @@ impl<'a> Routine<'a> {
         }
         let (mut lines, mut matches) = (0, 0);
         for (other, slot) in self.fields().get(slot.key(kind)?)? {
+            if slot.holds_rotated_files() {
+                return None;
+            }
             let count = slot.count_of(other, value)?;
             // A source is compared with its replicas, and not with other programs.
             if count > 0 || slot.cell.role != Role::Source {
@@ -75,7 +78,10 @@ impl<'a> Routine<'a> {
     fn fields(&self) -> &HashMap<&'a str, Vec<(&'a Kind, &'a Slot)>> {
         self.fields.get_or_init(|| {
             let mut fields: HashMap<_, Vec<(&Kind, &Slot)>> = HashMap::default();
-            for kind in self.kinds().filter(|_| self.log.kinds.forgotten == 0) {
+            if self.log.kinds.forgotten > 0 {
+                return fields;
+            }
+            for kind in self.kinds() {
                 for slot in &kind.slots {
                     let Some(key) = slot.key(kind) else { continue };
                     let holders = fields.entry(key).or_default();

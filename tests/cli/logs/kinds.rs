@@ -15,7 +15,8 @@ fn word(rng: &mut Rng) -> String {
 
 #[test]
 fn lists_with_times_are_no_logs() {
-    let lists: [fn(usize) -> String; 4] = [
+    let lists: [fn(usize) -> String; 5] = [
+        |at| format!("kind=port number={at} state=open"),
         |at| format!("{:08x} {} update the docs", at * 2_654_435_761 % (1 << 32), stamp(at)),
         |at| format!("{} kim logged in on tty{}", stamp(40_000 - 200 * at), at % 5),
         |at| format!("{}   all   {}.21    0.00    4.{at}   56.24", &stamp(at)[11..19], at % 90),

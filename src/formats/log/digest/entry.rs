@@ -1,6 +1,6 @@
 //! The entry for one kind of line: its count, its template and its times.
 
-use super::page::{Entry, Part};
+use super::page::{Entry, Fragment};
 use super::values::Context;
 use super::{Builder, lines_for_length, verbatim};
 use crate::formats::log::shift;
@@ -54,7 +54,7 @@ impl<'a> Builder<'a> {
             unit,
             label,
             lines: kind.count,
-            only_line: is_alone.then_some(kind.first.number).filter(|_| note.is_none()),
+            only_line: (is_alone && note.is_none()).then_some(kind.first.number),
             is_usual: verdict.words.need == Need::Spare,
             is_part: above.is_some(),
             header_unit,
@@ -68,7 +68,7 @@ impl<'a> Builder<'a> {
                     if depth < ESSENTIAL_STRETCHES { verdict.words } else { verdict.details };
                 context.unit = self.unit(more.ranked(rank(depth)).under(Some(before)), &text, "");
                 let fuller = vec![(context.unit, String::new())];
-                entry.message.push(Part {
+                entry.message.push(Fragment {
                     gate: Some(before),
                     text: "…".into(),
                     fuller,
@@ -77,7 +77,7 @@ impl<'a> Builder<'a> {
             }
             for piece in stretch {
                 let part = self.part(piece, &mut context);
-                entry.message.push(Part { gate: Some(context.unit), ..part });
+                entry.message.push(Fragment { gate: Some(context.unit), ..part });
             }
         }
         self.roster(kind, &mut entry, context.unit, verdict);

@@ -25,7 +25,7 @@ use crate::mine::miner::Mined;
 use crate::select::{Draft, Focus, Merit, Need, Unit};
 use crate::text::{self, Slice, counted};
 use crate::tokens;
-use page::{Cost, Page, Part};
+use page::{Cost, Fragment, Page};
 use shared::Shared;
 
 /// A digest aims at this many in a hundred of its log's tokens, but at no fewer or more than these.
@@ -119,12 +119,12 @@ impl Builder<'_> {
     }
 
     /// A part that is shown only with its own new unit.
-    fn gated(&mut self, unit: Unit, text: String) -> Part {
-        Part { gate: Some(self.unit(unit, &text, "")), text, ..Part::default() }
+    fn gated(&mut self, unit: Unit, text: String) -> Fragment {
+        Fragment { gate: Some(self.unit(unit, &text, "")), text, ..Fragment::default() }
     }
 
     fn teller(&self) -> Teller<'_> {
-        Teller { log: self.log, lines_before: self.page.lines_before }
+        Teller { log: self.log, lines_before: self.page.lines_before, until: "to the end" }
     }
 
     fn overview(&mut self) {

@@ -21,7 +21,7 @@ const BY_EVENTS: &str =
 
 /// Text, and the fuller texts that replace it when their units are kept.
 #[derive(Default)]
-pub struct Part {
+pub struct Fragment {
     /// The part is shown only if this unit is kept.
     pub gate: Option<usize>,
     pub text: String,
@@ -43,14 +43,14 @@ pub struct Entry {
     /// Whether the baseline has as much of it.
     pub is_usual: bool,
     pub header_unit: Option<usize>,
-    pub header: Vec<Part>,
-    pub message: Vec<Part>,
+    pub header: Vec<Fragment>,
+    pub message: Vec<Fragment>,
     /// What changed in it, and the headings that it stood under.
-    pub notes: Vec<Part>,
+    pub notes: Vec<Fragment>,
     /// A row of values for each line.
-    pub roster: Option<Part>,
+    pub roster: Option<Fragment>,
     /// Lists of values that are too long to stand among the message's words.
-    pub lists: Vec<Part>,
+    pub lists: Vec<Fragment>,
     pub traces: Vec<Frames>,
     pub children: Vec<Entry>,
 }
@@ -74,19 +74,19 @@ pub struct Page {
     notation: Notation,
     pub units: Vec<Unit>,
     pub costs: Vec<Cost>,
-    pub overview: Vec<Part>,
+    pub overview: Vec<Fragment>,
     /// The log's first words, for a budget that has room for nothing else.
-    pub first_words: Part,
+    pub first_words: Fragment,
     /// How to read the entries. Without it, the verbatim lines have no titles either.
-    pub legend: Part,
+    pub legend: Fragment,
     pub entries: Vec<Entry>,
     /// The kinds that only the baseline has.
-    pub gone: Vec<Part>,
+    pub gone: Vec<Fragment>,
     /// The lines that can be shown as they are, by number.
-    pub verbatim: BTreeMap<usize, Part>,
+    pub verbatim: BTreeMap<usize, Fragment>,
     /// Why some of them were picked.
     pub notes: HashMap<usize, String>,
-    pub frames: BTreeMap<usize, Part>,
+    pub frames: BTreeMap<usize, Fragment>,
     /// The lines of kinds that were too many to remember.
     forgotten: usize,
     /// The `--keep` matches that were too many to remember.
@@ -98,7 +98,7 @@ pub struct Page {
     pub most: usize,
 }
 
-impl Part {
+impl Fragment {
     fn is_shown(&self, kept: &[bool]) -> bool {
         self.gate.is_none_or(|gate| kept[gate])
     }
@@ -113,7 +113,7 @@ impl Part {
     }
 }
 
-fn phrase(parts: &[Part], kept: &[bool]) -> String {
+fn phrase(parts: &[Fragment], kept: &[bool]) -> String {
     parts.iter().filter_map(|part| part.shown(kept)).collect()
 }
 
@@ -126,8 +126,8 @@ impl Page {
             units: Vec::new(),
             costs: Vec::new(),
             overview: Vec::new(),
-            first_words: Part::default(),
-            legend: Part::default(),
+            first_words: Fragment::default(),
+            legend: Fragment::default(),
             entries: Vec::new(),
             gone: Vec::new(),
             verbatim: BTreeMap::new(),
@@ -223,8 +223,10 @@ impl Page {
                 self.notation,
             );
             let may_join = |&place: &usize| {
+                let is_among_failures =
+                    self.is_failure(entry) || self.is_failure(groups[place].1[0]);
                 header.contains(char::is_alphanumeric)
-                    && (place + 1 == groups.len() || !self.is_failure(entry))
+                    && (place + 1 == groups.len() || !is_among_failures)
             };
             if let Some(place) = places.get(&header).copied().filter(may_join) {
                 groups[place].1.push(entry);
@@ -233,7 +235,9 @@ impl Page {
                 groups.push((header, vec![entry]));
             }
         }
-        body.extend(self.legend.shown(kept).filter(|_| !groups.is_empty()));
+        if !groups.is_empty() {
+            body.extend(self.legend.shown(kept));
+        }
         for (header, members) in &groups {
             if let [only] = members.as_slice() {
                 self.print_entry(only, "", header, kept, body);
@@ -280,7 +284,7 @@ impl Page {
             if !shows_any && at > 0 {
                 continue;
             }
-            if let Some(label) = trace.label.as_ref().filter(|_| shows_any) {
+            if shows_any && let Some(label) = &trace.label {
                 let _ = writeln!(body, "{indent}{label}");
             }
             for run in trace.lines.chunk_by(|a, b| !is_shown(a) && !is_shown(b)) {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::page::{Entry, Part};
+use super::page::{Entry, Fragment};
 use super::{Builder, lines_for_length};
 use crate::judge::events::Verdict;
 use crate::mine::kind::{Kind, Occurrence, Slot};
@@ -67,6 +67,6 @@ impl Builder<'_> {
                 if is_pattern { self.notation.around(&part.text) } else { hole.clone() },
             ));
         }
-        entry.roster = Some(Part { gate: Some(index), text: rows, ..Part::default() });
+        entry.roster = Some(Fragment { gate: Some(index), text: rows, ..Fragment::default() });
     }
 }

@@ -58,7 +58,9 @@ impl<'a> Shared<'a> {
                     order.push(field.key);
                     Uses { text, kinds: 1, last_kind: at }
                 });
-                seen.text = text.filter(|_| text == seen.text);
+                if seen.text != text {
+                    seen.text = None;
+                }
                 seen.kinds += usize::from(seen.last_kind != at);
                 seen.last_kind = at;
             }

@@ -1,6 +1,6 @@
 //! What a template can say of the values in one place.
 
-use super::page::Part;
+use super::page::Fragment;
 use super::{Builder, LINE_BYTES, lines_for_length, roster};
 use crate::formats::log::shift::percent;
 use crate::formats::log::template::Piece;
@@ -22,7 +22,7 @@ pub struct Context<'a> {
     /// The unit that a new part depends on.
     pub unit: usize,
     /// The long lists, which go beneath the entry.
-    pub lists: Vec<Part>,
+    pub lists: Vec<Fragment>,
 }
 
 impl<'a> Context<'a> {
@@ -32,8 +32,8 @@ impl<'a> Context<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn part(&mut self, piece: &Piece<'a>, context: &mut Context<'a>) -> Part {
-        let mut part = Part { text: piece.brief().to_owned(), ..Part::default() };
+    pub(super) fn part(&mut self, piece: &Piece<'a>, context: &mut Context<'a>) -> Fragment {
+        let mut part = Fragment { text: piece.brief().to_owned(), ..Fragment::default() };
         let &Piece::Value { slot, .. } = piece else { return part };
         part.is_in_rows = roster::has_column(context.kind, slot);
         match &slot.column {
@@ -48,7 +48,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Offers a fuller text for a part, in place of the fullest so far.
-    fn offer(&mut self, unit: Unit, text: String, part: &mut Part, context: &Context) -> usize {
+    fn offer(&mut self, unit: Unit, text: String, part: &mut Fragment, context: &Context) -> usize {
         let (under, replaced) =
             part.fuller.last().map_or((context.unit, &part.text), |(unit, text)| (*unit, text));
         let unit = unit.ranked(lines_for_length(context.kind.count, &text)).under(Some(under));
@@ -72,7 +72,7 @@ impl<'a> Builder<'a> {
         ))
     }
 
-    fn constant(&mut self, slot: &'a Slot, part: &mut Part, context: &mut Context<'a>) {
+    fn constant(&mut self, slot: &'a Slot, part: &mut Fragment, context: &mut Context<'a>) {
         let (kind, verdict) = (context.kind, context.verdict);
         let value = text::clip(slot.first_value(kind), LINE_BYTES).into_owned();
         if let Some(place) = self.concentration(slot, context) {
@@ -84,7 +84,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn varying(&mut self, field: &Field<'a>, part: &mut Part, context: &mut Context<'a>) {
+    fn varying(&mut self, field: &Field<'a>, part: &mut Fragment, context: &mut Context<'a>) {
         let &Field { kind, slot, column, .. } = field;
         let place = self.concentration(slot, context);
         let mut summary = field.summary();

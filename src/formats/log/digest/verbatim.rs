@@ -1,6 +1,6 @@
 //! The lines that a digest can show as they are: the odd ones, and those asked for.
 
-use super::page::Part;
+use super::page::Fragment;
 use super::{Builder, LINE_BYTES, overview};
 use crate::judge::events::{OddLine, Why};
 use crate::mine::line::{self, Line};
@@ -93,7 +93,7 @@ impl Builder<'_> {
         // A line in the midst of an event means little without the event's first.
         let head = line.head.as_ref().map(|head| self.line(head, Unit::default(), 0));
         let gate = self.unit(unit.under(head), &format!("{}: {around}\n", line.number), "");
-        let mut part = Part { gate: Some(gate), text: around, ..Part::default() };
+        let mut part = Fragment { gate: Some(gate), text: around, ..Fragment::default() };
         if part.text != *line.text {
             let need = if unit.need == Need::Essential && line.text.len() <= 4 * LINE_BYTES {
                 Need::Wanted
