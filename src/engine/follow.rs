@@ -95,7 +95,9 @@ impl Follower {
             self.warnings.push(format!("{error}; every line passes from here on"));
         }
         let news = news.and_then(Result::ok);
-        self.watch.take_if(|_| news.is_none());
+        if news.is_none() {
+            self.watch = None;
+        }
         news
     }
 
@@ -121,7 +123,8 @@ impl Follower {
             warnings: std::mem::take(&mut self.warnings),
             ..Report::unchanged(Format::Log, tokens_in, period.len() > tokens::EXACT_LIMIT)
         };
-        let counts = self.watch.as_mut().map(log::tally).filter(|_| !hidden.is_empty());
+        let counts = self.watch.as_mut().map(log::tally);
+        let counts = if hidden.is_empty() { None } else { counts };
         let folded = counts.zip(store).map(|(counts, store)| {
             fold(&period, &lines, &counts, hidden_tokens, &mut report, store)
         });

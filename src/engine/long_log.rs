@@ -222,7 +222,9 @@ impl Reader {
             let has_ended = last || end.is_some();
             let note = if has_ended { line::unread_note(*unheld) } else { String::new() };
             self.text.replace_range(skipped, &note);
-            self.unheld = self.unheld.filter(|_| !has_ended);
+            if has_ended {
+                self.unheld = None;
+            }
         }
         if let Some(end) = self.text.span(start..).rfind('\n') {
             self.line_start = start + end + 1;

@@ -39,6 +39,8 @@ pub struct Mined {
     pub oddities: Vec<Oddity>,
     pub sequels: Vec<Sequel>,
     pub timeline: Timeline,
+    /// How many lines are headings.
+    pub headings: usize,
     pub sought: Sought,
     /// How many lines the user's rules call noise, and where the first of them are.
     pub noise_lines: usize,
@@ -72,9 +74,9 @@ struct Stream {
     trace: Trace,
 }
 
-/// A line's part in its event.
+/// Where a line stands in its event.
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum Position {
     Head,
     Follower,
     Frame,
@@ -212,14 +214,18 @@ impl Miner {
 
     /// The kind of each row. A frame has none.
     fn classify(&mut self, rows: &[Row], streams: &[usize], cells: &[Cell]) -> Vec<Option<usize>> {
-        let parts = self.parts(rows, streams);
-        let playing = |part: Part| {
-            parts.iter().zip(0..).filter(move |&(&other, _)| other == part).map(|(_, at)| at)
+        let positions = self.positions(rows, streams);
+        let playing = |position: Position| {
+            positions
+                .iter()
+                .zip(0..)
+                .filter(move |&(&other, _)| other == position)
+                .map(|(_, at)| at)
         };
         let known = &mut self.log.kinds;
         let mut kinds = vec![None; rows.len()];
-        let heads: Vec<_> = playing(Part::Head).map(|at| (&rows[at], None)).collect();
-        playing(Part::Head)
+        let heads: Vec<_> = playing(Position::Head).map(|at| (&rows[at], None)).collect();
+        playing(Position::Head)
             .zip(known.assign(&heads, cells))
             .for_each(|(at, kind)| kinds[at] = Some(kind));
         // A stray print between routine events is an event of its own.
@@ -227,7 +233,7 @@ impl Miner {
         for (at, row) in rows.iter().enumerate() {
             let head = &mut self.streams[streams[at]].head;
             *head = kinds[at].or(*head);
-            if parts[at] == Part::Follower {
+            if positions[at] == Position::Follower {
                 let belongs = |&head: &usize| {
                     let alarm = &known.all[head].alarm;
                     is_indented(row.body())
@@ -237,32 +243,32 @@ impl Miner {
                 followers.push((row, head.filter(belongs)));
             }
         }
-        playing(Part::Follower)
+        playing(Position::Follower)
             .zip(known.assign(&followers, cells))
             .for_each(|(at, kind)| kinds[at] = Some(kind));
         kinds
     }
 
-    fn parts(&self, rows: &[Row], streams: &[usize]) -> Vec<Part> {
+    fn positions(&self, rows: &[Row], streams: &[usize]) -> Vec<Position> {
         let mut has_begun: Vec<bool> = self.streams.iter().map(|it| it.above.is_some()).collect();
         let mut last_frames: Vec<Option<&str>> = self
             .streams
             .iter()
             .map(|it| it.trace.frames.last().map(|frame| frame.body()))
             .collect();
-        let mut parts = Vec::with_capacity(rows.len());
+        let mut positions = Vec::with_capacity(rows.len());
         for (row, &stream) in rows.iter().zip(streams) {
             let may_be_frame = std::mem::replace(&mut has_begun[stream], true) && !row.is_stamped;
             let is_frame = may_be_frame && trace::is_part(row.body(), last_frames[stream]);
             last_frames[stream] = is_frame.then(|| row.body());
-            parts.push(match row.opens_event {
-                _ if is_frame => Part::Frame,
-                true => Part::Head,
-                false if row.is_heading() => Part::Head,
-                false => Part::Follower,
+            positions.push(match row.opens_event {
+                _ if is_frame => Position::Frame,
+                true => Position::Head,
+                false if row.is_heading() => Position::Head,
+                false => Position::Follower,
             });
         }
-        parts
+        positions
     }
 
     /// Tells each line that continues an event which line opened it, if that is in the block.
@@ -298,6 +304,7 @@ impl Miner {
         self.sequels.add(row, cells, kind);
         if row.is_heading() {
             self.heading = Some(row.remember());
+            self.log.headings += 1;
         } else if let Some(heading) = &self.heading {
             kind.add_heading(heading);
         }
@@ -306,7 +313,9 @@ impl Miner {
 
 impl Stream {
     fn close_trace(&mut self, kinds: &mut Kinds) {
-        if let Some(above) = self.above.filter(|_| !self.trace.frames.is_empty()) {
+        if let Some(above) = self.above
+            && !self.trace.frames.is_empty()
+        {
             std::mem::take(&mut self.trace).file_under(&mut kinds.all[above].traces);
         }
     }

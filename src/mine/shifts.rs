@@ -70,11 +70,16 @@ struct Found<'a> {
 impl Shift<'_> {
     /// Whether the same value, or numbers at the same levels, shifted at about the same time.
     pub fn repeats(&self, other: &Self) -> bool {
-        let start = |shift: &Self| shift.lines[shift.phases.all[1].span.start].line;
+        // A cut lies somewhere between two of a kind's lines, which in a sparse kind are far apart.
+        let [own, others] = [self, other].map(|shift| {
+            let cut = shift.phases.all[1].span.start;
+            shift.lines[cut - 1].line..shift.lines[cut].line + FEWEST_LINES
+        });
         let levels = self.phases.all.iter().zip(&other.phases.all);
         self.value == other.value
             && self.group.as_ref().map(|it| &it.values) == other.group.as_ref().map(|it| &it.values)
-            && start(self).abs_diff(start(other)) <= FEWEST_LINES
+            && own.start <= others.end
+            && others.start <= own.end
             && levels.into_iter().all(|(a, b)| !self.phases.measure.differs(a.level, b.level))
     }
 }

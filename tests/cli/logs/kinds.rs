@@ -137,6 +137,17 @@ fn the_table_keeps_the_spaces_in_a_value() {
 }
 
 #[test]
+fn lines_that_the_user_drops_are_only_counted() {
+    let (sandbox, log) = (Sandbox::new(), request_log(8, 900));
+    let logins = log.matches("/api/login").count();
+    for args in [&["--drop", "/api/login"][..], &["--drop", "/api/login", "--follow"]] {
+        let output = sandbox.text(args, &log);
+        assert_shows(&output, [format!("… {logins} lines dropped by your rules")]);
+        assert!(!output.contains("/api/login"), "{output}");
+    }
+}
+
+#[test]
 fn three_trace_ids_stand_for_all() {
     let mut lines = request_lines(7, 900);
     for at in 300..417 {

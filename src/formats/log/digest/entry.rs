@@ -172,8 +172,11 @@ impl<'a> Builder<'a> {
         let (events, teller) = (self.events, self.teller());
         let (kind, verdict) = (&self.log.kinds.all[nth], events.verdicts[nth]);
         let mut notes = Vec::new();
-        // A routine kind that is under many headings belongs to none.
-        if kind.parent.is_none() && (verdict.is_grave() || kind.headings.len() == 1) {
+        // One heading is the whole log's, and a routine kind that is under many belongs to none.
+        if self.log.headings > 1
+            && kind.parent.is_none()
+            && (verdict.is_grave() || kind.headings.len() == 1)
+        {
             let unit = if verdict.is_grave() { verdict.origin } else { verdict.details };
             notes.extend(self.headings(kind).map(|text| (unit, text)));
         }
