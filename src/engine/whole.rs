@@ -20,7 +20,7 @@ const SMALL: usize = 3000;
 const THREAD_PAYS: usize = 8 * 1024;
 /// From this many tokens on, a log's lossless table is written only if its digest might not beat it.
 const LONG_LOG: usize = 9000;
-/// Few tables take less than one in this many of their log's tokens.
+/// The rows of few tables take less than one in this many of their log's tokens.
 const BEST_TABLE: usize = 3;
 
 /// The output for this input, unless that is the input itself, and the report on it.
@@ -187,7 +187,8 @@ impl Job<'_> {
             let is_begun = may_cut_content && (text.len() >= 2 * THREAD_PAYS || is_large());
             let mut own = name.filter(|_| is_begun).and_then(|_| cutter.own());
             let beats_table = |cut: &mut Cut| {
-                is_long_log() && cut.tokens + OMISSION_PAYS <= *tokens_in / BEST_TABLE
+                // The table spells out every kind too, which is about half of a digest.
+                is_long_log() && cut.tokens / 2 + OMISSION_PAYS <= *tokens_in / BEST_TABLE
             };
             if let Some(cut) = own.as_mut().and_then(|own| own.cut.take_if(beats_table)) {
                 return Outcome { whole: None, cut: Some(cut) };
