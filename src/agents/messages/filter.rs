@@ -11,7 +11,7 @@ use crate::store::{Entry, Sent};
 use crate::{Compressed, Format, Options, Report, marker, sniff, tokens};
 
 /// A form of our own making must save this many tokens, net of its marker.
-const LEAST_SAVING: usize = 25;
+const LEAST_SAVING: usize = 10;
 
 pub struct Filter<'s> {
     pub session: &'s mut Session,

@@ -19,6 +19,8 @@ const PROBE: usize = 4;
 const PLACES: usize = 4;
 /// A gap costs about 80 bytes, and the look back.
 const LEAST_FOLDED: usize = 200;
+/// A read stays as it came unless it gets this many bytes shorter, which is some 30 lines' numbers.
+const LEAST_SAVED: usize = 60;
 /// One number in this many stays. Nobody has to count further than five lines.
 const NUMBER_STEP: usize = 10;
 
@@ -160,6 +162,9 @@ impl ShortRead {
         is_thinned |= print(&rows[start..], &mut lines);
         let copies: usize = gaps.iter().map(|gap| gap.lines.len()).sum();
         let copies = (copies > 0).then(|| format!("{copies} of {} lines", rows.len()));
+        if read.len() < lines.len() + LEAST_SAVED {
+            return None;
+        }
         let omitted = match (copies, is_thinned) {
             (Some(copies), true) => format!("{copies} and most line numbers omitted"),
             (Some(copies), false) => format!("{copies} omitted"),

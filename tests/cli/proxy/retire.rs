@@ -32,7 +32,7 @@ fn a_stub_has_the_marker_and_the_names_and_recent_results_stay() {
     let results = work(&mut talk, 0..60).results(&sandbox, &FLAG);
     insta::assert_snapshot!(results[0]);
     assert_eq!(sandbox.text(&["retrieve", hashes(&results[0])[0]], ""), code(0, 20));
-    assert_eq!(results[55..], Vec::from_iter((55..60).map(|seed| code(seed, 20))));
+    assert_eq!(results[56..], Vec::from_iter((56..60).map(|seed| code(seed, 20))));
     assert_eq!(talk.sent(&sandbox, &[]), talk.body);
 }
 
@@ -47,7 +47,7 @@ fn between_batches_every_byte_stays_from_one_process_to_the_next() {
         batches += usize::from(stubs(&now) > stubs(&before));
         before = now;
     }
-    assert!((2..6).contains(&batches), "{batches}");
+    assert!((2..10).contains(&batches), "{batches}");
 }
 
 #[test]
@@ -81,8 +81,10 @@ fn what_the_model_still_works_by_is_never_retired() {
     talk.read("/src/a.go", &code(112, 20)).call("Edit", json!({"file_path": "/src/a.go"}), "ok");
     talk.run("sed -n 1,99p b.go", &code(113, 20)).run("sed -n 1,99p b.go", &code(114, 20));
     talk.call("apply_patch", json!({"input": "*** Update File: /src/b.go\n@@\n"}), "ok");
+    work(&mut talk, 0..90).call("Edit", json!({"file_path": "/src/a.go"}), "ok");
+    talk.run("sed -i s/a/b/ b.go", "");
     let results =
-        work(&mut talk, 0..90).results(&Sandbox::new(), &["--retire", "--exclude", "terraform"]);
+        work(&mut talk, 90..95).results(&Sandbox::new(), &["--retire", "--exclude", "terraform"]);
     let retired: Vec<_> = (0..15).filter(|&nth| is_stub(&results[nth])).collect();
     assert_eq!(retired, [11, 14]);
 }
@@ -170,7 +172,7 @@ fn a_cache_that_has_expired_is_written_again_without_the_old_results() {
         format!("{}\n", json!({"type": message["role"], "timestamp": time, "message": message}))
     };
     let mut talk = Talk::new();
-    let messages = work(&mut talk, 0..15).say("Back again.").messages();
+    let messages = work(&mut talk, 0..6).say("Back again.").messages();
     let (last, earlier) = messages.split_last().unwrap();
     let saved = |minute| {
         let earlier: String = earlier.iter().map(|message| record(0, message)).collect();
@@ -178,7 +180,7 @@ fn a_cache_that_has_expired_is_written_again_without_the_old_results() {
             Sandbox::new().report(&["savings", "--replay", "-"], earlier + &record(minute, last));
         savings["bill"]["saved_with_retire"].as_i64().unwrap()
     };
-    assert!(saved(4) == 0 && saved(6) > 1000);
+    assert!(saved(4) == 0 && saved(6) > 500);
 }
 
 #[test]
@@ -215,4 +217,15 @@ fn a_refused_batch_is_taken_back_and_no_other_follows() {
         assert_eq!(bodies[refusals..], [talk.body.clone()]);
         assert_eq!(proxy.stop().matches("refused").count(), refusals);
     }
+}
+
+#[test]
+fn one_stub_keeps_a_reminder_that_the_agent_repeats_and_each_keeps_its_exit_code() {
+    let (mut talk, reminder) = (Talk::new(), "<system-reminder>\nBe careful.\n</system-reminder>");
+    for seed in 0..60 {
+        talk.run(&format!("cat {seed}.go"), &format!("Exit code 1\n{}{reminder}", code(seed, 20)));
+    }
+    let results = talk.results(&Sandbox::new(), &FLAG);
+    assert!(results[..40].iter().all(|it| is_stub(it) && it.starts_with("Exit code 1\n")));
+    assert_eq!([0, 1].map(|nth| results[nth].ends_with(reminder)), [true, false]);
 }

@@ -107,9 +107,12 @@ impl<'r> Retirement<'r> {
             Entry::Text(_, node) | Entry::Call(node) => {
                 self.items.push(Item::fixed(node.json.len(), born));
             }
-            Entry::Thought(Thought { bytes, signed }) => {
-                self.items.push(Item { is_signed: signed.is_some(), ..Item::fixed(bytes, born) });
-                self.thoughts.extend(signed);
+            Entry::Thought(Thought { bytes, signed: None }) => {
+                self.items.push(Item::fixed(bytes, born));
+            }
+            Entry::Thought(Thought { bytes, signed: Some(place) }) => {
+                self.items.push(Item::signed_thought(bytes, born));
+                self.thoughts.push(place);
             }
             Entry::Result(_) | Entry::Pause(_) => {}
         }

@@ -31,7 +31,9 @@ const EDITING_TOOLS: &str = "create edit editor insert multiedit patch replace w
 /// How `apply_patch` names a file that it changes.
 const PATCH_HEADINGS: [&str; 2] = ["*** Update File: ", "*** Add File: "];
 /// A shorter result would gain little over its stub.
-const LEAST_BYTES: usize = 400;
+const LEAST_BYTES: usize = 150;
+/// A file is being edited if one of this many latest calls has changed it, or the last edit did.
+const EDITING_CALLS: usize = 20;
 const PURPOSES_KEPT: usize = 50_000;
 
 /// What calls were for, by their hashes. Every turn asks again, and parsing a command line is slow.
@@ -90,7 +92,9 @@ fn is_worth_a_stub(text: &Text) -> bool {
 /// The numbers of those results.
 fn latest_reads_of_edited_files(purposes: &[Rc<Purpose>]) -> HashSet<usize> {
     let mut edited: HashMap<&str, HashSet<&str>> = HashMap::default();
-    for path in purposes.iter().flat_map(|purpose| &purpose.edits) {
+    let last_edit = purposes.iter().rposition(|purpose| !purpose.edits.is_empty());
+    let first = purposes.len().saturating_sub(EDITING_CALLS).min(last_edit.unwrap_or(usize::MAX));
+    for path in purposes[first..].iter().flat_map(|purpose| &purpose.edits) {
         edited.entry(file_name(path)).or_default().insert(path);
     }
     let mut latest: HashMap<&str, usize> = HashMap::default();
@@ -147,7 +151,7 @@ impl Purpose {
             } else if command.program() == "sed" {
                 self.edits.extend(files);
             }
-            self.edits.extend(command.overwrites.clone());
+            self.edits.extend(command.overwrites.clone().filter(|file| file != "/dev/null"));
         }
     }
 }

@@ -19,9 +19,11 @@ const NAMES_SHARE: usize = 4;
 pub struct Stubs {
     /// The names that the model can read in what is never retired, which no stub need repeat.
     known: HashSet<String>,
-    /// How many entries they were gathered from.
+    /// The reminders that an agent has put below results, each of which one stub keeps.
+    reminders: HashSet<String>,
+    /// How many entries the names were gathered from.
     entries: usize,
-    /// The stubs whose names have yet to be gathered. Most requests make no new one.
+    /// The stubs whose names and reminders have yet to be gathered. Most requests make no new one.
     waiting: Vec<String>,
 }
 
@@ -47,9 +49,13 @@ impl Stubs {
         }
         for stub in self.waiting.drain(..) {
             self.known.extend(names(&stub).map(str::to_owned));
+            self.reminders.insert(Framed::new(&stub).tail.to_owned());
         }
         let (original, shown) = (text.field.text()?, text.shown());
-        let (original, shown) = (Framed::new(&original).body, Framed::new(&shown));
+        let (original, mut shown) = (Framed::new(&original).body, Framed::new(&shown));
+        if shown.tail.starts_with("<system-reminder>") && self.reminders.contains(shown.tail) {
+            shown.tail = "";
+        }
         let (lines, names) = (original.lines().count(), self.list(shown.body));
         let omitted = format!("old result, {} omitted", text::counted(lines, "line"));
         let print = |name: &str| marker::marker(&omitted, name, "") + &names;
@@ -57,7 +63,7 @@ impl Stubs {
         // The model has read it, so nothing is booked as saved.
         outcome.report.iter().for_each(|report| shortener.filter.session.warn_of(report));
         let stub = Sent { text: Some(shown.with_body(outcome.text.as_ref()?)), ..outcome.sent() };
-        self.waiting.push(names);
+        self.waiting.extend(stub.text.clone());
         Some(shortener.filter.session.remember(&key, stub, None, None))
     }
 
