@@ -31,14 +31,15 @@ const WARM_UP: u64 = 2_000;
 const GROWTH_LIMIT: f64 = 1.1;
 
 fn main() -> ExitCode {
-    let met = [long_conversation(), many_streams(), many_requests()];
+    let met =
+        [long_conversation(&[]), long_conversation(&["--retire"]), many_streams(), many_requests()];
     if met.contains(&false) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
 /// Turns 100 to 119, each with one new result, through the proxy and straight to the upstream.
-fn long_conversation() -> bool {
+fn long_conversation(flags: &[&str]) -> bool {
     let url = serve(|_, wire| wire.send("HTTP/1.1 200 OK", EVENT));
-    let (home, proxy) = start(&url);
+    let (home, proxy) = start(&url, flags);
     let mut direct = Wire::new(TcpStream::connect(url.trim_start_matches("http://")).unwrap());
     let (mut proxied, file) = (proxy.connect(), home.path().join("body"));
     exchange(&mut proxied, &conversation(0..99));
@@ -55,7 +56,10 @@ fn long_conversation() -> bool {
     let (added, gzip, size) = (median(added), median(gzip), conversation(0..100).len());
     report(
         added < gzip,
-        &format!("turn 100 of {} KB: {added:.1?} added; gzip -6 takes {gzip:.1?}", size / 1000),
+        &format!(
+            "turn 100 of {} KB with {flags:?}: {added:.1?} added; gzip -6 takes {gzip:.1?}",
+            size / 1000
+        ),
     )
 }
 
@@ -70,7 +74,7 @@ fn many_streams() -> bool {
         wire.send_chunk("");
     });
     let ((_home, proxy), body, is_done) =
-        (start(&url), conversation(0..100), AtomicBool::new(false));
+        (start(&url, &[]), conversation(0..100), AtomicBool::new(false));
     let peak = thread::scope(|scope| {
         let watcher = scope.spawn(|| {
             let samples = std::iter::repeat_with(|| resident_mb(&proxy));
@@ -88,7 +92,7 @@ fn many_streams() -> bool {
 
 /// Each request has one result that the last one had, and one that is new.
 fn many_requests() -> bool {
-    let (_home, proxy) = start(&serve(|_, wire| wire.send("HTTP/1.1 200 OK", EVENT)));
+    let (_home, proxy) = start(&serve(|_, wire| wire.send("HTTP/1.1 200 OK", EVENT)), &[]);
     let memory_after = |requests: std::ops::Range<u64>| {
         requests.for_each(|first| exchange(&mut proxy.connect(), &conversation(first..first + 2)));
         resident_mb(&proxy)
@@ -98,11 +102,11 @@ fn many_requests() -> bool {
     report(late < early * GROWTH_LIMIT, &figures)
 }
 
-fn start(upstream: &str) -> (TempDir, Proxy) {
+fn start(upstream: &str, flags: &[&str]) -> (TempDir, Proxy) {
     let (home, mut headroom) =
         (TempDir::new().unwrap(), Command::new(env!("CARGO_BIN_EXE_headroom")));
     headroom.env_clear().env("HOME", home.path());
-    (home, Proxy::start(headroom, upstream))
+    (home, Proxy::start_with(headroom, upstream, flags))
 }
 
 /// A request with a result of about 10 KB for each of these turns.

@@ -49,7 +49,7 @@ pub fn replay(folder: &Path, filter: &Filter) -> Result<()> {
         let run: Run = serde_json::from_slice(&fs::read(&path)?)
             .with_context(|| format!("{} is not a recorded run", path.display()))?;
         let (within, rereads) =
-            (results(&run, filter, &[])?, results(&run, filter, &["--rereads"])?);
+            (results(&run, filter, &["--exact-reads"])?, results(&run, filter, &[])?);
         let names = used_next(&run);
         for (at, step) in run.steps.iter().enumerate() {
             let is_read = reads_file(&quoted.replace_all(&step.command, "''"));
@@ -74,7 +74,7 @@ pub fn replay(folder: &Path, filter: &Filter) -> Result<()> {
     }
     println!(
         "{runs} runs {:>25} {:>13} {:>13} {:>13}",
-        "tokens in", "call by call", "conversation", "--rereads"
+        "tokens in", "call by call", "--exact-reads", "conversation"
     );
     for (title, sums) in [("command output", commands), ("all results", all)] {
         let saved = [sums.alone, sums.in_conversation, sums.with_rereads];

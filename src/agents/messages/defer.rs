@@ -55,7 +55,7 @@ pub fn edits<'a>(
     let api = Api::of(conversation, &tools)?;
     let can_search = |tool: &Object| {
         let name = tools::name(tool).to_lowercase().replace('_', "");
-        name.contains("toolsearch") || tool.get("defer_loading").exists()
+        name.contains("toolsearch") || tool.text("type").starts_with("tool_search")
     };
     if tools.iter().any(can_search) || list.json.contains("\"defer_loading\"") {
         return None;

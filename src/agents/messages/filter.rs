@@ -75,7 +75,9 @@ impl<'s> Filter<'s> {
     /// Sends a read in its shorter form, if that pays.
     pub fn read(&mut self, framed: &Framed, short: ShortRead) -> Outcome {
         let print = |original: &str| short.under_marker(original);
-        let outcome = self.replace(framed.body, &short.folded, &print).within(framed);
+        let outcome = self
+            .replace(framed.body, &Omission::all(short.folded.clone(), &Reason::Seen), &print)
+            .within(framed);
         let folded = if outcome.text.is_some() { short.folded } else { Vec::new() };
         Outcome { folded: Some(folded), ..outcome }
     }
@@ -85,7 +87,7 @@ impl<'s> Filter<'s> {
     pub fn replace(
         &mut self,
         text: &str,
-        dropped: &[Range<usize>],
+        dropped: &[Omission],
         print: &dyn Fn(&str) -> String,
     ) -> Outcome {
         let Some(store) = self.session.store.as_mut().filter(|_| !self.store_failed) else {
@@ -99,7 +101,6 @@ impl<'s> Filter<'s> {
             if tokens_out + LEAST_SAVING > tokens_in {
                 return Ok(None);
             }
-            let dropped = &Omission::all(dropped.to_vec(), &Reason::Seen);
             let entry =
                 Entry { sha, name, format, tokens_in, tokens_out, output: &output, dropped };
             store.put(&parcel, &entry)?;

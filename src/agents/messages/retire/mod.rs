@@ -131,7 +131,7 @@ impl<'r> Retirement<'r> {
         now: Option<u64>,
         shortener: &mut Shortener,
     ) {
-        if let Some(key) = shortener.texts.last().map(|last| self.key(last)) {
+        if let Some(key) = shortener.texts.last().map(|last| self.key(last, pause)) {
             let step = recall(shortener.filter.session, &key).or_else(|| {
                 let step = self.decide(entry, pause, now?, shortener);
                 let note = serde_json::to_string(&step).ok()?;
@@ -152,11 +152,12 @@ impl<'r> Retirement<'r> {
 
     /// Stands for a pause. It goes by the last result alone if it can, so that turns keep their
     /// bytes when the client drops those before them.
-    fn key(&self, last: &Text) -> Key {
+    fn key(&self, last: &Text, pause: Pause) -> Key {
         let id = &last.result.id;
         let is_unique = id.len() >= UNIQUE_ID && *id != last.result.call.tool;
         let place = if is_unique { &last.key } else { &last.history };
-        digest(&[place, &(self.pauses_since_text as u64).to_le_bytes(), b"pause"])
+        let since = (self.pauses_since_text as u64).to_le_bytes();
+        digest(&[place, &since, &[u8::from(pause.is_persons)], b"pause"])
     }
 
     fn decide(&mut self, entry: usize, pause: Pause, now: u64, shortener: &mut Shortener) -> Step {

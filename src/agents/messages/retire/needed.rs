@@ -151,7 +151,9 @@ impl Purpose {
             } else if command.program() == "sed" {
                 self.edits.extend(files);
             }
-            self.edits.extend(command.overwrites.clone().filter(|file| file != "/dev/null"));
+            if command.has_inline_input {
+                self.edits.extend(command.overwrites.clone());
+            }
         }
     }
 }

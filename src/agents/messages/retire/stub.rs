@@ -7,6 +7,7 @@ use crate::agents::envelope::Framed;
 use crate::agents::messages::conversation::Entry;
 use crate::agents::messages::memo::digest;
 use crate::agents::messages::shorten::Shortener;
+use crate::select::{Omission, Reason};
 use crate::store::Sent;
 use crate::{marker, text};
 
@@ -59,7 +60,9 @@ impl Stubs {
         let (lines, names) = (original.lines().count(), self.list(shown.body));
         let omitted = format!("old result, {} omitted", text::counted(lines, "line"));
         let print = |name: &str| marker::marker(&omitted, name, "") + &names;
-        let outcome = shortener.filter.replace(original, std::slice::from_ref(&(0..lines)), &print);
+        let reason = Reason::Noise { what: "an old result, retired", rule: None };
+        let outcome =
+            shortener.filter.replace(original, &[Omission { lines: 0..lines, reason }], &print);
         // The model has read it, so nothing is booked as saved.
         outcome.report.iter().for_each(|report| shortener.filter.session.warn_of(report));
         let stub = Sent { text: Some(shown.with_body(outcome.text.as_ref()?)), ..outcome.sent() };
