@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior::Immediate};
 
+use super::recalled::Recalled;
 use super::{damage, schema, sibling};
 use crate::os::{self, FileId};
 
@@ -22,6 +23,7 @@ const WAL_LIMIT: u64 = 512 * 1024;
 pub struct Database {
     pub connection: Connection,
     pub version: usize,
+    pub recalled: Recalled,
     access: Access,
 }
 
@@ -79,7 +81,7 @@ impl Database {
         connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let version = schema::version(&*connection.transaction()?)?;
         connection.pragma_update(None, "synchronous", "NORMAL")?;
-        let mut database = Self { connection, version, access };
+        let mut database = Self { connection, version, access, recalled: Recalled::default() };
         match version {
             0 => database.switch_to_wal().and_then(|()| database.upgrade())?,
             schema::VERSION => {}

@@ -47,20 +47,27 @@ impl Store {
 
     /// What was sent under `key`, as far as the store can tell. It counts as a use.
     pub(crate) fn recall(&mut self, key: &[u8; 32]) -> Option<Sent> {
+        if let Some(sent) = self.database.as_mut().and_then(|it| it.recalled.get(key)) {
+            return sent;
+        }
         self.refresh();
-        let Ok(Some(Memo { sent, used })) = self.read(|connection| load(connection, &hex(key)))
-        else {
+        let Ok(memo) = self.read(|connection| load(connection, &hex(key))) else {
             return self.waiting(key);
         };
-        if now().saturating_sub(used) > RENEWAL {
-            let _ = self.note(|connection| renew(connection, &hex(key), &sent));
+        if let Some(Memo { sent, used }) = &memo
+            && now().saturating_sub(*used) > RENEWAL
+        {
+            let _ = self.note(|connection| renew(connection, &hex(key), sent));
         }
-        Some(sent)
+        let sent = memo.map(|memo| memo.sent).or_else(|| self.waiting(key));
+        self.database.iter_mut().for_each(|it| it.recalled.keep(key, sent.as_ref()));
+        sent
     }
 
     /// Records what is sent under `key` and books its `call`, unless that was done before. Gives
     /// what to send, which is what the first writer sent.
     pub(crate) fn remember(&mut self, key: &[u8; 32], sent: Sent, call: Option<&Call>) -> Sent {
+        self.database.iter_mut().for_each(|it| it.recalled.forget(key));
         if let Some(earlier) = self.waiting(key) {
             return earlier;
         }

@@ -10,6 +10,7 @@ mod ledger;
 mod loose;
 mod memos;
 mod originals;
+mod recalled;
 mod retention;
 mod room;
 mod schema;

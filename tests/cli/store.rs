@@ -1,5 +1,6 @@
 //! `retrieve`, `list`, `forget`, `gc`, `diff` and `savings`.
 
+mod bars;
 mod damage;
 mod replay;
 

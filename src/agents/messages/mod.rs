@@ -23,7 +23,7 @@ use anyhow::{Context, Result};
 
 use super::{Policy, splice};
 use crate::session::Session;
-use crate::{Options, engine};
+use crate::{Options, Store, engine};
 use bill::Account;
 pub use bill::{Bill, Expense, Recorded, ResultSize};
 pub use call::ReplyCall;
@@ -126,6 +126,7 @@ impl Turns {
     ) -> Result<Shortened> {
         engine::guard(|| {
             let Self { indexes, digests, purposes, reply_calls } = self;
+            session.store.iter_mut().for_each(Store::begin_request);
             let body = str::from_utf8(body).context("the body is not UTF-8")?;
             let redaction = session.config.redaction(&settings.options);
             let masked = redact::masked(body, reply_calls, &settings.roles, &redaction)?;

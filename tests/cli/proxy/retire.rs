@@ -229,3 +229,27 @@ fn one_stub_keeps_a_reminder_that_the_agent_repeats_and_each_keeps_its_exit_code
     assert!(results[..40].iter().all(|it| is_stub(it) && it.starts_with("Exit code 1\n")));
     assert_eq!([0, 1].map(|nth| results[nth].ends_with(reminder)), [true, false]);
 }
+
+#[test]
+fn a_result_with_a_line_that_the_user_keeps_stays() {
+    let flags = ["--retire", "--keep", "only_in_1$"];
+    let results = work(&mut Talk::new(), 0..60).results(&Sandbox::new(), &flags);
+    assert!(is_stub(&results[0]) && results[1] == code(1, 20));
+}
+
+#[test]
+fn a_running_proxy_stores_an_original_again_that_has_been_forgotten() {
+    let (sandbox, (url, requests)) = (Sandbox::new(), super::recorder());
+    let proxy = Proxy::start_with(sandbox.program(BIN), &url, &FLAG);
+    let body = work(&mut Talk::new(), 0..40).body.to_string();
+    let ask = || {
+        let mut wire = proxy.connect();
+        wire.send(&post("/v1/messages", ""), &body);
+        results(&serde_json::from_slice(&requests.recv().unwrap().body).unwrap())
+    };
+    let [first, _, third] = [ask(), ask(), ask()];
+    let hash = hashes(&first[0])[0];
+    sandbox.text(&["forget", hash], "");
+    assert_eq!([&third, &ask()], [&first; 2]);
+    assert_eq!(sandbox.text(&["retrieve", hash], ""), code(0, 20));
+}

@@ -55,10 +55,12 @@ impl Purposes {
         let calls = conversation.results[..results].iter().map(|result| &result.call);
         let purposes: Vec<_> = calls.map(|call| self.of(call, &settings.policy)).collect();
         let mut needed = latest_reads_of_edited_files(&purposes);
-        let must_stay_whole = |Text { result, .. }: &Text| {
+        let must_stay_whole = |text @ Text { result, .. }: &Text| {
             let is_named = |name: &str| runs(name, &result.call.tool, &result.call.lines());
             let options = shortener.filter.session.config.options_for(&settings.options, is_named);
-            options.lossless || options.is_left_alone
+            options.lossless
+                || options.is_left_alone
+                || options.focus.keep.iter().any(|keep| keep.is_match(&text.shown()))
         };
         let mut spare = vec![false; texts.len()];
         for (index, text) in texts.iter().enumerate().rev() {
