@@ -37,7 +37,7 @@ pub fn shorten(
         input,
         text: &text,
         printed,
-        may_re_encode: !is_malformed && options.focus.may_omit > MayOmit::Copies,
+        may_re_encode: !is_malformed && options.focus.may_omit > MayOmit::RunNoise,
         options,
         report: Report::unchanged(Format::Text, 0, text.len() > tokens::EXACT_LIMIT),
     };

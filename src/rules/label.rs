@@ -139,6 +139,8 @@ pub enum Mark {
     /// It says that its CI step, or its stage of a container build, failed.
     FailsStep,
     FailsStage,
+    /// An entry of a tree that is given in full elsewhere in it.
+    Deduplicated,
     /// It names a CI job.
     Job,
     /// A list of stack frames.

@@ -44,11 +44,8 @@ pub struct Focus {
 /// The most that may be left out when there is no budget.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MayOmit {
-    /// What is surely a run's noise, or else copies, from a text that also holds files. The rest
-    /// is printed as it came.
+    /// What is surely a run's noise, from a text that also holds files. The rest is printed as it came.
     RunNoise,
-    /// Stretches that the baseline has byte for byte. The rest is printed as it came.
-    Copies,
     /// What the baseline has, and noise: for a reader who cannot retrieve.
     Noise,
     #[default]

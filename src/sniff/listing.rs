@@ -108,3 +108,11 @@ fn is_of_names(entries: &[Entry]) -> bool {
     let names = entries.iter().map(words);
     names.collect::<HashSet<_>>().len() * 10 >= JUDGED * 9
 }
+
+/// Whether most lines open with the same path or other name as the line before, as sentences never do.
+pub fn shares_openings(sample: &Sample) -> bool {
+    let names: Vec<_> = sample.lines.iter().map(|line| line.split(' ').next()).collect();
+    let is_name = |word: &str| word.contains(char::is_alphanumeric) && !shape::is_plain(word);
+    let shared = names.windows(2).filter(|pair| pair[0] == pair[1] && pair[0].is_some_and(is_name));
+    shared.count() * 2 > names.len()
+}

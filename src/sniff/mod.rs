@@ -80,9 +80,11 @@ const SIGNS: &[(Format, Sign)] = &[
     (Format::Code, |look| source::is_mostly_source(look.sample)),
     (Format::Text, |look| listing::recognises(look.sample)),
     (Format::Log, |look| log::recognises(look.sample) || log::repeats_sentences(look.sample)),
-    // Warnings and test steps can be wordy too.
+    // Warnings and the names of tests can be wordy too.
     (Format::Prose, |look| {
-        prose::recognises(look.sample) && !look.sample.exceeds(0.25, place::is_in)
+        prose::recognises(look.sample)
+            && !look.sample.exceeds(0.25, place::is_in)
+            && !listing::shares_openings(look.sample)
     }),
     (Format::Log, |look| log::repeats_phrases(look.sample)),
     (Format::Text, |_| true),

@@ -318,3 +318,26 @@ fn any_depth_of_indentation_is_read() {
     let output = Sandbox::new().text(&["--format", "build", "-b", "500"], run);
     assert!(hashes(&output).len() == 1 && tokens(&output) <= 500, "{output}");
 }
+
+#[test]
+fn a_list_of_tests_says_each_suites_name_once() {
+    let list = repeated(120, |at| {
+        let suite =
+            format!("when the {} is paid in parts > for a {} order", name(at / 12), name(at / 4));
+        format!("tests/{}.test.ts > {suite} > keeps the {} as it was", name(at / 40), name(at))
+    });
+    assert!(tokens(&Sandbox::new().lossless("text", &list)) * 2 < tokens(&list));
+}
+
+#[test]
+fn deduplicated_entries_are_the_first_of_a_tree_to_go() {
+    let tree = repeated(20, |top| {
+        let leaves = repeated(12, |leaf| match leaf {
+            ..10 => format!("│ ├── lib-{}@2.0.0 deduped", name(leaf)),
+            _ => format!("│ ├── own-{}@2.0.0", name(20 * top + leaf)),
+        });
+        format!("├─┬ app-{}@1.0.0\n{}", name(top), leaves.trim_end())
+    });
+    let output = Sandbox::new().text(&["-b", "1400"], format!("shop@1.0.0 /srv/shop\n{tree}"));
+    assert_shows(&output, (0..20).map(|top| format!("own-{}@", name(20 * top + 11))));
+}

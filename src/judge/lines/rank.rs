@@ -122,6 +122,10 @@ fn loose_lines(tree: &Tree, verdict: &Verdict, failures: &[usize]) -> Vec<Claim>
         let alarm = Standing { severity: line.severity, is_odd: false, earlier }.merit();
         let merit = match line.label {
             Label::Content if alarm > Merit::Routine && failures.is_empty() => alarm,
+            // At the first level it is still a direct dependency.
+            _ if line.has(Mark::Deduplicated) && tree.ancestors(at).nth(1).is_some() => {
+                Merit::Routine
+            }
             _ if line.is_branch => Merit::Sample,
             // Beside failures that are stated, an alarming word is only a hint.
             Label::Content if alarm > Merit::Routine && earlier < FEW => Merit::Odd,
