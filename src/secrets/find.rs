@@ -112,7 +112,7 @@ impl Finder {
                     return Vec::new();
                 }
                 let secret = |(bytes, marks): (Range<usize>, &Option<Marks>)| {
-                    credible(line, Value { bytes, is_quoted: true }, (*marks)?)
+                    credible(line, Value { bytes, is_literal: true }, (*marks)?)
                 };
                 let secrets = cells.into_iter().zip(&columns).filter_map(secret).collect();
                 self.context = Context::Table { delimiter, columns };
@@ -156,7 +156,7 @@ fn extent(line: &[u8], hit: Range<usize>, marks: Marks, context: &mut Context) -
     } else {
         hit
     };
-    Some(Value { bytes, is_quoted: true })
+    Some(Value { bytes, is_literal: true })
 }
 
 /// The name that ends with this match, unless the name goes on, as `password_file` does.
@@ -175,7 +175,10 @@ fn named(
     context: &mut Context,
 ) -> Option<Value> {
     let before = line[..key.start].iter().rev().skip_while(|byte| b"\"' :=".contains(byte));
-    if before.take("name".len()).map(u8::to_ascii_lowercase).eq("name".bytes().rev()) {
+    let follows = |word: &str| {
+        before.clone().take(word.len()).map(u8::to_ascii_lowercase).eq(word.bytes().rev())
+    };
+    if follows("name") || follows("key") {
         *context = Context::Name(marks);
         return value_field(line, key.end);
     }
@@ -225,13 +228,14 @@ fn is_cursor(name: &[u8]) -> bool {
 }
 
 /// The value's bytes, unless it is plainly no credential.
-fn credible(line: &[u8], Value { bytes, is_quoted }: Value, rule: Marks) -> Option<Range<usize>> {
+fn credible(line: &[u8], Value { bytes, is_literal }: Value, rule: Marks) -> Option<Range<usize>> {
     let (text, marks) = (&line[bytes.clone()], marks_of(&line[bytes.clone()]));
     let has = |class: fn(&u8) -> bool| text.iter().any(class);
     let is_mixed =
         has(u8::is_ascii_digit) || has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
-    let is_random = text.len() >= RANDOM_LENGTH && is_mixed && !text.contains(&b' ');
-    let is_stand_in = marks.has(Mark::StandIn) || marks.has(Mark::Expression) && !is_quoted;
+    let is_no_word = text.len() >= 2 * RANDOM_LENGTH && text.iter().all(u8::is_ascii_alphabetic);
+    let is_random = text.len() >= RANDOM_LENGTH && is_mixed && !text.contains(&b' ') || is_no_word;
+    let is_stand_in = marks.has(Mark::StandIn) || marks.has(Mark::Expression) && !is_literal;
     (!is_stand_in && (is_random || !rule.has(Mark::Random))).then_some(bytes)
 }
 

@@ -25,6 +25,11 @@ fn the_secret_goes_and_the_rest_of_its_line_stays() {
             "a password=hunter2 b password=other c pwd_ok=1 secret=hunter2\r\n",
             "a password=#1 b password=#2 c pwd_ok=1 secret=#1\r\n",
         ),
+        ("User{password=letmein, name=x}", "User{password=#1, name=x}"),
+        (r#"["DB_PASSWORD=Pass.word","API_KEY=[a'b"]"#, r##"["DB_PASSWORD=#1","API_KEY=#2"]"##),
+        ("db.yml:12:  password: letmein", "db.yml:12:  password: #1"),
+        ("https://access-token:a1@host/x", "https://access-token:#1@host/x"),
+        (r#"<add key="Password" value="a1"/>"#, r##"<add key="Password" value="#1"/>"##),
         ("GET /?api_key=a,b&page=2", "GET /?api_key=#1&page=2"),
         (
             r#"{"password":"a \"b\" \\","n":1,"db_pass": 1234}"#,

@@ -6,7 +6,8 @@ use std::ops::Range;
 pub struct Value {
     /// Without its quotes.
     pub bytes: Range<usize>,
-    pub is_quoted: bool,
+    /// Whether it cannot be source code, as it is in quotes or in a variable of the environment.
+    pub is_literal: bool,
 }
 
 pub fn is_name_byte(byte: u8) -> bool {
@@ -37,28 +38,42 @@ pub fn of_key(line: &[u8], key: Range<usize>) -> Option<Value> {
     let separator = match &line[at..] {
         [b'=', b'=', ..] | [b':', b':', ..] => return None,
         [b'=', b'>', ..] | [b':', b'=', ..] => 2,
+        // A user's name in a URL.
+        [b':', ..] if before.ends_with(b"://") => return None,
         [b'=' | b':', ..] => 1,
         [b'>', rest @ ..] if before.ends_with(b"<") => {
             let length =
                 memchr::memchr(b'<', rest).filter(|&end| rest[end..].starts_with(b"</"))?;
-            return Some(Value { bytes: at + 1..at + 1 + length, is_quoted: true });
+            return Some(Value { bytes: at + 1..at + 1 + length, is_literal: true });
         }
         [next, ..] if name.starts_with(b"--") && line[key.end] == b' ' && *next != b'-' => 0,
         _ => return None,
     };
     let start = past(line, at + separator, b" \t");
+    let is_joined = line[at] == b'=' && at == key.end && start == at + 1;
+    let is_variable = is_joined && !name.iter().any(u8::is_ascii_lowercase);
+    if is_variable && !matches!(line.get(start), Some(b'"' | b'\'' | b'\\')) {
+        return Some(Value { bytes: start..bare_end(line, start), is_literal: true });
+    }
     let value = starting(line, start)?;
     let (text, rest) = (&line[value.bytes.clone()], &line[value.bytes.end..]);
-    if value.is_quoted || !text.iter().all(|&byte| byte.is_ascii_alphabetic() || byte == b'_') {
+    if value.is_literal || !text.iter().all(|&byte| byte.is_ascii_alphabetic() || byte == b'_') {
         return Some(value);
     }
     // A plain word counts as `key=word`, or where the key and it are all that the line says.
-    let is_argument = rest.starts_with(b",") || rest.starts_with(b")") || rest == b";";
-    let is_joined = line[at] == b'=' && at == key.end && start == at + 1;
-    let is_whole_line = !before.iter().any(u8::is_ascii_alphabetic)
-        && (rest.is_empty() || rest.trim_ascii_start().starts_with(b"#"));
+    let is_passed_on = text.eq_ignore_ascii_case(name) && matches!(rest.first(), Some(b',' | b')'));
+    let is_whole_line =
+        opens_line(before) && (rest.is_empty() || rest.trim_ascii_start().starts_with(b"#"));
     let is_option = separator == 0 && !text.iter().all(u8::is_ascii_uppercase);
-    (!is_argument && (is_joined || is_whole_line || is_option)).then_some(value)
+    (is_joined && !is_passed_on || is_whole_line || is_option).then_some(value)
+}
+
+/// Whether no word comes before a key, but for the `file:12:` that a search puts there.
+fn opens_line(before: &[u8]) -> bool {
+    match before.iter().rposition(u8::is_ascii_alphabetic) {
+        Some(last) => matches!(before[last + 1..], [b':' | b'-', b'0'..=b'9', ..]),
+        None => true,
+    }
 }
 
 /// The value that starts here.
@@ -68,10 +83,10 @@ pub fn starting(line: &[u8], start: usize) -> Option<Value> {
     let value = match *line.get(quote)? {
         mark @ (b'"' | b'\'') => {
             let end = closing_quote(line, quote + 1, mark, quote - start);
-            Value { bytes: quote + 1..end, is_quoted: true }
+            Value { bytes: quote + 1..end, is_literal: true }
         }
         b'{' | b'[' => return None,
-        _ => Value { bytes: start..bare_end(line, start), is_quoted: false },
+        _ => Value { bytes: start..bare_end(line, start), is_literal: false },
     };
     (!value.bytes.is_empty()).then_some(value)
 }
@@ -103,6 +118,7 @@ fn bare_end(line: &[u8], start: usize) -> usize {
             line.get(skip(line, *at, |byte| byte == b'\\')).is_some_and(|it| b"nrt\"'".contains(it))
         }
         [b'<', b'/', ..] => true,
+        [b'\'', next, ..] => !next.is_ascii_alphanumeric(),
         [byte, ..] => byte <= b' ' || b"\"'`".contains(&byte),
         [] => true,
     };

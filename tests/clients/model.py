@@ -180,6 +180,9 @@ class Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         reply = api(self.server.next_call(body), f"call_{len(self.server.results)}")
+        if body.get("generationConfig", {}).get("responseMimeType") == "application/json":
+            # Gemini CLI asks so which model to use, and waits and asks again until it gets JSON.
+            reply.whole["candidates"][0]["content"]["parts"] = [{"text": "{}"}]
         is_streamed = body.get("stream") or ":stream" in path
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream" if is_streamed else "application/json")
