@@ -341,3 +341,37 @@ fn deduplicated_entries_are_the_first_of_a_tree_to_go() {
     let output = Sandbox::new().text(&["-b", "1400"], format!("shop@1.0.0 /srv/shop\n{tree}"));
     assert_shows(&output, (0..20).map(|top| format!("own-{}@", name(20 * top + 11))));
 }
+
+#[test]
+fn the_line_under_each_result_goes_with_it() {
+    let results = repeated(80, |at| format!("{:70}| PASS |\n{}", name(at), "-".repeat(78)));
+    assert!(tokens(&fold(&[], &(results + "80 tests, 80 passed, 0 failed\n"))) < 100);
+}
+
+#[test]
+fn the_values_that_differ_in_a_dump_are_part_of_a_failures_core() {
+    let fields = |from: usize| repeated(15, |at| format!("        {}: {at},", name(from + at)));
+    let reports = repeated(12, |at| {
+        format!(
+            "not ok {at} - {}\n    error: not deep-equal\n{}    +   zip: 6900{at}\n{}",
+            name(at),
+            fields(30 * at),
+            fields(30 * at + 15)
+        )
+    });
+    let output = fold(&["-b", "900"], &(reports + "# tests 12\n# fail 12\n"));
+    assert_shows(&output, (0..12).map(|at| format!("zip: 6900{at}")));
+}
+
+#[test]
+fn findings_under_their_files_keep_their_places_and_name_a_long_folder_once() {
+    let file = |file: usize| {
+        let findings = repeated(40, |at| {
+            format!("  {}:1  ✖  Expected an empty line before the rule", 3 * at + 1)
+        });
+        format!("/home/ann/work/shop/css/{}.css\n{findings}", name(file))
+    };
+    let output = fold(&[], &repeated(20, file));
+    assert_shows(&output, (1..20).map(|at| format!(" {}.css:1:1 :4:1", name(at))));
+    assert_eq!(output.matches("/home/ann").count(), 2, "{output}");
+}

@@ -46,11 +46,11 @@ impl Tally {
             if in_event {
                 continue;
             }
-            let found =
-                rules::of(Subject::Line, line.get(rules::prefix_length(&line)..).unwrap_or(&line));
+            let line = line.span(rules::prefix_length(&line)..);
+            let found = rules::of(Subject::Line, line);
             let (label, has) = (found.label(), |mark| found.marks.has(mark));
             let is_totals = found.rule.is_some_and(|rule| rule.id.ends_with(".totals"))
-                && !shape::is_wordy(&line);
+                && !shape::is_wordy(line);
             let is_result = matches!(label, Label::Passing | Label::Skipped | Label::Failed);
             let is_witnessed = found.rule.is_some_and(|rule| rule.needs.is_none());
             tally.markup += usize::from(has(Mark::Markup));
@@ -63,7 +63,7 @@ impl Tally {
             tally.progress +=
                 usize::from(matches!(label, Label::Progress | Label::Unchanged) && is_witnessed);
             tally.quotes += usize::from(label == Label::Quote);
-            tally.frames += usize::from(frame::is_frame(&line));
+            tally.frames += usize::from(frame::is_frame(line));
             tally.ends_in_verdict |= has(Mark::Verdict) && at + ENDING >= sample.lines.len();
         }
         tally

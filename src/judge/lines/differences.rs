@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Line;
 use super::alike::Entry;
 use crate::signals::place;
-use crate::text;
+use crate::text::{self, Slice};
 
 /// Saying blocks once is harder to read, so it must save this many bytes, and a quarter of them.
 const LEAST_SAVING: usize = 160;
@@ -15,6 +15,8 @@ pub struct Group {
     pub first: Range<usize>,
     /// What the first has where the others differ, unless that is only its place.
     pub own: Option<String>,
+    /// The folder that all the places are in, where the rows leave it out.
+    pub folder: String,
     /// What each of the others has there.
     pub rows: Vec<String>,
 }
@@ -22,7 +24,8 @@ pub struct Group {
 impl Group {
     /// The group of these blocks, if saying them once pays.
     pub(super) fn of(lines: &[Line], set: &[&Entry]) -> Option<Self> {
-        let columns = (set.len() > 1).then(|| columns(set))?;
+        let mut columns = (set.len() > 1).then(|| columns(set))?;
+        let folders: Vec<String> = columns.iter_mut().map(|column| take_folder(column)).collect();
         // With no name or place to tell them by, blocks can be counted only where they stand together.
         let is_together =
             set.windows(2).all(|pair| pair[0].block.lines.end == pair[1].block.lines.start);
@@ -33,13 +36,19 @@ impl Group {
             |nth: usize| columns.iter().map(|it| it[nth].as_str()).collect::<Vec<_>>().join(" | ");
         let is_place = |cell: &String| !cell.contains(' ') && place::of(cell).is_some();
         let are_places = matches!(&columns[..], [column] if column.iter().all(is_place));
+        let folder = if are_places { folders.concat() } else { String::new() };
         let own = (!are_places).then(|| row(0));
         let rows: Vec<String> = (1..set.len()).map(row).collect();
         let others = set[1..].iter().flat_map(|entry| &lines[entry.block.lines.clone()]);
         let before: usize = others.map(|line| line.body().len()).sum();
         let after: usize = rows.iter().chain(&own).map(String::len).sum();
         let first = set[0].block.lines.clone();
-        (after + LEAST_SAVING.max(before / 4) <= before).then_some(Self { first, own, rows })
+        (after + LEAST_SAVING.max(before / 4) <= before).then_some(Self {
+            first,
+            own,
+            folder,
+            rows,
+        })
     }
 }
 
@@ -70,6 +79,19 @@ fn cell(entry: &Entry, words: &[&str]) -> String {
         }
         _ => text.trim_end_matches([':', ',']).to_owned(),
     }
+}
+
+/// Takes the absolute folder that all the cells open with out of them.
+fn take_folder(column: &mut [String]) -> String {
+    let first = &column[0];
+    let mut folders = first.rmatch_indices('/').map(|(at, _)| first.span(..=at));
+    let shared = folders.find(|folder| column.iter().all(|cell| cell.starts_with(folder)));
+    let is_absolute = |folder: &&str| {
+        folder.len() > 1 && folder.trim_start_matches(['"', '\'', '(']).starts_with('/')
+    };
+    let folder = shared.filter(is_absolute).unwrap_or_default().to_owned();
+    column.iter_mut().for_each(|cell| cell.replace_range(..folder.len(), ""));
+    folder.trim_start_matches(['"', '\'', '(']).to_owned()
 }
 
 /// Whether each cell is a name that the earlier cell in its row has too.

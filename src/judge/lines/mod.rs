@@ -34,7 +34,7 @@ pub enum Fold {
     Noise(Label),
     /// A CI runner's own lines, and the steps that succeeded.
     Runner,
-    /// A heading with nothing but noise under it.
+    /// A heading with nothing but noise under it, or a line that is drawn between results.
     Heading,
     Library,
     /// The same as the line so many above it.
@@ -132,7 +132,7 @@ impl Verdict {
             Some(Fold::Noise(Label::Noise)) => focus.reason_for(&line.text),
             Some(Fold::Noise(label)) => noise(label.as_noise(), line.rule.map(|rule| rule.id)),
             Some(Fold::Runner) => noise("set-up, or a step that passed", None),
-            Some(Fold::Heading) => noise("a heading of folded lines", None),
+            Some(Fold::Heading) => noise("a heading or a drawn line among folded lines", None),
             Some(Fold::Library) => noise("a library's frame", noise::library_rule(line)),
             Some(Fold::Again(_) | Fold::Recursion | Fold::Copy(_) | Fold::Member(_)) => {
                 Reason::SaidOnce

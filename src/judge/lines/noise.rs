@@ -63,6 +63,13 @@ fn labelled(tree: &Tree, folds: &mut [Option<Fold>]) {
         let is_example = line.has(Mark::Example) && programs.insert(line.body().split(' ').next());
         if !(is_in_failure || is_work && was_last || is_alarming || is_example) {
             folds[at] = Some(by_label(line));
+            // The line that is drawn under each result goes with it.
+            if lines
+                .get(at + 1)
+                .is_some_and(|next| next.label == Label::Ruler && !next.follows_blank)
+            {
+                folds[at + 1] = Some(Fold::Heading);
+            }
         }
     }
 }
@@ -144,8 +151,10 @@ pub fn headings(tree: &Tree, verdict: &mut Verdict) {
     let (mut has_folded, mut has_other) = (vec![false; lines.len()], vec![false; lines.len()]);
     let mut titles = Vec::new();
     for (at, line) in lines.iter().enumerate().rev() {
-        let mut is_gone =
-            matches!(verdict.folds[at], Some(Fold::Noise(_) | Fold::Runner | Fold::Member(_)));
+        let mut is_gone = matches!(
+            verdict.folds[at],
+            Some(Fold::Noise(_) | Fold::Runner | Fold::Heading | Fold::Member(_))
+        );
         if verdict.stays(at) && has_folded[at] && !has_other[at] {
             let is_above_deeper = lines[at + 1].depth > line.depth;
             // A suite's name is indented above its tests. What a test prints starts at the margin.

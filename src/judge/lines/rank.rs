@@ -224,7 +224,7 @@ fn report(tree: &Tree, block: &Block, earlier: usize, claims: &mut [Claim]) {
                 _ if line.severity > Severity::Routine && line.depth <= lines[span.start].depth => {
                     take(&mut core.errors)
                 }
-                _ if !is_dump && (line.has(Mark::Side) || place::is_in(line.body())) => {
+                _ if line.has(Mark::Side) || !is_dump && place::is_in(line.body()) => {
                     take(&mut core.values)
                 }
                 _ if line.has(Mark::Note) || goes_on && (!is_dump || at < paragraph.start + 2) => {
@@ -277,7 +277,7 @@ fn endings(lines: &[Line], verdict: &Verdict, has_failed: bool, claims: &mut [Cl
     }
     let good = summaries().filter(|&at| !lines[at].is_bad_summary());
     for (nth, at) in good.take(if has_failed { FEW } else { usize::MAX }).enumerate() {
-        claims[at].raise(Claim::new(Merit::Summary, nth));
+        claims[at].raise(Claim::new(if has_failed { Merit::Key } else { Merit::Summary }, nth));
     }
     for at in backwards().filter(|&at| lines[at].has(Mark::Job)) {
         claims[at].raise(Claim::new(Merit::Key, 0));

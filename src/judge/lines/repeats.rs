@@ -82,7 +82,9 @@ fn shared_frames(tree: &Tree, verdict: &mut Verdict) {
             }
             at = end;
         }
-        for at in report.lines.clone().filter(|&at| verdict.stays(at)) {
+        // A report with no name of its own cannot be referred to.
+        let has_name = !tree.name(report).has(Mark::Preamble);
+        for at in report.lines.clone().filter(|&at| has_name && verdict.stays(at)) {
             if is_trace(&lines[at]) && lines[at].label != Label::Ruler {
                 shown.entry(&lines[at].text).or_insert((index, at));
             }

@@ -31,6 +31,9 @@ pub fn write(group: &Group, body: &mut String, is_listed: impl Fn(usize) -> bool
     match group.own.as_deref() {
         Some("") if group.rows.iter().all(String::is_empty) => return body.push_str("]\n"),
         _ if listed.is_empty() => {}
+        None if !group.folder.is_empty() => {
+            *body += &format!(", in {} at {}", group.folder, places(&listed))
+        }
         None => *body += &format!(", at {}", places(&listed)),
         Some(own) => *body += &format!(", with {own} as: {}", names(&listed)),
     }
