@@ -9,6 +9,8 @@ use crate::signals::phases::{Phases, Series};
 
 /// Fewer lines than this cannot show a shift beyond chance.
 const FEWEST_LINES: usize = 30;
+/// What changes within fewer seconds is a program going through its steps.
+const FEWEST_SECONDS: i64 = 5;
 /// The commonest kinds are looked at, in their first places that vary, by their first groups.
 const KINDS: usize = 24;
 const PLACES: usize = 24;
@@ -87,7 +89,9 @@ impl Shift<'_> {
 /// The shifts in these kinds, surest first.
 pub fn of(kinds: &[Kind]) -> Vec<Shift<'_>> {
     let mut common: Vec<usize> = (0..kinds.len()).collect();
-    common.retain(|&at| kinds[at].count >= FEWEST_LINES);
+    let is_brief =
+        |kind: &Kind| kind.times.span().is_some_and(|span| span.seconds() < FEWEST_SECONDS);
+    common.retain(|&at| kinds[at].count >= FEWEST_LINES && !is_brief(&kinds[at]));
     common.sort_by_key(|&at| Reverse(kinds[at].count));
     common.truncate(KINDS);
     let mut shifts: Vec<Shift> =
@@ -115,6 +119,8 @@ fn in_kind(kind: &Kind, nth: usize, kinds: usize) -> Vec<Shift<'_>> {
                 let found = search.find(numbers.sample(), |it| Series::Numbers(it), Some(at));
                 found.map(|found| (None, found))
             }
+            // Without times or a key, one name after another is a program working through a list.
+            _ if kind.times.span().is_none() && !slot.is_named(kind) => None,
             _ => search.shares(at, slot, column).map(|(value, found)| (Some(value), found)),
         };
         if let Some((value, Found { phases, places, group })) = found {

@@ -9,7 +9,7 @@ use crate::mine::json::{self, Member, Members};
 use crate::mine::style::{Style, is_indented};
 use crate::mine::{alarm, templates, trace};
 use crate::signals::time;
-use crate::signals::{level, shape};
+use crate::signals::{level, place, shape};
 use crate::text::Slice;
 use crate::tokens;
 
@@ -87,7 +87,7 @@ pub fn repeats_sentences(sample: &Sample) -> bool {
             value.starts_with([' ', '\t']) && label.split_whitespace().count() <= SENTENCE_WORDS
         });
         let words = line.split(' ').filter(|word| shape::is_plain(word)).count();
-        words >= SENTENCE_WORDS && !is_indented(line) && !is_field && !line.contains("   ")
+        words >= SENTENCE_WORDS && !is_indented(line) && !is_field && !is_entry(line)
     };
     let mut counts = HashMap::<_, usize>::default();
     for line in &sample.lines {
@@ -111,11 +111,19 @@ pub fn repeats_phrases(sample: &Sample) -> bool {
     let lines: Vec<&str> = sample.lines.iter().map(|line| &**line).collect();
     // Text that is too long to hold can have its many alike lines counted only as a log.
     let is_streamed = sample.text.len() >= tokens::EXACT_LIMIT;
+    if !is_streamed && sample.exceeds(0.5, is_entry) {
+        return false;
+    }
     let phrases = templates::of(&lines).all.into_iter().filter(|template| {
         let words = if is_streamed { 1 } else { template.blanks.max(2) };
         template.count >= REPEATS && template.fixed_words >= words
     });
     phrases.map(|template| template.count).sum::<usize>() * 3 >= lines.len().max(1) * 2
+}
+
+/// Whether the line is one of a list's: a row of aligned cells, or a remark on a place in a file.
+fn is_entry(line: &str) -> bool {
+    line.trim_start().contains("   ") || place::leading(line).is_some()
 }
 
 fn is_json_event(line: &str) -> bool {

@@ -29,6 +29,26 @@ fn lists_with_times_are_no_logs() {
 }
 
 #[test]
+fn long_lists_of_rows_and_of_remarks_are_no_logs() {
+    let lists: [fn(usize) -> String; 2] = [
+        |at| {
+            format!(
+                "worker     {at:5}    root   cwd   unknown    (could not read the link: access was not given)"
+            )
+        },
+        |at| {
+            format!(
+                "bin/rotate:{at}:7: note: Prefer braces around the name of a variable, even if they are not needed."
+            )
+        },
+    ];
+    for list in lists {
+        let lines: Vec<String> = (1..1300).map(list).collect();
+        assert_ne!(Sandbox::new().report(&[], joined(&lines))["format"], "log", "{}", lines[1]);
+    }
+}
+
+#[test]
 fn sentences_that_repeat_are_a_log_without_times_or_levels() {
     let line =
         |at: usize| format!("Queued parcel {:08x} for the depot", at * 2_654_435_761 % (1 << 32));

@@ -6,7 +6,7 @@ use crate::judge::events::Verdict;
 use crate::mine::kind::Kind;
 use crate::select::{Merit, Need, Unit};
 use crate::signals::frame::is_library;
-use crate::text;
+use crate::text::{self, Slice};
 
 /// This many of the application's frames are shown without a budget to fill.
 const OWN_FRAMES: usize = 4;
@@ -14,6 +14,9 @@ const OWN_FRAMES: usize = 4;
 impl Builder<'_> {
     pub(super) fn traces(&mut self, kind: &Kind, entry: &mut Entry, verdict: Verdict) {
         for (variant, trace) in kind.traces.iter().enumerate() {
+            // A frame's source line stays under its place, and its carets under what they mark.
+            let indent = |line: &str| line.len() - line.trim_start().len();
+            let margin = trace.frames.iter().map(|line| indent(line.body())).min().unwrap_or(0);
             let mut own = 0;
             for (depth, frame) in trace.innermost_first().into_iter().enumerate() {
                 let is_own = !is_library(frame[0].body());
@@ -27,7 +30,7 @@ impl Builder<'_> {
                 let mut unit =
                     unit.ranked(1.0 / (1 + variant + depth) as f32).under(Some(entry.unit));
                 for line in frame {
-                    let whole = line.body().trim_start();
+                    let whole = line.body().span(margin..);
                     let mut part = self.gated(unit, text::clip(whole, LINE_BYTES).into_owned());
                     // The lines of one frame hang on its first, which names the place.
                     unit = unit.under(part.gate);
