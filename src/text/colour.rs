@@ -49,7 +49,13 @@ pub fn plain(line: &str) -> Cow<'_, str> {
 
 /// Whether some red word and some green one touch, and would be one word without their colours.
 pub fn is_word_diff(text: &str) -> bool {
-    let may_have_both = |line: &&str| line.contains("1m") && line.contains("2m");
+    // Parsing is slow, and few lines have both colours.
+    let has = |line: &str, colour| {
+        let codes = line.split('\x1b').filter_map(|code| code.strip_prefix('[')?.split('m').next());
+        let mut numbers = codes.flat_map(|code| code.split(';')).filter_map(|it| it.parse().ok());
+        numbers.any(|number| Colour::set_by(number) == Some(colour))
+    };
+    let may_have_both = |line: &&str| has(line, Colour::Red) && has(line, Colour::Green);
     let touch = |pair: &[Run]| {
         let colours = [pair[0].colour, pair[1].colour];
         colours.contains(&Colour::Red)
@@ -68,6 +74,18 @@ enum Colour {
     Green,
     #[default]
     Other,
+}
+
+impl Colour {
+    /// The colour of the text, or of its background, after this code, if it sets one.
+    fn set_by(code: u16) -> Option<Self> {
+        match code {
+            31 | 41 | 91 | 101 => Some(Self::Red),
+            32 | 42 | 92 | 102 => Some(Self::Green),
+            0 | 30..=49 | 90..=97 => Some(Self::Other),
+            _ => None,
+        }
+    }
 }
 
 /// Text in one colour.
@@ -107,14 +125,11 @@ impl Perform for Painter {
             return;
         }
         for param in params {
-            self.colour = match param[0] {
-                31 | 41 | 91 | 101 => Colour::Red,
-                32 | 42 | 92 | 102 => Colour::Green,
-                // The numbers after these two are one colour's, and no codes of their own.
-                38 | 48 => return self.colour = Colour::Other,
-                0 | 30..=39 | 49 | 90..=97 => Colour::Other,
-                _ => self.colour,
-            };
+            self.colour = Colour::set_by(param[0]).unwrap_or(self.colour);
+            // The numbers after these two are one colour's, and no codes of their own.
+            if matches!(param[0], 38 | 48) {
+                break;
+            }
         }
     }
 }

@@ -42,17 +42,14 @@ enum Layout {
 
 impl Sheet {
     fn read(lines: Lines) -> Option<Self> {
-        Self::first(lines, |sheet| sheet.explains(lines))
-    }
-
-    /// The first reading that passes the test.
-    fn first(lines: Lines, test: impl Fn(&Self) -> bool) -> Option<Self> {
         // A table's offsets take four bytes.
         u32::try_from(lines.bytes(0..lines.count).end).ok()?;
         let starts = 0..lines.count.min(TITLE_LINES);
         // A short trial spares reading a long text once for each of its opening lines.
         let mut tries = starts.flat_map(|at| READERS.map(|read| (read, at)));
-        tries.find_map(|(read, at)| opens(read, lines, at).then(|| read(lines, at))?.filter(&test))
+        tries.find_map(|(read, at)| {
+            opens(read, lines, at).then(|| read(lines, at))?.filter(|sheet| sheet.explains(lines))
+        })
     }
 
     fn row_count(&self) -> usize {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::{Layout, Record, Sheet, Source};
+use super::{FEWEST_ROWS, Layout, ROWS_PER_ASIDE, Record, Sheet, Source, delimited, header};
 use crate::judge::records::{Field, Row};
 use crate::text;
 
@@ -20,9 +20,24 @@ type EachRow<'a> = &'a mut dyn FnMut(Record, Range<usize>, &[&str]);
 impl<'a> Rows<'a> {
     pub fn read(text: &'a str) -> Option<Self> {
         let source = Source::new(text);
-        let sheet =
-            Sheet::read(source.lines()).or_else(|| Sheet::first(source.lines(), |_| true))?;
-        Some(Self { source, sheet })
+        if let Some(sheet) = Sheet::read(source.lines()) {
+            return Some(Self { source, sheet });
+        }
+        // With many ragged rows, it is a table if its first line is a header and nearly all the
+        // others have the delimiter.
+        let sheet = delimited::read(source.lines(), 0)?;
+        let (rows, mut count) = (Self { source, sheet }, 0);
+        rows.each_row(&mut |_, lines, _| count += lines.len());
+        let lines = rows.source.lines();
+        let others = lines.iter(1..lines.count).filter(|line| !line.trim().is_empty()).count();
+        let is_table = rows.sheet.row_count() >= FEWEST_ROWS
+            && others.saturating_sub(count) <= count / ROWS_PER_ASIDE
+            && header::differs_from_rows(&rows.sheet.tables[0]);
+        is_table.then_some(rows)
+    }
+
+    pub fn is_delimited(&self) -> bool {
+        matches!(self.sheet.layout, Layout::Delimited(_))
     }
 
     pub fn has_semicolons(&self) -> bool {

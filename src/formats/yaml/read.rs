@@ -19,17 +19,14 @@ pub struct Translation {
 }
 
 pub fn translate(text: &str) -> Option<Translation> {
-    let read = |lookalikes| {
-        let mut reader = Reader::new(text, lookalikes);
+    let mut reader = Reader::new(text, Lookalikes::Quoted);
+    reader.documents()?;
+    if reader.has_dropped_quotes && reader.out.lookalikes == Lookalikes::Plain {
+        reader = Reader::new(text, Lookalikes::Plain);
         reader.documents()?;
-        reader.out.is_printed &= !reader.nodes.has_remarks;
-        Some(reader.out)
-    };
-    let first = read(Lookalikes::Quoted)?;
-    match first.lookalikes {
-        Lookalikes::Quoted => Some(first),
-        Lookalikes::Plain => read(Lookalikes::Plain),
     }
+    reader.out.is_printed &= !reader.nodes.has_remarks;
+    Some(reader.out)
 }
 
 /// Whether these first lines of a text are YAML with one collection inside another. Without
@@ -46,13 +43,22 @@ struct Reader<'a> {
     /// The JSON has as many line ends as the text has before this offset.
     reached: usize,
     is_nested: bool,
+    /// Whether a lookalike lost its quotes, which is wrong if a later one has none.
+    has_dropped_quotes: bool,
     out: Translation,
 }
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str, lookalikes: Lookalikes) -> Self {
         let out = Translation { json: String::new(), lookalikes, is_printed: true };
-        Self { text, nodes: Nodes::new(text), reached: 0, is_nested: false, out }
+        Self {
+            text,
+            nodes: Nodes::new(text),
+            reached: 0,
+            is_nested: false,
+            has_dropped_quotes: false,
+            out,
+        }
     }
 
     fn documents(&mut self) -> Option<()> {
@@ -147,6 +153,8 @@ impl<'a> Reader<'a> {
         let spelling = self.spelling(node.bytes.start, end, owner - owner_line + INDENT);
         if scalar::is_lookalike(&spelling) {
             self.out.lookalikes = Lookalikes::Plain;
+        } else if self.out.lookalikes == Lookalikes::Quoted && !self.has_dropped_quotes {
+            self.has_dropped_quotes = scalar::is_lookalike(spelling.trim_matches('"'));
         }
         self.out.json += &self.out.lookalikes.to_json(&spelling);
         self.reach(end);

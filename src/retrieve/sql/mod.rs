@@ -44,15 +44,14 @@ pub fn on_source(
     budget: usize,
     out: &mut dyn Write,
 ) -> Result<Outcome> {
-    let asked = match source.format() {
-        format if format == Some(Format::Log) || window.is_some() => {
-            let has_window = window.is_some();
-            let asked = ask(&mut Events::new(source, window), sql, budget, out);
-            if has_window {
-                return asked;
+    match source.format() {
+        _ if window.is_some() => ask(&mut Events::new(source, window), sql, budget, out),
+        Some(Format::Log) => match ask(&mut Events::new(source, None), sql, budget, out) {
+            Err(error) if error.is::<Unplanned>() && is_ragged_table(source)? => {
+                on_table(source, sql, budget, out)
             }
-            asked
-        }
+            asked => asked,
+        },
         Some(Format::Json | Format::Yaml | Format::Xml | Format::Notebook) => {
             if let Some(tree) = super::tree(&source.whole("--sql")?)
                 && tree.rows(None, &mut |_| Ok(())).is_ok()
@@ -61,18 +60,22 @@ pub fn on_source(
                 records.notes.extend(source.note());
                 return ask(&mut records, sql, budget, out);
             }
-            return ask(&mut Lines(source), sql, budget, out);
+            ask(&mut Lines(source), sql, budget, out)
         }
-        Some(Format::Table) => return on_table(source, sql, budget, out),
+        Some(Format::Table) => on_table(source, sql, budget, out),
+        Some(Format::Text) if is_ragged_table(source)? => on_table(source, sql, budget, out),
         _ => ask(&mut Lines(source), sql, budget, out),
-    };
-    // A table that is too ragged for the filter to know it for one still has its columns.
-    match asked {
-        Err(error) if error.is::<Unplanned>() => {
-            on_table(source, sql, budget, out).map_err(|_| error)
-        }
-        asked => asked,
     }
+}
+
+/// Whether the text opens as CSV does, though too many rows lack cells for the filter to know it.
+fn is_ragged_table(source: &mut Source) -> Result<bool> {
+    let mut is_table = false;
+    source.each_piece(|opening| {
+        is_table = table::Rows::read(opening).is_some_and(|rows| rows.is_delimited());
+        Ok(ControlFlow::Break(()))
+    })?;
+    Ok(is_table)
 }
 
 fn on_table(source: &mut Source, sql: &str, budget: usize, out: &mut dyn Write) -> Result<Outcome> {

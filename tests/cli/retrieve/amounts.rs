@@ -59,7 +59,9 @@ fn an_ambiguous_column_is_refused_with_the_cause_and_can_still_be_read_as_text()
 
 #[test]
 fn a_unit_after_a_space_counts_in_a_log() {
-    let took = |at: usize| if at % 2 == 0 { format!("{} ms", 100 + at) } else { "5 s".to_owned() };
+    let took = |at: usize| {
+        if at.is_multiple_of(2) { format!("{} ms", 100 + at) } else { "5 s".to_owned() }
+    };
     let line = |at: usize| format!("{} INFO done took={} n=3 min=1", stamp(at), took(at));
     let log = Stored::new(joined(&(0..600).map(line).collect::<Vec<_>>()));
     assert_eq!(
@@ -79,6 +81,11 @@ fn ragged_rows_count_and_what_does_not_is_said() {
             _ => format!("{at},{at}{}", if at % short_every == 1 { "" } else { ",x" }),
         };
         let rows = joined(&(0..100).map(row).collect::<Vec<_>>());
+        assert!(
+            Stored::new(format!("id,v,note\n{rows}"))
+                .sql("SELECT count(*) FROM rows")
+                .ends_with("\n100\n")
+        );
         insta::allow_duplicates! {
             let stored = Stored::new(format!("id,v,note\n{rows}Exported by the till\n"));
             insta::assert_snapshot!(stored.sql(count), @r"
