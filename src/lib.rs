@@ -22,14 +22,16 @@
 //! # anyhow::Ok(())
 //! ```
 //!
-//! The default features are `proxy`, `mcp` and `grammars`. The library needs neither of the first
-//! two, and without `grammars` it outlines source code by its indentation.
+//! The default features are `cli`, `proxy`, `mcp` and `grammars`. The library needs none of the first
+//! three, and without `grammars` it outlines source code by its indentation.
 
 // Parts of the store, the ledger and `os` serve only the proxy.
 #![cfg_attr(not(feature = "proxy"), allow(dead_code, unused_imports))]
 #![cfg_attr(not(test), deny(clippy::string_slice))]
 
+#[cfg(feature = "cli")]
 mod agents;
+#[cfg(feature = "cli")]
 mod cli;
 mod config;
 mod engine;
@@ -52,6 +54,7 @@ mod store;
 mod text;
 mod tokens;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
 pub use engine::{Compressed, Report, compress};
