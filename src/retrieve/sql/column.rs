@@ -36,6 +36,8 @@ pub struct Column {
 #[derive(Clone, Copy, PartialEq)]
 enum Storage {
     Text,
+    /// Text that the format itself spells and orders, so that its values need no look.
+    Known,
     Number(Decimal),
     Boolean,
 }
@@ -78,7 +80,7 @@ impl Column {
 
     /// The declared type, by which `status = 500` and `status = '500'` both match.
     pub fn affinity(&self) -> &'static str {
-        if self.storage == Storage::Text { "TEXT" } else { "NUMERIC" }
+        if matches!(self.storage, Storage::Text | Storage::Known) { "TEXT" } else { "NUMERIC" }
     }
 
     /// Whether the query compares it with a string, which may be misspelt.
@@ -94,6 +96,9 @@ impl Column {
     /// The value to store, which also counts as evidence for [`Self::settle`].
     pub fn value<'a>(&mut self, text: &'a str) -> ValueRef<'a> {
         self.seen.remember(text);
+        if self.storage == Storage::Known {
+            return text.into();
+        }
         let decimal = if let Storage::Number(mark) = self.storage { mark } else { Decimal::Point };
         let typed = if let Some(number) = self.seen.numbers.read(&narrow(text), decimal, self.usage)
         {
@@ -116,7 +121,9 @@ impl Column {
     pub fn settle(&mut self, is_ordered: bool) -> bool {
         let Seen { numbers, booleans, words, .. } = &self.seen;
         let is_worked_by_hand = self.usage == Use::AsText && numbers.is_formatted;
-        let storage = if *booleans > 0 && numbers.count + words == 0 {
+        let storage = if is_ordered {
+            Storage::Known
+        } else if *booleans > 0 && numbers.count + words == 0 {
             Storage::Boolean
         } else if self.is_numeric() && self.doubt().is_none() && !is_worked_by_hand {
             Storage::Number(numbers.decimal())
@@ -195,6 +202,7 @@ impl Column {
     pub fn note(&self) -> Option<String> {
         let (name, Seen { numbers, words, first_word, .. }) = (spelled(&self.name), &self.seen);
         let decimal = match self.storage {
+            Storage::Known => return None,
             Storage::Boolean => return Some("true is 1".to_owned()),
             Storage::Text if numbers.count <= *words || self.usage == Use::AsText => return None,
             Storage::Text => {
