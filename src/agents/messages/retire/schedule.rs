@@ -2,8 +2,8 @@
 //!
 //! A batch has all that follows its first change written to the cache again, and saves reading
 //! what it removes on every later request. It is made once that saving is expected to be the
-//! larger. The numbers here were chosen on 24 recorded conversations, where halving or doubling
-//! those for the timing moved the bill by about a point.
+//! larger. The numbers here were chosen by simulating 24 recorded conversations, on which other
+//! likely values moved the bill by about a point.
 
 use crate::agents::messages::prices::Prices;
 
