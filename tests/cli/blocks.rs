@@ -375,3 +375,24 @@ fn findings_under_their_files_keep_their_places_and_name_a_long_folder_once() {
     assert_shows(&output, (1..20).map(|at| format!(" {}.css:1:1 :4:1", name(at))));
     assert_eq!(output.matches("/home/ann").count(), 2, "{output}");
 }
+
+#[test]
+fn what_a_test_prints_before_it_fails_is_its_message() {
+    let run = repeated(300, |at| {
+        let start = format!("[ RUN      ] Cart.{}\n", name(at));
+        match at {
+            40 => {
+                start
+                    + "The totals are not the same.\nPassed in:\n  12\n[  FAILED  ] Cart.banuba (0 ms)"
+            }
+            _ => {
+                format!("{start}opened {}.db\n[       OK ] Cart.{} (0 ms)", name(at * 7), name(at))
+            }
+        }
+    });
+    let output = fold(&["-b", "150"], &run);
+    assert_shows(
+        &output,
+        ["Cart.banuba\nThe totals are not the same.\nPassed in:\n  12\n[  FAILED"],
+    );
+}

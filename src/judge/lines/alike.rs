@@ -31,7 +31,7 @@ pub struct Words<'a> {
     pub words: Vec<&'a str>,
     /// Whether the line says where, and not what: a test's name and arguments, a frame, or the
     /// line that failed.
-    is_place: bool,
+    pub is_place: bool,
 }
 
 pub fn fold(tree: &Tree, reach: Reach, verdict: &mut Verdict) {
@@ -97,8 +97,7 @@ fn grouped<'e, 'a>(
 impl<'a> Entry<'a> {
     fn new(tree: &'a Tree, verdict: &Verdict, block: &'a Block) -> Self {
         let first = &tree.lines[block.lines.start];
-        let is_titled =
-            matches!(first.label, Label::Failed | Label::Banner) && block.lines.len() > 1;
+        let is_titled = first.is_title() && block.lines.len() > 1;
         let is_thread = !block.is_report()
             && tree.lines[block.lines.clone()].iter().any(|it| it.label == Label::Frame);
         let message = tree.message(block).unwrap_or(block.lines.start + 1);

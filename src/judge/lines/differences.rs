@@ -57,7 +57,8 @@ fn columns(set: &[&Entry]) -> Vec<Vec<String>> {
     let mut columns: Vec<Vec<String>> = Vec::new();
     for line in 0..set[0].lines.len() {
         let copies: Vec<&[&str]> = set.iter().map(|entry| &entry.lines[line].words[..]).collect();
-        for stretch in differing(&copies) {
+        let is_title = line == 0 && set[0].lines[0].is_place;
+        for stretch in differing(&copies, is_title) {
             let column: Vec<String> =
                 set.iter().zip(stretch).map(|(entry, it)| cell(entry, it)).collect();
             if !columns.iter().any(|earlier| is_within(&column, earlier)) {
@@ -102,8 +103,9 @@ fn is_within(column: &[String], earlier: &[String]) -> bool {
     })
 }
 
-/// The stretches of one line that differ among its copies, each as every copy's words.
-fn differing<'w, 'a>(copies: &[&'w [&'a str]]) -> Vec<Vec<&'w [&'a str]>> {
+/// The stretches of one line that differ among its copies, each as every copy's words. A title
+/// is one stretch, so that a name is not split.
+fn differing<'w, 'a>(copies: &[&'w [&'a str]], is_title: bool) -> Vec<Vec<&'w [&'a str]>> {
     // The line around a title is as long as the title leaves room for, and a block's number in a
     // list, such as `3)` or `#3`, says nothing beside its name.
     let is_drawn = |word: &str| word.len() > 3 && word.chars().all(|c| "_-=─⎯*".contains(c));
@@ -117,7 +119,8 @@ fn differing<'w, 'a>(copies: &[&'w [&'a str]]) -> Vec<Vec<&'w [&'a str]>> {
     };
     let is_same = |nth: usize| agree(&|copy| copy[nth], nth < 2);
     let shortest = copies.iter().map(|words| words.len()).min().unwrap_or(0);
-    if copies.iter().any(|words| words.len() != shortest) {
+    let is_ragged = copies.iter().any(|words| words.len() != shortest);
+    if is_ragged || is_title && !(0..shortest).all(is_same) {
         let start = (0..shortest).take_while(|&nth| is_same(nth)).count();
         let ends_alike = |&back: &usize| agree(&|copy| copy[copy.len() - 1 - back], false);
         let end = (0..shortest - start).take_while(ends_alike).count();

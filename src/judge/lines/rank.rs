@@ -195,7 +195,7 @@ fn report(tree: &Tree, block: &Block, earlier: usize, claims: &mut [Claim]) {
     let merit = Standing { severity: block.severity, ..Standing::default() }.merit();
     let cause = if block.is_failure() { Merit::Cause } else { Merit::Context };
     // A test's name comes after the first failure of each kind, and before the second.
-    let is_titled = matches!(lines[span.start].label, Label::Failed | Label::Banner);
+    let is_titled = lines[span.start].is_title();
     let is_name = |at: usize| at == span.start && is_titled && (earlier > 0 || span.len() == 1);
     let is_own_frame =
         |&at: &usize| lines[at].label == Label::Frame && !lines[at].has(Mark::Library);
@@ -219,7 +219,7 @@ fn report(tree: &Tree, block: &Block, earlier: usize, claims: &mut [Claim]) {
                     }
                 }
                 Label::Quote | Label::Ruler => Some(Part::Source),
-                Label::Failure | Label::Warning if is_last => Some(Part::Core(0)),
+                Label::Failure | Label::Warning | Label::Failed if is_last => Some(Part::Core(0)),
                 Label::Failure | Label::Warning => take(&mut core.errors).or(Some(Part::Cause)),
                 _ if line.severity > Severity::Routine && line.depth <= lines[span.start].depth => {
                     take(&mut core.errors)

@@ -79,6 +79,11 @@ impl Line<'_> {
         matches!(self.label, Label::Failed | Label::Failure)
     }
 
+    /// Whether it is only a name, if it is the first line of a report.
+    pub fn is_title(&self) -> bool {
+        matches!(self.label, Label::Failed | Label::Banner | Label::Started)
+    }
+
     /// Whether it is a summary that counts failures.
     pub fn is_bad_summary(&self) -> bool {
         self.label == Label::Summary && self.severity >= Severity::Error

@@ -9,6 +9,15 @@ use crate::signals::{place, shape};
 pub fn starts_at(lines: &[Line], at: usize) -> bool {
     match lines[at].label {
         Label::Failed | Label::Failure | Label::Warning => true,
+        // What a test prints between its start and its failure is its message.
+        Label::Started => {
+            use Label::{Failed, Passing, Skipped, Started, Step, Summary};
+            let mut labels = lines[at + 1..].iter().map(|line| line.label).enumerate();
+            let end = labels.find(|(_, it)| {
+                matches!(it, Started | Passing | Skipped | Failed | Summary | Step)
+            });
+            matches!(end, Some((1.., Failed)))
+        }
         // A double line, or one under the title, heads a section that may hold many reports.
         Label::Banner if line::banner(lines[at].body()).is_some_and(|style| style != '=') => {
             use Label::{Banner, Failed, Passing, Prompt, Started, Step, Summary, Unchanged};
@@ -41,6 +50,9 @@ fn is_lead_in(lines: &[Line], at: usize) -> bool {
 pub fn goes_on(lines: &[Line], head: usize, at: usize, has_message: bool) -> bool {
     let (first, line) = (&lines[head], &lines[at]);
     let (is_deeper, is_attached) = (line.depth > first.depth, !line.follows_blank);
+    if first.label == Label::Started {
+        return lines[at - 1].label != Label::Failed;
+    }
     if first.label == Label::Banner {
         // The failures may be listed again, under a plain heading.
         let is_list = line.follows_blank && line.has(Mark::RollCall);
