@@ -77,7 +77,7 @@ fn unreadable_files_and_bad_options_are_named_and_exit_2() {
         (&["--budget", "5"], "use 60 or more"),
         (&["--budget", "lots"], "give a number of tokens"),
         (&["--keep", "a("], r"use 'a\('"),
-        (&["--format", "xml"], "possible values: log"),
+        (&["--format", "abc"], "possible values: log"),
     ] {
         sandbox.command(args).assert().code(2).stdout("").stderr(contains(cause));
     }

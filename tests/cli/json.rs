@@ -434,9 +434,9 @@ fn each_series_gets_its_range_last_value_and_changes_under_its_labels() {
             let level = if at >= change { 900 } else { 100 } + at * 7 % 5;
             json!([1_900_000_000 + 60 * at, format!("{}.5", level)])
         };
-        json!({"labels": {"host": host}, "points": (0..60).map(point).collect::<Value>()})
+        json!({"labels": {"host": host}, "points": (0..240).map(point).collect::<Value>()})
     };
-    let hosts = [("alder", 99), ("birch", 41), ("cedar", 99), ("elm", 12), ("fir", 99)];
+    let hosts = [("alder", 999), ("birch", 141), ("cedar", 999), ("elm", 12), ("fir", 999)];
     let input = pretty(&json!({"result": hosts.map(series)}));
     insta::assert_snapshot!(Sandbox::new().text(&[], input));
 }

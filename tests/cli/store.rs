@@ -180,7 +180,8 @@ fn diff_marks_the_dropped_lines() {
     lines[150] = "2029-07-14T09:05:00Z FATAL disk gone".into();
     fs::write(sandbox.path("app.log"), joined(&lines)).unwrap();
     let diff = sandbox.text(&["diff", &stored(&sandbox, joined(&lines))], "");
-    assert_shows(&diff, [format!("\n-{}\n {}\n-{}\n", lines[149], lines[150], lines[151])]);
+    let why = "@@ lines 152-299 counted: one of many alike @@";
+    assert_shows(&diff, [format!("\n-{}\n {}\n{why}\n-{}\n", lines[149], lines[150], lines[151])]);
     assert_eq!(sandbox.text(&["diff", "app.log"], ""), diff);
 }
 
