@@ -79,6 +79,7 @@ impl Label {
             Self::Passing => "passing",
             Self::Progress => "progress",
             Self::Unchanged => "unchanged",
+            Self::Bookkeeping => "bookkeeping",
             Self::Redrawn => "redrawn",
             Self::Superseded => "earlier polls",
             _ => "noise",

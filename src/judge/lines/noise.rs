@@ -1,11 +1,12 @@
 //! Which of the lines that look like noise are: passes, progress, library frames, and their headings.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Fold, Line, Reach, Tree, Verdict, runs, steps};
 use crate::rules::{self, Label, Mark, Subject};
 use crate::select::Focus;
 use crate::signals::severity::Severity;
+use crate::signals::{rarity, shape};
 
 /// Among files, fewer passes in a row than this may be an example in one of them.
 const FEWEST_IN_A_ROW: usize = 8;
@@ -74,12 +75,22 @@ fn labelled(tree: &Tree, folds: &mut [Option<Fold>]) {
     }
 }
 
-/// Folds what later lines took the place of.
+/// Folds what later lines took the place of. The few that are alone of their kind stay, as nothing
+/// later has said what they did.
 fn replaced(lines: &[Line], folds: &mut [Option<Fold>]) {
-    for (fold, line) in folds.iter_mut().zip(lines) {
-        if matches!(line.label, Label::Redrawn | Label::Superseded) {
-            *fold = Some(by_label(line));
-        }
+    let is_replaced = |&at: &usize| matches!(lines[at].label, Label::Redrawn | Label::Superseded);
+    if !(0..lines.len()).any(|at| is_replaced(&at)) {
+        return;
+    }
+    let mut kinds: HashMap<u64, usize> = HashMap::default();
+    lines.iter().for_each(|line| *kinds.entry(shape::of(line.body())).or_default() += 1);
+    let usual = kinds.values().copied().max().unwrap_or(0);
+    let (alone, others): (Vec<usize>, Vec<usize>) = (0..lines.len())
+        .filter(is_replaced)
+        .partition(|&at| kinds[&shape::of(lines[at].body())] == 1);
+    let stay = if rarity::is_rare(alone.len(), usual) { alone.len() } else { 0 };
+    for &at in others.iter().chain(&alone[stay..]) {
+        folds[at] = Some(by_label(&lines[at]));
     }
 }
 

@@ -91,8 +91,8 @@ impl Line<'_> {
 
     /// Whether its label is one that may make it noise.
     pub fn looks_like_noise(&self) -> bool {
-        use Label::{Passing, Progress, Setup, Started, Unchanged};
-        matches!(self.label, Started | Passing | Progress | Unchanged | Setup)
+        use Label::{Bookkeeping, Passing, Progress, Setup, Started, Unchanged};
+        matches!(self.label, Started | Passing | Progress | Unchanged | Setup | Bookkeeping)
     }
 }
 
