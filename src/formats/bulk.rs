@@ -49,9 +49,14 @@ pub fn explained(
     all
 }
 
-/// Whether `--keep` or a word of the query is in the text, which is then no noise.
-pub fn is_sought(focus: &Focus, text: &str) -> bool {
-    focus.pins(text) || focus.query.as_ref().is_some_and(|it| !it.hits(text).found.is_empty())
+/// Whether `--keep` matches, or a rule of the user's calls the text a failure. It is then no noise.
+pub fn is_pinned(focus: &Focus, text: &str) -> bool {
+    focus.pins(text) || focus.rule_for(text).is_some_and(|rule| rule.label == Label::Failure)
+}
+
+/// Whether the text has a word of the query.
+pub fn is_asked(focus: &Focus, text: &str) -> bool {
+    focus.query.as_ref().is_some_and(|query| !query.hits(text).found.is_empty())
 }
 
 /// A text that is already without its bulk, as a draft of one unit.
@@ -131,12 +136,13 @@ impl<'a> Bulk<'a> {
 
     /// Whether the reader has asked for any of it.
     pub fn is_sought(&self, focus: &Focus) -> bool {
-        self.folds.iter().any(|fold| match fold.is_blob {
-            true => focus.pins(self.text.span(fold.bytes.clone())),
-            false => {
-                let lines = self.text.span(self.index.bytes(self.text, fold.lines.clone()));
-                focus.pins(lines) || is_sought(focus, self.text.span(fold.bytes.clone()))
+        self.folds.iter().any(|fold| {
+            let own = self.text.span(fold.bytes.clone());
+            if fold.is_blob {
+                return is_pinned(focus, own);
             }
+            let lines = self.text.span(self.index.bytes(self.text, fold.lines.clone()));
+            is_pinned(focus, lines) || is_asked(focus, own)
         })
     }
 

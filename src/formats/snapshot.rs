@@ -77,8 +77,9 @@ impl<'a> Pruned<'a> {
         // For each node, how many would be directly inside it.
         let (mut inside, mut stays) = (vec![0_u32; nodes.len()], vec![false; nodes.len()]);
         for (at, node) in nodes.iter().enumerate().rev() {
-            stays[at] |=
-                node.found.label() != Label::Wrapper || inside[at] > 1 || focus.pins(node.line);
+            stays[at] |= node.found.label() != Label::Wrapper
+                || inside[at] > 1
+                || bulk::is_pinned(focus, node.line);
             if let Some(parent) = node.parent {
                 inside[parent] += if stays[at] { 1 } else { inside[at] };
                 // A bare text can only be clicked by the reference of the node that holds it.

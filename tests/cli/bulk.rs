@@ -268,6 +268,8 @@ fn a_snapshot_loses_its_empty_wrappers_and_keeps_its_groups() {
     };
     let input = format!("- main [ref=m1]:\n{}", each(20, product));
     let sandbox = Sandbox::new();
+    let label = format!("{input}  - generic [ref=h1]:\n    - text: Pay now\n");
+    assert_shows(&sandbox.text(&[], label), ["  - generic [ref=h1]:\n    - text: Pay now\n"]);
     let group = "\n  - generic [ref=a7]:\n    - link \"Kiln 7\" [ref=d7]:\n      - /url: /kilns/7\n    \
         - generic [ref=f7]: €7\n    - generic [ref=g7] [cursor=pointer]\n";
     assert_shows(&sandbox.text(&[], &input), ["60 of 161 lines folded", group]);
@@ -290,4 +292,26 @@ fn a_hit_in_a_very_long_line_of_data_is_cut_to_its_match() {
     assert!(tokens(&output) < 500, "{output}");
     // Where only such lines were searched, they are the answer.
     assert!(hashes(&sandbox.text(&[], &data)).is_empty());
+}
+
+#[test]
+fn diff_names_the_rule_behind_each_fold() {
+    let sandbox = Sandbox::new();
+    let cases = each(80, |n| format!("<testcase name=\"adds_{n}\"/>\n"));
+    let report =
+        format!("<testsuite>\n{cases}<testcase name=\"a\"><failure/></testcase>\n</testsuite>\n");
+    let lock =
+        each(20, |n| format!("[[package]]\nname = \"pkg-{n}\"\nchecksum = \"{}\"\n\n", hex(n)));
+    for (input, lines, rule) in
+        [(report, [2, 81], "junit.passing"), (lock, [3, 3], "named.checksum")]
+    {
+        std::fs::write(sandbox.path("input"), input).unwrap();
+        let stretches: Value =
+            serde_json::from_str(&sandbox.text(&["diff", "--json", "input"], "")).unwrap();
+        let fold = &stretches[1];
+        assert_eq!(
+            json!([fold["first"], fold["last"], fold["rule"]]),
+            json!([lines[0], lines[1], rule])
+        );
+    }
 }

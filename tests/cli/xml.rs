@@ -50,7 +50,7 @@ fn passing_cases_are_counted_and_the_others_stay_under_their_suites() {
     insta::assert_snapshot!(sandbox.text(&[], report(40)));
     let cut = sandbox.text(&["--budget", "200"], report(400));
     assert_shows(&cut, ["rounds_up", "expected:<12> but was:<13>"]);
-    assert_shows(&sandbox.text(&["--keep", "adds_17\""], report(40)), ["adds_17"]);
+    assert_shows(&sandbox.text(&["--keep", "name=\"adds_17\""], report(40)), ["adds_17"]);
     sandbox.assert_reads_alike(&[], &report(40));
 }
 

@@ -34,7 +34,7 @@ pub struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     pub fn new(json: &'a Json<'a>, focus: &Focus, apart: &[&Carried]) -> Self {
-        let noise = Noise::of(json.tape.root(), focus);
+        let noise = Noise::of(json, focus);
         let Outline { pieces, units, plan, .. } = Outline::new(json, focus, apart, &noise);
         let reason = if plan.is_some() { Reason::Counted } else { Reason::NoRoom };
         Self { json, noise, pieces, lines: Default::default(), units, reason }.with_lines(focus)
@@ -42,7 +42,7 @@ impl<'a> Frame<'a> {
 
     /// The draft in which only noise is spare, unless there is none and no text is shown apart.
     pub fn denoised(json: &'a Json<'a>, focus: &Focus, apart: &[&Carried]) -> Option<Self> {
-        let noise = Noise::with_passages(json.tape.root(), focus);
+        let noise = Noise::with_passages(json, focus);
         if noise.is_empty() && apart.is_empty() {
             return None;
         }

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::Json;
 use super::passages::Passages;
 use super::syntax::{NOTE, unescape};
-use super::tape::Value;
+use super::tape::{Place, Value};
 use super::tree::pointer_step;
 use crate::formats::bulk::{self, FEWEST_CHECKSUMS};
 use crate::rules::{self, Label, Mark, Subject};
@@ -42,12 +43,12 @@ pub struct Noise(Vec<(u32, Fold, Reason)>);
 
 impl Noise {
     /// For a draft that shows all the rest, and so may refer to any of it.
-    pub fn with_passages(root: Value, focus: &Focus) -> Self {
-        Finder::new(focus, Some(Passages::default())).run(root)
+    pub fn with_passages(json: &Json, focus: &Focus) -> Self {
+        Finder::new(json, focus, Some(Passages::default())).run()
     }
 
-    pub fn of(root: Value, focus: &Focus) -> Self {
-        Finder::new(focus, None).run(root)
+    pub fn of(json: &Json, focus: &Focus) -> Self {
+        Finder::new(json, focus, None).run()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -134,6 +135,7 @@ impl Noise {
 }
 
 struct Finder<'a, 'f> {
+    json: &'a Json<'a>,
     focus: &'f Focus,
     folds: Vec<(u32, Fold, Reason)>,
     checksums: Vec<(u32, Fold, Reason)>,
@@ -161,12 +163,13 @@ fn pointer(path: &[Step]) -> String {
 }
 
 impl<'a, 'f> Finder<'a, 'f> {
-    fn new(focus: &'f Focus, passages: Option<Passages<'a>>) -> Self {
+    fn new(json: &'a Json, focus: &'f Focus, passages: Option<Passages<'a>>) -> Self {
         let (folds, checksums, path, spelling) = Default::default();
-        Self { focus, folds, checksums, checksum_bytes: 0, passages, path, spelling }
+        Self { json, focus, folds, checksums, checksum_bytes: 0, passages, path, spelling }
     }
 
-    fn run(mut self, root: Value<'a>) -> Noise {
+    fn run(mut self) -> Noise {
+        let root = self.json.tape.root();
         self.members(root, "");
         // Where there is little else, the checksums are what was asked for.
         let rest = root.bytes().len() - self.checksum_bytes;
@@ -193,7 +196,17 @@ impl<'a, 'f> Finder<'a, 'f> {
     }
 
     fn is_sought(&self, key: &str, value: Value) -> bool {
-        bulk::is_sought(self.focus, key) || bulk::is_sought(self.focus, value.text())
+        self.is_pinned(value)
+            || [key, value.text()].iter().any(|text| bulk::is_asked(self.focus, text))
+    }
+
+    /// The user's patterns are written for the input's own text, and not for our JSON.
+    fn is_pinned(&self, value: Value) -> bool {
+        if self.focus.keep.is_empty() && self.focus.rules.is_empty() {
+            return false;
+        }
+        let Place { key, bytes } = self.json.place(value);
+        bulk::is_pinned(self.focus, self.json.quote(key..bytes.end))
     }
 
     /// `key` is the container's own, or that of the array that it is in.
@@ -247,13 +260,11 @@ impl<'a, 'f> Finder<'a, 'f> {
         let fold = if label == Label::Bookkeeping && size >= SMALLEST && !self.is_sought(key, value)
         {
             Some((Fold::Note("… bookkeeping".to_owned()), bulk::reason("bookkeeping", found)))
-        } else if let Some(string) = value.string() {
-            self.string(string, key)
+        } else if value.string().is_some() {
+            self.string(value, key)
         } else {
             match flat_series(value) {
-                Some(note) if !self.focus.pins(value.text()) => {
-                    Some((Fold::Note(note), Reason::SaidOnce))
-                }
+                Some(note) if !self.is_pinned(value) => Some((Fold::Note(note), Reason::SaidOnce)),
                 _ => None,
             }
         };
@@ -264,8 +275,9 @@ impl<'a, 'f> Finder<'a, 'f> {
         }
     }
 
-    fn string(&mut self, string: &'a str, key: &'a str) -> Option<(Fold, Reason)> {
-        if string.len() < SMALLEST || self.focus.pins(string) {
+    fn string(&mut self, value: Value<'a>, key: &'a str) -> Option<(Fold, Reason)> {
+        let string = value.content();
+        if string.len() < SMALLEST || self.is_pinned(value) {
             return None;
         }
         let (mut text, mut copied) = (String::new(), 0);

@@ -14,7 +14,7 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use super::bulk::Finished;
+use super::bulk::{self, Finished};
 use super::{Document, Lossless, Parsed, Refusal, Sample, lines};
 use crate::select::{Draft, Focus, Omission, Reason};
 use crate::{text, tokens};
@@ -133,7 +133,7 @@ impl Document for Results<'_> {
             long_line::likely_pattern(found().filter(|(_, it)| it.is_hit).map(|it| it.1.text));
         let shortened: Vec<(usize, String)> = found()
             .filter(|(_, it)| it.text.len() > longest && long_line::is_machine_made(it.text))
-            .filter(|(at, _)| !focus.pins(&self.lines[*at]))
+            .filter(|(at, _)| !bulk::is_pinned(focus, &self.lines[*at]))
             .map(|(at, it)| {
                 (at, long_line::around_matches(it.text, focus.query.as_ref().or(guess.as_ref())))
             })
