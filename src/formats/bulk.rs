@@ -196,7 +196,7 @@ fn checksums(text: &str) -> Vec<(Range<usize>, usize)> {
     let (mut found, mut total): (Vec<(Range<usize>, usize)>, _) = (Vec::new(), 0);
     let (mut start, mut label_above) = (0, None);
     for (line, next) in text::lines(text) {
-        let is_labelled = rules::of(Subject::Member, line.trim_start()).label() == Label::Checksum;
+        let is_labelled = rules::of(Subject::Member, line.trim()).label() == Label::Checksum;
         let own = is_labelled.then(|| encoded::checksum(line)).flatten();
         let label = own.as_ref().map(|own| line.span(..own.start));
         match (own, found.last_mut()) {

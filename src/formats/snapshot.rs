@@ -44,7 +44,7 @@ pub fn parse(text: &str) -> Parsed<'_> {
         open.truncate(open.partition_point(|&outer| nodes[outer].indent < indent));
         let parent = open.last().copied();
         open.push(nodes.len());
-        nodes.push(Node { line, indent, parent, found: rules::of(Subject::Page, line) });
+        nodes.push(Node { line, indent, parent, found: rules::of(Subject::Page, line.trim_end()) });
     }
     Ok(Box::new(Snapshot { nodes }))
 }

@@ -36,7 +36,7 @@ impl<'a> Commit<'a> {
         let mut take = |name: &str| {
             let value = rest.first()?.strip_prefix(name)?;
             rest = &rest[1..];
-            Some(value)
+            Some(value.trim_end())
         };
         let mut title = take("commit ")?.to_owned();
         title.extend(take("Merge: ").into_iter().flat_map(|parents| [MERGE, parents]));

@@ -61,8 +61,19 @@ impl<'a> Frame<'a> {
         if apart.binary_search_by_key(&value.id(), |carried| carried.id).is_ok() {
             self.pieces[at].shape = Shape::Apart;
         } else if !is_noise && (self.noise.thins(value) || outline::holds_any(value, apart)) {
-            let inside = value.members().map(|member| self.offer(member, Some(at), apart));
-            self.pieces[at].shape = Shape::Open(inside.collect());
+            let (mut inside, mut noun_before) = (Vec::new(), None);
+            for member in value.members() {
+                // Neighbours that are the same noise share a piece, which bounds the memory.
+                let noun = self.noise.noun(member);
+                match self.pieces.last_mut().map(|piece| &mut piece.shape) {
+                    Some(Shape::Whole(count)) if noun.is_some() && noun == noun_before => {
+                        *count += 1
+                    }
+                    _ => inside.push(self.offer(member, Some(at), apart)),
+                }
+                noun_before = noun;
+            }
+            self.pieces[at].shape = Shape::Open(inside);
         }
         at
     }

@@ -6,9 +6,10 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Layout, Lines, Sheet, Table, header};
+use crate::judge::records;
 use crate::text::Slice;
 
-/// The rows that the columns' edges are taken from.
+/// The rows on which the rulers are compared.
 const SURVEYED_ROWS: usize = 200;
 const WIDEST_HEADER: usize = 4096;
 /// A first cell may be this much wider than its column, and its row still be read by place.
@@ -134,11 +135,15 @@ fn read_by(lines: Lines, start: usize, ruler: Ruler) -> Option<Reading> {
     let survey = |at: usize| {
         words(lines.at(at), ruler).take_while(|word| word.place.start <= WIDEST_HEADER).collect()
     };
-    let surveyed: Vec<Vec<Word>> = body().take(SURVEYED_ROWS).map(survey).collect();
+    let row_count = body().count();
+    // The edges are taken from rows all through the table, as later values may be wider.
+    let mut wanted = records::sample(row_count).peekable();
+    let spread =
+        body().enumerate().filter(|(row, _)| wanted.next_if_eq(row).is_some()).map(|it| it.1);
+    let surveyed: Vec<Vec<Word>> = spread.map(survey).collect();
     let columns = columns(words(lines.at(start), ruler).collect(), &surveyed);
     // Short lines under a wide header are no rows, and their empty cells would outgrow the input.
-    if columns.is_empty() || columns.len() * body().count() > lines.bytes(start..lines.count).len()
-    {
+    if columns.is_empty() || columns.len() * row_count > lines.bytes(start..lines.count).len() {
         return None;
     }
     let texts = |at: usize, cells: &[Option<Word>]| -> Vec<&str> {
@@ -252,7 +257,15 @@ fn is_convincing(lines: Lines, table: &Table) -> bool {
 fn columns(header: Vec<Word>, rows: &[Vec<Word>]) -> Vec<Column> {
     // For each place, the rows that have something there.
     let mut used = vec![0; header.last().map_or(0, |last| last.place.end) + 1];
-    for word in rows.iter().flatten() {
+    // A row that was pushed out of line would fill the gaps between the others' cells.
+    let stands_under_a_name = |word: &&Word| {
+        let name = header.get(header.partition_point(|name| name.place.end <= word.place.start));
+        name.is_some_and(|name| name.lines_up_with(word))
+    };
+    // One word may stand so by chance.
+    let is_in_line = |row: &&Vec<Word>| row.iter().skip(1).filter(stands_under_a_name).count() > 1;
+    let are_most_in_line = rows.iter().filter(is_in_line).count() * 2 > rows.len();
+    for word in rows.iter().filter(|row| !are_most_in_line || is_in_line(row)).flatten() {
         used.iter_mut().take(word.place.end).skip(word.place.start).for_each(|count| *count += 1);
     }
     let clearest = |gap: Range<usize>| gap.rev().min_by_key(|&place| used[place]);
