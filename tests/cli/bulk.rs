@@ -47,7 +47,7 @@ fn base64_in_mail_and_markdown_folds_and_the_rest_keeps_its_line_numbers() {
         "Subject: Scan\nContent-Transfer-Encoding: base64\n\n{}--part\n\n{words}",
         wrapped(&png(5700), "\n")
     );
-    let expected = format!("base64\n\n(… base64 of 5.7 KB, image/png, in lines 4-103)\n--part\n\n");
+    let expected = "base64\n\n(… base64 of 5.7 KB, image/png, in lines 4-103)\n--part\n\n";
     assert_shows(&sandbox.text(&[], &mail), [expected]);
     assert_shows(
         &sandbox.text(&["--budget", "300", "--keep", "Parcel 150 "], &mail),
@@ -170,8 +170,11 @@ fn a_passage_that_records_repeat_is_said_once_and_named() {
     insta::assert_snapshot!(Sandbox::new().text(&[], json!([20, 22, 24].map(comment)).to_string()));
 }
 
+/// Spells a package's name, its version and the seed of its checksum.
+type Entry = fn(&str, &str, u64) -> String;
+
 /// The hunk of a lock file in which one package changes, one comes and one goes.
-fn lock_hunk(entry: fn(&str, &str, u64) -> String) -> String {
+fn lock_hunk(entry: Entry) -> String {
     let signed = |sign: &str, text: String| {
         text.lines().flat_map(|line| [sign, line, "\n"]).collect::<String>()
     };
@@ -185,7 +188,7 @@ fn lock_hunk(entry: fn(&str, &str, u64) -> String) -> String {
 #[test]
 fn a_lock_files_diff_says_which_packages_changed_alone_or_in_a_reply() {
     let sandbox = Sandbox::new();
-    let entries: [(&str, fn(&str, &str, u64) -> String); 5] = [
+    let entries: [(&str, Entry); 5] = [
         ("Cargo.lock", |name, version, n| {
             format!(
                 "[[package]]\nname = \"{name}\"\nversion = \"{version}\"\nchecksum = \"{}\"\n",

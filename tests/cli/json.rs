@@ -506,7 +506,8 @@ fn past_the_allowance_a_crowd_is_named_in_part_and_its_exceptions_all_stay() {
     let mut rng = Rng::with_seed(4);
     let state = |at: usize| if at % 100 == 77 { "drifted" } else { "synced" };
     let names: Vec<String> = (0..3000).map(|_| (0..9).map(|_| rng.lowercase()).collect()).collect();
-    let spellings: [(&str, fn(&str, &str) -> String); 4] = [
+    type Row = fn(&str, &str) -> String;
+    let spellings: [(&str, Row); 4] = [
         ("", |name, state| format!("{}\n", json!({"name": name, "state": state}))),
         ("services:\n", |name, state| format!("- name: {name}\n  state: {state}\n")),
         ("kind,name,state\n", |name, state| format!("service,{name},{state}\n")),

@@ -7,18 +7,16 @@ use crate::signals::rarity;
 pub struct Crowd {
     /// The words that its records share.
     pub state: String,
-    /// The field that tells them apart.
-    pub name: usize,
     pub rows: Vec<usize>,
 }
 
 impl<'a> Records<'a> {
-    /// The value that nearly every sampled record has in each field, and the one field that has none.
-    fn usual_values(&self) -> Option<(Vec<Option<&'a str>>, usize)> {
+    /// The value that nearly every sampled record has in each field, if only a name has none.
+    fn usual_values(&self) -> Option<Vec<Option<&'a str>>> {
         let usual: Vec<_> = self.sampled().iter().map(|field| field.usual()).collect();
         let mut free = (0..usual.len()).filter(|&field| usual[field].is_none());
-        let name = free.next().filter(|&name| !self.sampled()[name].is_numeric())?;
-        (self.count >= FEWEST && free.next().is_none()).then_some((usual, name))
+        free.next().filter(|&name| !self.sampled()[name].is_numeric())?;
+        (self.count >= FEWEST && free.next().is_none()).then_some(usual)
     }
 
     /// Whether a sample of the records leaves it open that they are a crowd.
@@ -28,7 +26,7 @@ impl<'a> Records<'a> {
 
     /// With no exception, the records are a list, and the names are what it is for.
     pub fn crowd(&self) -> Option<Crowd> {
-        let (usual, name) = self.usual_values()?;
+        let usual = self.usual_values()?;
         let differences = |row: usize| {
             let differs = |&(field, value): &(usize, &Option<&str>)| {
                 value.is_some() && *value != (self.cell)(row, field)
@@ -40,6 +38,6 @@ impl<'a> Records<'a> {
         let state = usual.iter().map(|value| value.unwrap_or("…")).collect::<Vec<_>>().join(" ");
         let is_worded = state.contains(char::is_alphabetic);
         (has_exception && is_worded && rarity::is_rare(self.count - rows.len(), rows.len()))
-            .then_some(Crowd { state, name, rows })
+            .then_some(Crowd { state, rows })
     }
 }
