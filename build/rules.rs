@@ -54,7 +54,7 @@ impl Rule {
             .map(|it| format!(".with(Mark::{})", camel_case(it)))
             .collect();
         format!(
-            "Rule {{ id: {:?}, subject: Subject::{}, label: Label::{label}, marks: Marks::NONE{marks}, \
+            "Rule {{ id: {:?}, #[cfg(test)] subject: Subject::{}, label: Label::{label}, marks: Marks::NONE{marks}, \
              pattern: {:?}, needs: {:?}, #[cfg(test)] examples: [&{:?}, &{:?}] }},\n",
             self.text("id").expect("a rule has an id"),
             camel_case(&self.subject),

@@ -25,12 +25,13 @@ include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 #[derive(Debug)]
 pub struct Rule {
     pub id: &'static str,
-    pub subject: Subject,
     pub label: Label,
     pub marks: Marks,
     /// For a caller that needs the place of each match.
     pub pattern: &'static str,
     pub needs: Option<&'static str>,
+    #[cfg(test)]
+    subject: Subject,
     /// What it matches, and what it rejects.
     #[cfg(test)]
     pub examples: [&'static [&'static str]; 2],
