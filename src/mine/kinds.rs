@@ -9,7 +9,7 @@ use foldhash::fast::FixedState;
 use super::alarm::Alarm;
 use super::kind::Kind;
 use super::line::Row;
-use super::partition::{Member, Phrase, partition};
+use super::partition::{Member, partition};
 use super::scan::{Cell, mix};
 use crate::signals::severity::Severity;
 
@@ -100,7 +100,7 @@ impl Kinds {
             lines: shape.lines,
         };
         let members: Vec<Member> = unmatched.iter().map(member).collect();
-        for group in partition(&members, Phrase::Wordy) {
+        for group in partition(&members) {
             let Unmatched { row, parent, family, alarm, .. } = &unmatched[group.members[0]];
             let kind = Kind::new(
                 row,

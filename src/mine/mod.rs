@@ -1,8 +1,8 @@
 //! Finds what many lines or records have in common, and what differs.
 //!
 //! A line is cut into cells ([`scan`]), and lines with the same delimiters and words are one
-//! [`kind`]. Three readers build on that: the [`miner`] remembers enough of a log to describe it,
-//! [`rows`] gives each event with its named fields, and [`templates`] sorts a command's output.
+//! [`kind`]. Two readers build on that: the [`miner`] remembers enough of a log to describe it,
+//! and [`rows`] gives each event with its named fields.
 
 pub mod alarm;
 pub mod baseline;
@@ -26,7 +26,6 @@ pub mod sequels;
 pub mod shifts;
 pub mod sought;
 pub mod style;
-pub mod templates;
 pub mod timeline;
 pub mod times;
 pub mod trace;

@@ -13,15 +13,9 @@ const NOISE: usize = 100;
 const STANDS_OUT: usize = 20;
 /// Past this many splits in a row, what still varies is taken for values.
 const DEPTH: usize = 40;
-
-/// How many fixed words make a phrase, in which the words that vary are values.
-#[derive(Clone, Copy)]
-pub enum Phrase {
-    /// A log's messages are sentences, and many of them open with the same word.
-    Wordy = 2,
-    /// A command may print no more than a state and a name.
-    Terse = 1,
-}
+/// This many fixed words make a in which the words that vary are values. Many different
+/// messages open with the same word.
+const PHRASE: usize = 2;
 
 /// Lines with the same words.
 pub struct Member<'a> {
@@ -37,19 +31,13 @@ pub struct Group {
 
 /// The members, all of one length, as groups. A group comes before any that would also take
 /// its members.
-pub fn partition(members: &[Member], phrase: Phrase) -> Vec<Group> {
+pub fn partition(members: &[Member]) -> Vec<Group> {
     let mut groups = Vec::new();
-    split(members, (0..members.len()).collect(), phrase, 0, &mut groups);
+    split(members, (0..members.len()).collect(), 0, &mut groups);
     groups
 }
 
-fn split(
-    all: &[Member],
-    members: Vec<usize>,
-    phrase: Phrase,
-    depth: usize,
-    groups: &mut Vec<Group>,
-) {
+fn split(all: &[Member], members: Vec<usize>, depth: usize, groups: &mut Vec<Group>) {
     let cells = all[members[0]].cells;
     let varies = |at: usize| {
         splits(cells[at])
@@ -72,9 +60,7 @@ fn split(
         .count();
     let varying = varying().count();
     let mut values = Vec::new();
-    if plain
-        && (parts.len() > NOISE
-            || parts.len() > FAN_OUT && fixed_words >= varying.max(phrase as usize))
+    if plain && (parts.len() > NOISE || parts.len() > FAN_OUT && fixed_words >= varying.max(PHRASE))
     {
         let lines = |part: &[usize]| part.iter().map(|&member| all[member].lines).sum::<usize>();
         let least = STANDS_OUT.max(lines(&members) / 20);
@@ -84,7 +70,7 @@ fn split(
         values.sort_unstable();
     }
     for part in parts {
-        split(all, part, phrase, depth + 1, groups);
+        split(all, part, depth + 1, groups);
     }
     if !values.is_empty() {
         groups.push(Group { members: values, free });

@@ -45,11 +45,6 @@ impl Cell {
     pub fn span(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
-
-    /// The cell as a word, in which every character counts.
-    pub fn as_word(self, line: &str) -> Self {
-        Self { role: Role::Word, skeleton: hash(line.span(self.span())), ..self }
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -344,8 +344,10 @@ impl Cuts<'_> {
             [&*before, &*after].map(|it| Tally::above(threshold, &numbers[it.span.clone()]));
         let (level, sign) = (border(a, b, Per::Line), (a.level() - b.level()).signum());
         let (mut cut, mut most, mut excess) = (after.span.start, f64::MIN, 0.0);
-        for at in before.span.start..after.span.end - 1 {
-            excess += sign * (f64::from(u8::from(numbers[at] > threshold)) - level);
+        for (at, &number) in
+            numbers[..after.span.end - 1].iter().enumerate().skip(before.span.start)
+        {
+            excess += sign * (f64::from(u8::from(number > threshold)) - level);
             if excess > most {
                 (cut, most) = (at + 1, excess);
             }

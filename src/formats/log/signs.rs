@@ -6,8 +6,10 @@ use foldhash::HashMap;
 
 use crate::formats::Sample;
 use crate::mine::json::{self, Member, Members};
+use crate::mine::kind::Kind;
+use crate::mine::miner::Miner;
 use crate::mine::style::{Style, is_indented};
-use crate::mine::{alarm, templates, trace};
+use crate::mine::{alarm, trace};
 use crate::signals::time;
 use crate::signals::{level, place, shape};
 use crate::text::Slice;
@@ -114,11 +116,16 @@ pub fn repeats_phrases(sample: &Sample) -> bool {
     if !is_streamed && sample.exceeds(0.5, is_entry) {
         return false;
     }
-    let phrases = templates::of(&lines).all.into_iter().filter(|template| {
-        let words = if is_streamed { 1 } else { template.blanks.max(2) };
-        template.count >= REPEATS && template.fixed_words >= words
-    });
-    phrases.map(|template| template.count).sum::<usize>() * 3 >= lines.len().max(1) * 2
+    let mut miner = Miner::default();
+    miner.block(lines.clone(), |_, _, _, _| {});
+    let is_phrase = |kind: &&Kind| {
+        let blanks = kind.slots.iter().filter(|slot| slot.column.is_some()).count();
+        let words =
+            kind.slots.iter().filter(|slot| slot.column.is_none() && slot.cell.skeleton != 0);
+        kind.count >= REPEATS && words.count() >= if is_streamed { 1 } else { blanks.max(2) }
+    };
+    let phrases: usize = miner.log.kinds.all.iter().filter(is_phrase).map(|kind| kind.count).sum();
+    phrases * 3 >= lines.len().max(1) * 2
 }
 
 /// Whether the line is one of a list's: a row of aligned cells, or a remark on a place in a file.

@@ -95,7 +95,7 @@ fn every_kind_gets_its_words_before_any_gets_its_times() {
         (0..3 + at % 9).map(|_| word(&mut rng)).collect::<Vec<_>>().join(["-", " ", ": "][at % 3])
     };
     let kinds: Vec<String> = (0..400).map(sentence).collect();
-    let level = |kind: usize| if kind % 4 == 0 { "WARN" } else { "INFO" };
+    let level = |kind: usize| if kind.is_multiple_of(4) { "WARN" } else { "INFO" };
     let line = |at: usize| {
         format!("{} {} {} in {}ms\n", stamp(at), level(at / 16), kinds[at / 16], at * 7 % 90)
     };
@@ -170,8 +170,8 @@ fn lines_that_the_user_drops_are_only_counted() {
 #[test]
 fn three_trace_ids_stand_for_all() {
     let mut lines = request_lines(7, 900);
-    for at in 300..417 {
-        lines[at] = format!(
+    for (at, line) in lines.iter_mut().enumerate().skip(300).take(117) {
+        *line = format!(
             "{} ERROR pool is dry trace_id={:016x}",
             stamp(2 * at),
             Rng::with_seed(at as u64).u64(..)

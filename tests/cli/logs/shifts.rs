@@ -104,8 +104,11 @@ fn pure_noise_has_no_findings() {
             second -= pause * (1.0 - rng.f64()).ln();
             let what = ["ERROR dropped", "INFO queued", "INFO served"][rng.usize(..12).min(2)];
             let (client, cache) = (rng.u8(1..25), ["hit", "miss"][rng.usize(..2)]);
-            let took =
-                if seed % 2 == 0 { rng.u32(1..900) } else { (10.0 / (1.0 - rng.f64())) as u32 };
+            let took = if seed.is_multiple_of(2) {
+                rng.u32(1..900)
+            } else {
+                (10.0 / (1.0 - rng.f64())) as u32
+            };
             format!(
                 "{} {what} client=c{client} cache={cache} took={took}ms\n",
                 stamp(second as usize)
@@ -154,7 +157,9 @@ fn the_event_that_ends_a_run_of_failures_is_shown() {
     let mut rng = Rng::with_seed(1);
     let line = |at: usize| {
         let message = match at {
-            300..600 if at % 2 == 0 => "Failed password for kim from 203.0.113.9".to_owned(),
+            300..600 if at.is_multiple_of(2) => {
+                "Failed password for kim from 203.0.113.9".to_owned()
+            }
             300..599 => "Received disconnect from 203.0.113.9".to_owned(),
             599 => "Accepted password for kim from 203.0.113.9".to_owned(),
             _ => format!("Accepted password for kim from 10.0.{}.{}", rng.u8(..), rng.u8(..)),
