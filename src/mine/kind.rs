@@ -222,7 +222,8 @@ impl Kind {
         let (limit, mut grown) = (if spent.values < MEMORY { usize::MAX } else { LEAN_COLUMN }, 0);
         for (slot, cell) in self.slots.iter_mut().zip(cells) {
             let same_words = slot.cell.skeleton == cell.skeleton;
-            if slot.column.is_none() && same_words && !cell.has_digit || cell.role == Role::Time {
+            let are_words = !cell.has_digit && !slot.cell.has_digit;
+            if slot.column.is_none() && same_words && are_words || cell.role == Role::Time {
                 continue;
             }
             let (value, first) =

@@ -95,9 +95,10 @@ fn is_of_files(sample: &Sample) -> bool {
     sample.exceeds(0.8, is_entry)
 }
 
-/// The times in a log are close together. Those in a list of releases or expiries are days apart.
+/// The times in a log are close together. Those in a list of releases or expiries are days apart,
+/// even if they come in pairs.
 fn is_calendar(entries: &[Entry]) -> bool {
-    steps(entries).filter(|step| step.abs() > 2 * time::DAY).count() * 2 > entries.len()
+    steps(entries).filter(|step| step.abs() > 2 * time::DAY).count() * 3 > entries.len()
 }
 
 /// Beside its time, an event opens with a level, a source or a phrase, and these recur. An entry

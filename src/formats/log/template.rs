@@ -149,7 +149,8 @@ fn stand_in(kind: &Kind, slot: &Slot, notation: Notation) -> Option<String> {
             return Some(notation.around(&names));
         }
     }
-    if slot.uniform {
+    // The name of a month or a day is a word, and yet lines that differ in one count as uniform.
+    if slot.uniform && (slot.cell.skeleton != 0 || shape::words(first).next().is_none()) {
         return Some(mask(first, blank, |_| true, is_common));
     }
     let is_bare = !in_header

@@ -15,7 +15,8 @@ fn word(rng: &mut Rng) -> String {
 
 #[test]
 fn lists_with_times_are_no_logs() {
-    let lists: [fn(usize) -> String; 5] = [
+    let lists: [fn(usize) -> String; 6] = [
+        |at| format!("{}-03-28 01:00:0{} clocks go forward", 1950 + at / 2, at % 2),
         |at| format!("kind=port number={at} state=open"),
         |at| format!("{:08x} {} update the docs", at * 2_654_435_761 % (1 << 32), stamp(at)),
         |at| format!("{} kim logged in on tty{}", stamp(40_000 - 200 * at), at % 5),
@@ -104,6 +105,17 @@ fn every_kind_gets_its_words_before_any_gets_its_times() {
     assert_shows(&digest, &kinds);
     let cut = sandbox.text(&["--budget", "4000"], &log);
     assert!(cut.contains("not shown") && cut.matches(" @0").count() <= 3 + 3, "{cut}");
+}
+
+#[test]
+fn a_word_that_varies_is_never_printed_as_fixed() {
+    let line = |at: usize| {
+        let (month, node) = (["Mar", "Oct"][at % 2], if at < 300 { "node1" } else { "node" });
+        format!("{} INFO lease of {node} ends in {month} next year\n", stamp(at))
+    };
+    let digest = Sandbox::new().text(&["--budget", "150"], (0..600).map(line).collect::<String>());
+    let kind = digest.lines().find(|line| line.starts_with("×600")).unwrap_or(&digest);
+    assert!(kind.contains("Oct") && !kind.contains("of node1 ends"), "{digest}");
 }
 
 #[test]
