@@ -11,6 +11,7 @@ use super::args::StoreArgs;
 use super::{Status, report};
 use crate::agents::settings::{self, Install};
 use crate::agents::{self, Agent};
+use crate::config::Config;
 use crate::session::warn;
 use crate::{Store, text};
 
@@ -78,7 +79,9 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
         }
     }
     if let Some(store) = session.store.as_ref().filter(|_| !undo).map(Store::path) {
-        let usual = session.config.place(|it| it.store.clone()).or_else(Store::default_path);
+        // The model's own `headroom retrieve` is given no --config.
+        let own = Config::load(None, Path::new(""));
+        let usual = own.place(|it| it.store.clone()).or_else(Store::default_path);
         if usual.as_deref() != Some(store) {
             let store = text::inert(&shlex::try_quote(&store.to_string_lossy())?).into_owned();
             writeln!(out, "Start the agent with HEADROOM_STORE={store}: the hook names no store.")?;

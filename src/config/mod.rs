@@ -3,6 +3,7 @@
 mod file;
 mod trust;
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -224,11 +225,12 @@ pub fn users_path() -> Option<PathBuf> {
 
 /// The nearest file in this folder or above it.
 pub fn projects_path(folder: &Path) -> Option<PathBuf> {
-    folder.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file())
+    let holder = folder.ancestors().find(|folder| folder.join(FILE_NAME).is_file())?;
+    // Trust is recorded by path, and an agent may know the folder by a link.
+    Some(holder.canonicalize().ok()?.join(FILE_NAME))
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
-    use std::io::Read;
     let mut bytes = Vec::new();
     std::fs::File::open(path)
         .and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes))

@@ -12,6 +12,7 @@ use super::value::{self, Value, is_name_byte, skip};
 use crate::Format;
 use crate::rules::{self, Mark, Marks, Rule, Subject};
 
+const SUBJECTS: [Subject; 2] = [Subject::Secret, Subject::Login];
 /// A shorter value is not taken for a random one. Issuers' shortest tokens have about 20 bytes.
 const RANDOM_LENGTH: usize = 12;
 /// A private key's lines, but for its last, have 64 to 76 characters of base64.
@@ -20,6 +21,8 @@ const KEY_LINE: usize = 64;
 const KEY_HEADERS: usize = 5;
 /// No key has a longer name, so a search for its start goes back no further.
 const NAME_LIMIT: usize = 100;
+/// One byte of base64 in 64 is a slash, and one of a path in about 7.
+const KEY_BYTES_PER_SLASH: usize = 10;
 const DELIMITERS: [u8; 4] = *b"\t|,;";
 
 /// What earlier lines say about the next.
@@ -43,6 +46,27 @@ pub struct Finder {
 impl Finder {
     pub fn new(users: Vec<Regex>) -> Self {
         Self { users, context: Context::None }
+    }
+
+    /// Whether earlier lines say nothing about the next.
+    fn is_idle(&self) -> bool {
+        matches!(self.context, Context::None)
+    }
+
+    /// How many of these bytes are whole lines with no secret, which need not be looked at one by
+    /// one. Its search takes milliseconds to compile, and is then several times faster.
+    pub fn clear_start(&self, lines: &[u8]) -> usize {
+        static ANY: LazyLock<Regex> = LazyLock::new(|| {
+            let ours = rules::all().iter().filter(|rule| rule.id.starts_with("secret."));
+            let patterns =
+                ours.map(|rule| format!("(?:{})", rule.pattern.replace("?<secret>", "?:")));
+            compile(&patterns.collect::<Vec<_>>().join("|"))
+        });
+        if !self.is_idle() || !self.users.is_empty() {
+            return 0;
+        }
+        let Some(hit) = ANY.find(lines) else { return lines.len() };
+        memchr::memrchr(b'\n', &lines[..hit.start()]).map_or(0, |end| end + 1)
     }
 
     /// The secrets in the input's next line, in order and apart.
@@ -123,14 +147,17 @@ impl Finder {
 }
 
 fn candidates(text: &str) -> impl Iterator<Item = &'static Rule> {
-    rules::matching(Subject::Secret, text).chain(rules::matching(Subject::Login, text))
+    SUBJECTS.into_iter().flat_map(|subject| rules::matching(subject, text))
 }
 
 fn compiled(rule: &Rule) -> &'static Regex {
     static COMPILED: LazyLock<HashMap<&str, OnceLock<Regex>>> =
         LazyLock::new(|| rules::all().iter().map(|rule| (rule.id, OnceLock::new())).collect());
-    let compile = || RegexBuilder::new(rule.pattern).unicode(false).build();
-    COMPILED[rule.id].get_or_init(|| compile().expect("the build has compiled it too"))
+    COMPILED[rule.id].get_or_init(|| compile(rule.pattern))
+}
+
+fn compile(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern).unicode(false).build().expect("the build has compiled it too")
 }
 
 fn secret_in(hit: &Captures) -> Range<usize> {
@@ -152,7 +179,7 @@ fn extent(line: &[u8], hit: Range<usize>, marks: Marks, context: &mut Context) -
             *context = Context::PrivateKey { patience: KEY_HEADERS, is_after_full_line: false };
         }
         let body = &rest[..end.unwrap_or(rest.len())];
-        has_key_line(body).then_some(hit.end..hit.end + body.len())?
+        (body.len() >= KEY_LINE).then_some(hit.end..hit.end + body.len())?
     } else {
         hit
     };
@@ -230,13 +257,16 @@ fn is_cursor(name: &[u8]) -> bool {
 /// The value's bytes, unless it is plainly no credential.
 fn credible(line: &[u8], Value { bytes, is_literal }: Value, rule: Marks) -> Option<Range<usize>> {
     let (text, marks) = (&line[bytes.clone()], marks_of(&line[bytes.clone()]));
+    let is_stand_in = marks.has(Mark::StandIn) || marks.has(Mark::Expression) && !is_literal;
+    (!is_stand_in && (is_random(text) || !rule.has(Mark::Random))).then_some(bytes)
+}
+
+fn is_random(text: &[u8]) -> bool {
     let has = |class: fn(&u8) -> bool| text.iter().any(class);
     let is_mixed =
         has(u8::is_ascii_digit) || has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
     let is_no_word = text.len() >= 2 * RANDOM_LENGTH && text.iter().all(u8::is_ascii_alphabetic);
-    let is_random = text.len() >= RANDOM_LENGTH && is_mixed && !text.contains(&b' ') || is_no_word;
-    let is_stand_in = marks.has(Mark::StandIn) || marks.has(Mark::Expression) && !is_literal;
-    (!is_stand_in && (is_random || !rule.has(Mark::Random))).then_some(bytes)
+    text.len() >= RANDOM_LENGTH && is_mixed && !text.contains(&b' ') || is_no_word
 }
 
 fn is_base64(byte: &u8) -> bool {
@@ -252,27 +282,56 @@ fn last_base64(line: &[u8]) -> Range<usize> {
     start.max(usize::from(line.starts_with(b"+")).min(end))..end
 }
 
-/// Hex digests are as long, but have one case.
+/// Hex digests are as long but have one case, and paths have more slashes.
 fn has_key_line(text: &[u8]) -> bool {
     text.split(|byte| !is_base64(byte)).any(|run| {
         run.len() >= KEY_LINE
             && run.iter().any(u8::is_ascii_uppercase)
             && run.iter().any(u8::is_ascii_lowercase)
+            && run.split(|&byte| byte == b'/').count() * KEY_BYTES_PER_SLASH <= run.len()
     })
 }
 
-/// Whether a digest may show a secret of its input, perhaps apart from its key. A short digest is
-/// looked at so that most long inputs need no search.
+/// Whether a digest may show a secret of its input, perhaps apart from its key. The short digest is
+/// looked at so that a long input with no secret is never searched.
 pub fn may_show(digest: &str, format: Format, redaction: &Redaction) -> bool {
-    let bytes = digest.as_bytes();
-    // A log says `Failed password for root` often, and has no header of columns.
-    let is_key = |hit: regex::bytes::Match| match bytes[hit.end()..] {
-        [b' ', next, ..] if next.is_ascii_alphabetic() && format == Format::Log => {
-            whole_name(bytes, hit.range()).is_some_and(|name| bytes[name].starts_with(b"--"))
-        }
-        _ => whole_name(bytes, hit.range()).is_some(),
+    // Other formats print a key once, above a column of its values.
+    let has_keys_by_values = matches!(format, Format::Log | Format::Build);
+    let applies = |rule: &Rule| {
+        let is_key = rule.marks.has(Mark::Key);
+        !is_key || !has_keys_by_values || has_varying_value(digest.as_bytes(), rule)
     };
-    let applies =
-        |rule: &Rule| !rule.marks.has(Mark::Key) || compiled(rule).find_iter(bytes).any(is_key);
-    !redaction.patterns.is_empty() || candidates(digest).any(applies) || has_key_line(bytes)
+    if !redaction.patterns.is_empty() || has_key_line(digest.as_bytes()) {
+        return true;
+    }
+    let mut finder = Finder::new(Vec::new());
+    let has_secret = |line: &str| !finder.secrets(line.as_bytes()).is_empty() || !finder.is_idle();
+    let rules: Vec<_> = candidates(digest).collect();
+    !rules.is_empty() && (rules.into_iter().any(applies) || digest.lines().any(has_secret))
+}
+
+/// Whether one of this rule's keys has a placeholder for its value. The values then stand inside
+/// that, or on the indented lines below it. A placeholder is `<…>` or `*`, or signs beyond ASCII in
+/// a log that has those.
+fn has_varying_value(digest: &[u8], rule: &Rule) -> bool {
+    compiled(rule).find_iter(digest).any(|key| {
+        let at = skip(digest, key.end(), |byte| b"\"' ".contains(&byte));
+        let Some(name) = whole_name(digest, key.range()) else { return false };
+        if digest[..name.start].last().is_some_and(|before| DELIMITERS.contains(before)) {
+            // It heads a column.
+            return true;
+        }
+        let is_option = digest[name].starts_with(b"--");
+        if !is_option && !matches!(digest.get(at), Some(b'=' | b':' | b'>')) {
+            return false;
+        }
+        let rest = &digest[skip(digest, at, |byte| b"=:>\"' ".contains(&byte))..];
+        let value = String::from_utf8_lossy(&rest[..skip(rest, 0, |byte| byte > b' ')]);
+        let end = rest.windows(2).position(|it| it[0] == b'\n' && it[1] != b' ');
+        let mut words =
+            rest[..end.unwrap_or(rest.len())].split(|&it| !is_name_byte(it) && !is_base64(&it));
+        value.contains(|it: char| matches!(it, '<' | '*') || !it.is_ascii())
+            && !value.starts_with("***")
+            && (!rule.marks.has(Mark::Random) || words.any(is_random))
+    })
 }

@@ -28,6 +28,8 @@ const WITHHELD: &str = "[headroom withheld this text, as it could not mask its s
 const NUMBERED: usize = 1_000_000;
 /// The bytes in its byte-order mark.
 const UTF_16_MARK: usize = 2;
+/// Past this many bytes, it pays to skip to the lines that may have a secret.
+const LONG_INPUT: usize = 256 * 1024;
 
 /// What the user has asked for.
 #[derive(Clone, Debug, Default)]
@@ -72,6 +74,7 @@ pub struct Masker {
     /// UTF-16 would hide its secrets from the rules, so it becomes UTF-8. Other bytes stay.
     decoder: Option<Decoder>,
     is_at_start: bool,
+    bytes: usize,
     has_failed: bool,
     has_said_so: bool,
 }
@@ -85,6 +88,7 @@ impl Masker {
             held: Vec::new(),
             decoder: None,
             is_at_start: true,
+            bytes: 0,
             has_failed: redaction.is_everywhere && redaction.lacks_patterns,
             has_said_so: false,
         }
@@ -134,7 +138,15 @@ impl Masker {
 
     fn mask(&mut self, lines: &[u8]) -> Vec<u8> {
         let mut out = Vec::with_capacity(lines.len());
-        for line in lines.split_inclusive(|&byte| byte == b'\n') {
+        self.bytes += lines.len();
+        let mut rest = lines;
+        while !rest.is_empty() {
+            let clear = if self.bytes > LONG_INPUT { self.finder.clear_start(rest) } else { 0 };
+            out.extend_from_slice(&rest[..clear]);
+            rest = &rest[clear..];
+            let line;
+            (line, rest) =
+                rest.split_at(memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1));
             let mut copied = 0;
             for secret in self.finder.secrets(line.trim_ascii_end()) {
                 let (before, value) = (&line[..secret.start], &line[secret.clone()]);

@@ -141,3 +141,25 @@ fn without_all_of_the_users_rules_nothing_is_shown() {
     let redaction = Redaction { lacks_patterns: true, ..everywhere() };
     assert_eq!(redaction.masked("one\ntwo").unwrap(), WITHHELD);
 }
+
+#[test]
+fn a_long_input_gets_the_masks_of_a_short_one() {
+    let (plain, text) =
+        ("ok\n".repeat(LONG_INPUT), "a://b:c@d\nok\nid,password\n1,e\nok\nsecret=f");
+    assert!(masked(&(plain.clone() + text)) == plain + &masked(text));
+}
+
+#[test]
+fn a_log_is_searched_only_if_its_digest_could_show_a_secret() {
+    for (digest, could) in [
+        ("×8 Kind: AM_TOKEN, Token: Token { kind: ContainerToken, service: • }", false),
+        ("×9 Failed password for <*> from <*>; token: *** auth=<ok ×7, denied ×2>", false),
+        ("×9 loaded org/apache/hadoop/mapreduce/v2/app/launcher/ContainerLauncherImpl", false),
+        ("×9 rejected password=<*>\n  1: letmein", true),
+        ("×9 issued token=•\n  1: 0123456789abcdef", true),
+        ("7: login password=hunter2", true),
+        ("1: time,user,password", true),
+    ] {
+        assert_eq!(may_show(digest, crate::Format::Log, &Redaction::default()), could, "{digest}");
+    }
+}

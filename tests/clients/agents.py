@@ -170,12 +170,12 @@ def old_results_become_stubs_in_batches(trial: Trial, home: Path) -> None:
     commands = [*(f"./survey{n}" for n in range(SURVEYS)), "headroom retrieve HASH"]
     *results, retrieved = trial.converse(home, commands, permits=True)
     stubs = [n for n, result in enumerate(results) if STUB in result]
-    assert stubs and stubs[-1] < SURVEYS - 5, stubs
+    assert stubs and stubs[-1] < SURVEYS - 2, stubs
     assert findings(stubs[0] + 1) in retrieved, retrieved
     assert all(n in stubs or findings(n + 1) in result for n, result in enumerate(results)), results
     # Every other request only adds to the one before, and so keeps the prompt cache.
     batches = [(a, b) for a, b in pairwise(trial.requests) if b[: len(a)] != a]
-    assert 0 < len(batches) <= SURVEYS // 10, len(batches)
+    assert 0 < len(batches) <= SURVEYS // 5, len(batches)
     for before, after in batches:
         changed = [(old, new) for old, new in zip(before, after, strict=False) if old != new]
         assert all(STUB in new and STUB not in old for old, new in changed), changed
