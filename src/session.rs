@@ -62,7 +62,9 @@ impl Session {
             call.tokens_in = cut;
         }
         // The output did not depend on the ledger, so a failure here is not worth the reader's tokens.
-        if let Some(store) = self.active_store().filter(|_| !report.store_failed) {
+        if !report.store_failed
+            && let Some(store) = self.active_store()
+        {
             let _ = store.record_call(&call);
         }
     }
@@ -93,7 +95,7 @@ impl Session {
     }
 
     fn active_store(&mut self) -> Option<&mut Store> {
-        self.store.as_mut().filter(|_| !self.disabled)
+        if self.disabled { None } else { self.store.as_mut() }
     }
 
     /// Prints a report's warnings, each once in a session.

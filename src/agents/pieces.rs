@@ -72,7 +72,7 @@ impl Pieces {
 
     fn read_unmasked(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while !(self.cut || self.finished || buffer.is_empty()) {
-            let deadline = self.quiet_at.filter(|_| self.may_cut);
+            let deadline = if self.may_cut { self.quiet_at } else { None };
             match self.child.read_by(buffer, deadline)? {
                 Event::Output(length) => {
                     self.note(&buffer[..length]);

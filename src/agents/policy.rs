@@ -86,13 +86,13 @@ impl Policy {
     pub fn on_call(&self, tool: &str, line: Option<&str>) -> Verdict {
         let is_named = |patterns: &[String]| patterns.iter().any(|pattern| pattern.trim() == tool);
         let reads = reading::is_reading_tool(tool);
-        match line.filter(|_| !reads) {
+        match line {
             _ if tool.contains("headroom_") || is_named(&self.exclude) => Verdict::Leave,
-            Some(line) => self.judge(line, &Line::parse(line)),
-            None if is_named(&self.include) => Verdict::Shorten(tool.to_owned()),
-            None if !self.include.is_empty() => Verdict::Leave,
-            None if reads => Verdict::FileRead,
-            None => Verdict::Shorten(tool.to_owned()),
+            Some(line) if !reads => self.judge(line, &Line::parse(line)),
+            _ if is_named(&self.include) => Verdict::Shorten(tool.to_owned()),
+            _ if !self.include.is_empty() => Verdict::Leave,
+            _ if reads => Verdict::FileRead,
+            _ => Verdict::Shorten(tool.to_owned()),
         }
     }
 

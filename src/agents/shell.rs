@@ -212,9 +212,10 @@ fn command(
         has_inline_input: context.has_inline_input,
         is_captured: context.is_captured || context.writes_to_file,
         overwrites: context.overwrites.map(unquote),
-        script: script(&words)
-            .filter(|_| depth < NESTING_LIMIT)
-            .map(|script| Line::parse_at(script, depth + 1)),
+        script: match script(&words) {
+            Some(script) if depth < NESTING_LIMIT => Some(Line::parse_at(script, depth + 1)),
+            _ => None,
+        },
         words,
     })
 }
@@ -252,11 +253,13 @@ fn script(words: &[String]) -> Option<&str> {
         let flag = words.iter().position(|word| lists("-c -command", &word.to_lowercase()))?;
         return words.get(flag + 1).map(String::as_str);
     }
+    if !lists(SHELLS, &words[0]) {
+        return None;
+    }
     let flags = |word: &String, letters: &[char]| {
         word.starts_with(['-', '+']) && !word.starts_with("--") && word.contains(letters)
     };
-    let c =
-        words.iter().position(|word| flags(word, &['c'])).filter(|_| lists(SHELLS, &words[0]))?;
+    let c = words.iter().position(|word| flags(word, &['c']))?;
     // `-o` and `-O` take the next word, as in `-o pipefail`.
     let is_script =
         |&at: &usize| !words[at].starts_with(['-', '+']) && !flags(&words[at - 1], &['o', 'O']);

@@ -104,7 +104,10 @@ pub struct AgainstArgs {
 impl AgainstArgs {
     /// The options with the baseline, if there is one.
     pub fn apply(&self, mut options: Options, session: &mut Session) -> Result<Options> {
-        let Some(path) = self.against.as_ref().filter(|_| !session.disabled) else {
+        if session.disabled {
+            return Ok(options);
+        }
+        let Some(path) = &self.against else {
             return Ok(options);
         };
         let (name, bytes) = if let Some(hash) = as_hash(path) {
@@ -221,7 +224,8 @@ impl StoreArgs {
 
 /// The hash that a `HASH|FILE` argument gives, unless it names a file.
 pub fn as_hash(argument: &Path) -> Option<&str> {
-    marker::hash_in(argument.to_str()?).filter(|_| !argument.exists())
+    let hash = marker::hash_in(argument.to_str()?)?;
+    if argument.exists() { None } else { Some(hash) }
 }
 
 pub fn tokens(text: &str) -> Result<usize> {

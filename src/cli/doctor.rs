@@ -172,8 +172,9 @@ fn hook(agent: Agent, project: bool, store: Option<&Store>) -> Option<Finding> {
         _ => String::new(),
     };
     let records = !install.words.iter().any(|word| word == "--no-store");
-    let Some(store) = store.filter(|_| records) else {
-        return Some(Finding::fine(name, hook + &limit));
+    let store = match store {
+        Some(store) if records => store,
+        _ => return Some(Finding::fine(name, hook + &limit)),
     };
     let activity = match store.last_hook(name) {
         Some(time) => {

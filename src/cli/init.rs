@@ -78,7 +78,7 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
             writeln!(out, "`headroom wrap --redact {}` masks every result.", agent.name())?;
         }
     }
-    if let Some(store) = session.store.as_ref().filter(|_| !undo).map(Store::path) {
+    if !undo && let Some(store) = session.store.as_ref().map(Store::path) {
         // The model's own `headroom retrieve` is given no --config.
         let own = Config::load(None, Path::new(""));
         let usual = own.place(|it| it.store.clone()).or_else(Store::default_path);

@@ -23,7 +23,8 @@ const OTHER_NAMES: [(&[&str], &str); 8] = [
 pub fn hint(argument: &Path) -> Option<String> {
     let meant = match as_hash(argument) {
         Some(hash) if hash.len() >= NAME_LENGTH => format!("retrieve {hash}"),
-        _ => subcommand(argument.to_str().filter(|_| !argument.exists())?)?,
+        _ if argument.exists() => return None,
+        _ => subcommand(argument.to_str()?)?,
     };
     Some(format!("did you mean `headroom {meant}`?"))
 }

@@ -31,7 +31,7 @@ pub struct Size {
 
 impl Size {
     pub fn forcing_budget(self) -> Option<usize> {
-        self.budget.filter(|_| self.is_over)
+        if self.is_over { self.budget } else { None }
     }
 }
 
@@ -98,8 +98,10 @@ impl<'a> Cutter<'a> {
     fn forced(&self, draft: &dyn Draft, budget: usize) -> Option<Cut> {
         let mut best = self.fit(draft, Room::Budget(budget));
         // A patch's lines mean nothing without their file.
-        let is_better = best.is_some() && self.format == Format::Diff;
-        let Some(text) = self.text.filter(|_| !is_better) else { return best };
+        if best.is_some() && self.format == Format::Diff {
+            return best;
+        }
+        let Some(text) = self.text else { return best };
         for part in [plain::LINE, plain::FEW_WORDS] {
             let used = best.as_ref().map_or(0, |cut| cut.tokens);
             if used * 5 >= budget * 2 {

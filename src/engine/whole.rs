@@ -41,7 +41,7 @@ pub fn shorten(
         options,
         report: Report::unchanged(Format::Text, 0, text.len() > tokens::EXACT_LIMIT),
     };
-    let form = job.run(store.filter(|_| !options.lossless));
+    let form = job.run(if options.lossless { None } else { store });
     let mut report = Report { tokens_out: form.tokens, ..job.report };
     if is_malformed && !is_utf16 && form.text.is_some() {
         report.warnings.push(text::NOT_UTF8.to_owned());
@@ -142,7 +142,7 @@ impl Job<'_> {
         let sniffed =
             if is_ours { sniff::unread(text) } else { sniff::sniff(text, options.format) };
         let Part { format, document, .. } = &sniffed.whole;
-        let name = name.filter(|_| *format != Format::Binary);
+        let name = if *format == Format::Binary { None } else { name };
         self.report.format = sniffed.main_format();
         self.report.warnings.clone_from(&sniffed.warnings);
 
@@ -162,7 +162,10 @@ impl Job<'_> {
             is_mine.then(|| Forms::of(&sniffed.whole, marker::notice))
         };
         // A large log always gets a digest, which needs the original's name.
-        let log_name = || name.filter(|_| may_cut_content && sniffed.is_log() && is_large());
+        let log_name = || match name {
+            Some(name) if may_cut_content && sniffed.is_log() && is_large() => Some(name),
+            _ => None,
+        };
         let is_plain_call = options.budget.is_none() && options.focus.baseline.is_none();
         let is_long_log = || is_plain_call && log_name().is_some() && *tokens_in >= LONG_LOG;
         let help = || {
@@ -185,7 +188,7 @@ impl Job<'_> {
             let second = (text.len() >= THREAD_PAYS).then(spawn).and_then(Result::ok);
             // A long text is seldom small, so its digest is begun before its tokens are counted.
             let is_begun = may_cut_content && (text.len() >= 2 * THREAD_PAYS || is_large());
-            let mut own = name.filter(|_| is_begun).and_then(|_| cutter.own());
+            let mut own = if is_begun && name.is_some() { cutter.own() } else { None };
             let beats_table = |cut: &mut Cut| {
                 // The table spells out every kind too, which is about half of a digest.
                 is_long_log() && cut.tokens / 2 + OMISSION_PAYS <= *tokens_in / BEST_TABLE
@@ -197,8 +200,10 @@ impl Job<'_> {
             self.report.minify_saved = forms.minify_saved(*tokens_in);
             let whole = forms.least(*tokens_in, options.budget);
             let size = whole.size(text, options.budget);
-            let name = name.filter(|_| !is_ours || size.is_over);
-            let cut = name.and_then(|_| cutter.choose(own.filter(|_| is_large()), size));
+            if name.is_none() || is_ours && !size.is_over {
+                return Outcome { whole: Some(whole), cut: None };
+            }
+            let cut = cutter.choose(if is_large() { own } else { None }, size);
             Outcome { whole: Some(whole), cut }
         });
         self.report.tokens_in = *tokens_in;

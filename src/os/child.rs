@@ -200,8 +200,8 @@ fn supervise(
 ) -> io::Result<ExitStatus> {
     loop {
         for origin in signals.wait()?.filter(|origin| origin.signal != SIGCHLD) {
-            if let Some(signal) =
-                Signal::from_named_raw(origin.signal).filter(|_| !is_typed(&origin))
+            if let Some(signal) = Signal::from_named_raw(origin.signal)
+                && !is_typed(&origin)
             {
                 let _ = kill_process(Pid::from_child(&child), signal);
             }

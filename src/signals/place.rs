@@ -61,7 +61,8 @@ pub fn is_position(word: &str) -> bool {
 pub fn unnumbered(line: &str) -> Option<&str> {
     let numbered = line.trim_start_matches(' ');
     let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
-    rest.strip_prefix(['\t', '→', ':', '-']).filter(|_| rest.len() < numbered.len())
+    let has_number = rest.len() < numbered.len();
+    if has_number { rest.strip_prefix(['\t', '→', ':', '-']) } else { None }
 }
 
 #[cfg(test)]

@@ -135,8 +135,10 @@ fn load(connection: &Connection, key: &str) -> Result<Option<Memo>> {
     let select = "SELECT used, checksum, sent FROM memos WHERE key = ?";
     let memo = connection.prepare_cached(select)?.query_row([key], |row| {
         let json = row.get_ref(2)?.as_blob().unwrap_or_default();
-        let is_sound = row.get(1) == Ok(checksum(key.as_bytes(), json));
-        let sent = serde_json::from_slice(json).ok().filter(|_| is_sound);
+        if row.get(1) != Ok(checksum(key.as_bytes(), json)) {
+            return Ok(None);
+        }
+        let sent = serde_json::from_slice(json).ok();
         Ok(sent.map(|sent| Memo { sent, used: row.get(0).unwrap_or(0) }))
     });
     Ok(memo.optional()?.flatten())

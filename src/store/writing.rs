@@ -189,8 +189,9 @@ impl Store {
         ensure!(is_current, "the store {} was moved while it was written", self.path.display());
         // A long copy is verified before the write lock is taken.
         let damaged = self.read(|connection| {
-            let copy = sound_copy(connection, entry, 0);
-            Ok(copy.filter(|_| sound_copy(connection, entry, usize::MAX).is_none()))
+            let Some(copy) = sound_copy(connection, entry, 0) else { return Ok(None) };
+            let is_damaged = sound_copy(connection, entry, usize::MAX).is_none();
+            Ok(is_damaged.then_some(copy))
         })?;
         self.write(|connection| match sound_copy(connection, entry, 0) {
             Some(id) if damaged != Some(id) => {

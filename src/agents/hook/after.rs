@@ -172,7 +172,10 @@ impl Hook<'_> {
     fn shorter(&mut self, verdict: &Verdict, output: &Output, room: usize) -> Option<String> {
         let &Output { text: text @ Framed { head, body, tail }, saved, least_saving } = output;
         let whole = saved.map_or_else(|| Some(body.into()), read_saved)?;
-        let room = room.checked_sub(head.len() + tail.len()).filter(|_| !whole.is_empty())?;
+        if whole.is_empty() {
+            return None;
+        }
+        let room = room.checked_sub(head.len() + tail.len())?;
         let name = verdict.shortens(&String::from_utf8_lossy(&whole))?;
         let short = cut::within(self.session, &self.options, self.agent, &whole, room).short;
         let saving = short.report.tokens_in.saturating_sub(short.report.tokens_out);

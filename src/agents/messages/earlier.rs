@@ -59,7 +59,10 @@ impl Index {
             self.bytes += read.len();
         }
         let shows_every_line = sent.folded.as_ref().is_some_and(Vec::is_empty);
-        let text = sent.text.as_deref().filter(|_| !shows_every_line).unwrap_or(&original);
+        let text = match sent.text.as_deref() {
+            Some(text) if !shows_every_line => text,
+            _ => &original,
+        };
         let texts = match texts_in_json(text) {
             Some(strings) => strings.into_iter().filter_map(Node::string).collect(),
             None => vec![text.to_owned()],

@@ -90,7 +90,10 @@ impl<'s> Filter<'s> {
         dropped: &[Omission],
         print: &dyn Fn(&str) -> String,
     ) -> Outcome {
-        let Some(store) = self.session.store.as_mut().filter(|_| !self.store_failed) else {
+        if self.store_failed {
+            return Outcome::default();
+        }
+        let Some(store) = self.session.store.as_mut() else {
             return Outcome::default();
         };
         let mut report = Compressed::unchanged(text.as_bytes()).report;

@@ -154,7 +154,8 @@ impl Job<'_> {
             _ => format!("\n==> {} <==\n", text::inert(&file.to_string_lossy())),
         };
         let headings: Vec<String> = files.iter().enumerate().map(heading).collect();
-        let Some(budget) = options.budget.filter(|_| !self.session.disabled) else {
+        let budget = if self.session.disabled { None } else { options.budget };
+        let Some(budget) = budget else {
             for (file, heading) in
                 files.iter().zip(&headings).take_while(|_| !self.interrupt.has_come())
             {

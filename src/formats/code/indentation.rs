@@ -64,7 +64,7 @@ pub fn definitions(lines: &[&str]) -> Vec<Definition> {
         let is_unclosed = line.matches('(').count() > line.matches(')').count();
         let closing =
             lines[at..].iter().take(LONGEST_SIGNATURE).position(|line| line.contains(')'));
-        let body = at + 1 + closing.filter(|_| is_unclosed).unwrap_or(0);
+        let body = at + 1 + if is_unclosed { closing.unwrap_or(0) } else { 0 };
         open.push(found.len());
         found.push(Definition { lines: at..lines.len(), body, kind, parent });
     }

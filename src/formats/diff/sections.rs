@@ -172,7 +172,8 @@ impl<'a> Sections<'a> {
             (self.at, self.after_cut) = (hunk.end, hunk.is_cut);
         }
         let (header, body) = (start.until(&body), body.until(&self.at));
-        File { header, changes: sum.filter(|_| body.count > 0), body }
+        let changes = if body.count > 0 { sum } else { None };
+        File { header, changes, body }
     }
 }
 

@@ -317,7 +317,9 @@ fn is_library_frame(item: Value) -> bool {
 /// The note for points at even steps of time whose other values never change. It says all that
 /// they do. A missing point would be news, so such a series stays.
 pub fn flat_series(array: Value) -> Option<String> {
-    array.members().nth(SHORTEST_FLAT - 1).filter(|_| array.is_array())?;
+    if !array.is_array() || array.members().nth(SHORTEST_FLAT - 1).is_none() {
+        return None;
+    }
     let (first, second) = (array.members().next()?, array.members().nth(1)?);
     let pairs = first.members().zip(second.members());
     let field = pairs.clone().position(|(one, next)| one.text() != next.text())?;

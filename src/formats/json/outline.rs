@@ -387,6 +387,8 @@ fn part_length(string: &str) -> usize {
         }
         at += length;
     }
-    let ends = [after_line, after_word].into_iter();
-    ends.filter(|_| at < string.len()).find(|&end| end > PART / 4).unwrap_or(at)
+    if at >= string.len() {
+        return at;
+    }
+    [after_line, after_word].into_iter().find(|&end| end > PART / 4).unwrap_or(at)
 }

@@ -206,7 +206,10 @@ fn escaped(text: &str) -> Option<(Option<char>, usize)> {
     }
     let unit = |at: usize| {
         let digits = text.get(at..at + 6)?.strip_prefix("\\u")?;
-        u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+        if digits.starts_with('+') {
+            return None;
+        }
+        u16::from_str_radix(digits, 16).ok()
     };
     let decoded = char::decode_utf16([unit(0)?].into_iter().chain(unit(6))).next()?.ok();
     let is_invisible = |c: char| {

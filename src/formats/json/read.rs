@@ -131,7 +131,9 @@ impl<'a> Reader<'a> {
         *out += open;
         let digits = self.rest.bytes().take_while(u8::is_ascii_digit).count();
         let words = self.rest.span(digits..).strip_prefix(' ').and_then(|it| it.strip_prefix(ROWS));
-        if let Some(header) = words.and_then(|it| it.strip_prefix(' ')).filter(|_| digits > 0) {
+        if digits > 0
+            && let Some(header) = words.and_then(|it| it.strip_prefix(' '))
+        {
             let count = self.rest.span(..digits).parse().ok()?;
             self.rest = header;
             self.table(out, count, is_object, depth)?;

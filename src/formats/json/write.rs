@@ -126,7 +126,10 @@ impl<'a> Writer<'a> {
     }
 
     fn note(&self, value: Value<'a>) -> Option<&'a str> {
-        value.string().filter(|_| self.has_notes)?.strip_prefix(NOTE)
+        if !self.has_notes {
+            return None;
+        }
+        value.string()?.strip_prefix(NOTE)
     }
 
     /// Writes the value's name if it has one, and says whether that is all it needs.

@@ -125,7 +125,10 @@ impl Repeat {
                 (rest.span(..length), 1)
             }
         };
-        let block = block.strip_suffix('\n').filter(|_| times > 0)?.to_owned();
+        if times == 0 {
+            return None;
+        }
+        let block = block.strip_suffix('\n')?.to_owned();
         (0..times).try_for_each(|_| restored.line(&[&block]))
     }
 }

@@ -166,10 +166,10 @@ impl Style {
                     !hit.path.contains(' ') && !name.contains('.')
                 })
         };
-        dashes
+        let found = dashes
             .filter(|&at| has_hit(line.span(..at)))
-            .find_map(|at| self.after_path(line, at))
-            .filter(|_| !is_own_path())
+            .find_map(|at| self.after_path(line, at))?;
+        if is_own_path() { None } else { Some(found) }
     }
 
     /// Reads a line whose path ends at this colon or dash.

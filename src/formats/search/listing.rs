@@ -179,7 +179,7 @@ fn usual<'a>(entries: &[&'a Details<'a>], with_size: bool) -> Option<Details<'a>
         links: commonest(|details| details.links)?,
         user,
         group,
-        size: commonest(|details| details.size.unwrap_or_default()).filter(|_| with_size),
+        size: if with_size { commonest(|details| details.size.unwrap_or_default()) } else { None },
         date: Cow::Borrowed(commonest(|details| &details.date)?),
     })
 }

@@ -23,7 +23,7 @@ pub enum Line<'a> {
 pub fn read<'a>(lines: &'a [Cow<str>]) -> impl Iterator<Item = Line<'a>> {
     let heading_at = |at: usize| {
         let is_set_apart = at == 0 || at > 1 && lines[at - 1].is_empty();
-        lines.get(at).filter(|_| is_set_apart).and_then(|line| heading(line))
+        if is_set_apart { heading(lines.get(at)?) } else { None }
     };
     lines.iter().enumerate().map(move |(at, line)| match heading_at(at) {
         Some(directory) => Line::Heading(directory),

@@ -159,7 +159,10 @@ impl Folder<'_> {
     /// Takes the children out of the names, if sorting puts them back where they were.
     fn say_children_once(&mut self) {
         let children: HashSet<&str> = self.children.iter().map(|child| &*child.name).collect();
-        let Some(names) = self.names.as_mut().filter(|_| !children.is_empty()) else { return };
+        if children.is_empty() {
+            return;
+        }
+        let Some(names) = &mut self.names else { return };
         let others: Vec<_> =
             names.iter().filter(|name| !children.contains(&***name)).cloned().collect();
         if all_names(&others, &self.children) == *names {

@@ -34,10 +34,10 @@ fn is_listed(line: &str) -> bool {
 
 /// The path without the `:12` that `grep -c` adds, which is then shown as part of its name.
 fn uncounted(line: &str) -> &str {
-    line.trim_end_matches(|c: char| c.is_ascii_digit())
-        .strip_suffix(':')
-        .filter(|_| !line.ends_with(':'))
-        .unwrap_or(line)
+    if line.ends_with(':') {
+        return line;
+    }
+    line.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(':').unwrap_or(line)
 }
 
 /// A name as it is written among others.

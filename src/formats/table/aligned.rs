@@ -284,12 +284,11 @@ fn columns(header: Vec<Word>, rows: &[Vec<Word>]) -> Vec<Column> {
             };
             let gap = last.name.place.end..name.place.start;
             let is_apart = gap.len() > 1 || are_apart(&last.name, &name, phrase_end, rows);
-            match clearest(gap).filter(|_| is_apart) {
-                Some(end) => {
-                    last.end = end;
-                    columns.push(Column { name, end: usize::MAX });
-                }
-                None => last.name.extend(&name),
+            if is_apart && let Some(end) = clearest(gap) {
+                last.end = end;
+                columns.push(Column { name, end: usize::MAX });
+            } else {
+                last.name.extend(&name);
             }
         }
     }

@@ -24,7 +24,7 @@ impl Border {
     /// The cells of a line, unless it is a rule or they would not give it back.
     fn cells(self, line: &str) -> Option<Vec<&str>> {
         let inside = line.trim().strip_prefix(self.bar).and_then(|it| it.strip_suffix(self.bar));
-        let inside = inside.filter(|_| self.is_boxed).unwrap_or(line);
+        let inside = if self.is_boxed { inside.unwrap_or(line) } else { line };
         let cells: Vec<&str> = inside.split(self.bar).map(str::trim).collect();
         let is_row = cells.len() > 1 && !header::is_rule(line);
         (is_row && lines::same_words(line, &self.line(&cells))).then_some(cells)

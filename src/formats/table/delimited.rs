@@ -69,8 +69,8 @@ impl Dialect {
             let place = end.saturating_sub(height).max(next)..end;
             next = end;
             let mut cells: Vec<&str> = record.iter().collect();
-            if let Some(last) =
-                cells.last_mut().filter(|_| lines.whole(place.clone()).ends_with("\r\n"))
+            if let Some(last) = cells.last_mut()
+                && lines.whole(place.clone()).ends_with("\r\n")
             {
                 *last = last.strip_suffix('\r').unwrap_or(last);
             }

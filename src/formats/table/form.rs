@@ -131,8 +131,8 @@ impl<'a> Scheme<'a> {
             |name| sorted.get(sorted.partition_point(|other| *other < name) + 1) != Some(&name);
         let mut columns: Vec<_> = (table.header().cells().enumerate())
             .map(|(at, name)| {
-                let usual =
-                    usual_value(name, at, table).filter(|_| !name.is_empty() && is_unique(name));
+                let has_own_name = !name.is_empty() && is_unique(name);
+                let usual = if has_own_name { usual_value(name, at, table) } else { None };
                 Column { name: Cow::Borrowed(name), usual: usual.map(Cow::Borrowed) }
             })
             .collect();

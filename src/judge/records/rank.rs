@@ -203,7 +203,10 @@ fn outliers(records: &Records, field: usize, picks: &mut Picks) {
     let Some(model) = sampled.values.iter().find_map(|value| number::parse(value)) else { return };
     let read = |value: &str| number::parse(value)?.to(model.unit);
     let numbers: Vec<f64> = sampled.values.iter().filter_map(|value| read(value)).collect();
-    let Some(spread) = Spread::of(&numbers).filter(|_| !id::is_key(&sampled.name)) else { return };
+    if id::is_key(&sampled.name) {
+        return;
+    }
+    let Some(spread) = Spread::of(&numbers) else { return };
     let far = records.values(field).filter_map(|(row, value)| {
         let number = read(value).filter(|&number| spread.is_outlier(number))?;
         Some(Ranked { row, by: spread.distance(number) })

@@ -98,7 +98,10 @@ impl<'a> Sampled<'a> {
     }
 
     pub fn times(&self) -> Option<Vec<Time>> {
-        let first = self.values.first().filter(|_| !id::is_key(&self.name))?;
+        if id::is_key(&self.name) {
+            return None;
+        }
+        let first = self.values.first()?;
         time::parse(first).or_else(|| time::epoch(first))?;
         time::parse_all(&self.values)
     }

@@ -65,7 +65,10 @@ impl Records<'_> {
         let Signal::Series { time } = self.signal()? else { return None };
         let is_measured =
             column.constant().is_none() && time != Some(field) && !id::is_key(&self.names[field]);
-        let series = self.series()[field].as_ref().filter(|_| is_measured)?;
+        if !is_measured {
+            return None;
+        }
+        let series = self.series()[field].as_ref()?;
         // The column would list a few values, and take long whole numbers for ids.
         let range = match is_listed(column) || column.measure().is_none() {
             true => series.range(self, field),

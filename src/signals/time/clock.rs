@@ -158,7 +158,10 @@ impl Clock {
                 .find_map(|at| read(line, at)),
             Place::Key(finder) => finder.find_iter(line).find_map(|at| {
                 let is_whole = at == 0 || !is_in_key(line[at - 1]);
-                read(line, value_start(line, at + finder.needle().len())).filter(|_| is_whole)
+                if !is_whole {
+                    return None;
+                }
+                read(line, value_start(line, at + finder.needle().len()))
             }),
         }
     }

@@ -341,7 +341,8 @@ impl<'a> Cursor<'a> {
             Some(_) => self.fraction(b".,:"),
             None => 0,
         };
-        let half = self.attempt(Self::half_of_day).filter(|_| hour <= 12);
+        let half = self.attempt(Self::half_of_day);
+        let half = if hour <= 12 { half } else { None };
         if let Some(half) = half {
             seconds = seconds % (DAY / 2) + half;
         }
@@ -406,8 +407,12 @@ impl<'a> Cursor<'a> {
             return Some(0);
         }
         let name = |ahead: &mut Self| {
-            ahead.one_of(b" ").filter(|_| ahead.peek().is_ascii_uppercase())?;
-            zone_hours(ahead.word()).filter(|_| !ahead.peek().is_ascii_alphanumeric())
+            ahead.one_of(b" ")?;
+            if !ahead.peek().is_ascii_uppercase() {
+                return None;
+            }
+            let hours = zone_hours(ahead.word())?;
+            if ahead.peek().is_ascii_alphanumeric() { None } else { Some(hours) }
         };
         if let Some(offset) = self.attempt(Self::offset) {
             self.attempt(name);

@@ -136,7 +136,9 @@ impl<'a> Reader<'a> {
         }
         let mut is_known = self.item(&turn, &kind) || self.role.is_some() || is_tools;
         openai::message(self, &turn);
-        if let Some(role) = self.role.filter(|_| content.is_string()) {
+        if let Some(role) = self.role
+            && content.is_string()
+        {
             self.text(role, content);
         }
         let kinds: Vec<String> = parts.iter().map(|part| part.text("type")).collect();
