@@ -13,7 +13,7 @@ use super::report::ReportArgs;
 use crate::agents::{Agent, Pieces, cut, runs};
 use crate::os::{self, Child, Ending, Stdout};
 use crate::secrets::Masker;
-use crate::select::Purse;
+use crate::select::SharedBudget;
 use crate::session::{Session, warn};
 use crate::{Options, marker};
 
@@ -57,10 +57,10 @@ pub fn run(args: &RunArgs, store: &StoreArgs) -> Result<Status> {
         Err(error) => return Ok(cannot_start(program, &error)),
     };
     let name = Path::new(program).file_name().unwrap_or(program).to_string_lossy();
-    let purse = options.budget.map(Purse::new);
+    let shared_budget = options.budget.map(SharedBudget::new);
     let screen = Screen { agent: args.fit, ..Screen::default() };
     let masker = options.redaction.is_everywhere.then(|| Masker::new(&options.redaction));
-    let mut job = Job { args, name: &name, session, options, purse, screen, read: 0 };
+    let mut job = Job { args, name: &name, session, options, shared_budget, screen, read: 0 };
     let ending = job.show_all(Pieces::new(child, masker))?;
     if let Some(signal) = ending.signal() {
         warn(&format!("{name} was ended by {signal}"));
@@ -92,7 +92,7 @@ struct Job<'a> {
     session: Session,
     options: Options,
     /// What the pieces shown so far have left of the budget.
-    purse: Option<Purse>,
+    shared_budget: Option<SharedBudget>,
     screen: Screen,
     /// The command's own output so far, as the agent weighs it.
     read: usize,
@@ -102,7 +102,7 @@ impl Job<'_> {
     fn show_all(&mut self, mut pieces: Pieces) -> Result<Ending> {
         let (ending, shown) = loop {
             // An early piece must leave the last one room for its marker.
-            let has_room = self.purse.is_none_or(|purse| purse.serves(2));
+            let has_room = self.shared_budget.is_none_or(|it| it.serves(2));
             pieces.start(has_room && !self.args.report.json);
             let mut head = Vec::new();
             pieces.by_ref().take(LOOKAHEAD).read_to_end(&mut head)?;
@@ -120,7 +120,7 @@ impl Job<'_> {
                 self.size(Some(&head), EARLY_SHARE, true)
             } else {
                 // This piece may spend all of a budget, so it has to be the last.
-                pieces.may_cut &= self.purse.is_none();
+                pieces.may_cut &= self.shared_budget.is_none();
                 self.size(None, 1, true)
             };
             let shown = self.show(&mut head.chain(&mut pieces), &options);
@@ -144,7 +144,7 @@ impl Job<'_> {
 
     /// Gives the next piece one part in `parts` of what is left of the budget and the agent's cut.
     fn size(&mut self, piece: Option<&[u8]>, parts: usize, may_fail: bool) -> Options {
-        let mut budget = self.purse.map(|purse| purse.share(parts));
+        let mut budget = self.shared_budget.map(|it| it.share(parts));
         let options = self.options.capped(budget);
         let Some(agent) = self.args.fit else { return options };
         let whole = agent.shell_cut(may_fail);
@@ -165,7 +165,7 @@ impl Job<'_> {
         let (session, name) = (&mut self.session, Some(self.name));
         let report =
             self.args.report.filter(session, options, piece, None, name, &mut self.screen)?;
-        self.purse.iter_mut().for_each(|purse| purse.spend(report.tokens_out));
+        self.shared_budget.iter_mut().for_each(|it| it.spend(report.tokens_out));
         Ok(())
     }
 }

@@ -159,18 +159,18 @@ fn fold(
         .filter(|(line, _)| !line.is_shown)
         .map(|(_, at)| at..at + 1)
         .collect();
-    let parcel = store.parcel(period)?;
+    let prepared = store.prepare(period)?;
     let omitted =
         format!("{} of the last {}{REPEATS}", dropped.len(), text::counted(lines.len(), "line"));
-    let output = marker::marker(&omitted, &parcel.name, BY_LINES) + counts;
+    let output = marker::marker(&omitted, &prepared.name, BY_LINES) + counts;
     let Some(saved) = hidden_tokens.checked_sub(tokens::count(&output)) else { return Ok(None) };
     let (tokens_in, tokens_out) = (report.tokens_in, report.tokens_in.saturating_sub(saved));
     let dropped = &Omission::all(text::merged(dropped.into_iter()), &Reason::Counted);
-    let (sha, name, format) = (parcel.sha, &parcel.name, Format::Log);
+    let (sha, name, format) = (prepared.sha, &prepared.name, Format::Log);
     store.put(
-        &parcel,
+        &prepared,
         &Entry { sha, name, format, tokens_in, tokens_out, output: &output, dropped },
     )?;
-    (report.tokens_out, report.hash) = (tokens_out, Some(parcel.name));
+    (report.tokens_out, report.hash) = (tokens_out, Some(prepared.name));
     Ok(Some(output))
 }

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use super::cut::{Cut, Cutter};
 use super::form::{Form, Forms};
-use crate::select::{BY_LINES, Focus, Heading, Omission, Purse};
+use crate::select::{BY_LINES, Focus, Heading, Omission, SharedBudget};
 use crate::sniff::Part;
 use crate::text;
 use crate::{marker, tokens};
@@ -63,10 +63,10 @@ impl<'a> Parts<'a> {
         };
         let plain_title = tokens::count(&marker::plain_part());
         let frame = tokens::count(&self.marker(self.lines(), name())) + plain_title * cuts.len();
-        let purse =
-            Some(Purse::new(budget.saturating_sub(frame))).filter(|it| it.serves(cuts.len()))?;
+        let shared_budget = Some(SharedBudget::new(budget.saturating_sub(frame)))
+            .filter(|it| it.serves(cuts.len()))?;
         let sizes: Vec<u64> = (0..cuts.len()).map(|at| size(at, &cuts) as u64).collect();
-        let Ok(()) = purse.split(&sizes, |at, share| {
+        let Ok(()) = shared_budget.split(&sizes, |at, share| {
             if size(at, &cuts) > share {
                 cuts[at] = cut(at, Some(share));
             }

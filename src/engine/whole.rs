@@ -77,23 +77,23 @@ impl Job<'_> {
     fn run(&mut self, store: Option<&mut Store>) -> Form {
         let Some(store) = store.map(Mutex::new) else { return self.or_written(None) };
         let (input, store) = (self.input, || store.lock().unwrap_or_else(PoisonError::into_inner));
-        let parcel = LazyLock::new(|| store().parcel(input));
-        let name = || parcel.as_ref().map_or("", |parcel| &parcel.name);
+        let prepared = LazyLock::new(|| store().prepare(input));
+        let name = || prepared.as_ref().map_or("", |prepared| &prepared.name);
         let Outcome { whole, cut } = self.outcome(Some(&name));
         let cut = cut.and_then(|cut| self.without_secrets(cut, &name));
         let Some(Cut { text, tokens, dropped }) = cut else { return self.or_written(whole) };
-        let parcel = parcel.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"));
-        let stored = parcel.and_then(|parcel| {
+        let prepared = prepared.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"));
+        let stored = prepared.and_then(|prepared| {
             let entry = Entry {
-                sha: parcel.sha,
-                name: &parcel.name,
+                sha: prepared.sha,
+                name: &prepared.name,
                 format: self.report.format,
                 tokens_in: self.report.tokens_in,
                 tokens_out: tokens,
                 output: &text,
                 dropped: &dropped,
             };
-            store().put(parcel, &entry)
+            store().put(prepared, &entry)
         });
         match stored {
             Ok(()) => {

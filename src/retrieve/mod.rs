@@ -17,7 +17,7 @@ use crate::store::Original;
 use crate::tokens::{self, Meter};
 use crate::{Format, Options, Store, engine, sniff};
 use lines::Style;
-use request::Part;
+use request::Wanted;
 pub use request::{Arguments, Request};
 pub use source::Source;
 
@@ -90,8 +90,8 @@ fn answer(
         let is_text = values.iter().all(|value| value.text.starts_with('"'));
         let listed = || values.iter().flat_map(|value| [value.text, "\n"]).collect();
         let inner = match &request.part {
-            Part::Whole => listed(),
-            Part::Sql(query) if !is_text && request.window.is_none() => {
+            Wanted::Whole => listed(),
+            Wanted::Sql(query) if !is_text && request.window.is_none() => {
                 return sql::on_records(&tree, Some(path), query, room, out);
             }
             _ => tree.carried_text(path)?.unwrap_or_else(listed),
@@ -100,10 +100,10 @@ fn answer(
     }
     let window = request.window.as_ref().map(|bounds| bounds.resolve(&mut source)).transpose()?;
     let selection = match &request.part {
-        Part::Sql(query) => return sql::on_source(&mut source, window, query, room, out),
-        Part::Query(question) => return best_matches(&mut source, question, room, out),
-        Part::Whole => return whole(&mut source, request.budget, out),
-        Part::Lines(selection) => selection,
+        Wanted::Sql(query) => return sql::on_source(&mut source, window, query, room, out),
+        Wanted::Query(question) => return best_matches(&mut source, question, room, out),
+        Wanted::Whole => return whole(&mut source, request.budget, out),
+        Wanted::Lines(selection) => selection,
     };
     let Some(budget) = request.budget else {
         let style = if request.all { Style::Listing } else { Style::Capped };

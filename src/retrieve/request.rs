@@ -31,13 +31,13 @@ pub struct Request {
     /// A JSON Pointer. The part is taken from the value there.
     pub(super) path: Option<String>,
     pub(super) window: Option<Bounds>,
-    pub(super) part: Part,
+    pub(super) part: Wanted,
     pub(super) budget: Option<usize>,
     /// Whether a search or a window goes without its cap.
     pub(super) all: bool,
 }
 
-pub(super) enum Part {
+pub(super) enum Wanted {
     Whole,
     Lines(Selection),
     Query(String),
@@ -58,16 +58,16 @@ impl Request {
         );
         given.budget.map(|tokens| Options::default().budget(tokens)).transpose()?;
         let part = if let Some(sql) = given.sql {
-            Part::Sql(sql.to_owned())
+            Wanted::Sql(sql.to_owned())
         } else if let Some(query) = given.query {
-            Part::Query(query.to_owned())
+            Wanted::Query(query.to_owned())
         } else if given.lines.or(given.grep).is_some() || window.is_some() {
-            Part::Lines(Selection {
+            Wanted::Lines(Selection {
                 ranges: given.lines.map_or_else(|| Ok(Ranges::all()), Ranges::parse)?,
                 grep: given.grep.map(|pattern| grep(pattern, given)).transpose()?,
             })
         } else {
-            Part::Whole
+            Wanted::Whole
         };
         let [source, path] = [given.source, given.path].map(|name| name.map(str::to_owned));
         Ok(Self { source, path, window, part, budget: given.budget, all: given.all })

@@ -10,7 +10,7 @@ mod fit;
 mod gap;
 mod line_counts;
 mod omission;
-mod purse;
+mod shared_budget;
 mod weights;
 
 use std::ops::Range;
@@ -26,7 +26,7 @@ pub use fit::{Heading, Room, fit, fit_under};
 pub use gap::Gaps;
 pub use line_counts::LineCounts;
 pub use omission::{Omission, Reason};
-pub use purse::{MIN_BUDGET, Purse};
+pub use shared_budget::{MIN_BUDGET, SharedBudget};
 pub use weights::{CEILING, Merit};
 
 /// What the user is looking for.

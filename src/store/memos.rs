@@ -181,11 +181,11 @@ mod tests {
 
     /// Stores an original, with a memo under [`KEY`] that refers to it.
     fn with_original(store: &mut Store) -> Sent {
-        let parcel = store.parcel(b"long").unwrap();
-        let (sha, name) = (parcel.sha, &parcel.name);
+        let prepared = store.prepare(b"long").unwrap();
+        let (sha, name) = (prepared.sha, &prepared.name);
         let (format, output) = (Format::Log, "short");
         let entry = Entry { sha, name, format, tokens_in: 9, tokens_out: 2, output, dropped: &[] };
-        store.put(&parcel, &entry).unwrap();
+        store.put(&prepared, &entry).unwrap();
         store.remember(&KEY, Sent { original: Some(name.clone()), ..saying(output) }, None)
     }
 

@@ -34,7 +34,7 @@ pub struct Entry<'a> {
 }
 
 /// An original in memory, with all the work done on it that need not wait for its digest.
-pub struct Parcel<'a> {
+pub struct Prepared<'a> {
     pub sha: [u8; 32],
     pub name: String,
     bytes: &'a [u8],
@@ -112,7 +112,7 @@ impl Store {
     }
 
     /// Names an original that is in memory, and makes it ready for [`Self::put`].
-    pub(crate) fn parcel<'a>(&mut self, bytes: &'a [u8]) -> Result<Parcel<'a>> {
+    pub(crate) fn prepare<'a>(&mut self, bytes: &'a [u8]) -> Result<Prepared<'a>> {
         let sha = sha256(bytes);
         let name = self.name_for(&sha)?;
         let packed = (bytes.len() <= CHUNK).then(|| Packed::new(bytes)).transpose()?;
@@ -123,13 +123,13 @@ impl Store {
                 .into_iter()
                 .try_for_each(|sql| connection.prepare_cached(sql).map(drop))?)
         });
-        Ok(Parcel { sha, name, bytes, packed })
+        Ok(Prepared { sha, name, bytes, packed })
     }
 
     /// Stores an original that is in memory.
     pub(crate) fn put(
         &mut self,
-        &Parcel { bytes, ref packed, .. }: &Parcel,
+        &Prepared { bytes, ref packed, .. }: &Prepared,
         entry: &Entry,
     ) -> Result<()> {
         // A long original goes in chunk by chunk, so as not to hold the write lock.

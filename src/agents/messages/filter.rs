@@ -98,15 +98,15 @@ impl<'s> Filter<'s> {
         };
         let mut report = Compressed::unchanged(text.as_bytes()).report;
         let (format, tokens_in) = (sniff::likeliest(text), report.tokens_in);
-        let stored = store.parcel(text.as_bytes()).and_then(|parcel| {
-            let (sha, name, output) = (parcel.sha, &parcel.name, print(&parcel.name));
+        let stored = store.prepare(text.as_bytes()).and_then(|prepared| {
+            let (sha, name, output) = (prepared.sha, &prepared.name, print(&prepared.name));
             let tokens_out = tokens::measure(&output);
             if tokens_out + LEAST_SAVING > tokens_in {
                 return Ok(None);
             }
             let entry =
                 Entry { sha, name, format, tokens_in, tokens_out, output: &output, dropped };
-            store.put(&parcel, &entry)?;
+            store.put(&prepared, &entry)?;
             (report.format, report.hash) = (format, Some(name.clone()));
             report.tokens_out = tokens_out;
             Ok(Some(output))

@@ -15,7 +15,7 @@ use super::input::Input;
 use super::report::ReportArgs;
 use super::{Status, suggest};
 use crate::os::{Interrupt, Stdout};
-use crate::select::Purse;
+use crate::select::SharedBudget;
 use crate::session::{Session, warn};
 use crate::{Format, Options, text, tokens};
 use unpack::Unpacked;
@@ -164,7 +164,7 @@ impl Job<'_> {
             return Ok(());
         };
         let frame: usize = headings.iter().map(|heading| tokens::count(heading)).sum();
-        let least = frame + Purse::least(files.len());
+        let least = frame + SharedBudget::least(files.len());
         ensure!(
             budget >= least,
             "a budget of {budget} tokens is too small for {} files; use {least} or more",
@@ -173,7 +173,7 @@ impl Job<'_> {
         let size = |file: &PathBuf| file.metadata().map_or(u64::MAX, |metadata| metadata.len());
         let sizes: Vec<u64> = files.iter().map(size).collect();
         let mut outputs = vec![Vec::new(); files.len()];
-        Purse::new(budget - frame).split(&sizes, |at, share| {
+        SharedBudget::new(budget - frame).split(&sizes, |at, share| {
             self.one(&files[at], &options.capped(Some(share)), &headings[at], &mut outputs[at])
         })?;
         Ok(outputs.iter().try_for_each(|output| Stdout.write_all(output))?)

@@ -1,6 +1,6 @@
 //! Finds definitions in any language, and in code that does not parse, by indentation.
 
-use super::{Definition, Kind};
+use super::{Definition, DefinitionKind};
 use crate::signals::source;
 
 /// Words that open something whose members are worth listing.
@@ -48,18 +48,21 @@ pub fn definitions(lines: &[&str]) -> Vec<Definition> {
         // What a condition guards is defined where the condition stands.
         let word = line.trim_start().split(|c: char| !c.is_alphabetic()).next();
         let is_guard = matches!(word, Some("if" | "else" | "elif" | "try" | "except" | "unless"));
-        if !opens || is_guard || parent.is_some_and(|parent| found[parent].kind != Kind::Holder) {
+        if !opens
+            || is_guard
+            || parent.is_some_and(|parent| found[parent].kind != DefinitionKind::Holder)
+        {
             continue;
         }
         let opening = line.split(['(', '=']).next().unwrap_or(line);
         let kind = if opening.split_whitespace().any(|word| HOLDERS.contains(&word)) {
-            Kind::Holder
+            DefinitionKind::Holder
         } else if line.trim_end().ends_with(['[', '=', ',']) && !line.contains('(')
             || line.trim_start().starts_with(['<', '"'])
         {
-            Kind::Data
+            DefinitionKind::Data
         } else {
-            Kind::Function
+            DefinitionKind::Function
         };
         let is_unclosed = line.matches('(').count() > line.matches(')').count();
         let closing =

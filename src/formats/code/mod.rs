@@ -28,12 +28,12 @@ struct Definition {
     lines: Range<usize>,
     /// The line after its signature.
     body: usize,
-    kind: Kind,
+    kind: DefinitionKind,
     parent: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum DefinitionKind {
     Function,
     /// A class, a module or a type, whose members are listed after it.
     Holder,
@@ -53,7 +53,7 @@ impl Document for Code<'_> {
             syntax::definitions(self.0).unwrap_or_else(|| indentation::definitions(&lines));
         #[cfg(not(feature = "grammars"))]
         let definitions = indentation::definitions(&lines);
-        if definitions.iter().all(|definition| definition.kind == Kind::Data) {
+        if definitions.iter().all(|definition| definition.kind == DefinitionKind::Data) {
             return plain();
         }
         Box::new(outline::draft(self.0, &lines, &definitions, focus).after(lines_before))

@@ -1,6 +1,6 @@
 //! Offers a file as signatures, imports, first lines of documentation, and bodies.
 
-use super::{Definition, Kind};
+use super::{Definition, DefinitionKind};
 use crate::select::{Excerpt, Focus, Merit, Need, Unit};
 use crate::signals::source;
 use crate::text::Slice;
@@ -32,7 +32,7 @@ enum Role {
 
 /// A line's role, and the definition that it belongs to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Part {
+struct LineRole {
     role: Role,
     owner: Option<usize>,
 }
@@ -60,10 +60,10 @@ pub fn draft<'a>(
     let mut excerpt = Excerpt::new(text);
     let mut placed: Vec<Option<Placed>> = vec![None; definitions.len()];
     // One for each unit.
-    let mut offered: Vec<Part> = Vec::new();
+    let mut offered: Vec<LineRole> = Vec::new();
     let (mut at, mut offset) = (0, 0);
     while at < lines.len() {
-        let Part { role, owner } = parts[at];
+        let LineRole { role, owner } = parts[at];
         let longest =
             if matches!(role, Role::Loose | Role::Import) { LOOSE_PIECE } else { BODY_PIECE };
         let continues = |&next: &usize| {
@@ -88,7 +88,7 @@ pub fn draft<'a>(
         };
         let unit = unit(role, owner.map(|owner| &definitions[owner]), first, length);
         let unit = excerpt.push(span, unit.under(parent));
-        offered.push(Part { role, owner });
+        offered.push(LineRole { role, owner });
         match owner.map(|owner| &mut placed[owner]) {
             Some(Some(Placed { latest, .. })) => *latest = unit,
             Some(place) if role == Role::Signature => {
@@ -101,7 +101,7 @@ pub fn draft<'a>(
     excerpt.focus(focus);
     let units = excerpt.units_mut();
     let best = units.iter().map(|unit| unit.relevance).fold(f32::MIN_POSITIVE, f32::max);
-    for (unit, Part { role, owner }) in units.iter_mut().zip(offered) {
+    for (unit, LineRole { role, owner }) in units.iter_mut().zip(offered) {
         let holder =
             owner.and_then(|owner| definitions[owner].parent).map_or(0.0, |holder| named[holder]);
         let own = owner.map_or(0.0, |owner| named[owner]);
@@ -120,7 +120,9 @@ fn unit(role: Role, owner: Option<&Definition>, first: &str, length: usize) -> U
     let distance = 1 + u8::from(is_member) + 2 * u8::from(is_private);
     let wanted = |merit| Unit::new(Need::Wanted, merit).ranked(1.0 / f32::from(distance));
     match (role, owner.map(|owner| owner.kind)) {
-        (Role::Signature, Some(Kind::Data)) | (Role::Summary, _) => wanted(Merit::Context),
+        (Role::Signature, Some(DefinitionKind::Data)) | (Role::Summary, _) => {
+            wanted(Merit::Context)
+        }
         (Role::Signature, _) => wanted(Merit::Outline),
         (Role::Import, _) => wanted(Merit::Sample),
         (Role::Loose, _) if !source::is_comment(first) => Unit::new(Need::Spare, Merit::Context),
@@ -129,7 +131,7 @@ fn unit(role: Role, owner: Option<&Definition>, first: &str, length: usize) -> U
     }
 }
 
-fn parts(lines: &[&str], definitions: &[Definition]) -> Vec<Part> {
+fn parts(lines: &[&str], definitions: &[Definition]) -> Vec<LineRole> {
     let is_import = |line: &str| {
         let line = line.trim_start().trim_start_matches("pub ");
         ["import ", "use ", "using ", "#include", "package ", "require"]
@@ -138,11 +140,11 @@ fn parts(lines: &[&str], definitions: &[Definition]) -> Vec<Part> {
             || line.starts_with("from ") && line.contains(" import ")
             || line.contains("= require(")
     };
-    let role = |line: &&str| Part {
+    let role = |line: &&str| LineRole {
         role: if is_import(line) { Role::Import } else { Role::Loose },
         owner: None,
     };
-    let mut parts: Vec<Part> = lines.iter().map(role).collect();
+    let mut parts: Vec<LineRole> = lines.iter().map(role).collect();
     let has_words = |at: &usize| lines[*at].bytes().filter(u8::is_ascii_alphabetic).count() > 2;
     for (index, Definition { lines: span, body, kind, .. }) in definitions.iter().enumerate() {
         let (owner, start) = (Some(index), span.start);
@@ -151,15 +153,15 @@ fn parts(lines: &[&str], definitions: &[Definition]) -> Vec<Part> {
             continue;
         }
         if is_import(lines[start]) {
-            parts[span.clone()].fill(Part { role: Role::Import, owner: None });
+            parts[span.clone()].fill(LineRole { role: Role::Import, owner: None });
             continue;
         }
         let size: usize =
             lines[*body..span.end].iter().take(SMALL_BODY).map(|line| line.trim().len() + 1).sum();
         let body = if size <= SMALL_BODY { span.end } else { *body };
-        parts[start..body].fill(Part { role: Role::Signature, owner });
-        parts[body..span.end].fill(Part {
-            role: if *kind == Kind::Holder { Role::Loose } else { Role::Body },
+        parts[start..body].fill(LineRole { role: Role::Signature, owner });
+        parts[body..span.end].fill(LineRole {
+            role: if *kind == DefinitionKind::Holder { Role::Loose } else { Role::Body },
             owner,
         });
         let is_above = |&at: &usize| {
@@ -171,11 +173,11 @@ fn parts(lines: &[&str], definitions: &[Definition]) -> Vec<Part> {
             && lines[body].trim_start().trim_start_matches('r').starts_with("\"\"\"");
         if has_doc_string {
             let summary = (body..span.end).take(2).find(has_words).unwrap_or(body);
-            parts[body..=summary].fill(Part { role: Role::Summary, owner });
+            parts[body..=summary].fill(LineRole { role: Role::Summary, owner });
         } else if let Some(summary) =
             (above..start).filter(|&at| source::is_comment(lines[at])).find(has_words)
         {
-            parts[summary] = Part { role: Role::Summary, owner };
+            parts[summary] = LineRole { role: Role::Summary, owner };
         }
     }
     parts

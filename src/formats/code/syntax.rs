@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::{Definition, Kind};
+use super::{Definition, DefinitionKind};
 use crate::text::Slice;
 
 /// A syntax tree takes about forty times the room of its source.
@@ -141,11 +141,11 @@ fn collect(scope: Node, parent: Option<usize>, depth: usize, found: &mut Vec<Def
         let declares =
             node.child_by_field_name("declarator").is_some_and(|it| is_any(it, &["function"]));
         let kind = if is_wrapper || is_any(owner, &HOLDERS) {
-            Kind::Holder
+            DefinitionKind::Holder
         } else if declares || is_any(owner, &FUNCTIONS) {
-            Kind::Function
+            DefinitionKind::Function
         } else if lines.len() > 1 {
-            Kind::Data
+            DefinitionKind::Data
         } else {
             continue;
         };
@@ -155,12 +155,15 @@ fn collect(scope: Node, parent: Option<usize>, depth: usize, found: &mut Vec<Def
                 body.start_position().row
             }
             Some(body) => colon_before(body).map_or(start.row, |colon| colon.end_position().row),
-            None if kind == Kind::Function && !is_any(node, &["macro", "preproc"]) => lines.end - 1,
+            None if kind == DefinitionKind::Function && !is_any(node, &["macro", "preproc"]) => {
+                lines.end - 1
+            }
             None => start.row,
         };
-        let body_start = if kind == Kind::Data { start.row + 1 } else { signature_end + 1 };
+        let body_start =
+            if kind == DefinitionKind::Data { start.row + 1 } else { signature_end + 1 };
         found.push(Definition { body: body_start.min(lines.end), lines, kind, parent });
-        if let (Kind::Holder, Some(body)) = (kind, body) {
+        if let (DefinitionKind::Holder, Some(body)) = (kind, body) {
             collect(body, Some(found.len() - 1), depth + 1, found);
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::parts::{Kind, Patch};
+use super::parts::{Patch, PatchPartKind};
 use crate::formats::bulk;
 use crate::select::{BY_LINES, Digest, Draft, Focus, Gaps, Merit, Need, Omission, Reason, Unit};
 use crate::{text, tokens};
@@ -24,23 +24,23 @@ impl<'a> Outline<'a> {
         for run in parts.chunk_by(|_, next| next.continues) {
             let part = &run[0];
             let length = run.iter().map(|piece| piece.lines.len()).sum::<usize>();
-            turn = if part.kind == Kind::Hunk { turn + 1 } else { 0 };
+            turn = if part.kind == PatchPartKind::Hunk { turn + 1 } else { 0 };
             let unit = match part.kind {
-                Kind::Commit(_) => Unit::new(Need::Wanted, Merit::Summary),
-                Kind::File(_) if part.parent.is_none() => {
+                PatchPartKind::Commit(_) => Unit::new(Need::Wanted, Merit::Summary),
+                PatchPartKind::File(_) if part.parent.is_none() => {
                     Unit::new(Need::Essential, Merit::Outline)
                 }
-                Kind::File(_) => Unit::new(Need::Wanted, Merit::Outline),
-                Kind::Packages(_) => Unit::new(Need::Wanted, Merit::Routine),
+                PatchPartKind::File(_) => Unit::new(Need::Wanted, Merit::Outline),
+                PatchPartKind::Packages(_) => Unit::new(Need::Wanted, Merit::Routine),
                 // A header comes with the first of its hunks.
-                Kind::Header if patch.has_hunks(units.len()) => {
+                PatchPartKind::Header if patch.has_hunks(units.len()) => {
                     Unit::new(Need::Spare, Merit::Noise).ranked(f32::MIN)
                 }
-                Kind::Header => Unit::new(Need::Wanted, Merit::Noise),
-                Kind::Text => Unit::new(Need::Wanted, Merit::Sample),
-                Kind::Hunk if part.is_bulk => Unit::new(Need::Spare, Merit::Noise),
+                PatchPartKind::Header => Unit::new(Need::Wanted, Merit::Noise),
+                PatchPartKind::Text => Unit::new(Need::Wanted, Merit::Sample),
+                PatchPartKind::Hunk if part.is_bulk => Unit::new(Need::Spare, Merit::Noise),
                 // Something of every file first, and short hunks before long, to show the most.
-                Kind::Hunk => {
+                PatchPartKind::Hunk => {
                     Unit::new(Need::Wanted, Merit::Routine).ranked(1.0 / (turn * length) as f32)
                 }
             };
@@ -50,18 +50,20 @@ impl<'a> Outline<'a> {
         let paths: Vec<&str> = (parts.iter())
             .map(|part| {
                 match &part.kind {
-                    Kind::File(summary) => path = summary,
-                    Kind::Commit(_) | Kind::Text => path = "",
-                    Kind::Packages(_) | Kind::Header | Kind::Hunk => {}
+                    PatchPartKind::File(summary) => path = summary,
+                    PatchPartKind::Commit(_) | PatchPartKind::Text => path = "",
+                    PatchPartKind::Packages(_) | PatchPartKind::Header | PatchPartKind::Hunk => {}
                 }
                 path
             })
             .collect();
         focus.mark(&mut units, |at| match parts[at].kind {
-            Kind::Commit(_) | Kind::Header => String::new(),
-            Kind::File(_) => paths[at].to_owned(),
-            Kind::Packages(ref line) => line.to_string(),
-            Kind::Text | Kind::Hunk => [&text::uncoloured(parts[at].raw), paths[at]].concat(),
+            PatchPartKind::Commit(_) | PatchPartKind::Header => String::new(),
+            PatchPartKind::File(_) => paths[at].to_owned(),
+            PatchPartKind::Packages(ref line) => line.to_string(),
+            PatchPartKind::Text | PatchPartKind::Hunk => {
+                [&text::uncoloured(parts[at].raw), paths[at]].concat()
+            }
         });
         let mut rest = &mut units[..];
         for run in parts.chunk_by(|_, next| next.continues) {
@@ -80,13 +82,14 @@ impl<'a> Outline<'a> {
     /// Whether the part's own lines are printed. A header is not, without any of its hunks.
     fn is_shown(&self, at: usize, kept: &[bool]) -> bool {
         let parts = &self.patch.parts;
-        let hunks = || (at + 1..parts.len()).take_while(|&next| parts[next].kind == Kind::Hunk);
+        let hunks =
+            || (at + 1..parts.len()).take_while(|&next| parts[next].kind == PatchPartKind::Hunk);
         match parts[at].kind {
-            Kind::Commit(_) | Kind::File(_) | Kind::Packages(_) => false,
-            Kind::Header => {
+            PatchPartKind::Commit(_) | PatchPartKind::File(_) | PatchPartKind::Packages(_) => false,
+            PatchPartKind::Header => {
                 kept[at] && (!self.patch.has_hunks(at) || hunks().any(|hunk| kept[hunk]))
             }
-            Kind::Text | Kind::Hunk => kept[at],
+            PatchPartKind::Text | PatchPartKind::Hunk => kept[at],
         }
     }
 
@@ -97,7 +100,7 @@ impl<'a> Outline<'a> {
         let what = if only_bulk { "folded (lock files, generated or minified)" } else { "omitted" };
         let mut omitted =
             format!("{hidden} of {} {what}", text::counted(self.patch.line_count, "line"));
-        let mut unnamed = |noun: &str, is_one: fn(&Kind) -> bool| {
+        let mut unnamed = |noun: &str, is_one: fn(&PatchPartKind) -> bool| {
             let all = || parts().filter(|(part, _)| is_one(&part.kind));
             let count = all().filter(|(_, kept)| !**kept).count();
             if count > 0 {
@@ -108,9 +111,9 @@ impl<'a> Outline<'a> {
                 );
             }
         };
-        unnamed("commit", |kind| matches!(kind, Kind::Commit(_)));
-        unnamed("file", |kind| matches!(kind, Kind::File(_)));
-        if parts().any(|(part, _)| part.kind == Kind::Header) {
+        unnamed("commit", |kind| matches!(kind, PatchPartKind::Commit(_)));
+        unnamed("file", |kind| matches!(kind, PatchPartKind::File(_)));
+        if parts().any(|(part, _)| part.kind == PatchPartKind::Header) {
             omitted += ", so this is no longer a patch";
         }
         omitted
@@ -125,8 +128,10 @@ impl Draft for Outline<'_> {
     fn cost(&self, unit: usize) -> usize {
         let part = &self.patch.parts[unit];
         match &part.kind {
-            Kind::Commit(summary) | Kind::File(summary) => tokens::measure(summary) + Gaps::COST,
-            Kind::Packages(line) => tokens::measure(line) + 2,
+            PatchPartKind::Commit(summary) | PatchPartKind::File(summary) => {
+                tokens::measure(summary) + Gaps::COST
+            }
+            PatchPartKind::Packages(line) => tokens::measure(line) + 2,
             _ => tokens::measure(part.raw),
         }
     }
@@ -145,12 +150,14 @@ impl Draft for Outline<'_> {
             }
             match &part.kind {
                 // The first thing under a summary is its commit's text or its file's header.
-                Kind::Commit(summary) | Kind::File(summary) if !self.is_shown(at + 1, kept) => {
+                PatchPartKind::Commit(summary) | PatchPartKind::File(summary)
+                    if !self.is_shown(at + 1, kept) =>
+                {
                     self.gaps.write(&mut body, part.lines.clone(), summary);
                     next = part.lines.end;
                 }
-                Kind::File(summary) if !only_bulk => body.extend(["[", summary, "]\n"]),
-                Kind::Packages(line) => body.extend(["[", line, "]\n"]),
+                PatchPartKind::File(summary) if !only_bulk => body.extend(["[", summary, "]\n"]),
+                PatchPartKind::Packages(line) => body.extend(["[", line, "]\n"]),
                 _ if is_shown => {
                     body += part.raw;
                     next = part.lines.end;

@@ -51,7 +51,7 @@ pub fn parse_hunks<'a>(text: &'a str, names: &[String]) -> Parsed<'a> {
 
 impl Document for Patch<'_> {
     fn lossless(&self) -> Option<Lossless> {
-        let has_files = self.parts.iter().any(|part| part.kind == parts::Kind::Header);
+        let has_files = self.parts.iter().any(|part| part.kind == parts::PatchPartKind::Header);
         if has_files { None } else { commits::write(self.text) }
     }
 

@@ -31,11 +31,11 @@ pub struct Patch<'a> {
     pub text: &'a str,
     pub line_count: usize,
     /// In order. Those that are not summaries hold each line once.
-    pub parts: Vec<Part<'a>>,
+    pub parts: Vec<PatchPart<'a>>,
 }
 
-pub struct Part<'a> {
-    pub kind: Kind,
+pub struct PatchPart<'a> {
+    pub kind: PatchPartKind,
     pub lines: Range<usize>,
     /// Its lines as they came.
     pub raw: &'a str,
@@ -47,7 +47,7 @@ pub struct Part<'a> {
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Kind {
+pub enum PatchPartKind {
     /// The summary of a commit: its hash and subject.
     Commit(Box<str>),
     /// The summary of a file: its path and counts.
@@ -61,7 +61,7 @@ pub enum Kind {
     Hunk,
 }
 
-impl Kind {
+impl PatchPartKind {
     /// Whether the part only stands for lines that other parts hold.
     pub fn is_summary(&self) -> bool {
         matches!(self, Self::Commit(_) | Self::File(_) | Self::Packages(_))
@@ -75,20 +75,20 @@ impl<'a> Patch<'a> {
             let lines = section.lines;
             patch.line_count += lines.count;
             match section.kind {
-                sections::Kind::File(file) => {
+                sections::SectionKind::File(file) => {
                     patch.push_file(&file, &summary::path(&file.header), &lines, commit);
                     continue;
                 }
-                sections::Kind::Commit => {
-                    let kind = Kind::Commit(summary::of_commit(&lines).into());
+                sections::SectionKind::Commit => {
+                    let kind = PatchPartKind::Commit(summary::of_commit(&lines).into());
                     commit = Some(patch.push(kind, &lines, None));
                 }
-                sections::Kind::Between => {}
-                sections::Kind::Foreign => {
+                sections::SectionKind::Between => {}
+                sections::SectionKind::Foreign => {
                     foreign += lines.lines().filter(|line| !line.is_empty()).count();
                 }
             }
-            patch.push_pieces(&Kind::Text, &lines, commit);
+            patch.push_pieces(&PatchPartKind::Text, &lines, commit);
         }
         let total = patch.line_count;
         (total > 0 && (total - foreign) as f32 >= PATCH_SHARE * total as f32).then_some(patch)
@@ -109,18 +109,18 @@ impl<'a> Patch<'a> {
 
     /// Whether the part is a file's header with hunks after it. That of a bare rename has none.
     pub fn has_hunks(&self, at: usize) -> bool {
-        self.parts[at].kind == Kind::Header
-            && self.parts.get(at + 1).is_some_and(|next| next.kind == Kind::Hunk)
+        self.parts[at].kind == PatchPartKind::Header
+            && self.parts.get(at + 1).is_some_and(|next| next.kind == PatchPartKind::Hunk)
     }
 
-    fn push(&mut self, kind: Kind, stretch: &Stretch<'a>, parent: Option<usize>) -> usize {
+    fn push(&mut self, kind: PatchPartKind, stretch: &Stretch<'a>, parent: Option<usize>) -> usize {
         let (lines, raw) = (stretch.range(), stretch.raw);
-        self.parts.push(Part { kind, lines, raw, parent, continues: false, is_bulk: false });
+        self.parts.push(PatchPart { kind, lines, raw, parent, continues: false, is_bulk: false });
         self.parts.len() - 1
     }
 
     /// Adds these lines as one part or, if they are many, as several under the first.
-    fn push_pieces(&mut self, kind: &Kind, whole: &Stretch<'a>, parent: Option<usize>) {
+    fn push_pieces(&mut self, kind: &PatchPartKind, whole: &Stretch<'a>, parent: Option<usize>) {
         if LARGEST_WHOLE.holds(whole) {
             self.push(kind.clone(), whole, parent);
             return;
@@ -149,17 +149,18 @@ impl<'a> Patch<'a> {
         commit: Option<usize>,
     ) {
         let is_bulk = bulk::is_file(path, &file.body);
-        let summary = self.push(Kind::File(summary::of_file(file, path).into()), whole, commit);
-        let header = self.push(Kind::Header, &file.header, Some(summary));
+        let summary =
+            self.push(PatchPartKind::File(summary::of_file(file, path).into()), whole, commit);
+        let header = self.push(PatchPartKind::Header, &file.header, Some(summary));
         for hunk in file.hunks() {
             let (first, is_bulk) = (self.parts.len(), is_bulk || bulk::is_minified(&hunk));
-            self.push_pieces(&Kind::Hunk, &hunk, Some(header));
+            self.push_pieces(&PatchPartKind::Hunk, &hunk, Some(header));
             self.parts[first..].iter_mut().for_each(|piece| piece.is_bulk = is_bulk);
         }
         if is_bulk && rules::of(Subject::Path, path).marks.has(Mark::Lock) {
             let end = whole.range().end;
-            self.parts.extend(packages::changes(file.hunks()).into_iter().map(|line| Part {
-                kind: Kind::Packages(line.into()),
+            self.parts.extend(packages::changes(file.hunks()).into_iter().map(|line| PatchPart {
+                kind: PatchPartKind::Packages(line.into()),
                 lines: end..end,
                 raw: "",
                 parent: Some(summary),

@@ -25,11 +25,11 @@ const FILE_FIELDS: [&str; 14] = [
 const REMARKS: [&str; 3] = ["Only in ", "Binary files ", "Common subdirectories: "];
 
 pub struct Section<'a> {
-    pub kind: Kind<'a>,
+    pub kind: SectionKind<'a>,
     pub lines: Stretch<'a>,
 }
 
-pub enum Kind<'a> {
+pub enum SectionKind<'a> {
     /// A commit's fields, message and statistics.
     Commit,
     File(File<'a>),
@@ -120,12 +120,12 @@ impl<'a> Sections<'a> {
         let (start, after_cut) = (self.at.clone(), std::mem::take(&mut self.after_cut));
         let kind = if margin.is_some() {
             self.take_commit();
-            Kind::Commit
+            SectionKind::Commit
         } else if opens_file(&self.at) {
-            Kind::File(self.take_file())
+            SectionKind::File(self.take_file())
         } else {
             self.at = after_cut.then(|| remains(&start)).flatten().or_else(|| between(&start))?;
-            Kind::Between
+            SectionKind::Between
         };
         Some(Section { kind, lines: start.until(&self.at) })
     }
@@ -219,7 +219,7 @@ impl<'a> Iterator for Sections<'a> {
             let start = self.at.clone();
             self.at.next()?;
             self.take_text(|_| true);
-            Some(Section { kind: Kind::Foreign, lines: start.until(&self.at) })
+            Some(Section { kind: SectionKind::Foreign, lines: start.until(&self.at) })
         })
     }
 }

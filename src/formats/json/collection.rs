@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::cells::Cells;
 use super::grid::Grid;
-use super::syntax::{Kind, LONGEST_TUPLE, spaced};
+use super::syntax::{FieldKind, LONGEST_TUPLE, spaced};
 use super::table::is_bulky;
 use super::tape::Value;
 use crate::judge::records::{self, Records};
@@ -27,7 +27,7 @@ impl<'a> Collection<'a> {
             return None;
         }
         if let Some(grid) = Grid::new(rows) {
-            let leaves = grid.fields.into_iter().filter(|field| field.kind == Kind::Leaf);
+            let leaves = grid.fields.into_iter().filter(|field| field.kind == FieldKind::Leaf);
             let (names, cells) = leaves.map(|field| (field.path, field.cells)).unzip();
             return Some(Self { names, cells });
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::cells::Cells;
-use super::syntax::Kind;
+use super::syntax::FieldKind;
 use super::tape::Value;
 
 /// Objects with more keys between them are maps, not records.
@@ -19,7 +19,7 @@ const NESTING: usize = 6;
 
 /// A key of the rows, or of an object that most rows have.
 pub struct Field<'a> {
-    pub kind: Kind,
+    pub kind: FieldKind,
     /// The number of groups that it is inside. A group's fields follow it.
     pub depth: usize,
     pub key: &'a str,
@@ -108,7 +108,7 @@ impl<'a> Grid<'a> {
         let fits: Rc<[bool]> = fits.into();
         let field = |Column { key, cells, .. }: Column<'a>| {
             let (path, applies) = (key.to_owned(), fits.clone());
-            Field { kind: Kind::Leaf, depth: 0, key, path, cells, applies }
+            Field { kind: FieldKind::Leaf, depth: 0, key, path, cells, applies }
         };
         let fields: Vec<Field> = columns.into_iter().map(field).collect();
         (enough(&fits) && !fields.is_empty()).then_some(Self { fields, fits })
@@ -146,7 +146,8 @@ fn spread<'a>(field: Field<'a>, fields: &mut Vec<Field<'a>>) {
         && fields.len() < KEY_LIMIT
         && field.cells.values().any(|cell| cell.is_container());
     let grouped = |kind| Some((kind, inner(&field, kind)?));
-    let found = may_spread.then(|| grouped(Kind::Object).or_else(|| grouped(Kind::LoneItem)));
+    let found =
+        may_spread.then(|| grouped(FieldKind::Object).or_else(|| grouped(FieldKind::LoneItem)));
     let Some((kind, inner)) = found.flatten() else {
         return fields.push(field);
     };
@@ -159,10 +160,10 @@ fn spread<'a>(field: Field<'a>, fields: &mut Vec<Field<'a>>) {
 }
 
 /// The grid of the objects that the field's cells are, or hold as their only item.
-fn inner<'a>(field: &Field<'a>, kind: Kind) -> Option<Grid<'a>> {
+fn inner<'a>(field: &Field<'a>, kind: FieldKind) -> Option<Grid<'a>> {
     let object = |cell: Value<'a>| match kind {
-        Kind::LoneItem if cell.is_object() || cell.members().nth(1).is_some() => None,
-        Kind::LoneItem => cell.members().next().filter(|item| item.is_object()),
+        FieldKind::LoneItem if cell.is_object() || cell.members().nth(1).is_some() => None,
+        FieldKind::LoneItem => cell.members().next().filter(|item| item.is_object()),
         _ => cell.is_object().then_some(cell),
     };
     let objects = field.cells.map(object);

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::parse::DEPTH_LIMIT;
-use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, ROWS, SEGMENT_ENDS, separate};
+use super::syntax::{self, COLUMNS, DEFAULTS, FieldKind, KEY_COLUMN, ROWS, SEGMENT_ENDS, separate};
 use super::tape::Tape;
 use crate::text::{Slice, closing_quote};
 
@@ -28,7 +28,7 @@ enum Cell<'a> {
 }
 
 struct Field<'a> {
-    kind: Kind,
+    kind: FieldKind,
     depth: usize,
     key: &'a str,
     path: String,
@@ -191,7 +191,7 @@ impl<'a> Reader<'a> {
         }
         if fields.is_empty() {
             fields.extend(names.iter().map(|&key| Field {
-                kind: Kind::Leaf,
+                kind: FieldKind::Leaf,
                 depth: 0,
                 key,
                 path: key.to_owned(),
@@ -234,8 +234,9 @@ impl<'a> Reader<'a> {
             let key = self.key()?;
             let path = group.map_or_else(|| key.to_owned(), |it| format!("{}.{key}", it.path));
             self.grow(path.len())?;
-            let kind =
-                [Kind::Object, Kind::LoneItem].into_iter().find(|it| self.take(it.brackets()[0]));
+            let kind = [FieldKind::Object, FieldKind::LoneItem]
+                .into_iter()
+                .find(|it| self.take(it.brackets()[0]));
             let fallback = if kind.is_some() {
                 Cell::Spread
             } else if self.take("=?") {
@@ -246,7 +247,7 @@ impl<'a> Reader<'a> {
                 self.expect("=").and_then(|()| self.cell(depth + 1))?
             };
             fields.push(Field {
-                kind: kind.unwrap_or(Kind::Leaf),
+                kind: kind.unwrap_or(FieldKind::Leaf),
                 depth: groups.len(),
                 key,
                 path,

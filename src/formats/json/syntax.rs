@@ -34,7 +34,7 @@ const ENDINGS: usize = 4;
 
 /// What a field of a table's defaults is.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum FieldKind {
     Leaf,
     /// An object, whose fields follow.
     Object,
@@ -42,7 +42,7 @@ pub enum Kind {
     LoneItem,
 }
 
-impl Kind {
+impl FieldKind {
     /// What goes before and after a group's fields.
     pub fn brackets(self) -> [&'static str; 2] {
         match self {

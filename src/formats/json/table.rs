@@ -2,7 +2,7 @@
 
 use super::cells::Cells;
 use super::grid::{Field, Grid};
-use super::syntax::{self, Kind};
+use super::syntax::{self, FieldKind};
 use super::tape::Value;
 use super::template::{Guess, Model, Template};
 use crate::text::Slice;
@@ -78,7 +78,7 @@ impl<'a> Table<'a> {
         for (at, field) in fields.iter().enumerate() {
             let (label, count) = (cost(field.key) + 1, commonest[at].of);
             listing += label;
-            if field.kind != Kind::Leaf {
+            if field.kind != FieldKind::Leaf {
                 saved += (rows.len() - count) * label;
                 roles.push(Role { fallback: Fallback::Absent, is_column: false, label_start: 0 });
                 continue;
@@ -103,7 +103,7 @@ impl<'a> Table<'a> {
         }
         // A row must show something, even if all rows are the same.
         if columns == 0 {
-            let first = fields.iter().position(|field| field.kind == Kind::Leaf)?;
+            let first = fields.iter().position(|field| field.kind == FieldKind::Leaf)?;
             roles[first] = Role { fallback: Fallback::Absent, is_column: true, label_start: 0 };
         }
         let mut table = Self { grid, roles };
@@ -153,7 +153,7 @@ impl<'a> Table<'a> {
         !role.is_column
             && field.applies[row]
             && match &role.fallback {
-                Fallback::Absent => cell.is_some() || field.kind != Kind::Leaf,
+                Fallback::Absent => cell.is_some() || field.kind != FieldKind::Leaf,
                 Fallback::Value(value) => cell.map(Value::text) != Some(value.text()),
                 Fallback::Template(template) => !template.holds(&self.grid.fields, at, row),
             }

@@ -1,7 +1,7 @@
 //! Finds the fields that are made of other fields of their row, as most URLs are.
 
 use super::grid::Field;
-use super::syntax::{Kind, is_bare_key, is_naming};
+use super::syntax::{FieldKind, is_bare_key, is_naming};
 use super::tape::Value;
 use crate::text::Slice;
 
@@ -53,7 +53,7 @@ impl<'f, 'a> Model<'f, 'a> {
         let row = rows.rev().max_by_key(fullness).unwrap_or(0);
         let mut sources: Vec<_> = (fields.iter().enumerate())
             .filter(|&(at, field)| {
-                field.kind == Kind::Leaf && varies(at) && is_bare_key(&field.path)
+                field.kind == FieldKind::Leaf && varies(at) && is_bare_key(&field.path)
             })
             .filter_map(|(at, field)| Some((telling(field, row)?, at)))
             .collect();

@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use super::cells::Cells;
 use super::names::{self, Census, Mention, Names, Prefix};
-use super::syntax::{self, COLUMNS, DEFAULTS, KEY_COLUMN, Kind, MORE_KEYS, NOT_SHOWN, NOTE, ROWS};
+use super::syntax::{
+    self, COLUMNS, DEFAULTS, FieldKind, KEY_COLUMN, MORE_KEYS, NOT_SHOWN, NOTE, ROWS,
+};
 use super::table::{Fallback, Table};
 use super::tape::Value;
 use super::template::{Piece, Template};
@@ -272,7 +274,7 @@ impl<'a> Writer<'a> {
             self.out.extend(closers.drain(field.depth + 1..).rev());
             self.out.extend((!is_first).then_some(' '));
             self.key(field.key);
-            is_first = field.kind != Kind::Leaf;
+            is_first = field.kind != FieldKind::Leaf;
             if is_first {
                 self.used[Notation::Nesting as usize] = true;
                 let [open, close] = field.kind.brackets();

@@ -11,7 +11,7 @@ use crate::text::Slice;
 const WINDOW: usize = 256 << 10;
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum BlockKind {
     Heading(usize),
     /// A paragraph or a list item.
     Text,
@@ -21,7 +21,7 @@ pub enum Kind {
 }
 
 pub struct Block {
-    pub kind: Kind,
+    pub kind: BlockKind,
     /// From the start of its first line to the start of the next block.
     pub span: Range<usize>,
 }
@@ -41,7 +41,7 @@ pub fn of(text: &str, shortest: usize) -> Vec<Block> {
             start = offset + span.end;
             match blocks.last_mut() {
                 Some(last) if last.span.len() < shortest => {
-                    (last.kind, last.span.end) = (Kind::Text, start);
+                    (last.kind, last.span.end) = (BlockKind::Text, start);
                 }
                 _ => blocks.push(Block { kind, span: offset + span.start..start }),
             }
@@ -51,9 +51,9 @@ pub fn of(text: &str, shortest: usize) -> Vec<Block> {
 }
 
 fn parse(text: &str) -> Vec<Block> {
-    let mut blocks = vec![Block { kind: Kind::Text, span: 0..text.len() }];
+    let mut blocks = vec![Block { kind: BlockKind::Text, span: 0..text.len() }];
     let (mut searched, mut line_start) = (0, 0);
-    let mut open = |at: usize, kind: Kind| {
+    let mut open = |at: usize, kind: BlockKind| {
         let fresh = text.as_bytes().get(searched..at).unwrap_or_default();
         line_start = memchr::memrchr(b'\n', fresh).map_or(line_start, |end| searched + end + 1);
         searched = searched.max(at);
@@ -71,9 +71,11 @@ fn parse(text: &str) -> Vec<Block> {
         let lines = text.span(span.clone()).split_inclusive('\n');
         match tag {
             // A rule under a paragraph makes all of it a heading, which no writer means.
-            Tag::Heading { .. } if lines.clone().nth(2).is_some() => open(span.start, Kind::Text),
-            Tag::Heading { level, .. } => open(span.start, Kind::Heading(level as usize)),
-            Tag::Paragraph | Tag::Item | Tag::HtmlBlock => open(span.start, Kind::Text),
+            Tag::Heading { .. } if lines.clone().nth(2).is_some() => {
+                open(span.start, BlockKind::Text)
+            }
+            Tag::Heading { level, .. } => open(span.start, BlockKind::Heading(level as usize)),
+            Tag::Paragraph | Tag::Item | Tag::HtmlBlock => open(span.start, BlockKind::Text),
             // Plain text indents its paragraphs without meaning them as code.
             Tag::CodeBlock(CodeBlockKind::Indented)
                 if lines.clone().filter(|line| is_wordy(line)).map(str::len).sum::<usize>() * 2
@@ -83,13 +85,13 @@ fn parse(text: &str) -> Vec<Block> {
                 for line in lines {
                     let is_blank = line.trim().is_empty();
                     if after_blank && !is_blank {
-                        open(at, Kind::Text);
+                        open(at, BlockKind::Text);
                     }
                     (at, after_blank) = (at + line.len(), is_blank);
                 }
             }
-            Tag::CodeBlock(_) | Tag::MetadataBlock(_) => open(span.start, Kind::Whole),
-            Tag::Table(_) => open(span.start, Kind::Table),
+            Tag::CodeBlock(_) | Tag::MetadataBlock(_) => open(span.start, BlockKind::Whole),
+            Tag::Table(_) => open(span.start, BlockKind::Table),
             _ => {}
         }
     }

@@ -11,7 +11,7 @@ use super::{Document, Parsed, Sample};
 use crate::select::{Draft, Excerpt, Focus, Merit, Need, Unit};
 use crate::signals::shape::{self, is_wordy};
 use crate::text::{self, Slice};
-use blocks::{Block, Kind};
+use blocks::{Block, BlockKind};
 
 /// An answer often stands beside the sentence that matches, under a pronoun. These are the
 /// shares of its paragraph's match, and of the sentences before and after, that a sentence gets.
@@ -90,7 +90,7 @@ pub fn draft<'a>(text: &'a str, focus: &Focus) -> Excerpt<'a> {
     let mut members: Vec<Range<usize>> = Vec::new();
     let (mut into_section, mut has_opened) = (0, false);
     for block in &blocks {
-        if let Kind::Heading(level) = block.kind {
+        if let BlockKind::Heading(level) = block.kind {
             headings.retain(|heading| heading.level < level);
             into_section = 0;
         }
@@ -100,24 +100,24 @@ pub fn draft<'a>(text: &'a str, focus: &Focus) -> Excerpt<'a> {
         for (nth, span) in spans.into_iter().enumerate() {
             // With nothing to look for, openings say the most: of the text, a section, a paragraph.
             let merit = match block.kind {
-                Kind::Heading(level) if level <= MAIN_LEVEL => Merit::Outline,
-                Kind::Heading(_) => Merit::Sample,
-                Kind::Text if !has_opened && nth == 0 => Merit::Summary,
-                Kind::Text if into_section == 0 && nth == 0 => Merit::Sample,
-                Kind::Text if nth == 0 => Merit::Context,
-                Kind::Text | Kind::Whole | Kind::Table => Merit::Routine,
+                BlockKind::Heading(level) if level <= MAIN_LEVEL => Merit::Outline,
+                BlockKind::Heading(_) => Merit::Sample,
+                BlockKind::Text if !has_opened && nth == 0 => Merit::Summary,
+                BlockKind::Text if into_section == 0 && nth == 0 => Merit::Sample,
+                BlockKind::Text if nth == 0 => Merit::Context,
+                BlockKind::Text | BlockKind::Whole | BlockKind::Table => Merit::Routine,
             };
             let parent = match block.kind {
-                Kind::Table if nth > 0 => Some(first),
+                BlockKind::Table if nth > 0 => Some(first),
                 _ => headings.last().map(|heading| heading.unit),
             };
             let nearness = 1.0 / (1 + into_section + nth) as f32;
             excerpt.push(span, Unit::new(Need::Spare, merit).ranked(nearness).under(parent));
         }
         match block.kind {
-            Kind::Heading(level) => headings.push(Heading { level, unit: first }),
-            Kind::Text => (into_section, has_opened) = (into_section + 1, true),
-            Kind::Whole | Kind::Table => into_section += 1,
+            BlockKind::Heading(level) => headings.push(Heading { level, unit: first }),
+            BlockKind::Text => (into_section, has_opened) = (into_section + 1, true),
+            BlockKind::Whole | BlockKind::Table => into_section += 1,
         }
     }
     excerpt.focus(focus);
@@ -132,15 +132,15 @@ pub fn draft<'a>(text: &'a str, focus: &Focus) -> Excerpt<'a> {
 fn spans(text: &str, block: &Block, shortest: usize) -> Vec<Range<usize>> {
     let Range { start, end } = block.span;
     let mut spans = match block.kind {
-        Kind::Text => sentences::of(text, start..end),
-        Kind::Table if end - start > LARGEST_WHOLE_TABLE => {
+        BlockKind::Text => sentences::of(text, start..end),
+        BlockKind::Table if end - start > LARGEST_WHOLE_TABLE => {
             // The first part is the header with its rule.
             let ends = text::lines(text.span(start..end)).skip(1).map(|(_, next)| next);
             let mut from = start;
             let row = |next: usize| std::mem::replace(&mut from, end.min(start + next))..from;
             ends.map(row).collect()
         }
-        Kind::Heading(_) | Kind::Whole | Kind::Table => vec![block.span.clone()],
+        BlockKind::Heading(_) | BlockKind::Whole | BlockKind::Table => vec![block.span.clone()],
     };
     spans.dedup_by(|next, last| {
         let is_short = last.len() < shortest;

@@ -44,7 +44,7 @@ impl Layout {
 pub struct Groups<'a> {
     lines: &'a [Cow<'a, str>],
     layout: Layout,
-    parts: Vec<Part<'a>>,
+    parts: Vec<GroupPart<'a>>,
     units: Vec<Unit>,
     /// Each group's index among the parts, by its title.
     titles: HashMap<&'a str, usize>,
@@ -57,7 +57,7 @@ pub struct Groups<'a> {
     root: &'a str,
 }
 
-enum Part<'a> {
+enum GroupPart<'a> {
     Group {
         title: &'a str,
         members: Vec<usize>,
@@ -93,11 +93,12 @@ impl<'a> Groups<'a> {
         let has_room = self.titles.len() < MOST_UNITS || self.titles.contains_key(title);
         let (title, skip) = if has_room { (title, skip) } else { (OTHERS, 0) };
         let group = *self.titles.entry(title).or_insert_with(|| {
-            self.parts.push(Part::Group { title, members: Vec::new() });
+            self.parts.push(GroupPart::Group { title, members: Vec::new() });
             self.units.push(Unit::new(Need::Wanted, Merit::Outline));
             self.parts.len() - 1
         });
-        if let Some(Part::Member { group: own, lines: last, count, .. }) = self.parts.last_mut()
+        if let Some(GroupPart::Member { group: own, lines: last, count, .. }) =
+            self.parts.last_mut()
             && *own == group
             && last.end == lines.start
             && last.len() * MOST_UNITS < self.lines.len()
@@ -105,10 +106,10 @@ impl<'a> Groups<'a> {
             (last.end, *count) = (lines.end, *count + 1);
             return;
         }
-        if let Part::Group { members, .. } = &mut self.parts[group] {
+        if let GroupPart::Group { members, .. } = &mut self.parts[group] {
             members.push(self.units.len());
         }
-        self.parts.push(Part::Member { group, lines, skip, count: 1 });
+        self.parts.push(GroupPart::Member { group, lines, skip, count: 1 });
         self.units.push(Unit::new(Need::Spare, Merit::Routine).under(Some(group)));
     }
 
@@ -116,7 +117,7 @@ impl<'a> Groups<'a> {
     pub fn push_aside(&mut self, line: usize) {
         if !self.lines[line].trim().is_empty() {
             self.asides += 1;
-            self.parts.push(Part::Aside(line));
+            self.parts.push(GroupPart::Aside(line));
             self.units.push(match self.asides <= FIRST_ASIDES {
                 true => Unit::new(Need::Wanted, Merit::Warning),
                 false => Unit::new(Need::Spare, Merit::Context),
@@ -133,7 +134,7 @@ impl<'a> Groups<'a> {
     /// turn, those of a shape not yet seen in it first.
     pub fn focused(mut self, focus: &Focus) -> Self {
         for (at, part) in self.parts.iter().enumerate() {
-            let Part::Group { title, members } = part else { continue };
+            let GroupPart::Group { title, members } = part else { continue };
             let depth = if self.layout == Layout::Hits {
                 0
             } else {
@@ -150,8 +151,8 @@ impl<'a> Groups<'a> {
         focus.mark(&mut units, |at| {
             let mut text = self.lines[self.span(at)].join("\n");
             // A query may name the path, which lines under a heading do not hold.
-            if let Part::Member { skip: 0, group, .. } = self.parts[at]
-                && let Part::Group { title, .. } = self.parts[group]
+            if let GroupPart::Member { skip: 0, group, .. } = self.parts[at]
+                && let GroupPart::Group { title, .. } = self.parts[group]
             {
                 text.extend(["\n", title]);
             }
@@ -159,7 +160,7 @@ impl<'a> Groups<'a> {
         });
         self.shortened = self.shorten_long_lines(&units, focus);
         let firsts = self.parts.iter().filter_map(|part| match part {
-            Part::Group { members, .. } if self.layout == Layout::Hits => members.first(),
+            GroupPart::Group { members, .. } if self.layout == Layout::Hits => members.first(),
             _ => None,
         });
         for &first in firsts.filter(|&&first| self.cost(first) <= EXAMPLE_COST).take(EXAMPLES) {
@@ -168,7 +169,7 @@ impl<'a> Groups<'a> {
                 (unit.need.max(Need::Wanted), Merit::Outline, f32::MAX);
         }
         let root = path::root(self.parts.iter().filter_map(|part| match part {
-            Part::Group { title, .. } if *title != OTHERS => Some(path::directory(title)),
+            GroupPart::Group { title, .. } if *title != OTHERS => Some(path::directory(title)),
             _ => None,
         }));
         Self { units, root, ..self }
@@ -176,15 +177,15 @@ impl<'a> Groups<'a> {
 
     fn span(&self, part: usize) -> Range<usize> {
         match &self.parts[part] {
-            Part::Group { .. } => 0..0,
-            Part::Member { lines, .. } => lines.clone(),
-            Part::Aside(line) => *line..line + 1,
+            GroupPart::Group { .. } => 0..0,
+            GroupPart::Member { lines, .. } => lines.clone(),
+            GroupPart::Aside(line) => *line..line + 1,
         }
     }
 
     /// A part's lines without what its group's title says.
     fn own_lines(&self, part: usize) -> impl Iterator<Item = &'a str> + use<'a> {
-        let skip = if let Part::Member { skip, .. } = self.parts[part] { skip } else { 0 };
+        let skip = if let GroupPart::Member { skip, .. } = self.parts[part] { skip } else { 0 };
         self.lines[self.span(part)].iter().map(move |line| line.span(skip..))
     }
 
@@ -195,7 +196,7 @@ impl<'a> Groups<'a> {
             .flat_map(|part| self.span(part).zip(self.own_lines(part)))
             .filter(|(_, line)| line.len() > long_line::LONGEST);
         let guess = LazyCell::new(|| {
-            let is_hit = |&part: &usize| matches!(self.parts[part], Part::Member { .. });
+            let is_hit = |&part: &usize| matches!(self.parts[part], GroupPart::Member { .. });
             let hits = (0..units.len()).filter(|part| is_hit(part) && self.span(*part).len() == 1);
             long_line::likely_pattern(hits.filter_map(|part| self.own_lines(part).next()))
         });
@@ -214,14 +215,14 @@ impl<'a> Groups<'a> {
     /// The hits or names in these members.
     fn count<'m>(&self, members: impl IntoIterator<Item = &'m usize>) -> usize {
         let count = |&at: &usize| match self.parts[at] {
-            Part::Member { count, .. } => count,
+            GroupPart::Member { count, .. } => count,
             _ => 0,
         };
         members.into_iter().map(count).sum()
     }
 
     fn write(&self, part: usize, body: &mut String) {
-        let is_member = matches!(self.parts[part], Part::Member { .. });
+        let is_member = matches!(self.parts[part], GroupPart::Member { .. });
         for (at, line) in self.span(part).zip(self.own_lines(part)) {
             let line = self.shortened.get(&at).map_or(line, String::as_str);
             match self.layout {
@@ -261,7 +262,7 @@ impl Draft for Groups<'_> {
     }
 
     fn cost(&self, unit: usize) -> usize {
-        if let Part::Group { title, .. } = self.parts[unit] {
+        if let GroupPart::Group { title, .. } = self.parts[unit] {
             return tokens::measure(title.strip_prefix(self.root).unwrap_or(title)) + COUNT_COST;
         }
         let mut text = String::new();
@@ -275,16 +276,16 @@ impl Draft for Groups<'_> {
         let (mut unnamed, mut hidden_asides) = (0, self.left_out.len());
         for (at, part) in self.parts.iter().enumerate() {
             match part {
-                Part::Group { title, members } if kept[at] => {
+                GroupPart::Group { title, members } if kept[at] => {
                     self.write_group(title, members, kept, &mut body)
                 }
-                Part::Group { .. } => unnamed += 1,
-                Part::Member { count, .. } => {
+                GroupPart::Group { .. } => unnamed += 1,
+                GroupPart::Member { count, .. } => {
                     members += count;
                     hidden += if kept[at] { 0 } else { *count };
                 }
-                Part::Aside(_) if kept[at] => self.write(at, &mut body),
-                Part::Aside(_) => hidden_asides += 1,
+                GroupPart::Aside(_) if kept[at] => self.write(at, &mut body),
+                GroupPart::Aside(_) => hidden_asides += 1,
             }
             cut += usize::from(kept[at] && self.is_cut(at));
         }

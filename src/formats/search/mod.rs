@@ -33,7 +33,7 @@ const LONGEST_AMONG_OTHERS: usize = 1000;
 const LONGEST_ALONE: usize = 10_000;
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum SearchKind {
     Hits(hits::Style),
     Paths,
     /// `ls` and `ls -R`.
@@ -42,7 +42,7 @@ enum Kind {
     Listing,
 }
 
-impl Kind {
+impl SearchKind {
     fn of(lines: &[Cow<str>]) -> Option<Self> {
         if listing::shows(lines) {
             Some(Self::Listing)
@@ -58,22 +58,22 @@ impl Kind {
 
 struct Results<'a> {
     lines: Vec<Cow<'a, str>>,
-    kind: Kind,
+    kind: SearchKind,
 }
 
 pub fn recognises(sample: &Sample) -> bool {
-    Kind::of(&sample.lines).is_some()
+    SearchKind::of(&sample.lines).is_some()
 }
 
 pub fn parse(text: &str) -> Parsed<'_> {
     if lines::is_crowded(text, SHORT_HIT) {
-        let kind = Kind::of(&Sample::new(text).lines).ok_or(Refusal::Mismatch)?;
-        if matches!(kind, Kind::Hits(_)) || lines::is_crowded(text, SHORT_NAME) {
+        let kind = SearchKind::of(&Sample::new(text).lines).ok_or(Refusal::Mismatch)?;
+        if matches!(kind, SearchKind::Hits(_)) || lines::is_crowded(text, SHORT_NAME) {
             return Err(Refusal::Whole);
         }
     }
     let lines = lines::read(text);
-    let kind = Kind::of(&lines).ok_or(Refusal::Mismatch)?;
+    let kind = SearchKind::of(&lines).ok_or(Refusal::Mismatch)?;
     Ok(Box::new(Results { lines, kind }))
 }
 
@@ -95,7 +95,8 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
 impl Results<'_> {
     /// Hits in the form of any lines, which is shorter where their texts are much alike.
     fn patterned(&self) -> Option<Lossless> {
-        let is_tried = matches!(self.kind, Kind::Hits(_)) && self.lines.len() <= MOST_PATTERNED;
+        let is_tried =
+            matches!(self.kind, SearchKind::Hits(_)) && self.lines.len() <= MOST_PATTERNED;
         is_tried.then(|| lines::write(&self.lines))?
     }
 }
@@ -103,11 +104,11 @@ impl Results<'_> {
 impl Document for Results<'_> {
     fn lossless(&self) -> Option<Lossless> {
         let own = match self.kind {
-            Kind::Hits(hits::Style::Headed) => return lines::write(&self.lines),
-            Kind::Hits(style) => hits_form::write(&style.read(&self.lines)),
-            Kind::Paths => paths::write(&self.lines),
-            Kind::Names => names_form::write(&self.lines),
-            Kind::Listing => listing::write(&self.lines),
+            SearchKind::Hits(hits::Style::Headed) => return lines::write(&self.lines),
+            SearchKind::Hits(style) => hits_form::write(&style.read(&self.lines)),
+            SearchKind::Paths => paths::write(&self.lines),
+            SearchKind::Names => names_form::write(&self.lines),
+            SearchKind::Listing => listing::write(&self.lines),
         };
         let patterned = self.patterned().filter(|patterned| {
             let size = |form: &Lossless| tokens::measure(&form.body) as f32;
@@ -118,7 +119,8 @@ impl Document for Results<'_> {
 
     /// Every hit, with a very long line of data or minified code cut to the text around its match.
     fn denoised<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Option<Box<dyn Draft + 'a>> {
-        let Kind::Hits(style @ (hits::Style::Numbered | hits::Style::Bare)) = self.kind else {
+        let SearchKind::Hits(style @ (hits::Style::Numbered | hits::Style::Bare)) = self.kind
+        else {
             return None;
         };
         self.lines.iter().find(|line| line.len() > LONGEST_AMONG_OTHERS)?;
@@ -158,10 +160,10 @@ impl Document for Results<'_> {
 
     fn draft<'a>(&'a self, focus: &Focus, _lines_before: usize) -> Box<dyn Draft + 'a> {
         let groups = match self.kind {
-            Kind::Hits(style) => style.groups(&self.lines),
-            Kind::Paths => paths::groups(&self.lines),
-            Kind::Names => names::groups(&self.lines),
-            Kind::Listing => listing::groups(&self.lines),
+            SearchKind::Hits(style) => style.groups(&self.lines),
+            SearchKind::Paths => paths::groups(&self.lines),
+            SearchKind::Names => names::groups(&self.lines),
+            SearchKind::Listing => listing::groups(&self.lines),
         };
         Box::new(groups.focused(focus))
     }

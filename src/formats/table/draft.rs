@@ -20,14 +20,14 @@ pub struct Rows<'a> {
     schemes: Schemes<'a>,
     gaps: Gaps,
     /// In the order of the input.
-    parts: Vec<Part>,
+    parts: Vec<TablePart>,
     units: Vec<Unit>,
     asides: usize,
     alarms: Kinds,
 }
 
 /// A part names its table by index.
-enum Part {
+enum TablePart {
     Header(usize),
     /// One row, or in a large table several that follow each other.
     Rows(usize, Range<usize>),
@@ -44,7 +44,8 @@ impl<'a> Rows<'a> {
         for (at, table) in sheet.tables.iter().enumerate() {
             draft.offer_asides(next..table.header().lines().start);
             next = table.header().lines().end;
-            let header = Some(draft.push(Part::Header(at), Unit::new(Need::Essential, Merit::Key)));
+            let header =
+                Some(draft.push(TablePart::Header(at), Unit::new(Need::Essential, Merit::Key)));
             let records = table.records();
             let picks = records.picks();
             for (index, row) in table.rows().enumerate() {
@@ -53,11 +54,11 @@ impl<'a> Rows<'a> {
                 let pick = picks.get(index);
                 if pick.is_some() || !draft.join(row.lines(), &grain) {
                     let unit = pick.map_or(picks.ordinary, |pick| pick.unit);
-                    draft.push(Part::Rows(at, index..index + 1), unit.under(header));
+                    draft.push(TablePart::Rows(at, index..index + 1), unit.under(header));
                 }
             }
             for summary in records.summaries() {
-                draft.push(Part::Summary(at, summary.text), summary.unit.under(header));
+                draft.push(TablePart::Summary(at, summary.text), summary.unit.under(header));
             }
         }
         draft.offer_asides(next..lines.count);
@@ -67,7 +68,7 @@ impl<'a> Rows<'a> {
         focus.mark(&mut units, |at| lines.text(draft.span(at)));
         // A query that names a column is no reason to prefer the header to the rows.
         for (unit, part) in units.iter_mut().zip(&draft.parts) {
-            if matches!(part, Part::Header(_)) {
+            if matches!(part, TablePart::Header(_)) {
                 unit.relevance = unit.relevance.min(f32::MIN_POSITIVE);
             }
         }
@@ -84,7 +85,7 @@ impl<'a> Rows<'a> {
                 false => Unit::new(Need::Spare, Merit::Routine),
             };
             unit.merit = self.alarms.alarm(line).map_or(unit.merit, Standing::merit);
-            self.push(Part::Aside(at), unit);
+            self.push(TablePart::Aside(at), unit);
         }
     }
 
@@ -94,13 +95,13 @@ impl<'a> Rows<'a> {
         let joins = self.units[last].merit == Merit::Routine
             && grain.joins(self.lines.bytes(self.span(last).start..row.end));
         match &mut self.parts[last] {
-            Part::Rows(_, rows) if joins => rows.end += 1,
+            TablePart::Rows(_, rows) if joins => rows.end += 1,
             _ => return false,
         }
         true
     }
 
-    fn push(&mut self, part: Part, unit: Unit) -> usize {
+    fn push(&mut self, part: TablePart, unit: Unit) -> usize {
         self.parts.push(part);
         self.units.push(unit);
         self.units.len() - 1
@@ -108,28 +109,28 @@ impl<'a> Rows<'a> {
 
     fn span(&self, part: usize) -> Range<usize> {
         match self.parts[part] {
-            Part::Header(table) => self.sheet.tables[table].header().lines(),
-            Part::Rows(table, ref rows) => {
+            TablePart::Header(table) => self.sheet.tables[table].header().lines(),
+            TablePart::Rows(table, ref rows) => {
                 let table = &self.sheet.tables[table];
                 table.row(rows.start).lines().start..table.row(rows.end - 1).lines().end
             }
-            Part::Summary(..) => 0..0,
-            Part::Aside(line) => line..line + 1,
+            TablePart::Summary(..) => 0..0,
+            TablePart::Aside(line) => line..line + 1,
         }
     }
 
     fn write(&self, part: usize, body: &mut String) {
         match &self.parts[part] {
-            Part::Header(table) => {
+            TablePart::Header(table) => {
                 body.extend((*table > 0).then_some('\n'));
                 self.schemes.each[*table].write_header(body);
             }
-            Part::Rows(table, rows) => {
+            TablePart::Rows(table, rows) => {
                 let (scheme, table) = (&self.schemes.each[*table], &self.sheet.tables[*table]);
                 rows.clone().for_each(|row| scheme.write_row(table.row(row), body));
             }
-            Part::Summary(_, summary) => body.extend([&*text::inert(summary), "]\n"]),
-            Part::Aside(line) => lines::push_aside(body, self.lines.at(*line)),
+            TablePart::Summary(_, summary) => body.extend([&*text::inert(summary), "]\n"]),
+            TablePart::Aside(line) => lines::push_aside(body, self.lines.at(*line)),
         }
     }
 }
@@ -150,7 +151,7 @@ impl Draft for Rows<'_> {
         // Rows with no claim of their own are taken from the top, and so leave no gaps.
         let Unit { need, merit, relevance, .. } = self.units[unit];
         let is_apart = need > Need::Spare || merit > Merit::Routine || relevance > 0.0;
-        let is_row = matches!(self.parts[unit], Part::Rows(..));
+        let is_row = matches!(self.parts[unit], TablePart::Rows(..));
         tokens::measure(&text) + if is_row && is_apart { Gaps::COST } else { 0 }
     }
 
@@ -162,7 +163,7 @@ impl Draft for Rows<'_> {
         let (mut hidden, mut hidden_asides, mut summed) = (0, 0, None);
         for (at, part) in self.parts.iter().enumerate() {
             match part {
-                Part::Summary(table, _) if kept[at] => {
+                TablePart::Summary(table, _) if kept[at] => {
                     close(&mut body, &mut gap);
                     if summed.replace(*table) == Some(*table) {
                         // A table's summaries share a line.
@@ -173,14 +174,14 @@ impl Draft for Rows<'_> {
                     }
                     self.write(at, &mut body);
                 }
-                Part::Summary(..) => {}
+                TablePart::Summary(..) => {}
                 _ if kept[at] => {
                     close(&mut body, &mut gap);
                     self.write(at, &mut body);
                 }
                 _ => {
-                    hidden += if let Part::Rows(_, rows) = part { rows.len() } else { 0 };
-                    hidden_asides += usize::from(matches!(part, Part::Aside(_)));
+                    hidden += if let TablePart::Rows(_, rows) = part { rows.len() } else { 0 };
+                    hidden_asides += usize::from(matches!(part, TablePart::Aside(_)));
                     let span = self.span(at);
                     gap = Some(gap.map_or(span.start, |gap| gap.start)..span.end);
                 }

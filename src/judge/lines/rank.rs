@@ -163,7 +163,7 @@ fn kind_of(tree: &Tree, report: &Block) -> u64 {
 }
 
 /// What a line is to the report that it is in.
-enum Part {
+enum ReportRole {
     /// Its name, message, failing line, values, place and own frames. This many lines of the same
     /// sort came before.
     Core(usize),
@@ -184,9 +184,9 @@ struct Core {
 }
 
 /// The next place in the core, if there is one left.
-fn take(count: &mut usize) -> Option<Part> {
+fn take(count: &mut usize) -> Option<ReportRole> {
     *count += 1;
-    (*count <= CORE_LINES).then_some(Part::Core(*count - 1))
+    (*count <= CORE_LINES).then_some(ReportRole::Core(*count - 1))
 }
 
 /// Tells a report's core from its context. `earlier` reports were of its kind.
@@ -211,16 +211,20 @@ fn report(tree: &Tree, block: &Block, earlier: usize, claims: &mut [Claim]) {
             let line = &lines[at];
             let is_last = at + 1 == span.end;
             let part = match line.label {
-                _ if at == span.start || line.has(Mark::Point) => Some(Part::Core(0)),
+                _ if at == span.start || line.has(Mark::Point) => Some(ReportRole::Core(0)),
                 Label::Frame => {
                     match frames.binary_search(&at).map(|nth| nth.min(frames.len() - 1 - nth)) {
-                        Ok(from_an_end @ ..FEW) => Some(Part::Core(from_an_end)),
-                        _ => Some(Part::Cause),
+                        Ok(from_an_end @ ..FEW) => Some(ReportRole::Core(from_an_end)),
+                        _ => Some(ReportRole::Cause),
                     }
                 }
-                Label::Quote | Label::Ruler => Some(Part::Source),
-                Label::Failure | Label::Warning | Label::Failed if is_last => Some(Part::Core(0)),
-                Label::Failure | Label::Warning => take(&mut core.errors).or(Some(Part::Cause)),
+                Label::Quote | Label::Ruler => Some(ReportRole::Source),
+                Label::Failure | Label::Warning | Label::Failed if is_last => {
+                    Some(ReportRole::Core(0))
+                }
+                Label::Failure | Label::Warning => {
+                    take(&mut core.errors).or(Some(ReportRole::Cause))
+                }
                 _ if line.severity > Severity::Routine && line.depth <= lines[span.start].depth => {
                     take(&mut core.errors)
                 }
@@ -233,25 +237,25 @@ fn report(tree: &Tree, block: &Block, earlier: usize, claims: &mut [Claim]) {
                 _ => None,
             };
             let otherwise = match paragraph.len() {
-                ..=DUMP_LINES if is_last => Part::Cause,
-                ..=RUN_LINES => Part::Dump,
-                _ => Part::Loose,
+                ..=DUMP_LINES if is_last => ReportRole::Cause,
+                ..=RUN_LINES => ReportRole::Dump,
+                _ => ReportRole::Loose,
             };
             claims[at] = match part.unwrap_or(otherwise) {
-                Part::Core(_) if is_name(at) => Claim::new(merit, NAMES),
+                ReportRole::Core(_) if is_name(at) => Claim::new(merit, NAMES),
                 // Every kind gets the first two lines of each sort before any gets more.
-                Part::Core(nth) => Claim::new(merit, (NAMES + 1) * (earlier + nth / 2)),
-                Part::Cause => Claim::new(cause, earlier),
-                Part::Dump => {
+                ReportRole::Core(nth) => Claim::new(merit, (NAMES + 1) * (earlier + nth / 2)),
+                ReportRole::Cause => Claim::new(cause, earlier),
+                ReportRole::Dump => {
                     let merit = Merit::Sample.min(cause);
                     let is_joined =
                         is_dump && at > paragraph.start && claims[at - 1].unit.merit == merit;
                     Claim { is_joined, ..Claim::new(merit, earlier) }
                 }
-                Part::Source if block.is_failure() => Claim::new(Merit::Context, earlier),
+                ReportRole::Source if block.is_failure() => Claim::new(Merit::Context, earlier),
                 // A linter with too much to say is read for its messages and places.
-                Part::Source => Claim::spare(Merit::Context, earlier),
-                Part::Loose => claims[at],
+                ReportRole::Source => Claim::spare(Merit::Context, earlier),
+                ReportRole::Loose => claims[at],
             };
         }
     }

@@ -7,11 +7,11 @@ const SEAM: usize = 3;
 
 /// What is left of a budget that several outputs share.
 #[derive(Clone, Copy)]
-pub struct Purse {
+pub struct SharedBudget {
     left: usize,
 }
 
-impl Purse {
+impl SharedBudget {
     pub fn new(budget: usize) -> Self {
         Self { left: budget }
     }
@@ -61,7 +61,7 @@ mod tests {
             shares[at] = share;
             Ok::<_, ()>(share.min(sizes[at] as usize))
         };
-        Purse::new(1000).split(&sizes, make).unwrap();
+        SharedBudget::new(1000).split(&sizes, make).unwrap();
         assert_eq!(shares, [487, 331, 487]);
     }
 }
