@@ -27,11 +27,14 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
             [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--drop', '--drop', [CompletionResultType]::ParameterName, 'Take the lines or records that match for noise; --keep wins (repeatable)')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
             [CompletionResult]::new('--against', '--against', [CompletionResultType]::ParameterName, 'Show what differs from this earlier output: a marker''s hash, or a file')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--redact', '--redact', [CompletionResultType]::ParameterName, 'Mask credentials before they reach the output or the store')
             [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
             [CompletionResult]::new('-z', '-z', [CompletionResultType]::ParameterName, 'Read gzip and zstd input; other input is read as it is')
             [CompletionResult]::new('--decompress', '--decompress', [CompletionResultType]::ParameterName, 'Read gzip and zstd input; other input is read as it is')
@@ -55,7 +58,8 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('run', 'run', [CompletionResultType]::ParameterValue, 'Run a command and shorten its output, keeping its exit status')
             [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Answer an agent''s hook request on stdin')
             [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Install the hook in an agent''s settings, or remove it')
-            [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Check the installation, the store and each agent''s hook')
+            [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Check the installation, the settings, the store and each agent''s hook')
+            [CompletionResult]::new('trust', 'trust', [CompletionResultType]::ParameterValue, 'Approve this project''s headroom.toml, as it is now')
             [CompletionResult]::new('mcp', 'mcp', [CompletionResultType]::ParameterValue, 'Serve the Model Context Protocol over stdio')
             [CompletionResult]::new('messages', 'messages', [CompletionResultType]::ParameterValue, 'Shorten the tool results in a chat request body')
             [CompletionResult]::new('proxy', 'proxy', [CompletionResultType]::ParameterValue, 'Serve an HTTP proxy on loopback that shortens the tool results in every chat request')
@@ -65,6 +69,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             break
         }
         'headroom;retrieve' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -95,6 +100,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             break
         }
         'headroom;expand' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -105,6 +111,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             break
         }
         'headroom;diff' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -114,16 +121,19 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
             [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--drop', '--drop', [CompletionResultType]::ParameterName, 'Take the lines or records that match for noise; --keep wins (repeatable)')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
             [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
             [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the fate of every line of the original, and the reason for it, as JSON')
+            [CompletionResult]::new('--redact', '--redact', [CompletionResultType]::ParameterName, 'Mask credentials before they reach the output or the store')
             [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'headroom;savings' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -140,6 +150,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             break
         }
         'headroom;list' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -150,6 +161,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             break
         }
         'headroom;forget' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -161,6 +173,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             break
         }
         'headroom;gc' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -171,6 +184,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             break
         }
         'headroom;run' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -180,11 +194,13 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
             [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--drop', '--drop', [CompletionResultType]::ParameterName, 'Take the lines or records that match for noise; --keep wins (repeatable)')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
             [CompletionResult]::new('--against', '--against', [CompletionResultType]::ParameterName, 'Show what differs from this earlier output: a marker''s hash, or a file')
             [CompletionResult]::new('--fit', '--fit', [CompletionResultType]::ParameterName, 'Keep the output within what this agent shows of a command')
             [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
             [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('--redact', '--redact', [CompletionResultType]::ParameterName, 'Mask credentials before they reach the output or the store')
             [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each input: format, hash, lossless, tokens_in, tokens_out, estimated, output')
             [CompletionResult]::new('--stats', '--stats', [CompletionResultType]::ParameterName, 'Print the token counts on stderr')
@@ -193,6 +209,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             break
         }
         'headroom;hook' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -202,17 +219,20 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
             [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--drop', '--drop', [CompletionResultType]::ParameterName, 'Take the lines or records that match for noise; --keep wins (repeatable)')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
             [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
             [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
             [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('--redact', '--redact', [CompletionResultType]::ParameterName, 'Mask credentials before they reach the output or the store')
             [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'headroom;init' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -222,6 +242,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
             [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--drop', '--drop', [CompletionResultType]::ParameterName, 'Take the lines or records that match for noise; --keep wins (repeatable)')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
             [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
@@ -232,12 +253,14 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--project', '--project', [CompletionResultType]::ParameterName, 'Change the settings of the project in this directory, not the user''s')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'Show the change without making it')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Show the change without making it')
+            [CompletionResult]::new('--redact', '--redact', [CompletionResultType]::ParameterName, 'Mask credentials before they reach the output or the store')
             [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'headroom;doctor' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -247,7 +270,20 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
+        'headroom;trust' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
+            [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
+            [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
+            [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
+            [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
+            [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('--undo', '--undo', [CompletionResultType]::ParameterName, 'Take the approval back')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'headroom;mcp' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -255,17 +291,20 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
             [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--drop', '--drop', [CompletionResultType]::ParameterName, 'Take the lines or records that match for noise; --keep wins (repeatable)')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
             [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
             [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
             [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('--redact', '--redact', [CompletionResultType]::ParameterName, 'Mask credentials before they reach the output or the store')
             [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'headroom;messages' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -278,6 +317,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
             [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--drop', '--drop', [CompletionResultType]::ParameterName, 'Take the lines or records that match for noise; --keep wins (repeatable)')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
             [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
             [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
@@ -286,12 +326,14 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--retire', '--retire', [CompletionResultType]::ParameterName, 'Turn old results into stubs that the model can retrieve, when the prompt cache allows')
             [CompletionResult]::new('--defer-tools', '--defer-tools', [CompletionResultType]::ParameterName, 'Switch on the provider''s tool search for a long list of tools')
             [CompletionResult]::new('--can-retrieve', '--can-retrieve', [CompletionResultType]::ParameterName, 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours')
+            [CompletionResult]::new('--redact', '--redact', [CompletionResultType]::ParameterName, 'Mask credentials before they reach the output or the store')
             [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'headroom;proxy' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -303,6 +345,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
             [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--drop', '--drop', [CompletionResultType]::ParameterName, 'Take the lines or records that match for noise; --keep wins (repeatable)')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
             [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
@@ -313,12 +356,14 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--retire', '--retire', [CompletionResultType]::ParameterName, 'Turn old results into stubs that the model can retrieve, when the prompt cache allows')
             [CompletionResult]::new('--defer-tools', '--defer-tools', [CompletionResultType]::ParameterName, 'Switch on the provider''s tool search for a long list of tools')
             [CompletionResult]::new('--can-retrieve', '--can-retrieve', [CompletionResultType]::ParameterName, 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours')
+            [CompletionResult]::new('--redact', '--redact', [CompletionResultType]::ParameterName, 'Mask credentials before they reach the output or the store')
             [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'headroom;wrap' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -329,6 +374,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Never print more than this many tokens, markers included')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
             [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Always keep the lines or records that match (repeatable)')
+            [CompletionResult]::new('--drop', '--drop', [CompletionResultType]::ParameterName, 'Take the lines or records that match for noise; --keep wins (repeatable)')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
             [CompletionResult]::new('--query', '--query', [CompletionResultType]::ParameterName, 'Favour what bears on this question')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
@@ -339,6 +385,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--retire', '--retire', [CompletionResultType]::ParameterName, 'Turn old results into stubs that the model can retrieve, when the prompt cache allows')
             [CompletionResult]::new('--defer-tools', '--defer-tools', [CompletionResultType]::ParameterName, 'Switch on the provider''s tool search for a long list of tools')
             [CompletionResult]::new('--can-retrieve', '--can-retrieve', [CompletionResultType]::ParameterName, 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours')
+            [CompletionResult]::new('--redact', '--redact', [CompletionResultType]::ParameterName, 'Mask credentials before they reach the output or the store')
             [CompletionResult]::new('--lossless', '--lossless', [CompletionResultType]::ParameterName, 'Only re-encode: omit nothing')
             [CompletionResult]::new('--skip-managed-settings', '--skip-managed-settings', [CompletionResultType]::ParameterName, 'Use the proxy for Claude Code even if that turns off your organisation''s managed settings')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
@@ -346,6 +393,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             break
         }
         'headroom;man' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')
@@ -356,6 +404,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             break
         }
         'headroom;completions' {
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')
             [CompletionResult]::new('--store-size', '--store-size', [CompletionResultType]::ParameterName, 'Prune the least recently used originals past this size [default: 2G]')

@@ -64,6 +64,9 @@ _headroom() {
             headroom,savings)
                 cmd="headroom__subcmd__savings"
                 ;;
+            headroom,trust)
+                cmd="headroom__subcmd__trust"
+                ;;
             headroom,wrap)
                 cmd="headroom__subcmd__wrap"
                 ;;
@@ -74,7 +77,7 @@ _headroom() {
 
     case "${cmd}" in
         headroom)
-            opts="-q -b -k -z -h -V --query --budget --keep --lossless --format --against --decompress --merge --follow --json --stats --store --no-store --store-days --store-size --disable --help --version retrieve expand diff savings list forget gc run hook init doctor mcp messages proxy wrap man completions"
+            opts="-q -b -k -z -h -V --query --budget --keep --drop --redact --lossless --format --against --decompress --merge --follow --json --stats --config --store --no-store --store-days --store-size --disable --help --version retrieve expand diff savings list forget gc run hook init doctor trust mcp messages proxy wrap man completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -104,11 +107,19 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --drop)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "log json build search table yaml xml notebook diff code prose html snapshot text binary" -- "${cur}"))
                     return 0
                     ;;
                 --against)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -132,12 +143,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__completions)
-            opts="-h --store --no-store --store-days --store-size --disable --help bash elvish fish powershell zsh"
+            opts="-h --config --store --no-store --store-days --store-size --disable --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -158,12 +173,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__diff)
-            opts="-q -b -k -h --store --no-store --store-days --store-size --disable --json --query --budget --keep --lossless --format --help"
+            opts="-q -b -k -h --config --store --no-store --store-days --store-size --disable --json --query --budget --keep --drop --redact --lossless --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -200,6 +219,10 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --drop)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "log json build search table yaml xml notebook diff code prose html snapshot text binary" -- "${cur}"))
                     return 0
@@ -212,12 +235,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__doctor)
-            opts="-h --store --no-store --store-days --store-size --disable --help"
+            opts="-h --config --store --no-store --store-days --store-size --disable --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -238,12 +265,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__expand)
-            opts="-h --store --no-store --store-days --store-size --disable --help"
+            opts="-h --config --store --no-store --store-days --store-size --disable --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -264,12 +295,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__forget)
-            opts="-h --store --no-store --store-days --store-size --disable --all --help"
+            opts="-h --config --store --no-store --store-days --store-size --disable --all --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -290,12 +325,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__gc)
-            opts="-h --store --no-store --store-days --store-size --disable --help"
+            opts="-h --config --store --no-store --store-days --store-size --disable --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -316,12 +355,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__hook)
-            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --include --exclude --budget --keep --lossless --query --format --help claude codex gemini copilot cursor opencode"
+            opts="-b -k -q -h --config --store --no-store --store-days --store-size --disable --include --exclude --budget --keep --drop --redact --lossless --query --format --help claude codex gemini copilot cursor opencode"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -355,6 +398,10 @@ _headroom() {
                     return 0
                     ;;
                 -k)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --drop)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -378,12 +425,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__init)
-            opts="-n -b -k -q -h --store --no-store --store-days --store-size --disable --undo --rewrite --project --dry-run --include --exclude --budget --keep --lossless --query --format --help claude codex gemini copilot cursor opencode"
+            opts="-n -b -k -q -h --config --store --no-store --store-days --store-size --disable --undo --rewrite --project --dry-run --include --exclude --budget --keep --drop --redact --lossless --query --format --help claude codex gemini copilot cursor opencode"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -420,6 +471,10 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --drop)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --query)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -440,12 +495,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__list)
-            opts="-h --store --no-store --store-days --store-size --disable --help"
+            opts="-h --config --store --no-store --store-days --store-size --disable --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -466,12 +525,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__man)
-            opts="-h --store --no-store --store-days --store-size --disable --help"
+            opts="-h --config --store --no-store --store-days --store-size --disable --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -492,12 +555,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__mcp)
-            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --budget --keep --lossless --query --format --help"
+            opts="-b -k -q -h --config --store --no-store --store-days --store-size --disable --budget --keep --drop --redact --lossless --query --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -526,6 +593,10 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --drop)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --query)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -546,12 +617,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__messages)
-            opts="-q -b -k -h --store --no-store --store-days --store-size --disable --role --exact-reads --rereads --retire --defer-tools --can-retrieve --include --exclude --query --budget --keep --lossless --format --help"
+            opts="-q -b -k -h --config --store --no-store --store-days --store-size --disable --role --exact-reads --rereads --retire --defer-tools --can-retrieve --include --exclude --query --budget --keep --drop --redact --lossless --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -600,6 +675,10 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --drop)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "log json build search table yaml xml notebook diff code prose html snapshot text binary" -- "${cur}"))
                     return 0
@@ -612,12 +691,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__proxy)
-            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --port --upstream --exact-reads --rereads --retire --defer-tools --can-retrieve --include --exclude --budget --keep --lossless --query --format --help"
+            opts="-b -k -q -h --config --store --no-store --store-days --store-size --disable --port --upstream --exact-reads --rereads --retire --defer-tools --can-retrieve --include --exclude --budget --keep --drop --redact --lossless --query --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -662,6 +745,10 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --drop)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --query)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -682,12 +769,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__retrieve)
-            opts="-i -C -B -A -q -b -h --store --no-store --store-days --store-size --disable --lines --grep --ignore-case --context --before-context --after-context --since --until --query --sql --path --source --all --budget --help"
+            opts="-i -C -B -A -q -b -h --config --store --no-store --store-days --store-size --disable --lines --grep --ignore-case --context --before-context --after-context --since --until --query --sql --path --source --all --budget --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -776,12 +867,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__run)
-            opts="-q -b -k -h --store --no-store --store-days --store-size --disable --query --budget --keep --lossless --format --against --fit --json --stats --help"
+            opts="-q -b -k -h --config --store --no-store --store-days --store-size --disable --query --budget --keep --drop --redact --lossless --format --against --fit --json --stats --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -818,6 +913,10 @@ _headroom() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --drop)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "log json build search table yaml xml notebook diff code prose html snapshot text binary" -- "${cur}"))
                     return 0
@@ -838,12 +937,16 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__savings)
-            opts="-h --store --no-store --store-days --store-size --disable --since --by --json --replay --rereads --exact-reads --help"
+            opts="-h --config --store --no-store --store-days --store-size --disable --since --by --json --replay --rereads --exact-reads --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -875,13 +978,47 @@ _headroom() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        headroom__subcmd__wrap)
-            opts="-b -k -q -h --store --no-store --store-days --store-size --disable --upstream --exact-reads --rereads --retire --defer-tools --can-retrieve --include --exclude --budget --keep --lossless --query --format --skip-managed-settings --help"
+        headroom__subcmd__trust)
+            opts="-h --config --store --no-store --store-days --store-size --disable --undo --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-days)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --store-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        headroom__subcmd__wrap)
+            opts="-b -k -q -h --config --store --no-store --store-days --store-size --disable --upstream --exact-reads --rereads --retire --defer-tools --can-retrieve --include --exclude --budget --keep --drop --redact --lossless --query --format --skip-managed-settings --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --store)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -919,6 +1056,10 @@ _headroom() {
                     return 0
                     ;;
                 -k)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --drop)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

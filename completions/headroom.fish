@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_headroom_global_optspecs
-    string join \n q/query= b/budget= k/keep= lossless format= against= z/decompress merge follow json stats store= no-store store-days= store-size= disable h/help V/version
+    string join \n q/query= b/budget= k/keep= drop= redact lossless format= against= z/decompress merge follow json stats config= store= no-store store-days= store-size= disable h/help V/version
 end
 
 function __fish_headroom_needs_command
@@ -27,6 +27,7 @@ end
 complete -c headroom -n "__fish_headroom_needs_command" -s q -l query -d 'Favour what bears on this question' -r
 complete -c headroom -n "__fish_headroom_needs_command" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
 complete -c headroom -n "__fish_headroom_needs_command" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
+complete -c headroom -n "__fish_headroom_needs_command" -l drop -d 'Take the lines or records that match for noise; --keep wins (repeatable)' -r
 complete -c headroom -n "__fish_headroom_needs_command" -l format -d 'Read the input as this format, whatever it looks like' -r -f -a "log\t'Service logs: plain, syslog, logfmt, access logs and JSON Lines'
 json\t'JSON, and JSON Lines that are not a log'
 build\t'Build, test and CI output'
@@ -43,9 +44,11 @@ snapshot\t'A browser\'s accessibility tree'
 text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
 complete -c headroom -n "__fish_headroom_needs_command" -l against -d 'Show what differs from this earlier output: a marker\'s hash, or a file' -r -F
+complete -c headroom -n "__fish_headroom_needs_command" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_needs_command" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_needs_command" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_needs_command" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
+complete -c headroom -n "__fish_headroom_needs_command" -l redact -d 'Mask credentials before they reach the output or the store'
 complete -c headroom -n "__fish_headroom_needs_command" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_needs_command" -s z -l decompress -d 'Read gzip and zstd input; other input is read as it is'
 complete -c headroom -n "__fish_headroom_needs_command" -l merge -d 'Read the files as one log, in order of time, with each line after its file\'s name; implies -z'
@@ -66,13 +69,15 @@ complete -c headroom -n "__fish_headroom_needs_command" -a "gc" -d 'Prune old or
 complete -c headroom -n "__fish_headroom_needs_command" -a "run" -d 'Run a command and shorten its output, keeping its exit status'
 complete -c headroom -n "__fish_headroom_needs_command" -a "hook" -d 'Answer an agent\'s hook request on stdin'
 complete -c headroom -n "__fish_headroom_needs_command" -a "init" -d 'Install the hook in an agent\'s settings, or remove it'
-complete -c headroom -n "__fish_headroom_needs_command" -a "doctor" -d 'Check the installation, the store and each agent\'s hook'
+complete -c headroom -n "__fish_headroom_needs_command" -a "doctor" -d 'Check the installation, the settings, the store and each agent\'s hook'
+complete -c headroom -n "__fish_headroom_needs_command" -a "trust" -d 'Approve this project\'s headroom.toml, as it is now'
 complete -c headroom -n "__fish_headroom_needs_command" -a "mcp" -d 'Serve the Model Context Protocol over stdio'
 complete -c headroom -n "__fish_headroom_needs_command" -a "messages" -d 'Shorten the tool results in a chat request body'
 complete -c headroom -n "__fish_headroom_needs_command" -a "proxy" -d 'Serve an HTTP proxy on loopback that shortens the tool results in every chat request'
 complete -c headroom -n "__fish_headroom_needs_command" -a "wrap" -d 'Run an agent through a proxy of its own, changing none of its settings'
 complete -c headroom -n "__fish_headroom_needs_command" -a "man" -d 'Print the man page'
 complete -c headroom -n "__fish_headroom_needs_command" -a "completions" -d 'Print a shell\'s completion script'
+complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
@@ -93,18 +98,21 @@ complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l disable -
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s i -l ignore-case -d 'Let --grep match in any letter case'
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -l all -d 'Print all that --grep or a window finds, and not only the first 5000 tokens'
 complete -c headroom -n "__fish_headroom_using_subcommand retrieve" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand expand" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand expand" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand expand" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand expand" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand expand" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand expand" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand expand" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand diff" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -s q -l query -d 'Favour what bears on this question' -r
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand diff" -l drop -d 'Take the lines or records that match for noise; --keep wins (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -l format -d 'Read the input as this format, whatever it looks like' -r -f -a "log\t'Service logs: plain, syslog, logfmt, access logs and JSON Lines'
 json\t'JSON, and JSON Lines that are not a log'
 build\t'Build, test and CI output'
@@ -123,8 +131,10 @@ binary\t'Not text: always passed unchanged'"
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -l json -d 'Print the fate of every line of the original, and the reason for it, as JSON'
+complete -c headroom -n "__fish_headroom_using_subcommand diff" -l redact -d 'Mask credentials before they reach the output or the store'
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand savings" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
@@ -139,12 +149,14 @@ complete -c headroom -n "__fish_headroom_using_subcommand savings" -l json -d 'P
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l rereads -d 'Fold what a file read repeats from an earlier one, and thin its line numbers [default]'
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -l exact-reads -d 'Keep file reads byte for byte'
 complete -c headroom -n "__fish_headroom_using_subcommand savings" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand list" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand list" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand list" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand list" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand list" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand list" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand list" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand forget" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
@@ -152,18 +164,21 @@ complete -c headroom -n "__fish_headroom_using_subcommand forget" -l no-store -d
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -l all -d 'Erase every original, what was sent to models, and the savings ledger'
 complete -c headroom -n "__fish_headroom_using_subcommand forget" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand gc" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand gc" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand gc" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand gc" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand gc" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand gc" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand gc" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand run" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand run" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand run" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand run" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand run" -s q -l query -d 'Favour what bears on this question' -r
 complete -c headroom -n "__fish_headroom_using_subcommand run" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
 complete -c headroom -n "__fish_headroom_using_subcommand run" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand run" -l drop -d 'Take the lines or records that match for noise; --keep wins (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand run" -l format -d 'Read the input as this format, whatever it looks like' -r -f -a "log\t'Service logs: plain, syslog, logfmt, access logs and JSON Lines'
 json\t'JSON, and JSON Lines that are not a log'
 build\t'Build, test and CI output'
@@ -188,10 +203,12 @@ cursor\t'Cursor'
 opencode\t'OpenCode'"
 complete -c headroom -n "__fish_headroom_using_subcommand run" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand run" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand run" -l redact -d 'Mask credentials before they reach the output or the store'
 complete -c headroom -n "__fish_headroom_using_subcommand run" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand run" -l json -d 'Print one JSON object for each input: format, hash, lossless, tokens_in, tokens_out, estimated, output'
 complete -c headroom -n "__fish_headroom_using_subcommand run" -l stats -d 'Print the token counts on stderr'
 complete -c headroom -n "__fish_headroom_using_subcommand run" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand hook" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
@@ -199,6 +216,7 @@ complete -c headroom -n "__fish_headroom_using_subcommand hook" -l include -d 'S
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -l exclude -d 'Leave these commands alone: \'terraform,git show\' (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand hook" -l drop -d 'Take the lines or records that match for noise; --keep wins (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -s q -l query -d 'Favour what bears on this question' -r
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -l format -d 'Read the input as this format, whatever it looks like' -r -f -a "log\t'Service logs: plain, syslog, logfmt, access logs and JSON Lines'
 json\t'JSON, and JSON Lines that are not a log'
@@ -217,8 +235,10 @@ text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand hook" -l redact -d 'Mask credentials before they reach the output or the store'
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand hook" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand init" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
@@ -226,6 +246,7 @@ complete -c headroom -n "__fish_headroom_using_subcommand init" -l include -d 'S
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l exclude -d 'Leave these commands alone: \'terraform,git show\' (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand init" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
 complete -c headroom -n "__fish_headroom_using_subcommand init" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand init" -l drop -d 'Take the lines or records that match for noise; --keep wins (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand init" -s q -l query -d 'Favour what bears on this question' -r
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l format -d 'Read the input as this format, whatever it looks like' -r -f -a "log\t'Service logs: plain, syslog, logfmt, access logs and JSON Lines'
 json\t'JSON, and JSON Lines that are not a log'
@@ -248,19 +269,31 @@ complete -c headroom -n "__fish_headroom_using_subcommand init" -l undo -d 'Remo
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l rewrite -d 'Also wrap commands in `headroom run`; your permission rules then see the wrapper'
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l project -d 'Change the settings of the project in this directory, not the user\'s'
 complete -c headroom -n "__fish_headroom_using_subcommand init" -s n -l dry-run -d 'Show the change without making it'
+complete -c headroom -n "__fish_headroom_using_subcommand init" -l redact -d 'Mask credentials before they reach the output or the store'
 complete -c headroom -n "__fish_headroom_using_subcommand init" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand init" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand doctor" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand trust" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
+complete -c headroom -n "__fish_headroom_using_subcommand trust" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand trust" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand trust" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
+complete -c headroom -n "__fish_headroom_using_subcommand trust" -l no-store -d 'Write nothing to disk, and so omit nothing'
+complete -c headroom -n "__fish_headroom_using_subcommand trust" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand trust" -l undo -d 'Take the approval back'
+complete -c headroom -n "__fish_headroom_using_subcommand trust" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l drop -d 'Take the lines or records that match for noise; --keep wins (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -s q -l query -d 'Favour what bears on this question' -r
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l format -d 'Read the input as this format, whatever it looks like' -r -f -a "log\t'Service logs: plain, syslog, logfmt, access logs and JSON Lines'
 json\t'JSON, and JSON Lines that are not a log'
@@ -279,8 +312,10 @@ text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l redact -d 'Mask credentials before they reach the output or the store'
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand mcp" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand messages" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
@@ -292,6 +327,7 @@ complete -c headroom -n "__fish_headroom_using_subcommand messages" -l exclude -
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -s q -l query -d 'Favour what bears on this question' -r
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand messages" -l drop -d 'Take the lines or records that match for noise; --keep wins (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l format -d 'Read the input as this format, whatever it looks like' -r -f -a "log\t'Service logs: plain, syslog, logfmt, access logs and JSON Lines'
 json\t'JSON, and JSON Lines that are not a log'
 build\t'Build, test and CI output'
@@ -314,8 +350,10 @@ complete -c headroom -n "__fish_headroom_using_subcommand messages" -l rereads -
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l retire -d 'Turn old results into stubs that the model can retrieve, when the prompt cache allows'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l defer-tools -d 'Switch on the provider\'s tool search for a long list of tools'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l can-retrieve -d 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours'
+complete -c headroom -n "__fish_headroom_using_subcommand messages" -l redact -d 'Mask credentials before they reach the output or the store'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
@@ -325,6 +363,7 @@ complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l include -d '
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l exclude -d 'Leave these commands alone: \'terraform,git show\' (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l drop -d 'Take the lines or records that match for noise; --keep wins (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -s q -l query -d 'Favour what bears on this question' -r
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l format -d 'Read the input as this format, whatever it looks like' -r -f -a "log\t'Service logs: plain, syslog, logfmt, access logs and JSON Lines'
 json\t'JSON, and JSON Lines that are not a log'
@@ -348,8 +387,10 @@ complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l rereads -d '
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l retire -d 'Turn old results into stubs that the model can retrieve, when the prompt cache allows'
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l defer-tools -d 'Switch on the provider\'s tool search for a long list of tools'
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l can-retrieve -d 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours'
+complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l redact -d 'Mask credentials before they reach the output or the store'
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand proxy" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
@@ -358,6 +399,7 @@ complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l include -d 'S
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l exclude -d 'Leave these commands alone: \'terraform,git show\' (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -s b -l budget -d 'Never print more than this many tokens, markers included' -r
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -s k -l keep -d 'Always keep the lines or records that match (repeatable)' -r
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l drop -d 'Take the lines or records that match for noise; --keep wins (repeatable)' -r
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -s q -l query -d 'Favour what bears on this question' -r
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l format -d 'Read the input as this format, whatever it looks like' -r -f -a "log\t'Service logs: plain, syslog, logfmt, access logs and JSON Lines'
 json\t'JSON, and JSON Lines that are not a log'
@@ -381,15 +423,18 @@ complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l rereads -d 'F
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l retire -d 'Turn old results into stubs that the model can retrieve, when the prompt cache allows'
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l defer-tools -d 'Switch on the provider\'s tool search for a long list of tools'
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l can-retrieve -d 'Take it that the model can retrieve, though no tool of its looks like a shell or like ours'
+complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l redact -d 'Mask credentials before they reach the output or the store'
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l lossless -d 'Only re-encode: omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -l skip-managed-settings -d 'Use the proxy for Claude Code even if that turns off your organisation\'s managed settings'
 complete -c headroom -n "__fish_headroom_using_subcommand wrap" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand man" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand man" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand man" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand man" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand man" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand man" -l disable -d 'Pass everything through unchanged, as `cat` does'
 complete -c headroom -n "__fish_headroom_using_subcommand man" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c headroom -n "__fish_headroom_using_subcommand completions" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_using_subcommand completions" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand completions" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r
 complete -c headroom -n "__fish_headroom_using_subcommand completions" -l store-size -d 'Prune the least recently used originals past this size [default: 2G]' -r

@@ -396,3 +396,28 @@ fn what_a_test_prints_before_it_fails_is_its_message() {
         ["Cart.banuba\nThe totals are not the same.\nPassed in:\n  12\n[  FAILED"],
     );
 }
+
+#[test]
+fn a_piece_of_a_record_is_not_said_once_away_from_the_rest_of_it() {
+    let run = repeated(40, |at| {
+        let result =
+            if at % 9 == 4 { "It was rejected at" } else { "It was applied with no fuzz at" };
+        let rule = "-".repeat(20);
+        format!(
+            "{rule}\n|{0} {1}\n{rule}\nLooking at the file {0}\n{result} line 1.",
+            name(at),
+            name(at * 7)
+        )
+    });
+    assert_eq!(readable(&[], &run), run);
+}
+
+#[test]
+fn a_long_section_of_a_reference_is_not_counted() {
+    let intro = repeated(300, |at| format!("{} is {}", name(at), name(at * 7)));
+    let events = repeated(3000, |at| {
+        let sort = if at % 500 == 9 { "hardware" } else { "tracepoint" };
+        format!("  {}:{} {sort}", name(at / 100), name(at))
+    });
+    assert!(hashes(&Sandbox::new().text(&[], intro + &events)).is_empty());
+}

@@ -50,7 +50,9 @@ pub fn fold(tree: &Tree, reach: Reach, verdict: &mut Verdict) {
         };
         let is_placed = |line: &Line| line.has(Mark::Placed) || line.has(Mark::Pointer);
         let is_diagnostic = || tree.lines[block.lines.clone()].iter().take(2).any(is_placed);
-        (reach == Reach::Output || is_diagnostic()) && !block.lines.clone().any(is_bound)
+        (reach == Reach::Output || is_diagnostic())
+            && stands_alone(tree, block)
+            && !block.lines.clone().any(is_bound)
     };
     let blocks = tree.blocks.iter().filter(is_open);
     let entries: Vec<Entry> = blocks.map(|block| Entry::new(tree, verdict, block)).collect();
@@ -74,6 +76,15 @@ pub fn fold(tree: &Tree, reach: Reach, verdict: &mut Verdict) {
         }
         verdict.groups.push(group);
     }
+}
+
+/// Whether the block means the same away from its neighbours: it is a report, a paragraph, or a
+/// line with others indented under it. Any other may be only a piece of a record.
+fn stands_alone(tree: &Tree, block: &Block) -> bool {
+    let (lines, after) = (&tree.lines[block.lines.clone()], tree.lines.get(block.lines.end));
+    block.is_report()
+        || lines[0].follows_blank && after.is_none_or(|after| after.follows_blank)
+        || lines[1..].iter().all(|line| line.depth > lines[0].depth)
 }
 
 fn hash(value: impl Hash) -> u64 {
@@ -161,7 +172,8 @@ impl<'a> Entry<'a> {
 }
 
 /// The line's words. In a failure, every space counts. Addresses are overlooked in frames and
-/// threads, and where one says which object is meant, as in `<Cart at 0x7f31>`.
+/// threads, and where one says which object is meant, as in `<Cart at 0x7f31>`. So are the carets
+/// under quoted source.
 fn words<'a>(line: &'a Line, is_exact: bool, is_thread: bool) -> Vec<&'a str> {
     let has_address =
         |word: &str| word.split(|c: char| !c.is_ascii_alphanumeric()).any(shape::is_address);
@@ -175,6 +187,7 @@ fn words<'a>(line: &'a Line, is_exact: bool, is_thread: bool) -> Vec<&'a str> {
         let is_identity = std::mem::replace(&mut before, word) == "at" && word.ends_with('>');
         let is_volatile = match is_thread || line.label == Label::Frame {
             true => has_address(word) || is_timing(word),
+            false if line.label == Label::Quote => word.chars().all(|c| c == '^'),
             false => is_identity && has_address(word),
         };
         if is_volatile { VOLATILE } else { word }

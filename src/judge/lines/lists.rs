@@ -43,12 +43,16 @@ pub fn exceptions(tree: &Tree, verdict: &Verdict) -> Vec<(usize, Unit)> {
     lists(tree, verdict).flat_map(of_list).collect()
 }
 
-/// Where most of the text is a crowd, names its lines while the allowance lasts and counts the rest.
+/// Where nearly all of the text is a crowd, names its lines while the allowance lasts and counts the rest.
 pub fn count_crowd(tree: &Tree, verdict: &mut Verdict) {
     let staying = verdict.folds.iter().filter(|fold| fold.is_none()).count();
     let is_most = |count: usize| rarity::is_usual(count, staying);
     let Some(list) = lists(tree, verdict).find(|list| is_most(list.len())) else { return };
     let Some(Crowd { state, rows, .. }) = records(tree, &list).crowd() else { return };
+    // Beside much else, the list is one section of a reference and no roll of like things.
+    if !rarity::is_rare(staying - rows.len(), rows.len()) {
+        return;
+    }
     let is_free = |&at: &usize| {
         tree.lines[at].label == Label::Content
             && tree.block_of(at).is_none()
