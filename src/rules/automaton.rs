@@ -20,26 +20,32 @@ pub struct Automaton {
 }
 
 impl Automaton {
-    /// The indices of the rules that match, and the byte at which the last match ended.
-    pub fn run(&self, text: &str) -> (impl Iterator<Item = usize> + use<>, usize) {
+    /// Calls `found` at each byte where patterns end, with a bit for each of them.
+    #[inline]
+    fn scan(&self, text: &[u8], mut found: impl FnMut(u16, usize)) {
         let cells = self.cells.as_chunks().0;
         let cell = |state: u16, nth: usize| {
             u16::from_le_bytes(cells[usize::from(state) * self.width + nth])
         };
-        let (mut state, mut found, mut end) = (0, 0, 0);
-        for (at, byte) in text.bytes().enumerate() {
+        let mut state = 0;
+        for (at, &byte) in text.iter().enumerate() {
             state = cell(state, usize::from(self.classes[usize::from(byte)]));
             if state == DEAD {
-                break;
+                return;
             }
-            let matched = cell(state, self.width - 1);
-            if matched != 0 {
-                (found, end) = (found | matched, at);
+            if cell(state, self.width - 1) != 0 {
+                found(cell(state, self.width - 1), at);
             }
         }
-        if state != DEAD && cell(state, self.width - 2) != 0 {
-            (found, end) = (found | cell(state, self.width - 2), text.len());
+        if cell(state, self.width - 2) != 0 {
+            found(cell(state, self.width - 2), text.len());
         }
+    }
+
+    /// The indices of the rules that match, and the byte at which the last match ended.
+    pub fn run(&self, text: &str) -> (impl Iterator<Item = usize> + use<>, usize) {
+        let (mut found, mut end) = (0, 0);
+        self.scan(text.as_bytes(), |patterns, at| (found, end) = (found | patterns, at));
         let excepted = found & self.exceptions;
         found &= !(excepted | excepted >> 1);
         let rules = self.rules;
@@ -49,5 +55,12 @@ impl Automaton {
             Some(*rule)
         };
         (std::iter::from_fn(next), end)
+    }
+
+    /// Each byte at which the pattern with this index ends.
+    pub fn ends(&self, pattern: usize, text: &[u8]) -> Vec<usize> {
+        let mut ends = Vec::new();
+        self.scan(text, |patterns, at| ends.extend((patterns >> pattern & 1 == 1).then_some(at)));
+        ends
     }
 }

@@ -13,6 +13,7 @@
 mod automaton;
 mod label;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use regex::Regex;
@@ -84,6 +85,21 @@ fn automata(subject: Subject) -> impl Iterator<Item = &'static Automaton> {
 /// The rules that match, whether or not they have their witnesses.
 pub fn matching(subject: Subject, text: &str) -> impl Iterator<Item = &'static Rule> {
     automata(subject).flat_map(|automaton| automaton.run(text).0).map(|at| &RULES[at])
+}
+
+/// The shortest match at each place where a rule for a word or two matches. Compiling its pattern
+/// to find them would take longer than most calls do.
+pub fn words_matching(rule: &Rule, text: &[u8]) -> Vec<Range<usize>> {
+    const LONGEST: usize = 32;
+    let holder = |automaton: &'static Automaton| {
+        Some((automaton, automaton.rules.iter().position(|&at| RULES[at].id == rule.id)?))
+    };
+    let Some((automaton, pattern)) = AUTOMATA.iter().find_map(holder) else { return Vec::new() };
+    let shortest = |end: usize| {
+        let mut spans = (end.saturating_sub(LONGEST)..end).rev().map(|start| start..end);
+        spans.find(|span| automaton.ends(pattern, &text[span.clone()]).contains(&span.len()))
+    };
+    automaton.ends(pattern, text).into_iter().filter_map(shortest).collect()
 }
 
 /// What a text looks like by itself, with no witness asked for.

@@ -1,5 +1,5 @@
-//! Finds the credentials in a line. The rules' automata say whether a line may have one, and only
-//! then is a rule's pattern compiled, to say where.
+//! Finds the credentials in a line. The rules' automata say whether a line may have one, and where
+//! a key is. Only for a token's shape is a rule's pattern compiled, to say where.
 
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
@@ -73,9 +73,14 @@ impl Finder {
     pub fn secrets(&mut self, line: &[u8]) -> Vec<Range<usize>> {
         let mut found = self.continued(line);
         for rule in candidates(&String::from_utf8_lossy(line)) {
-            let pattern = compiled(rule);
+            let mut keys =
+                rule.marks.has(Mark::Key).then(|| rules::words_matching(rule, line).into_iter());
+            let mut next = |at: usize| match &mut keys {
+                Some(keys) => keys.find(|key| key.end > at),
+                None => compiled(rule).captures_at(line, at).as_ref().map(secret_in),
+            };
             let (mut at, mut is_first) = (0, true);
-            while let Some(hit) = pattern.captures_at(line, at).as_ref().map(secret_in) {
+            while let Some(hit) = next(at) {
                 at = hit.end;
                 let secret = if rule.marks.has(Mark::Key) {
                     let key = whole_name(line, hit);
@@ -314,9 +319,9 @@ pub fn may_show(digest: &str, format: Format, redaction: &Redaction) -> bool {
 /// that, or on the indented lines below it. A placeholder is `<…>` or `*`, or signs beyond ASCII in
 /// a log that has those.
 fn has_varying_value(digest: &[u8], rule: &Rule) -> bool {
-    compiled(rule).find_iter(digest).any(|key| {
-        let at = skip(digest, key.end(), |byte| b"\"' ".contains(&byte));
-        let Some(name) = whole_name(digest, key.range()) else { return false };
+    rules::words_matching(rule, digest).into_iter().any(|key| {
+        let at = skip(digest, key.end, |byte| b"\"' ".contains(&byte));
+        let Some(name) = whole_name(digest, key) else { return false };
         if digest[..name.start].last().is_some_and(|before| DELIMITERS.contains(before)) {
             // It heads a column.
             return true;
