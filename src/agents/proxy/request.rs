@@ -20,8 +20,9 @@ use crate::agents::messages::NewBatch;
 const QUEUE_LIMIT: u32 = 16 << 20;
 /// What a body of unknown length counts for.
 const USUAL_SIZE: u32 = 1 << 20;
-/// So much of a body is read before it needs a place in the queue.
-const UNQUEUED: usize = 64 * 1024;
+/// So much of a body is read before it needs a place in the queue. With more, the buffers of waiting
+/// clients grow.
+const UNQUEUED: usize = 4 * 1024;
 /// A body crosses loopback in milliseconds. One that takes longer than this gives its place to the
 /// next client, so that a stalled upload holds up nobody.
 const UPLOAD_TIME: Duration = Duration::from_millis(100);
