@@ -123,7 +123,9 @@ fn option_flags(options: &Options) -> Vec<String> {
 pub fn own_path() -> Result<String> {
     let own = std::env::current_exe().context("cannot find this program's path")?;
     let path = path_to_us().unwrap_or(own);
-    path.into_os_string().into_string().ok().context("this program's path is not UTF-8")
+    let path = path.to_str().context("this program's path is not UTF-8")?;
+    // Every shell on Windows takes slashes, but bash takes a backslash for an escape.
+    Ok(path.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// What `headroom` names in `PATH`, if that is this program.
@@ -135,7 +137,5 @@ pub fn path_to_us() -> Option<PathBuf> {
 /// The program that this name stands for in `PATH`.
 pub fn in_path(name: &str) -> Option<PathBuf> {
     let path = std::env::var_os("PATH")?;
-    std::env::split_paths(&path)
-        .map(|folder| folder.join(name))
-        .find(|file| os::is_executable(file))
+    std::env::split_paths(&path).find_map(|folder| os::program_at(folder.join(name)))
 }

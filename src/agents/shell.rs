@@ -1,7 +1,5 @@
 //! What a shell command line runs, by a real parser.
 
-use std::path::Path;
-
 use tree_sitter::{Node, Parser};
 
 use crate::text::Slice;
@@ -267,5 +265,6 @@ fn script(words: &[String]) -> Option<&str> {
 }
 
 fn file_name(path: &str) -> String {
-    Path::new(path).file_name().map_or(path.into(), |name| name.to_string_lossy()).into_owned()
+    let name = path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or(path);
+    name.strip_suffix(".exe").unwrap_or(name).to_owned()
 }

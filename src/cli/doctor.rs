@@ -158,7 +158,8 @@ fn hook(agent: Agent, project: bool, store: Option<&Store>) -> Option<Finding> {
         }
     };
     let program = install.words.first()?;
-    let found = if program.contains('/') { Some(program.into()) } else { agents::in_path(program) };
+    let is_path = program.contains(std::path::is_separator);
+    let found = if is_path { Some(program.into()) } else { agents::in_path(program) };
     let identity = |path: PathBuf| path.canonicalize().ok();
     let (hooked, own) = (found.and_then(identity), std::env::current_exe().ok().and_then(identity));
     if hooked != own {

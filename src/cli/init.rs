@@ -9,6 +9,7 @@ use clap::Args;
 use super::agent::{EveryCallArgs, PolicyArgs};
 use super::args::StoreArgs;
 use super::{Status, report};
+use crate::agents::hook::CAN_REWRITE;
 use crate::agents::settings::{self, Install};
 use crate::agents::{self, Agent};
 use crate::config::Config;
@@ -45,6 +46,7 @@ pub fn run(args: &InitArgs, store: &StoreArgs) -> Result<Status> {
         !(rewrite && agent == Agent::Cursor),
         "Cursor may take a hook's rewrite as approval of the command, so it is not offered"
     );
+    ensure!(!rewrite || CAN_REWRITE, "--rewrite needs a Unix shell; use `headroom wrap`");
     let own = agents::own_path()?;
     let (session, options) = (store.session(), compress.options()?);
     let hook = vec![own.clone(), "hook".into(), agent.name().into()];
@@ -146,9 +148,9 @@ fn effect(agent: Agent, rewrite: bool, own: &str) -> String {
             }
             Agent::Copilot | Agent::Opencode => "",
         };
-        let offer = format!(
-            "\n{limit};\n`headroom wrap {name}` or `headroom init {name} --rewrite` avoids that."
-        );
+        let or_rewrite =
+            if CAN_REWRITE { &format!(" or `headroom init {name} --rewrite`") } else { "" };
+        let offer = format!("\n{limit};\n`headroom wrap {name}`{or_rewrite} avoids that.");
         "Output is shortened after a command has run, so your permission rules are not affected."
             .to_owned()
             + if limit.is_empty() { "" } else { &offer }

@@ -22,6 +22,9 @@ pub struct MessagesArgs {
     /// Shorten the text of these roles too
     #[arg(long, value_name = "ROLES", value_delimiter = ',', ignore_case = true)]
     role: Vec<Role>,
+    /// As the proxy does, take it that a request with no list of tools cannot retrieve
+    #[arg(long)]
+    as_proxy: bool,
     #[command(flatten)]
     conversation: ConversationArgs,
     #[command(flatten)]
@@ -39,8 +42,9 @@ impl ValueEnum for Role {
 }
 
 pub fn run(args: &MessagesArgs, store: &StoreArgs) -> Result<Status> {
-    let settings =
-        args.conversation.settings(args.compress.options()?, Retrieval::UnlessToolsLackIt);
+    let retrieval =
+        if args.as_proxy { Retrieval::IfToolSeen } else { Retrieval::UnlessToolsLackIt };
+    let settings = args.conversation.settings(args.compress.options()?, retrieval);
     let (mut session, settings) =
         (store.session(), Settings { roles: args.role.clone(), ..settings });
     let redacts = session.config.options(&settings.options)?.redaction.is_everywhere;

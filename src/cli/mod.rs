@@ -26,7 +26,7 @@ mod trust;
 mod wrap;
 
 use std::io::{self, ErrorKind};
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
 
 use anyhow::Result;
 use clap::parser::ValueSource;
@@ -117,7 +117,7 @@ enum Status {
     /// Bad usage, an unreadable file, or an unknown or pruned hash.
     Failure,
     /// What the child of `run` or `wrap` exited with.
-    Child(u8),
+    Child(i32),
 }
 
 impl From<Status> for ExitCode {
@@ -126,7 +126,8 @@ impl From<Status> for ExitCode {
             Status::Success => 0,
             Status::NoMatch | Status::FaultFound => 1,
             Status::Failure => 2,
-            Status::Child(code) => code,
+            // A status has 32 bits on Windows, which `ExitCode` cannot hold.
+            Status::Child(code) => u8::try_from(code).unwrap_or_else(|_| process::exit(code)),
         })
     }
 }

@@ -1,14 +1,27 @@
-//! Every call that only Unix has.
+//! Every call that differs between systems. Unix and Windows each give the same names.
 
-mod child;
-mod files;
-mod signals;
-mod streams;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
-pub use child::{Child, Ending, Event, become_command, run_attached};
-pub use files::{
-    FileId, allocate, copy_owner, create_private, create_private_folder, is_executable,
-    make_private, survive_size_limit,
-};
-pub use std::os::unix::fs::symlink;
-pub use streams::{Interrupt, Interruptible, Stdout};
+#[cfg(unix)]
+pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
+
+use std::time::Duration;
+
+/// How long a descendant, such as the `tee` of a script, may write after the child has exited.
+const LINGER: Duration = Duration::from_millis(250);
+
+/// What happened while waiting for a child's output.
+pub enum Event {
+    /// This many bytes were read.
+    Output(usize),
+    Timeout,
+    /// We were signalled, so we may soon be killed.
+    Signalled,
+    /// The child has exited, and all that it wrote has been read.
+    End,
+}

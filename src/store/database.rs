@@ -64,7 +64,11 @@ impl Database {
             write!(uri, "%{byte:02x}")?;
         }
         // An immutable database's log is not read, and any other database must have one.
-        uri += if sibling(path, "-wal").exists() { "?vfs=unix-none" } else { "?immutable=1" };
+        if sibling(path, "-wal").exists() {
+            write!(uri, "?vfs={}", os::UNLOCKED_VFS)?;
+        } else {
+            uri += "?immutable=1";
+        }
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
         let connection = Connection::open_with_flags(uri, flags)?;
         // This keeps the log's index in memory.

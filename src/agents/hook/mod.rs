@@ -11,6 +11,9 @@ use super::{Agent, parse_json, runs};
 use crate::Options;
 use crate::session::Session;
 
+/// We can tell that a rewrite keeps a line's meaning only for a Unix shell.
+pub const CAN_REWRITE: bool = cfg!(unix);
+
 pub struct Hook<'a> {
     pub agent: Agent,
     pub policy: &'a Policy,
@@ -33,7 +36,7 @@ impl Hook<'_> {
                 self.session.config.options_for(self.flags, |name| runs(name, tool, &[""]));
             return self.cursor(tool, request);
         }
-        if !["Bash", "bash", "run_shell_command"].contains(&tool) {
+        if !["Bash", "bash", "powershell", "run_shell_command"].contains(&tool) {
             return None;
         }
         let input = decoded(field(request, &["tool_input", "toolArgs"])?)?;
@@ -59,7 +62,8 @@ impl Hook<'_> {
 
     fn before(&self, mut input: Value) -> Option<Value> {
         let detached = ["run_in_background", "is_background", "detach"];
-        if detached.iter().any(|flag| input[flag] == true)
+        if !CAN_REWRITE
+            || detached.iter().any(|flag| input[flag] == true)
             || input["mode"] == "async"
             || self.options.is_left_alone
         {

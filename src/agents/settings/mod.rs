@@ -1,6 +1,7 @@
 //! Where each agent keeps its hooks, and that file's text with or without ours.
 
 mod change;
+mod command;
 mod disk;
 mod file;
 
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 use super::Agent;
 use super::splice::Node;
 pub use change::diff;
+pub use command::Shell;
 pub use disk::{read, save};
 use file::SettingsFile;
 
@@ -20,6 +22,8 @@ const PLUGIN: &str = include_str!("../opencode.js");
 const PLUGIN_SETTINGS: &str = "{ hook: [], rewrite: false }";
 /// A hook takes milliseconds, and a second or two on the largest output.
 const TIMEOUT_SECONDS: u32 = 30;
+/// Copilot's name for its shell tool, and for the key that holds a hook's command line.
+const COPILOT_SHELL: &str = if cfg!(windows) { "powershell" } else { "bash" };
 
 /// What to install.
 #[derive(Serialize, Deserialize)]
@@ -80,7 +84,7 @@ pub fn installed(agent: Agent, path: &Path) -> Result<Option<Install>> {
     let (file, [before, after]) = (parse(agent, &text), Event::both(agent));
     let root = file.root()?;
     let hook = after.ours(root).pop().and_then(|mut chain| chain.pop());
-    let words = hook.and_then(|hook| shlex::split(&hook.text(after.command_key())));
+    let words = hook.and_then(|hook| after.words(hook));
     Ok(words.map(|words| Install { words, rewrite: !before.ours(root).is_empty() }))
 }
 
@@ -92,8 +96,9 @@ fn plugin(old: Option<&str>, install: Option<&Install>) -> Result<Option<String>
 
 fn command(agent: Agent, words: &[String]) -> Result<String> {
     // These two refuse the user's command if a hook fails, as it does once we are uninstalled.
-    let guard = if matches!(agent, Agent::Gemini | Agent::Copilot) { " || true" } else { "" };
-    Ok(shlex::try_join(words.iter().map(String::as_str))? + guard)
+    let must_not_fail = matches!(agent, Agent::Gemini | Agent::Copilot);
+    let shell = Shell::of(agent);
+    Ok(shell.join(words)? + if must_not_fail { shell.never_fail() } else { "" })
 }
 
 /// Whether the agent's lists hold hooks, rather than groups of them.
@@ -120,7 +125,7 @@ impl Event {
             Agent::Codex => (["PreToolUse", "PostToolUse"], "^Bash$"),
             Agent::Gemini => (["BeforeTool", "AfterTool"], "^run_shell_command$"),
             Agent::Cursor => (["preToolUse", "postToolUse"], "^MCP:"),
-            _ => (["preToolUse", "postToolUse"], "bash"),
+            _ => (["preToolUse", "postToolUse"], COPILOT_SHELL),
         };
         names.map(|name| Self { agent, name, matcher })
     }
@@ -161,15 +166,20 @@ impl Event {
     }
 
     fn command_key(&self) -> &'static str {
-        if self.agent == Agent::Copilot { "bash" } else { "command" }
+        if self.agent == Agent::Copilot { COPILOT_SHELL } else { "command" }
+    }
+
+    fn words(&self, hook: Node) -> Option<Vec<String>> {
+        Shell::of(self.agent).split(&hook.text(self.command_key()))
     }
 
     /// The Python tool of the same name writes hooks too, but never `headroom hook AGENT`.
     fn is_ours(&self, hook: Node) -> bool {
-        let words = shlex::split(&hook.text(self.command_key())).unwrap_or_default();
+        let words = self.words(hook).unwrap_or_default();
         let [program, verb, agent, ..] = words.as_slice() else { return false };
-        let is_us = Path::new(program).ends_with("headroom")
-            || super::own_path().is_ok_and(|own| own == *program);
+        let is_us =
+            ["headroom", "headroom.exe"].iter().any(|name| Path::new(program).ends_with(name))
+                || super::own_path().is_ok_and(|own| own == *program);
         is_us && verb == "hook" && agent == self.agent.name()
     }
 
@@ -177,9 +187,9 @@ impl Event {
         let (matcher, timeout) = (self.matcher, TIMEOUT_SECONDS);
         let group = |hook: Value| json!({"matcher": matcher, "hooks": [hook]});
         let entry = match self.agent {
-            Agent::Copilot => {
-                json!({"type": "command", "matcher": matcher, "bash": command, "timeoutSec": timeout})
-            }
+            Agent::Copilot => json!({
+                "type": "command", "matcher": matcher, COPILOT_SHELL: command, "timeoutSec": timeout
+            }),
             Agent::Cursor => json!({"command": command, "matcher": matcher, "timeout": timeout}),
             Agent::Gemini => group(json!({
                 "type": "command", "name": "headroom", "command": command, "timeout": timeout * 1000

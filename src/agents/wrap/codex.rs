@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{Launch, read};
+use super::{Launch, program_data, read};
 
 const CONFIG_OPTION: [&str; 2] = ["--config", "-c"];
 /// Where Codex keeps the settings that an organisation delivers. They are weaker than the user's.
@@ -52,7 +52,8 @@ pub fn redirect(launch: &mut Launch) -> Result<()> {
 /// The settings, from the weakest to the strongest. A project's own may not name a server.
 fn layers(launch: &Launch) -> Result<Vec<Value>> {
     let home = &launch.home;
-    let mut layers = vec![read_toml(Path::new("/etc/codex/config.toml"))?];
+    let system = program_data("OpenAI/Codex").unwrap_or("/etc/codex".into());
+    let mut layers = vec![read_toml(&system.join("config.toml"))?];
     if !launch.has_flag("--ignore-user-config") {
         let user = read_toml(&home.join("config.toml"))?;
         let chosen = launch.options(&["--profile", "-p"]).pop().map(|given| given.value);

@@ -82,7 +82,7 @@ impl<'p> Launch<'p> {
             // Our own folder may hold other programs, which must not come first too.
             let folder = self.scratch.path().join("bin");
             std::fs::create_dir(&folder)?;
-            os::symlink(super::own_path()?, folder.join("headroom"))?;
+            os::link_program(super::own_path()?.as_ref(), &folder.join("headroom"))?;
             let path = std::env::var_os("PATH").unwrap_or_default();
             self.set(
                 "PATH",
@@ -93,7 +93,7 @@ impl<'p> Launch<'p> {
     }
 
     pub fn command(&self, program: &OsStr) -> Command {
-        let mut command = Command::new(program);
+        let mut command = os::command(program);
         command.args(&self.args).envs(self.env.iter().cloned());
         command
     }
@@ -196,6 +196,12 @@ struct Given {
 /// An empty variable counts as not set.
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// On Windows, the folder of this name that holds an administrator's settings.
+fn program_data(name: &str) -> Option<PathBuf> {
+    let root = || variable("ProgramData").unwrap_or(r"C:\ProgramData".to_owned());
+    cfg!(windows).then(|| Path::new(&root()).join(name))
 }
 
 /// This folder and those above it, innermost first.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 
-use super::{Launch, folders_to_root, parse_jsonc, read_json, variable};
+use super::{Launch, folders_to_root, parse_jsonc, program_data, read_json, variable};
 use crate::agents::proxy::provider::{ANTHROPIC, GEMINI, OPENAI};
 
 const INLINE: &str = "OPENCODE_CONFIG_CONTENT";
@@ -163,8 +163,11 @@ fn files(launch: &Launch) -> Vec<PathBuf> {
     );
     files.extend(variable("OPENCODE_CONFIG_DIR").map(PathBuf::from).into_iter().flat_map(both));
     // An administrator's.
-    let managed = ["/etc/opencode", "/Library/Application Support/opencode"];
-    files.extend(managed.map(PathBuf::from).into_iter().flat_map(both));
+    let managed = match program_data("opencode") {
+        Some(folder) => vec![folder],
+        None => vec!["/etc/opencode".into(), "/Library/Application Support/opencode".into()],
+    };
+    files.extend(managed.into_iter().flat_map(both));
     files
 }
 

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::fs::{DirBuilder, File, Metadata, Permissions};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
-use std::path::Path;
+use std::os::unix::fs::{
+    DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown, symlink,
+};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
@@ -53,8 +55,14 @@ pub fn allocate(file: &File, bytes: u64) -> io::Result<()> {
     })
 }
 
-pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
+/// The file that runs when this path is given as a command.
+pub fn program_at(path: PathBuf) -> Option<PathBuf> {
+    path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0).then_some(path)
+}
+
+/// Makes `program` run under a second name.
+pub fn link_program(program: &Path, name: &Path) -> io::Result<()> {
+    symlink(program, name)
 }
 
 /// Gives `file` the owner and the group of `model`, if it has others.

@@ -18,22 +18,10 @@ use signal_hook::low_level::siginfo::{Cause, Origin};
 use signal_hook::low_level::{emulate_default_handler, raise, signal_name};
 
 use super::signals::Signals;
+use crate::os::{Event, LINGER};
 
-/// How long a descendant, such as the `tee` of a script, may write after the child has exited.
-const LINGER: Duration = Duration::from_millis(250);
 /// How long we may go on printing after a signal that no child is left to take.
 const LAST_WORDS: Duration = Duration::from_secs(2);
-
-/// What happened while waiting for output.
-pub enum Event {
-    /// This many bytes were read.
-    Output(usize),
-    Timeout,
-    /// We were signalled, so we may soon be killed.
-    Signalled,
-    /// The child has exited, and all that it wrote has been read.
-    End,
-}
 
 /// How the child ended.
 #[derive(Clone, Copy)]
@@ -41,8 +29,8 @@ pub struct Ending(ExitStatus);
 
 impl Ending {
     /// The status as a shell gives it: 128 more than the number of a fatal signal.
-    pub fn code(self) -> u8 {
-        self.0.code().or(self.0.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8
+    pub fn code(self) -> i32 {
+        self.0.code().or(self.0.signal().map(|signal| 128 + signal)).unwrap_or(1)
     }
 
     /// The fatal signal, if it is one that a shell would mention.
@@ -138,6 +126,11 @@ impl Child {
         }
         self.status.recv().map_err(io::Error::other)?.map(Ending)
     }
+}
+
+/// The command that starts the program of this name or path.
+pub fn command(program: &OsStr) -> Command {
+    Command::new(program)
 }
 
 /// Replaces this process with the command. It returns only if that fails.
