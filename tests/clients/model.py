@@ -1,12 +1,16 @@
 """A scripted model behind the Anthropic, OpenAI and Gemini APIs, streamed or not.
 
 It asks for each of its shell commands in turn, and keeps the results that come back. `HASH` in
-a command stands for the hash in the first marker that it has seen.
+a command stands for the hash in the first marker that it has seen. In place of a command there
+may be the arguments for `headroom_retrieve`.
+
+Run as a program, it takes its commands as JSON, prints its URL, and gives the results to a GET.
 """
 
 import json
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -140,7 +144,7 @@ APIS = {
 
 
 class Model(ThreadingHTTPServer):
-    def __init__(self, commands: list[str]) -> None:
+    def __init__(self, commands: Sequence[str | Json]) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.commands = commands
         self.results: list[str] = []
@@ -160,7 +164,10 @@ class Model(ThreadingHTTPServer):
         if len(self.results) >= len(self.commands):
             return None
         command = self.commands[len(self.results)]
-        if marker := MARKER.search("\n".join(self.results)):
+        marker = MARKER.search("\n".join(self.results))
+        if not isinstance(command, str):
+            return "headroom_retrieve", {"hash": marker and marker[1], **command}
+        if marker:
             command = command.replace("HASH", marker[1])
         if shell == "exec":
             return shell, SCRIPT.replace("COMMAND", json.dumps(command))
@@ -171,6 +178,11 @@ class Model(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     server: Model
+
+    def do_GET(self) -> None:
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps(self.server.results).encode())
 
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -198,3 +210,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: object) -> None:
         """Requests are not logged."""
+
+
+if __name__ == "__main__":
+    with Model(json.loads(sys.argv[1])) as model:
+        print(model.url, flush=True)
+        model.serve_forever()

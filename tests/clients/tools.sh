@@ -16,3 +16,15 @@ install_npm() {
     shift
     npm install --prefix "$folder" --loglevel error --no-audit --no-fund --prefer-offline "$@"
 }
+
+# The linter, the type checker, and the libraries that the Node package is tested with.
+install_node_libraries() {
+    install_npm node eslint@10.17.0 @eslint/js@10.0.1 globals@17 typescript@7.1.2 @types/node@20 \
+        @ai-sdk/openai@4.0.133 @anthropic-ai/sdk@1.25.0 @google/genai@3.12.0 ai@7.1.5 openai@7.82.1
+}
+
+# check_javascript FILE...: checks the types in their comments.
+check_javascript() {
+    "$modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --module preserve --target es2022 \
+        --skipLibCheck --typeRoots "$modules/@types" --types node "$@"
+}
