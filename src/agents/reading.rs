@@ -1,6 +1,7 @@
 //! Which calls print a file, and whether that file is one that the model may edit.
 
 use super::shell::{Command, Line, lists};
+use crate::signals::place::SEPARATORS;
 use crate::{Format, sniff};
 
 /// Programs that print a file, with PowerShell's in lower case.
@@ -136,7 +137,7 @@ pub fn spaced(tool: &str) -> String {
 /// Whether a file's name or its place says that it is a log.
 pub fn is_log_path(path: &str) -> bool {
     let path = path.to_lowercase();
-    let mut parts = path.rsplit(['/', '\\']);
+    let mut parts = path.rsplit(SEPARATORS);
     let is_rotation = |c: char| c.is_ascii_digit() || ".-_*".contains(c);
     let name = parts.next().unwrap_or_default().trim_end_matches(is_rotation);
     let ending = name.rsplit('.').next().unwrap_or_default();

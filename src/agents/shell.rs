@@ -2,6 +2,7 @@
 
 use tree_sitter::{Node, Parser};
 
+use crate::signals::place;
 use crate::text::Slice;
 
 /// Everything that a line of plain commands, joined by `&&`, `||` or `;`, is made of. A pipe,
@@ -265,6 +266,6 @@ fn script(words: &[String]) -> Option<&str> {
 }
 
 fn file_name(path: &str) -> String {
-    let name = path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or(path);
+    let name = place::file_name(path.trim_end_matches('/'));
     name.strip_suffix(".exe").unwrap_or(name).to_owned()
 }

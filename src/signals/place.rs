@@ -1,10 +1,18 @@
 //! A place in a file, as tools spell it: `a.c:3:14`, `a.ts(3,14)`, `A.java:[3,14]`.
 
+/// What parts a path, on Unix and on Windows. Either kind of output may be read on any system.
+pub const SEPARATORS: [char; 2] = ['/', '\\'];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place<'a> {
     pub file: &'a str,
     /// What follows the file's name, such as `:3:14`.
     pub position: &'a str,
+}
+
+/// The last part of a path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(SEPARATORS).next().unwrap_or(path)
 }
 
 /// The place that this word is, less the brackets and punctuation around it.
@@ -27,9 +35,9 @@ pub fn of(word: &str) -> Option<Place<'_>> {
         && extension.bytes().all(|byte| byte.is_ascii_alphanumeric());
     let is_call = position.starts_with('(')
         && !position.contains(',')
-        && !file.contains('/')
+        && !file.contains(SEPARATORS)
         && !rest.ends_with(':');
-    let is_script = file.contains('/') && position.matches(':').count() == 2;
+    let is_script = file.contains(SEPARATORS) && position.matches(':').count() == 2;
     ((has_extension || is_script) && !is_call && !file.contains("://"))
         .then_some(Place { file, position })
 }
@@ -76,6 +84,7 @@ mod tests {
             ("a.ts(3,14):", "a.ts", "(3,14)"),
             ("/x/A.java:[3,14]", "/x/A.java", ":[3,14]"),
             ("(lib/é.js:8:2)", "lib/é.js", ":8:2"),
+            (r"C:\src\a.cpp(12)", r"C:\src\a.cpp", "(12)"),
             ("bin/run:3:1:", "bin/run", ":3:1"),
             ("./a_spec.rb:12:in", "./a_spec.rb", ":12"),
         ] {

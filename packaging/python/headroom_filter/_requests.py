@@ -26,7 +26,7 @@ def shorten(request: R, **options: Unpack[RequestOptions]) -> R:
 
 async def ashorten(request: R, **options: Unpack[RequestOptions]) -> R:
     """`shorten`, without blocking the event loop."""
-    return await in_thread(shorten, request, **options)
+    return await in_thread(shorten_request, request, options, as_proxy=False)
 
 
 def shorten_request(request: R, options: RequestOptions, *, as_proxy: bool) -> R:

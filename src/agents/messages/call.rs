@@ -4,6 +4,7 @@ use super::script::{self, Scripted};
 use crate::agents::policy::{Policy, Verdict};
 use crate::agents::reading::is_reading_tool;
 use crate::agents::splice::{Node, Object};
+use crate::signals::place;
 use crate::text::{self, Slice};
 
 /// How many bytes of a call's command or path a reference to it repeats.
@@ -119,9 +120,7 @@ impl<'a> Call<'a> {
     /// A few words by which the model knows this call: how its command starts, or its tool and file.
     pub fn label(&self) -> String {
         let label = match self.action() {
-            Action::Path { path, .. } => {
-                format!("{} {}", self.tool, path.rsplit('/').next().unwrap_or(&path))
-            }
+            Action::Path { path, .. } => format!("{} {}", self.tool, place::file_name(&path)),
             _ => match self.lines().first() {
                 Some(line) => without_folders(without_cd(line)),
                 None => self.tool.clone(),
@@ -156,7 +155,7 @@ fn command_line(arguments: &Object) -> Option<String> {
 
 /// The command with each file named by itself. Its folders would take the room of its name.
 fn without_folders(line: &str) -> String {
-    let words = line.split(' ').map(|word| match word.rsplit_once('/') {
+    let words = line.split(' ').map(|word| match word.rsplit_once(place::SEPARATORS) {
         Some((folders, name))
             if folders.len() > 1 && name.contains('.') && !word.contains(['\'', '"', '=', ':']) =>
         {

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use super::Agent;
 use super::splice::Node;
 pub use change::diff;
-pub use command::Shell;
+use command::Shell;
 pub use disk::{read, save};
 use file::SettingsFile;
 

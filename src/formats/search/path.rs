@@ -1,6 +1,7 @@
 //! Telling paths from other text, and their parts.
 
-pub const SEPARATORS: [char; 2] = ['/', '\\'];
+pub use crate::signals::place::SEPARATORS;
+
 pub const LONGEST: usize = 1024;
 /// A shorter root costs less to repeat than to explain.
 const SHORTEST_ROOT: usize = 12;

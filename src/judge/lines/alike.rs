@@ -197,7 +197,7 @@ fn words<'a>(line: &'a Line, is_exact: bool, is_thread: bool) -> Vec<&'a str> {
 
 /// A place, a position, a file or a test's path.
 fn is_where(word: &str) -> bool {
-    let is_path = word.contains('/')
+    let is_path = word.contains(place::SEPARATORS)
         && word.contains('.')
         && !word.contains("://")
         && !word.starts_with(['\'', '"', '`']);

@@ -85,10 +85,11 @@ fn cell(entry: &Entry, words: &[&str]) -> String {
 /// Takes the absolute folder that all the cells open with out of them.
 fn take_folder(column: &mut [String]) -> String {
     let first = &column[0];
-    let mut folders = first.rmatch_indices('/').map(|(at, _)| first.span(..=at));
+    let mut folders = first.rmatch_indices(place::SEPARATORS).map(|(at, _)| first.span(..=at));
     let shared = folders.find(|folder| column.iter().all(|cell| cell.starts_with(folder)));
     let is_absolute = |folder: &&str| {
-        folder.len() > 1 && folder.trim_start_matches(['"', '\'', '(']).starts_with('/')
+        let bare = folder.trim_start_matches(['"', '\'', '(']).as_bytes();
+        matches!(bare, [b'/', _, ..] | [_, b':', b'/' | b'\\', _, ..])
     };
     let folder = shared.filter(is_absolute).unwrap_or_default().to_owned();
     column.iter_mut().for_each(|cell| cell.replace_range(..folder.len(), ""));

@@ -82,7 +82,8 @@ def test_a_failure_passes_the_text_unless_it_had_to_be_masked(
 
 
 def test_a_request_keeps_its_type_and_all_that_is_no_result() -> None:
-    request = request_with(LOG) | {"timeout": object(), "logit_bias": {50256: -100}}
+    request: dict[str, Any] = request_with(LOG)
+    request |= {"timeout": object(), "logit_bias": {50256: -100}}
     short = headroom.shorten(request)
     assert MARKER.match(short["messages"][0]["content"])
     assert short["timeout"] is request["timeout"] and short["logit_bias"] == {50256: -100}

@@ -11,6 +11,7 @@ use crate::agents::messages::shorten::{Shortener, Text};
 use crate::agents::policy::{Policy, Verdict, runs};
 use crate::agents::reading::{self, is_reading_tool, spaced};
 use crate::agents::shell::{Line, lists};
+use crate::signals::place::{SEPARATORS, file_name};
 
 /// A tool with one of these words in its name gives instructions or a skill, a plan or a to-do
 /// list, the user's answer, or a subagent's report.
@@ -137,7 +138,7 @@ impl Purpose {
                 .extend(paths.filter_map(|rest| rest.split('\\').next()).map(str::to_owned));
         }
         for path in purpose.reads.iter_mut().chain(&mut purpose.edits) {
-            *path = path.trim_start_matches(['.', '/']).to_owned();
+            *path = path.replace('\\', "/").trim_start_matches(['.', '/']).to_owned();
         }
         purpose.is_lasting |= words.split(' ').any(is_lasting_tool)
             || purpose.reads.iter().any(|path| is_lasting_file(path))
@@ -172,9 +173,5 @@ fn is_lasting_file(path: &str) -> bool {
     ending.ends_with("rules")
         || lists(PROSE_ENDINGS, ending)
             && (spaced(stem).split(' ').any(|word| lists(LASTING_FILES, word))
-                || path.rsplit(['/', '\\']).skip(1).any(is_folder))
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+                || path.rsplit(SEPARATORS).skip(1).any(is_folder))
 }
