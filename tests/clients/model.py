@@ -53,8 +53,8 @@ def results(body: Json) -> list[str]:
             found.append(item["content"])
         elif item.get("type") in ("function_call_output", "custom_tool_call_output"):
             found.append(item["output"])
-        elif "functionResponse" in item:
-            response = item["functionResponse"]["response"]
+        elif answer := item.get("functionResponse", item.get("function_response")):
+            response = answer["response"]
             found.append("".join(f"{key}: {text}" for key, text in response.items()))
     return [x if isinstance(x, str) else "\n".join(part["text"] for part in x) for x in found]
 

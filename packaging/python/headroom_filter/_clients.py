@@ -38,16 +38,8 @@ def wrap(client: C, **options: Unpack[RequestOptions]) -> C:
     It changes the client and returns it. Copies from `with_options` share the change.
     """
     flags(options, RequestOptions)
-    hook = _Hook(options)
     for http in _http_clients(client):
-        others = [
-            other
-            for other in http.event_hooks["request"]
-            if not isinstance(getattr(other, "__self__", None), _Hook)
-        ]
-        # It comes first, so that a hook which logs or signs sees what is sent.
-        own = hook.on_async_request if hasattr(http, "aclose") else hook.on_request
-        http.event_hooks["request"] = [own, *others]
+        _shorten_sends(http, options)
     return client
 
 
@@ -58,32 +50,40 @@ def _http_clients(client: Any) -> list[Any]:
         # It would otherwise send its async requests with aiohttp, if that is installed.
         google._http_options.httpx_async_client = google._async_httpx_client
         return [google._httpx_client, google._async_httpx_client]
-    if hasattr(getattr(client, "_client", None), "event_hooks"):
+    if hasattr(getattr(client, "_client", None), "send"):
         return [client._client]
     raise TypeError(f"{type(client).__name__} is not a client of Anthropic, OpenAI or Google")
 
 
-class _Hook:
-    def __init__(self, options: RequestOptions) -> None:
-        self.options = options
+def _shorten_sends(http: Any, options: RequestOptions) -> None:
+    """Every request of an httpx client goes through its `send`, before its hooks see it."""
+    # A second wrapping takes the place of the first.
+    send = vars(http).setdefault("_send_without_headroom", http.send)
 
-    def on_request(self, request: Any) -> None:
+    def plain(request: Any, **settings: Any) -> Any:
         if _is_chat(request):
-            self._shorten(request, request.read())
+            request = _shortened(request, request.read(), options)
+        return send(request, **settings)
 
-    async def on_async_request(self, request: Any) -> None:
+    async def awaited(request: Any, **settings: Any) -> Any:
         if _is_chat(request):
-            await in_thread(self._shorten, request, await request.aread())
+            request = await in_thread(_shortened, request, await request.aread(), options)
+        return await send(request, **settings)
 
-    def _shorten(self, request: Any, body: bytes) -> None:
-        if request.headers.get("authorization", "").startswith("AWS4-"):
-            excuse("the request is signed: call shorten() before the client does", self.options)
-            return
-        short = shorten_request(body, self.options, as_proxy=True)
-        request.headers["content-length"] = str(len(short))
-        # A hook cannot return another request, so this one takes the new one's content.
-        new = type(request)(request.method, request.url, content=short)
-        request.stream, request._content = new.stream, short
+    http.send = awaited if hasattr(http, "aclose") else plain
+
+
+def _shortened(request: Any, body: bytes, options: RequestOptions) -> Any:
+    if request.headers.get("authorization", "").startswith("AWS4-"):
+        excuse("the request is signed: call shorten() before the client does", options)
+        return request
+    short = shorten_request(body, options, as_proxy=True)
+    headers = request.headers.copy()
+    headers.pop("transfer-encoding", None)
+    headers["content-length"] = str(len(short))
+    return type(request)(
+        request.method, request.url, headers=headers, content=short, extensions=request.extensions
+    )
 
 
 def _is_chat(request: Any) -> bool:
