@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::layout::{Layout, SETTLED_LINES};
 use super::line::Row;
 use super::scan::Cell;
+use super::twins::Twins;
 use crate::text::{self, Slice};
 
 /// Kinds are learnt from this many lines at once: more tell a word from a value better.
@@ -85,10 +86,12 @@ impl Cutter {
 impl<'a> Unscanned<'a> {
     pub fn scan(self) -> Block<'a> {
         let Self { lines, layout, first_number, mut cells } = self;
-        let mut rows = Vec::with_capacity(lines.len());
+        let (mut rows, mut twins) = (Vec::with_capacity(lines.len()), Twins::default());
         cells.reserve_exact(lines.len() * USUAL_CELLS);
         for (line, number) in lines.iter().zip(first_number..) {
-            let row = Row::new(number, layout.read(line), &layout, &mut cells);
+            let row = Row::scanned_by(number, layout.read(line), &layout, |line, opening| {
+                twins.scan(line, opening, &mut cells)
+            });
             if !row.body().is_empty() {
                 rows.push(row);
             }

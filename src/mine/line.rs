@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::layout::{Layout, Opening, Prefix};
-use super::scan::{self, Cell, Shape};
+use super::scan::{self, Cell, Scanned, Shape};
 use crate::marker;
 use crate::signals::terminal;
 use crate::signals::time::Stamp;
@@ -68,16 +68,18 @@ impl<'a> Row<'a> {
     }
 
     pub fn new(number: usize, text: Cow<'a, str>, layout: &Layout, cells: &mut Vec<Cell>) -> Self {
+        Self::scanned_by(number, text, layout, |line, opening| scan::scan(line, opening, cells).0)
+    }
+
+    pub(super) fn scanned_by(
+        number: usize,
+        text: Cow<'a, str>,
+        layout: &Layout,
+        scan: impl FnOnce(&str, &Opening) -> Scanned,
+    ) -> Self {
         let opening = layout.opening(&text);
         let Opening { body_start, style, opens_event, .. } = opening;
-        let mut header_end = body_start;
-        if opens_event {
-            let time = opening.stamp.as_ref().map(|stamp| &stamp.span);
-            let time = time.map(|span| span.start - body_start..span.end - body_start);
-            header_end += style.header_end(text.span(body_start..), time);
-        }
-        let first = cells.len();
-        let shape = scan::scan(&text, &opening, header_end, cells);
+        let Scanned { header_end, shape, cells } = scan(&text, &opening);
         Self {
             number,
             text,
@@ -90,7 +92,7 @@ impl<'a> Row<'a> {
             is_flagged: false,
             header_end,
             shape,
-            cells: first..cells.len(),
+            cells,
             head: None,
         }
     }

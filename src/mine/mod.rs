@@ -29,4 +29,5 @@ pub mod style;
 pub mod timeline;
 pub mod times;
 pub mod trace;
+mod twins;
 mod wrapper;

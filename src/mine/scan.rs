@@ -31,7 +31,7 @@ pub enum Role {
     Source,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cell {
     start: u32,
     end: u32,
@@ -47,7 +47,7 @@ impl Cell {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Shape {
     /// Equal for lines with the same delimiters, whose cells therefore correspond.
     pub frame: u64,
@@ -60,9 +60,26 @@ pub fn mix(hash: u64, value: u64) -> u64 {
     mixed ^ mixed >> 29
 }
 
-/// Appends the line's cells. Its message starts at `header_end`.
-pub fn scan(line: &str, opening: &Opening, header_end: usize, cells: &mut Vec<Cell>) -> Shape {
+#[derive(Clone)]
+pub struct Scanned {
+    /// Where the message starts.
+    pub header_end: usize,
+    pub shape: Shape,
+    /// The place of the line's cells in the list.
+    pub cells: Range<usize>,
+}
+
+/// The digits whose values a scan went by, with their places. Any other could be any digit.
+pub type DigitsRead = Vec<(usize, u8)>;
+
+/// Appends the line's cells.
+pub fn scan(line: &str, opening: &Opening, cells: &mut Vec<Cell>) -> (Scanned, DigitsRead) {
     let Opening { prefix, body_start, stamp, .. } = opening;
+    let mut header_end = *body_start;
+    if opening.opens_event {
+        let time = stamp.as_ref().map(|it| it.span.start - body_start..it.span.end - body_start);
+        header_end += opening.style.header_end(line.span(*body_start..), time);
+    }
     let time = stamp.as_ref().map_or(usize::MAX..usize::MAX, |stamp| stamp.span.clone());
     let first = cells.len();
     let mut scanner = Scanner {
@@ -75,12 +92,15 @@ pub fn scan(line: &str, opening: &Opening, header_end: usize, cells: &mut Vec<Ce
         shape: Shape::default(),
         quote_end: 0,
         follows_request: false,
+        digits_read: Vec::new(),
     };
     if prefix.end > 0 {
         scanner.push(prefix.name.clone(), Role::Source, 0, true);
     }
     scanner.run(*body_start);
-    Shape { words: mix(scanner.shape.words, scanner.shape.frame), ..scanner.shape }
+    let Scanner { shape, digits_read, .. } = scanner;
+    let shape = Shape { words: mix(shape.words, shape.frame), ..shape };
+    (Scanned { header_end, shape, cells: first..cells.len() }, digits_read)
 }
 
 struct Scanner<'a> {
@@ -96,9 +116,10 @@ struct Scanner<'a> {
     quote_end: usize,
     /// Whether an HTTP request has been quoted: a referrer and a user agent come next.
     follows_request: bool,
+    digits_read: DigitsRead,
 }
 
-impl Scanner<'_> {
+impl<'a> Scanner<'a> {
     fn run(&mut self, mut at: usize) {
         while let Some(&byte) = self.bytes.get(at) {
             let class = classes::of(byte);
@@ -119,6 +140,14 @@ impl Scanner<'_> {
                 self.delimiter(at, byte)
             };
         }
+    }
+
+    /// The text here, for a test that tells one digit from another.
+    fn with_digits(&mut self, span: Range<usize>) -> &'a [u8] {
+        let text = &self.bytes[span.clone()];
+        let bytes = span.zip(text.iter().copied());
+        self.digits_read.extend(bytes.filter(|(_, byte)| byte.is_ascii_digit()));
+        text
     }
 
     /// Nothing that starts at `at` may run into the stamp, or out of the header.
@@ -223,7 +252,11 @@ impl Scanner<'_> {
                 {
                     (end, seen) = (end + 1, seen | DIGIT)
                 }
-                [b',', b'0'..=b'9', ..] if seen == DIGIT && is_thousands(bytes, start, end) => {
+                [b',', b'0'..=b'9', ..]
+                    if seen == DIGIT
+                        && is_thousands(bytes, start, end)
+                        && self.with_digits(start..start + 1) != b"0" =>
+                {
                     end += 1
                 }
                 [b':', b'\\', ..] if end == start + 1 => return self.path(start),
@@ -273,22 +306,32 @@ impl Scanner<'_> {
                 || text.starts_with(char::is_uppercase) && time::is_calendar_name(text);
             return self.push(span, role, if is_value { 0 } else { hash(text) }, is_value);
         }
-        match text.as_bytes() {
-            [b'4' | b'5', _, _] if seen == DIGIT && self.is_status(span.start) => {
-                self.push(span, Role::Outcome, hash(text), true)
+        match self.outcome(span.clone(), seen) {
+            Some(outcome) => self.push(span, Role::Outcome, hash(outcome), true),
+            None => {
+                self.push(span, role, if seen & LETTER == 0 { 0 } else { skeleton(text) }, true)
             }
-            [_, b'0'] | [_, _, b'0']
-                if self.key_is(span.start, &["level"]) && level::of_field(text).is_some() =>
-            {
-                self.push(span, Role::Outcome, hash(text), true)
+        }
+    }
+
+    /// What a cell with digits says of how the event went.
+    fn outcome(&mut self, span: Range<usize>, seen: u8) -> Option<&'a str> {
+        let text = self.line.span(span.clone());
+        match text.as_bytes() {
+            [_, _, _] if seen == DIGIT && self.is_status(span.start) => {
+                matches!(self.with_digits(span), [b'4' | b'5', ..]).then_some(text)
+            }
+            [_, _] | [_, _, _] if self.key_is(span.start, &["level"]) => {
+                let is_round = self.with_digits(span).ends_with(b"0");
+                (is_round && level::of_field(text).is_some()).then_some(text)
             }
             // The level and the date, as glog and klog write them.
-            [b'I' | b'W' | b'E' | b'F', b'0' | b'1', _, _, _]
+            [b'I' | b'W' | b'E' | b'F', _, _, _, _]
                 if self.bytes.get(span.end + 3) == Some(&b':') =>
             {
-                self.push(span, Role::Outcome, hash(text.span(..1)), true)
+                matches!(self.with_digits(span), [_, b'0' | b'1', ..]).then(|| text.span(..1))
             }
-            _ => self.push(span, role, if seen & LETTER == 0 { 0 } else { skeleton(text) }, true),
+            _ => None,
         }
     }
 
@@ -337,14 +380,18 @@ impl Scanner<'_> {
     }
 
     /// The end of the list of like ids that starts with this cell, or else of the cell.
-    fn list_end(&self, cell: Cell) -> usize {
+    fn list_end(&mut self, cell: Cell) -> usize {
         let Range { start, end } = cell.span();
-        let opening = &self.bytes[start..end.min(start + 3)];
+        let opening = self.with_digits(start..end.min(start + 3));
         let (mut last, mut members) = (end, 1);
         loop {
             let rest = &self.bytes[last..self.limit(start)];
             let gap = rest.iter().take(2).take_while(|byte| b" ,".contains(byte)).count();
-            if gap == 0 || !rest[gap..].starts_with(opening) {
+            let next = last + gap..last + rest.len().min(gap + opening.len());
+            // An opening with no digit cannot be like one that has any, whatever its value.
+            let has_digit = opening.iter().any(u8::is_ascii_digit);
+            let next = if has_digit { self.with_digits(next) } else { &self.bytes[next] };
+            if gap == 0 || next != opening {
                 break;
             }
             let length = classes::run(rest, gap, IN_WORD).end - gap;
@@ -365,7 +412,6 @@ fn is_thousands(bytes: &[u8], start: usize, at: usize) -> bool {
         rest = after;
     }
     lead <= 3
-        && bytes[start] != b'0'
         && matches!(bytes[..start], [] | [.., b' ' | b'=' | b'$' | b'(' | b'"'])
         && !matches!(rest, [b'0'..=b'9', ..] | [b',', b'0'..=b'9', ..])
 }

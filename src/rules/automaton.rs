@@ -57,10 +57,17 @@ impl Automaton {
         (std::iter::from_fn(next), end)
     }
 
-    /// Each byte at which the pattern with this index ends.
-    pub fn ends(&self, pattern: usize, text: &[u8]) -> Vec<usize> {
-        let mut ends = Vec::new();
-        self.scan(text, |patterns, at| ends.extend((patterns >> pattern & 1 == 1).then_some(at)));
-        ends
+    /// Each byte at which a pattern ends, with the index of its rule. Of neighbours, only the last.
+    pub fn ends(&self, text: &[u8]) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let mut ends: Vec<(u16, usize)> = Vec::new();
+        self.scan(text, |patterns, at| {
+            ends.pop_if(|last| last.0 == patterns && last.1 + 1 == at);
+            ends.push((patterns, at));
+        });
+        let rules = self.rules;
+        ends.into_iter().flat_map(move |(patterns, at)| {
+            let matched = rules.iter().enumerate().filter(move |(nth, _)| patterns >> nth & 1 == 1);
+            matched.map(move |(_, &rule)| (rule, at))
+        })
     }
 }

@@ -87,19 +87,19 @@ pub fn matching(subject: Subject, text: &str) -> impl Iterator<Item = &'static R
     automata(subject).flat_map(|automaton| automaton.run(text).0).map(|at| &RULES[at])
 }
 
-/// The shortest match at each place where a rule for a word or two matches. Compiling its pattern
-/// to find them would take longer than most calls do.
-pub fn words_matching(rule: &Rule, text: &[u8]) -> Vec<Range<usize>> {
+/// Each rule that matches, with each byte at which a match ends. It heeds no `unless`.
+pub fn ends(subject: Subject, text: &[u8]) -> impl Iterator<Item = (&'static Rule, usize)> {
+    automata(subject).flat_map(|it| it.ends(text)).map(|(at, end)| (&RULES[at], end))
+}
+
+/// The shortest match that ends here, of a rule for a word or two. Compiling its pattern to find
+/// it would take longer than most calls do.
+pub fn word_ending(rule: &Rule, text: &[u8], end: usize) -> Option<Range<usize>> {
     const LONGEST: usize = 32;
-    let holder = |automaton: &'static Automaton| {
-        Some((automaton, automaton.rules.iter().position(|&at| RULES[at].id == rule.id)?))
-    };
-    let Some((automaton, pattern)) = AUTOMATA.iter().find_map(holder) else { return Vec::new() };
-    let shortest = |end: usize| {
-        let mut spans = (end.saturating_sub(LONGEST)..end).rev().map(|start| start..end);
-        spans.find(|span| automaton.ends(pattern, &text[span.clone()]).contains(&span.len()))
-    };
-    automaton.ends(pattern, text).into_iter().filter_map(shortest).collect()
+    let at = RULES.iter().position(|it| std::ptr::eq(it, rule))?;
+    let automaton = AUTOMATA.iter().find(|automaton| automaton.rules.contains(&at))?;
+    let mut spans = (end.saturating_sub(LONGEST)..end).rev().map(|start| start..end);
+    spans.find(|span| automaton.ends(&text[span.clone()]).any(|it| it == (at, span.len())))
 }
 
 /// What a text looks like by itself, with no witness asked for.

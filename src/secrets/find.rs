@@ -72,9 +72,10 @@ impl Finder {
     /// The secrets in the input's next line, in order and apart.
     pub fn secrets(&mut self, line: &[u8]) -> Vec<Range<usize>> {
         let mut found = self.continued(line);
-        for rule in candidates(&String::from_utf8_lossy(line)) {
-            let mut keys =
-                rule.marks.has(Mark::Key).then(|| rules::words_matching(rule, line).into_iter());
+        for hits in hits(line).chunk_by(|(a, _), (b, _)| a.id == b.id) {
+            let (rule, _) = hits[0];
+            let words = hits.iter().filter_map(|&(_, end)| rules::word_ending(rule, line, end));
+            let mut keys = rule.marks.has(Mark::Key).then_some(words);
             let mut next = |at: usize| match &mut keys {
                 Some(keys) => keys.find(|key| key.end > at),
                 None => compiled(rule).captures_at(line, at).as_ref().map(secret_in),
@@ -153,6 +154,13 @@ impl Finder {
 
 fn candidates(text: &str) -> impl Iterator<Item = &'static Rule> {
     SUBJECTS.into_iter().flat_map(|subject| rules::matching(subject, text))
+}
+
+/// Each byte at which a rule's match ends, rule by rule.
+fn hits(text: &[u8]) -> Vec<(&'static Rule, usize)> {
+    let mut hits: Vec<_> = SUBJECTS.into_iter().flat_map(|it| rules::ends(it, text)).collect();
+    hits.sort_by_key(|&(rule, _)| std::ptr::from_ref(rule));
+    hits
 }
 
 fn compiled(rule: &Rule) -> &'static Regex {
@@ -275,7 +283,7 @@ fn is_random(text: &[u8]) -> bool {
 }
 
 fn is_base64(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"+/=".contains(byte)
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
 }
 
 /// The base64 that ends a line, after any number, time or sign that a tool has put before it.
@@ -302,24 +310,35 @@ fn has_key_line(text: &[u8]) -> bool {
 pub fn may_show(digest: &str, format: Format, redaction: &Redaction) -> bool {
     // Other formats print a key once, above a column of its values.
     let has_keys_by_values = matches!(format, Format::Log | Format::Build);
-    let applies = |rule: &Rule| {
-        let is_key = rule.marks.has(Mark::Key);
-        !is_key || !has_keys_by_values || has_varying_value(digest.as_bytes(), rule)
+    let digest = digest.as_bytes();
+    let applies = |&(rule, end): &(&Rule, usize)| {
+        !rule.marks.has(Mark::Key) || !has_keys_by_values || has_varying_value(digest, rule, end)
     };
-    if !redaction.patterns.is_empty() || has_key_line(digest.as_bytes()) {
+    if !redaction.patterns.is_empty() || has_key_line(digest) {
         return true;
     }
-    let mut finder = Finder::new(Vec::new());
-    let has_secret = |line: &str| !finder.secrets(line.as_bytes()).is_empty() || !finder.is_idle();
-    let rules: Vec<_> = candidates(digest).collect();
-    !rules.is_empty() && (rules.into_iter().any(applies) || digest.lines().any(has_secret))
+    let mut hits = hits(digest);
+    if hits.iter().any(applies) {
+        return true;
+    }
+    // Only a line with a hit can have a secret, or announce one.
+    hits.sort_by_key(|&(_, end)| end);
+    let (mut finder, mut searched) = (Finder::new(Vec::new()), 0);
+    hits.into_iter().any(|(_, end)| {
+        if end <= searched {
+            return false;
+        }
+        let start = memchr::memrchr(b'\n', &digest[..end - 1]).map_or(0, |at| at + 1);
+        searched = skip(digest, end - 1, |byte| byte != b'\n');
+        !finder.secrets(&digest[start..searched]).is_empty() || !finder.is_idle()
+    })
 }
 
-/// Whether one of this rule's keys has a placeholder for its value. The values then stand inside
+/// Whether the key that ends here has a placeholder for its value. The values then stand inside
 /// that, or on the indented lines below it. A placeholder is `<…>` or `*`, or signs beyond ASCII in
 /// a log that has those.
-fn has_varying_value(digest: &[u8], rule: &Rule) -> bool {
-    rules::words_matching(rule, digest).into_iter().any(|key| {
+fn has_varying_value(digest: &[u8], rule: &Rule, end: usize) -> bool {
+    rules::word_ending(rule, digest, end).is_some_and(|key| {
         let at = skip(digest, key.end, |byte| b"\"' ".contains(&byte));
         let Some(name) = whole_name(digest, key) else { return false };
         if digest[..name.start].last().is_some_and(|before| DELIMITERS.contains(before)) {

@@ -49,6 +49,9 @@ pub fn superseded(lines: &[&str]) -> Vec<usize> {
 
 /// The first cell of a table's row. A line such as `Name:  Ann` is one field of a record.
 pub fn first_cell(line: &str) -> Option<&str> {
+    if !line.contains('\t') && !line.contains("  ") {
+        return None;
+    }
     let mut cells = cells(line);
     let (first, second) = (cells.next()?, cells.next()?);
     let is_field = first.ends_with([':', '=']) || second.starts_with([':', '=']);
