@@ -321,6 +321,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
             [CompletionResult]::new('--no-store', '--no-store', [CompletionResultType]::ParameterName, 'Write nothing to disk, and so omit nothing')
             [CompletionResult]::new('--disable', '--disable', [CompletionResultType]::ParameterName, 'Pass everything through unchanged, as `cat` does')
+            [CompletionResult]::new('--as-proxy', '--as-proxy', [CompletionResultType]::ParameterName, 'As the proxy does, take it that a request with no list of tools cannot retrieve')
             [CompletionResult]::new('--exact-reads', '--exact-reads', [CompletionResultType]::ParameterName, 'Keep file reads byte for byte')
             [CompletionResult]::new('--rereads', '--rereads', [CompletionResultType]::ParameterName, 'Fold what a file read repeats from an earlier one, and thin its line numbers [default]')
             [CompletionResult]::new('--retire', '--retire', [CompletionResultType]::ParameterName, 'Turn old results into stubs that the model can retrieve, when the prompt cache allows')

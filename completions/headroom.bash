@@ -617,7 +617,7 @@ _headroom() {
             return 0
             ;;
         headroom__subcmd__messages)
-            opts="-q -b -k -h --config --store --no-store --store-days --store-size --disable --role --exact-reads --rereads --retire --defer-tools --can-retrieve --include --exclude --query --budget --keep --drop --redact --lossless --format --help"
+            opts="-q -b -k -h --config --store --no-store --store-days --store-size --disable --role --as-proxy --exact-reads --rereads --retire --defer-tools --can-retrieve --include --exclude --query --budget --keep --drop --redact --lossless --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

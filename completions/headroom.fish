@@ -345,6 +345,7 @@ text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l no-store -d 'Write nothing to disk, and so omit nothing'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l disable -d 'Pass everything through unchanged, as `cat` does'
+complete -c headroom -n "__fish_headroom_using_subcommand messages" -l as-proxy -d 'As the proxy does, take it that a request with no list of tools cannot retrieve'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l exact-reads -d 'Keep file reads byte for byte'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l rereads -d 'Fold what a file read repeats from an earlier one, and thin its line numbers [default]'
 complete -c headroom -n "__fish_headroom_using_subcommand messages" -l retire -d 'Turn old results into stubs that the model can retrieve, when the prompt cache allows'

@@ -144,6 +144,14 @@ fn a_model_that_cannot_retrieve_loses_no_content() {
 }
 
 #[test]
+fn a_whole_request_that_lists_no_tools_loses_no_content() {
+    let (sandbox, log) = (Sandbox::new(), request_log(5, 900));
+    let bare = json!({"input": [step("a", "", &log).result()]});
+    assert_eq!(hashes(&sent(&sandbox, &[], &bare)[0]).len(), 1);
+    assert_eq!(sandbox.text(&["expand"], sent(&sandbox, &["--as-proxy"], &bare).remove(0)), log);
+}
+
+#[test]
 fn a_result_keeps_its_bytes_with_or_without_its_call() {
     let (log, data) = (request_log(6, 900), serde_json::to_string_pretty(&[[1; 20]; 20]).unwrap());
     for last in [step("b", "./serve", &log), step("b", "cat data.json", &data)] {
