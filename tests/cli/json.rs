@@ -604,3 +604,38 @@ fn a_value_that_was_omitted_never_prints_as_absent() {
     }
     assert_shows(&outputs.concat(), ["… is not shown"]);
 }
+
+#[test]
+fn a_series_gives_every_tenth_time_and_those_of_its_gaps_and_extremes() {
+    let point = |n: u64| {
+        let value = if n == 23 { 950 } else { 40 + n * 7 % 11 };
+        json!([1_900_000_000 + 15 * n + n / 34 * 600, value.to_string()])
+    };
+    let input = json!({"values": (0..40).map(point).collect::<Value>()}).to_string();
+    let sandbox = Sandbox::new();
+    let form = sandbox.text(&[], &input);
+    assert_eq!(sandbox.text(&["expand"], &form).trim_end(), input);
+    insta::assert_snapshot!(form);
+}
+
+#[test]
+fn any_series_comes_back_with_its_spellings() {
+    let long = format!("\"{}\"", "far ".repeat(70));
+    let values =
+        ["1.10", "-3", "null", "\"NaN\"", "\"7\"", "\"a, b\"", "\"rows,\"", "\"up\"", &long];
+    let (sandbox, mut stepped) = (Sandbox::new(), 0);
+    for seed in 0..24 {
+        let (mut rng, mut time) = (Rng::with_seed(seed), 1_900_000_000);
+        let point = |_| {
+            time += if rng.usize(..20) == 0 { rng.i64(-60..600) } else { 60 };
+            let odd = (rng.usize(..20) == 0).then(|| [".5", "e0", ".5e1"][rng.usize(..3)]);
+            let fraction = odd.unwrap_or(["", ".0", ".781"][seed as usize % 3]);
+            format!("[{time}{fraction},{}]", values[rng.usize(..values.len())])
+        };
+        let input = format!("[{}]", (0..60).map(point).collect::<Vec<_>>().join(","));
+        let form = sandbox.text(&["--lossless"], &input);
+        assert_eq!(sandbox.text(&["expand"], &form).trim_end(), input);
+        stepped += usize::from(form.contains("step 60"));
+    }
+    assert!(stepped >= 16, "only {stepped} took the form");
+}

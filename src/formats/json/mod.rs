@@ -15,6 +15,7 @@ mod piece;
 mod plan;
 mod prune;
 mod read;
+mod series;
 mod syntax;
 mod table;
 mod tape;

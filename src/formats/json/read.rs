@@ -3,7 +3,10 @@
 use foldhash::HashMap;
 
 use super::parse::DEPTH_LIMIT;
-use super::syntax::{self, COLUMNS, DEFAULTS, FieldKind, KEY_COLUMN, ROWS, SEGMENT_ENDS, separate};
+use super::series::split_time;
+use super::syntax::{
+    self, COLUMNS, DEFAULTS, FieldKind, KEY_COLUMN, ROWS, SEGMENT_ENDS, STEP, separate,
+};
 use super::tape::Tape;
 use crate::text::{Slice, closing_quote};
 
@@ -136,7 +139,11 @@ impl<'a> Reader<'a> {
         {
             let count = self.rest.span(..digits).parse().ok()?;
             self.rest = header;
-            self.table(out, count, is_object, depth)?;
+            if !is_object && self.take(STEP) {
+                self.series(out, count, depth)?;
+            } else {
+                self.table(out, count, is_object, depth)?;
+            }
             self.skip(&[' ', '\n']);
             self.expect(close)?;
         } else if is_object && self.take("*") {
@@ -172,6 +179,27 @@ impl<'a> Reader<'a> {
             }
         }
         self.expect("}")
+    }
+
+    fn series(&mut self, out: &mut String, count: usize, depth: usize) -> Option<()> {
+        let step: u64 = self.word().strip_suffix(':')?.parse().ok()?;
+        let mut time = String::new();
+        for _ in 0..count {
+            self.skip(&[' ', '\n', ',']);
+            let mut item = String::new();
+            self.value(&mut item, depth + 1)?;
+            separate(out);
+            if let Some(pair) = item.strip_prefix('[') {
+                pair.split_once(',')?.0.clone_into(&mut time);
+                *out += &item;
+            } else {
+                let (whole, fraction) = split_time(&time)?;
+                time = format!("{}{fraction}", whole.checked_add(step)?);
+                self.grow(time.len())?;
+                out.extend(["[", &time, ",", &item, "]"]);
+            }
+        }
+        Some(())
     }
 
     fn table(&mut self, out: &mut String, count: usize, keyed: bool, depth: usize) -> Option<()> {

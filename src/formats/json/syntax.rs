@@ -11,6 +11,8 @@ use crate::text::{self, Slice};
 /// Opens a table, after its bracket and count.
 pub const ROWS: &str = "rows,";
 pub const DEFAULTS: &str = "defaults ";
+/// Follows [`ROWS`] in a series, before the time between its points.
+pub const STEP: &str = "step ";
 pub const COLUMNS: &str = "columns:";
 /// The first column of an object's table.
 pub const KEY_COLUMN: &str = "(key)";

@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use super::cells::Cells;
 use super::names::{self, Census, Mention, Names, Prefix};
+use super::series::Series;
 use super::syntax::{
-    self, COLUMNS, DEFAULTS, FieldKind, KEY_COLUMN, MORE_KEYS, NOT_SHOWN, NOTE, ROWS,
+    self, COLUMNS, DEFAULTS, FieldKind, KEY_COLUMN, MORE_KEYS, NOT_SHOWN, NOTE, ROWS, STEP,
 };
 use super::table::{Fallback, Table};
 use super::tape::Value;
@@ -32,10 +33,11 @@ enum Notation {
     Prefix,
     Anchor,
     Variant,
+    Step,
 }
 
 /// One for each [`Notation`], in the same order.
-const EXPLANATIONS: [&str; 11] = [
+const EXPLANATIONS: [&str; 12] = [
     "a row = defaults + columns + its own key=value",
     "? has no default",
     "- is absent",
@@ -47,6 +49,7 @@ const EXPLANATIONS: [&str; 11] = [
     "$x is the text after $x=",
     "*x repeats &x",
     "{*x k=v} is x with k changed",
+    "after step n, a lone v is [time v], n later than the point before",
 ];
 
 #[derive(Default)]
@@ -224,6 +227,23 @@ impl<'a> Writer<'a> {
                 return;
             }
         }
+        if let Some(series) = Series::new(container) {
+            self.used[Notation::Step as usize] = true;
+            let _ = write!(self.out, "{} {ROWS} {STEP}{}: ", members.count(), series.step);
+            self.members(key, series.shown(), false, depth);
+        } else {
+            self.members(key, members, is_object, depth);
+        }
+        self.out += close;
+    }
+
+    fn members(
+        &mut self,
+        key: &str,
+        members: impl Iterator<Item = Value<'a>>,
+        is_object: bool,
+        depth: usize,
+    ) {
         let mut previous: Option<Value> = None;
         for member in members {
             let is_large = |value: Value| value.is_container() && value.bytes().len() > OWN_LINE;
@@ -246,7 +266,6 @@ impl<'a> Writer<'a> {
             self.value_under(if is_object { member.key() } else { key }, member, depth + 1);
             previous = Some(member);
         }
-        self.out += close;
     }
 
     fn header(&mut self, table: &Table<'a>, is_keyed: bool, depth: usize) {
