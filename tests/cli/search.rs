@@ -297,3 +297,52 @@ fn two_spaces_inside_a_name_or_a_hit_stay_two() {
         assert!(!sandbox.text(&["--budget", "150"], &input).contains("Ann Lee"), "{row}");
     }
 }
+
+#[test]
+fn a_text_that_a_file_repeats_is_said_once_with_all_its_lines() {
+    let hit = |file: &str, line: usize, text: &str| format!("{file}:{line}:\t\t{text}\n");
+    let (mut input, call) = (String::new(), "conn.CredentialHelper = helper");
+    for file in &FILES[..2] {
+        for step in 1..7 {
+            input +=
+                &(hit(file, 30 * step, call) + &hit(file, 30 * step + 9, &format!("use({step})")));
+        }
+        input += &(hit(file, 400, "if helper != nil {") + &hit(file, 401, call));
+    }
+    assert_snapshot!(Sandbox::new().lossless("search", &input));
+}
+
+#[test]
+fn repeated_hits_come_back_in_their_order() {
+    let texts = ["return retry(parcel, 3)", "  return retry(parcel, 3)", "4,9:wait for the depot"];
+    let (sandbox, mut shared) = (Sandbox::new(), 0);
+    for seed in 0..24 {
+        let (mut rng, mut input) = (Rng::with_seed(seed), String::new());
+        for file in 0..12 {
+            let name = ["4,9".to_owned(), format!("deep/er/{file}.rs"), format!("{file}.rs")];
+            let (name, mut line) = (&name[rng.usize(..3)], 9);
+            for _ in 0..rng.usize(1..12) {
+                line = if rng.usize(..40) == 0 { 9 } else { line + rng.usize(1..30) };
+                let text = match texts.get(rng.usize(..6)) {
+                    Some(text) => (*text).to_owned(),
+                    None => (0..5).flat_map(|_| [rng.lowercase(), rng.lowercase(), ' ']).collect(),
+                };
+                input += &format!("services/part-{}/{name}:{line}:{text}\n", file / 3);
+                input += if rng.usize(..40) == 0 { "grep: keys: Permission denied\n" } else { "" };
+            }
+        }
+        shared += usize::from(sandbox.round_trip(&input).contains("the same text"));
+    }
+    assert!(shared >= 16, "only {shared} shared a line");
+}
+
+#[test]
+fn one_hit_elsewhere_does_not_make_the_others_repeat_their_directory() {
+    let cache = "/home/ana/go/pkg/mod/example.com/depot@v5.17.0/";
+    let names = ["store/memory/refs.go", "wire/pack.go", "store/disk/index.go", "auth/token.go"];
+    let hit =
+        |(at, name)| format!("{cache}{name}:{at}:{}\n", ["a()", "if b {", "// c", "}"][at % 4]);
+    let cached: String = names.into_iter().enumerate().map(hit).collect();
+    let output = Sandbox::new().lossless("search", &format!("cmd/main.go:7:run()\n{cached}"));
+    assert_eq!(output.matches(cache).count(), 1, "{output}");
+}

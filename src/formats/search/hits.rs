@@ -71,7 +71,7 @@ impl<'a> Found<'a> {
         self.path == before.path && numbers.is_some_and(|(a, b)| b.checked_sub(a) == Some(1))
     }
 
-    fn position(&self) -> Option<u64> {
+    pub fn position(&self) -> Option<u64> {
         self.number.parse().ok()
     }
 

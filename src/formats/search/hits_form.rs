@@ -1,6 +1,9 @@
 //! The lossless form of hits: each file's path once, above its lines.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use super::hits::{Found, Line};
 use super::path;
@@ -13,19 +16,29 @@ pub const LEGEND: &str = "hits by file";
 /// A directory gets a line of its own if that spares this share of its files' text. Below it,
 /// whole paths are worth more to the reader, who may be far from that line.
 const DIRECTORY_PAYS: f32 = 0.08;
+/// The legend's words for hits that share a line.
+const SHARED: &str = ", 4,9: is the same text on both lines";
+/// A shorter text costs little more than the comma in its place.
+const SHORTEST_SHARED: usize = 16;
+/// Sharing has to spare this many bytes, to pay for its words in the legend.
+const SHARING_PAYS: usize = 200;
 
 pub fn write(read: &[Line]) -> Lossless {
     let found: Vec<&Found> = read.iter().filter_map(Line::found).collect();
     let root = path::root(found.iter().map(|found| path::directory(found.path)));
     // Indents show how neighbouring lines nest, and tell little about a line on its own.
     let neighbours = found.windows(2).filter(|pair| pair[1].follows(pair[0])).count();
-    let cuts_indents = found.iter().all(|found| found.is_hit && !found.number.is_empty())
+    let are_numbered_hits = found.iter().all(|found| found.is_hit && !found.number.is_empty());
+    let cuts_indents = are_numbered_hits
         && neighbours * 4 < found.len()
-        && found.iter().any(|found| found.text.starts_with("  "));
-    let mut nesting = nested_files(&found, root).into_iter();
+        && found.iter().any(|found| found.text.starts_with("  ") || found.text.starts_with("\t\t"));
+    let shared =
+        if are_numbered_hits { Shared::find(read, cuts_indents) } else { Shared::default() };
+    let mut parents = parents(&found, root).into_iter();
     let (mut body, mut file, mut directory, mut nests) = (String::new(), None, None, false);
     for (at, line) in read.iter().enumerate() {
         let found = match line {
+            Line::Found(_) if shared.is_repeat(at) => continue,
             Line::Found(found) => found,
             Line::Other(line) => {
                 lines::push_aside(&mut body, line);
@@ -38,9 +51,9 @@ pub fn write(read: &[Line]) -> Lossless {
         };
         if file.replace(found.path) != Some(found.path) {
             let mut name = found.path.span(root.len()..);
-            if nesting.next() == Some(true) {
+            if let Some(length @ 1..) = parents.next() {
                 let parent;
-                (parent, name) = path::split(name);
+                (parent, name) = name.split_at(length);
                 if directory.replace(parent) != Some(parent) {
                     body.extend([&heading(parent), "\n"]);
                 }
@@ -59,7 +72,7 @@ pub fn write(read: &[Line]) -> Lossless {
             };
         }
         let text = found.text.trim_start();
-        match (found.number, found.mark(), found.text) {
+        match (shared.numbers.get(&at).map_or(found.number, |it| it), found.mark(), found.text) {
             ("", "-", "-") => body += "-- ",
             (number, mark, whole) if cuts_indents && text.len() < whole.len() => {
                 body.extend([number, mark, " ", text]);
@@ -69,44 +82,146 @@ pub fn write(read: &[Line]) -> Lossless {
         body.push('\n');
     }
     let legend = format!(
-        "{} {LEGEND}{}{}{}",
+        "{} {LEGEND}{}{}{}{}",
         found.iter().filter(|found| found.is_hit).count(),
         if nests { ", indented files in the directory/ above" } else { "" },
         if cuts_indents { ", code indents cut" } else { "" },
+        if shared.numbers.is_empty() { "" } else { SHARED },
         path::root_legend(root),
     );
     Lossless { form: Format::Search, legend, body }
 }
 
-/// For each file in turn, whether it goes under a line for its directory.
-fn nested_files(found: &[&Found], root: &str) -> Vec<bool> {
-    let together = |a: &&Found, b: &&Found| path::directory(a.path) == path::directory(b.path);
-    let nest = |run: &[&Found]| {
-        let files = run.chunk_by(|a, b| a.path == b.path).count();
-        let spared = (files - 1) * (path::directory(run[0].path).len() - root.len());
-        let size: usize = run.iter().map(|found| found.text.trim_start().len() + 1).sum();
-        std::iter::repeat_n(spared as f32 >= DIRECTORY_PAYS * size as f32, files)
-    };
-    found.chunk_by(together).flat_map(nest).collect()
+/// The hits whose text an earlier hit in their file has, and which share its line.
+#[derive(Default)]
+struct Shared {
+    /// By the place of the first hit with a text: its number and those of the others.
+    numbers: HashMap<usize, String>,
+    /// The places of the others, in order.
+    repeats: Vec<usize>,
+}
+
+impl Shared {
+    fn find(read: &[Line], cuts_indents: bool) -> Self {
+        let (mut shared, mut spared, mut start) = (Self::default(), 0, 0);
+        for file in read.chunk_by(|a, b| a.found().map(|it| it.path) == b.found().map(|it| it.path))
+        {
+            let hits: Vec<&Found> = file.iter().filter_map(Line::found).collect();
+            // `expand` puts the hits back in the order of their numbers.
+            let is_sorted =
+                hits.is_sorted_by(|a, b| a.position().is_some() && a.position() < b.position());
+            let mut firsts: HashMap<&str, usize> = HashMap::default();
+            for (at, hit) in hits.iter().enumerate() {
+                // Neighbouring lines are read together, and stay together.
+                let has_neighbour = at > 0 && hit.follows(hits[at - 1])
+                    || hits.get(at + 1).is_some_and(|next| next.follows(hit));
+                let text = if cuts_indents { hit.text.trim_start() } else { hit.text };
+                if !is_sorted || has_neighbour || text.trim_start().len() < SHORTEST_SHARED {
+                    continue;
+                }
+                let first = *firsts.entry(text).or_insert(at);
+                if first < at {
+                    let numbers = shared.numbers.entry(start + first);
+                    numbers.or_insert_with(|| hits[first].number.into()).extend([",", hit.number]);
+                    shared.repeats.push(start + at);
+                    spared += text.len();
+                }
+            }
+            start += file.len();
+        }
+        if spared >= SHARING_PAYS { shared } else { Self::default() }
+    }
+
+    fn is_repeat(&self, at: usize) -> bool {
+        self.repeats.binary_search(&at).is_ok()
+    }
+}
+
+/// A file's path after the root, and the bytes of its hits.
+struct File<'a> {
+    path: &'a str,
+    size: usize,
+}
+
+/// For each file in turn, the length of the directory that it goes under, or 0.
+fn parents(found: &[&Found], root: &str) -> Vec<usize> {
+    let files = found.chunk_by(|a, b| a.path == b.path).map(|hits| File {
+        path: hits[0].path.span(root.len()..),
+        size: hits.iter().map(|found| found.text.trim_start().len() + 1).sum(),
+    });
+    let files: Vec<File> = files.collect();
+    let mut parents = vec![0; files.len()];
+    nest(&files, 0, &mut parents);
+    parents
+}
+
+/// The files share a directory of this length. Puts them all under that, or some under deeper
+/// ones, whichever spares more bytes, and gives those.
+fn nest(files: &[File], length: usize, parents: &mut [usize]) -> usize {
+    let (mut deeper, mut start) = (0, 0);
+    for run in files.chunk_by(|a, b| a.directory_after(length) == b.directory_after(length)) {
+        let parents = &mut parents[start..start + run.len()];
+        deeper += match run[0].directory_after(length) {
+            Some(name) if run.len() > 1 => nest(run, length + name.len(), parents),
+            _ => put_under(run, length, 0, parents),
+        };
+        start += run.len();
+    }
+    put_under(files, length, deeper, parents)
+}
+
+/// Puts the files under their directory of this length if that pays, and spares more bytes than
+/// `best`. Gives the bytes that are then spared.
+fn put_under(files: &[File], length: usize, best: usize, parents: &mut [usize]) -> usize {
+    let spared = files.len().saturating_sub(1) * length;
+    let size: usize = files.iter().map(|file| file.size).sum();
+    if spared <= best || (spared as f32) < DIRECTORY_PAYS * size as f32 {
+        return best;
+    }
+    parents.fill(length);
+    spared
+}
+
+impl File<'_> {
+    /// The next directory of the path after so many bytes, with its separator.
+    fn directory_after(&self, length: usize) -> Option<&str> {
+        let rest = path::directory(self.path).span(length..);
+        rest.split_inclusive(path::SEPARATORS).next()
+    }
 }
 
 fn heading(name: &str) -> Cow<'_, str> {
     let misleads = Found::read("", name).is_some()
         || name.starts_with(' ')
         || name.contains(':')
-        || name.bytes().all(|byte| byte.is_ascii_digit());
+        || name.bytes().all(|byte| byte.is_ascii_digit() || byte == b',');
     lines::quoted_if(misleads, name)
 }
 
-pub fn expand(root: &str, body: &str, restored: &mut Restored) -> Option<()> {
+pub fn expand(legend: &str, body: &str, restored: &mut Restored) -> Option<()> {
+    let (root, may_share) = (path::root_in(legend), legend.contains(SHARED));
     let (mut directory, mut file) = (Cow::Borrowed(""), None);
-    for line in body.lines() {
+    // The hits that shared an earlier line, and have not had their turn.
+    let mut waiting: BTreeMap<u64, (&str, &str)> = BTreeMap::new();
+    for line in body.lines().map(Some).chain([None]) {
+        let shared = line.filter(|_| may_share).and_then(read_shared);
+        let found = shared.map(|(first, _)| first).or_else(|| Found::read("", line?));
+        let turn = found.and_then(|found| found.position()).unwrap_or(u64::MAX);
+        while let Some(next) = waiting.first_entry().filter(|next| *next.key() <= turn) {
+            let (number, text) = next.remove();
+            restored.line(&[root, file.as_deref()?, ":", number, ":", text])?;
+            restored.entries += 1;
+        }
+        let Some(line) = line else { break };
         if let Some(aside) = lines::read_aside(line).or((line == "--").then_some(line)) {
             restored.line(&[aside])?;
-        } else if let Some(found) = Found::read("", line) {
-            let before_number = if found.number.is_empty() { "" } else { found.mark() };
-            restored.line(&[root, file.as_deref()?, before_number, line])?;
+        } else if let Some(found @ Found { number, text, .. }) = found {
+            let before_number = if number.is_empty() { "" } else { found.mark() };
+            restored.line(&[root, file.as_deref()?, before_number, number, found.mark(), text])?;
             restored.entries += usize::from(found.is_hit);
+            for number in shared.into_iter().flat_map(|(_, others)| others.split(',')) {
+                waiting.insert(number.parse().ok()?, (number, text));
+            }
         } else {
             let (parent, mut rest) =
                 line.strip_prefix(' ').map_or(("", line), |rest| (&*directory, rest));
@@ -124,4 +239,12 @@ pub fn expand(root: &str, body: &str, restored: &mut Restored) -> Option<()> {
         }
     }
     Some(())
+}
+
+/// Reads `4,9,12:text` as the first hit, and the numbers of the others.
+fn read_shared(line: &str) -> Option<(Found<'_>, &str)> {
+    let (numbers, text) = line.split_once(':')?;
+    let (number, others) = numbers.split_once(',')?;
+    let is_list = numbers.bytes().all(|byte| byte.is_ascii_digit() || byte == b',');
+    is_list.then_some((Found { path: "", number, is_hit: true, text }, others))
 }

@@ -81,7 +81,7 @@ pub fn expand(legend: &str, body: &str) -> Option<String> {
     let mut restored = lines::Restored::new(body);
     let (_count, kind) = legend.split_once(' ')?;
     if kind.starts_with(hits_form::LEGEND) {
-        hits_form::expand(path::root_in(legend), body, &mut restored)?;
+        hits_form::expand(legend, body, &mut restored)?;
     } else if kind.starts_with(paths::LEGEND) {
         paths::expand(path::root_in(legend), body, &mut restored)?;
     } else if kind.starts_with(names_form::LEGEND) {
