@@ -82,6 +82,14 @@ fn query_allowance(focus: &Focus) -> Option<usize> {
     focus.query.as_ref().map(|_| plain::QUERY_ALLOWANCE)
 }
 
+/// The headers that `curl -i` prints, if any, and the markup after them.
+fn split_response(text: &str) -> (&str, &str) {
+    let end = text.starts_with("HTTP/").then(|| {
+        ["\n\r\n<", "\n\n<"].iter().filter_map(|gap| Some(text.find(gap)? + gap.len() - 1)).min()
+    });
+    text.split_at(end.flatten().unwrap_or(0))
+}
+
 /// Undoes a lossless form. Gives `None` for any other text.
 pub fn expand(text: &str) -> Option<String> {
     let (first, body) = text.split_once('\n')?;

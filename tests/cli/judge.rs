@@ -91,6 +91,8 @@ fn lines(text: &str) -> Vec<String> {
 pub fn xml_events(xml: &str) -> Vec<String> {
     use quick_xml::events::Event;
     let xml = xml.replace("\r\n", "\n").replace('\r', "\n");
+    let start = xml.find("\n\n<").filter(|_| xml.starts_with("HTTP/"));
+    let (headers, xml) = xml.split_at(start.unwrap_or(0));
     let (mut reader, mut events, mut text) =
         (quick_xml::Reader::from_str(xml.trim()), vec![], String::new());
     reader.config_mut().expand_empty_elements = true;
@@ -126,7 +128,7 @@ pub fn xml_events(xml: &str) -> Vec<String> {
                 events.extend((!is_layout).then(|| words.to_owned()));
                 text.clear();
                 if markup == "Eof" {
-                    return events;
+                    return [lines(headers), events].concat();
                 }
                 events.push(markup);
             }

@@ -115,3 +115,25 @@ fn components_and_tagged_output_are_not_xml() {
         assert_ne!(Sandbox::new().report(&[], &input)["format"], "xml");
     }
 }
+
+#[test]
+fn xml_is_read_after_the_headers_of_a_response() {
+    let sandbox = Sandbox::new();
+    let headers = "HTTP/1.1 200 OK\r\nLink: </feed?a=1&b=2>; rel=\"next\"\r\n\r\n";
+    let input = headers.to_owned() + &feed(30);
+    let form = sandbox.text(&[], &input);
+    assert!(form.starts_with("[headroom: xml, nothing omitted"), "{form}");
+    assert_eq!(xml_events(&sandbox.text(&["expand"], &form)), xml_events(&input));
+
+    let output = sandbox.text(&[], headers.to_owned() + &report(40));
+    assert_shows(&output, ["HTTP/1.1 200 OK", "40 passing cases", "rounds_up"]);
+    let args = ["retrieve", hashes(&output)[0], "--path", "/testsuites/@failures"];
+    assert_eq!(sandbox.text(&args, ""), "failures=\"1\"\n");
+}
+
+#[test]
+fn the_encoding_that_a_declaration_names_changes_nothing() {
+    let (sandbox, input) = (Sandbox::new(), report(40).replace("?>", " encoding=\"UTF-16\"?>"));
+    assert_shows(&sandbox.text(&[], &input), ["40 passing cases"]);
+    sandbox.assert_reads_alike(&[], &input);
+}

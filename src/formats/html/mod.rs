@@ -8,7 +8,7 @@ mod style;
 mod tags;
 
 use super::rendered::Rendered;
-use super::{Document, Parsed, Refusal, Sample, prose};
+use super::{Document, Parsed, Refusal, Sample, prose, split_response};
 use crate::select::{Draft, Focus, MayOmit, Need};
 use crate::text::{self, Slice};
 use crate::tokens;
@@ -63,14 +63,6 @@ pub fn parse(text: &str) -> Parsed<'_> {
         has_data: !data.is_empty(),
         lines: text::lines(text).count(),
     }))
-}
-
-/// The headers that `curl -i` prints, if any, and the page.
-fn split_response(text: &str) -> (&str, &str) {
-    let end = text.starts_with("HTTP/").then(|| {
-        ["\n\r\n<", "\n\n<"].iter().filter_map(|gap| Some(text.find(gap)? + gap.len() - 1)).min()
-    });
-    text.split_at(end.flatten().unwrap_or(0))
 }
 
 impl Document for Page {

@@ -4,7 +4,7 @@ mod print;
 mod read;
 
 use super::json::{self, AsJson, Json, Tree};
-use super::{Document, Format, Lossless, Refusal, Sample};
+use super::{Document, Format, Lossless, Refusal, Sample, split_response};
 use crate::select::{Draft, Focus};
 use crate::text::Slice;
 use crate::tokens;
@@ -37,20 +37,22 @@ pub struct Xml<'a> {
 }
 
 pub fn recognises(sample: &Sample) -> bool {
-    let Some(opening) = sample.text.trim_start().span(..OPENING).strip_prefix('<') else {
+    let (headers, xml) = split_response(sample.text.span(..OPENING));
+    let Some(opening) = xml.trim_start().strip_prefix('<') else {
         return false;
     };
     let name = opening.split([' ', '>', '\r', '\n']).next().unwrap_or_default();
     name == "?xml"
         || !HTML.contains(&name)
             && opening.matches('<').count() >= FEWEST_TAGS
-            && sample.exceeds(0.1, |line| line.trim_start().starts_with('<'))
+            && (!headers.is_empty() || sample.exceeds(0.1, |it| it.trim_start().starts_with('<')))
 }
 
 pub fn parse(text: &str) -> Result<Xml<'_>, Refusal> {
     // Places take four bytes, and the JSON may be a few times as long as the XML.
     u32::try_from(text.len().saturating_mul(8)).map_err(|_| Refusal::Whole)?;
-    match read::translate(text) {
+    let (headers, xml) = split_response(text);
+    match read::translate(text, headers.len()) {
         Ok(json) => Ok(Xml { text, json }),
         Err(Fault::TooDeep) => Err(Refusal::Limit(format!(
             "the XML is nested more than {} levels deep",
@@ -58,7 +60,7 @@ pub fn parse(text: &str) -> Result<Xml<'_>, Refusal> {
         ))),
         // Broken XML repeats as a log does, but must not be thinned as one.
         Err(Fault::Malformed { elements }) if elements >= FEWEST_TAGS => Err(Refusal::Whole),
-        Err(_) if text.trim_start().starts_with("<?xml") => Err(Refusal::Whole),
+        Err(_) if xml.trim_start().starts_with("<?xml") => Err(Refusal::Whole),
         Err(_) => Err(Refusal::Mismatch),
     }
 }

@@ -14,7 +14,7 @@ use quick_xml::{Reader, XmlVersion};
 
 use super::{ATTRIBUTE, COMMENT, DOCTYPE, INSTRUCTION, TEXT};
 use crate::formats::json::{self, Json};
-use crate::text::Slice;
+use crate::text::{self, Slice};
 
 /// An element takes up to two levels of JSON: its object, and the array of those like it.
 pub const DEPTH_LIMIT: usize = 250;
@@ -66,16 +66,22 @@ struct Translator {
     elements: usize,
 }
 
-pub fn translate(xml: &str) -> Result<Json<'_>, Fault> {
+/// The lines before the byte `from` are no XML, and become text above the document.
+pub fn translate(xml: &str, from: usize) -> Result<Json<'_>, Fault> {
     let mut translator = Translator::default();
     translator.place(0..xml.len());
     translator.make_object();
-    let mut reader = Reader::from_str(xml);
+    let mut start = 0;
+    for (line, end) in text::lines(xml.span(..from)) {
+        translator.nameless(TEXT, line, start..end);
+        start = end;
+    }
+    let mut reader = Reader::from_str(xml.span(from..));
     loop {
         let malformed = Fault::Malformed { elements: translator.elements };
-        let start = reader.buffer_position() as usize;
+        let start = from + reader.buffer_position() as usize;
         let Ok(event) = reader.read_event() else { return Err(malformed) };
-        let bytes = start..reader.buffer_position() as usize;
+        let bytes = start..from + reader.buffer_position() as usize;
         if let Event::Start(tag) | Event::Empty(tag) = &event {
             translator.admit(tag.name().0)?;
         }
