@@ -209,13 +209,21 @@ impl Draft for Frame<'_> {
         let items = hidden.filter(|item| self.noise.noun(*item).is_some());
         let text = self.json.placed_text();
         let index = LineCounts::new(text);
-        let folded = items.chain(self.noise.rewritten(self.json.tape.root())).filter_map(|value| {
+        let mut folded: Vec<Omission> = Vec::new();
+        for value in items.chain(self.noise.rewritten(self.json.tape.root())) {
+            let Some(reason) = self.noise.reason(value) else { continue };
             let bytes = self.json.with_further_lines(self.json.place(value).bytes);
-            Some(Omission {
-                lines: index.lines(text, bytes),
-                reason: self.noise.reason(value)?.clone(),
-            })
-        });
-        bulk::explained(self.dropped(kept), folded.collect(), &self.reason)
+            let lines = index.lines(text, bytes);
+            // Neighbours share an omission, which bounds the memory.
+            let adjoins =
+                |last: &Omission| (last.lines.start..=last.lines.end).contains(&lines.start);
+            match folded.last_mut() {
+                Some(last) if last.reason == *reason && adjoins(last) => {
+                    last.lines.end = last.lines.end.max(lines.end);
+                }
+                _ => folded.push(Omission { lines, reason: reason.clone() }),
+            }
+        }
+        bulk::explained(self.dropped(kept), folded, &self.reason)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Json;
 use super::passages::Passages;
@@ -39,7 +40,10 @@ pub enum Fold {
 
 /// The folds of a document, by the ids of their values.
 #[derive(Default)]
-pub struct Noise(Vec<(u32, Fold, Reason)>);
+pub struct Noise(Vec<Folded>);
+
+/// A value's id, its fold, and the reason, which the many items of a report share.
+type Folded = (u32, Fold, Arc<Reason>);
 
 impl Noise {
     /// For a draft that shows all the rest, and so may refer to any of it.
@@ -55,7 +59,7 @@ impl Noise {
         self.0.is_empty()
     }
 
-    fn among(&self, ids: Range<u32>) -> &[(u32, Fold, Reason)] {
+    fn among(&self, ids: Range<u32>) -> &[Folded] {
         let [start, end] = [ids.start, ids.end].map(|id| self.0.partition_point(|it| it.0 < id));
         &self.0[start..end]
     }
@@ -69,7 +73,7 @@ impl Noise {
     }
 
     pub fn reason(&self, value: Value) -> Option<&Reason> {
-        self.among(value.id()..value.id() + 1).first().map(|(.., reason)| reason)
+        self.among(value.id()..value.id() + 1).first().map(|(.., reason)| &**reason)
     }
 
     /// The noun for an item that leaves its array.
@@ -137,8 +141,8 @@ impl Noise {
 struct Finder<'a, 'f> {
     json: &'a Json<'a>,
     focus: &'f Focus,
-    folds: Vec<(u32, Fold, Reason)>,
-    checksums: Vec<(u32, Fold, Reason)>,
+    folds: Vec<Folded>,
+    checksums: Vec<Folded>,
     /// The bytes of the checksums with their keys.
     checksum_bytes: usize,
     passages: Option<Passages<'a>>,
@@ -154,7 +158,12 @@ enum Step<'a> {
     Index(usize),
 }
 
-fn pointer(path: &[Step]) -> String {
+fn add(folds: &mut Vec<Folded>, value: Value, fold: Fold, reason: Reason) {
+    let shared = folds.last().map(|(.., last)| last).filter(|last| ***last == reason).cloned();
+    folds.push((value.id(), fold, shared.unwrap_or_else(|| reason.into())));
+}
+
+fn pointer(json: &Json, path: &[Step]) -> String {
     let step = |step: &Step| match step {
         Step::Key(key) => format!("/{}", pointer_step(key)),
         Step::Index(index) => format!("/{index}"),
@@ -176,7 +185,7 @@ impl<'a, 'f> Finder<'a, 'f> {
         if self.checksums.len() >= FEWEST_CHECKSUMS && rest > self.checksums.len() * LEAST_BESIDE {
             self.folds.append(&mut self.checksums);
         }
-        self.folds.sort_by_key(|(id, ..)| *id);
+        self.folds.sort_unstable_by_key(|(id, ..)| *id);
         Noise(self.folds)
     }
 
@@ -234,7 +243,7 @@ impl<'a, 'f> Finder<'a, 'f> {
             if let Some((noun, reason)) = noise
                 && !(self.shows_the_rest() && self.is_sought("", member))
             {
-                self.folds.push((member.id(), Fold::Item(noun), reason));
+                add(&mut self.folds, member, Fold::Item(noun), reason);
             } else if member.bytes().len() >= CHECKSUM_SIZES.start {
                 let key = if is_array { key } else { member.key() };
                 self.path.push(if is_array { Step::Index(index) } else { Step::Key(key) });
@@ -252,7 +261,7 @@ impl<'a, 'f> Finder<'a, 'f> {
         if label == Label::Checksum && CHECKSUM_SIZES.contains(&size) {
             if !value.is_container() && !self.is_sought(key, value) {
                 let note = Fold::Note("… checksum".to_owned());
-                self.checksums.push((value.id(), note, bulk::reason("checksums", found)));
+                add(&mut self.checksums, value, note, bulk::reason("checksums", found));
                 self.checksum_bytes += size + value.key().len();
             }
             return;
@@ -269,7 +278,7 @@ impl<'a, 'f> Finder<'a, 'f> {
             }
         };
         match fold {
-            Some((fold, reason)) => self.folds.push((value.id(), fold, reason)),
+            Some((fold, reason)) => add(&mut self.folds, value, fold, reason),
             None if value.is_container() => self.members(value, key),
             None => {}
         }
