@@ -1,4 +1,4 @@
-//! One format inside another: a log or a command's output that JSON or XML carries in its strings.
+//! One format inside another: a log, a command's output or JSON that JSON or XML carries in its strings.
 //!
 //! The document is shown with a note in place of each such text, and the texts follow it, each
 //! shortened by its own format. Their line numbers are their own, as `retrieve --path` counts them.
@@ -56,6 +56,9 @@ self_cell::self_cell!(
 impl Inner {
     fn read(carried: Carried) -> Option<Self> {
         let inner = Self::new(carried, |carried| {
+            if let Some(json) = Json::inside(carried) {
+                return Read { format: Format::Json, document: Box::new(json) };
+            }
             let hunks = diff::parse_hunks(&carried.text, &carried.beside);
             let (format, document) = match hunks {
                 Ok(document) => (Format::Diff, document),
@@ -65,7 +68,8 @@ impl Inner {
         });
         let reads_better = match inner.borrow_dependent().format {
             Format::Log => true,
-            Format::Json | Format::Xml | Format::Notebook | Format::Binary => false,
+            Format::Json => inner.borrow_owner().is_json,
+            Format::Xml | Format::Notebook | Format::Binary => false,
             _ => !inner.borrow_owner().is_of_records(),
         };
         reads_better.then_some(inner)
@@ -80,7 +84,7 @@ impl Inner {
         let draft = self.document().denoised(focus, 0)?;
         let kept: Vec<bool> = draft.units().iter().map(|unit| unit.need > Need::Spare).collect();
         let folded: usize = draft.dropped(&kept).iter().map(Range::len).sum();
-        (folded >= FEWEST_FOLDED).then_some(draft)
+        (folded >= FEWEST_FOLDED || self.borrow_owner().is_json).then_some(draft)
     }
 }
 

@@ -1,11 +1,12 @@
-//! Finds the texts that a document carries: a string of many lines, or records that each hold one
-//! line of a log. They are found by shape, and read by their own format elsewhere.
+//! Finds the texts that a document carries: a string of many lines or of JSON, or records that
+//! each hold one line of a log. They are found by shape, and read by their own format elsewhere.
 
 use std::ops::Range;
 
 use super::Json;
 use super::cells::Cells;
 use super::collection::Collection;
+use super::parse::extent;
 use super::syntax::unescape;
 use super::tape::Value;
 use super::tree::pointer_step;
@@ -16,6 +17,9 @@ use crate::text::{self, Slice};
 /// A text of fewer bytes or lines reads well enough where it is.
 const SMALLEST: usize = 1000;
 const FEWEST_LINES: usize = 12;
+/// JSON in a string is read if it takes one in this many of the document's bytes. The small
+/// payloads of many records read better in their rows.
+const JSON_ONE_IN: usize = 10;
 /// Among this many opening values of an array of lines, one is a text of at least this many bytes.
 const OPENING_VALUES: usize = 100;
 const SHORTEST_LINE: usize = 20;
@@ -37,6 +41,8 @@ pub struct Carried {
     pub beside: Vec<String>,
     /// The bytes of minified JSON that hold it.
     pub size: usize,
+    /// Whether it is a string of JSON that is worth reading as such.
+    pub is_json: bool,
     pub(super) id: u32,
     /// For each record, the line of the text that it starts; none if the text is one string.
     starts: Vec<u32>,
@@ -51,7 +57,8 @@ impl Carried {
     pub(super) fn at(value: Value, pointer: &str) -> Option<Self> {
         let (pointer, size, id) = (pointer.to_owned(), value.bytes().len(), value.id());
         let (text, remarks, beside, starts) = Default::default();
-        let mut carried = Self { pointer, text, remarks, beside, size, id, starts };
+        let is_json = holds_json(value);
+        let mut carried = Self { pointer, text, remarks, beside, size, is_json, id, starts };
         match value.string() {
             Some(string) => carried.text = unescape(string).into_owned(),
             None => carried.join(value)?,
@@ -161,9 +168,7 @@ impl Envelope {
 impl Json<'_> {
     /// The texts in the document, in order.
     pub fn carried(&self) -> Vec<Carried> {
-        let mut found = Vec::new();
-        visit(self.tape.root(), &mut String::new(), None, &mut found);
-        found
+        all(self.tape.root())
     }
 
     /// The bytes of the minified document.
@@ -194,13 +199,26 @@ impl Json<'_> {
     }
 }
 
+pub(super) fn all(root: Value) -> Vec<Carried> {
+    let mut found = Vec::new();
+    visit(root, &mut String::new(), None, &mut found);
+    found
+}
+
+/// Whether the value is a string that is all JSON, and a large part of its document.
+fn holds_json(value: Value) -> bool {
+    let is_large = value.bytes().len() * JSON_ONE_IN >= value.tape.root().bytes().len();
+    let string = value.string().filter(|string| is_large && string.starts_with(['{', '[']));
+    string.map(unescape).is_some_and(|text| extent(&text).length == text.trim_end().len())
+}
+
 /// `record` is the nearest object above the value that is one of several in an array.
 fn visit(value: Value, pointer: &mut String, record: Option<Value>, found: &mut Vec<Carried>) {
     let has_lines = |string: &str| {
         let is_most = |blob: encoded::Blob| blob.bytes.len() * 2 > string.len();
         string.matches("\\n").nth(FEWEST_LINES).is_some() && !encoded::blobs(string).any(is_most)
     };
-    if value.string().is_none_or(has_lines)
+    if (value.string().is_none_or(has_lines) || holds_json(value))
         && let Some(mut carried) = Carried::at(value, pointer)
     {
         carried.remarks.splice(..0, record.and_then(labels));

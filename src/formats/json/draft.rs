@@ -41,9 +41,10 @@ impl<'a> Frame<'a> {
     }
 
     /// The draft in which only noise is spare, unless there is none and no text is shown apart.
+    /// JSON from a string always has one, as it gains by losing its escapes.
     pub fn denoised(json: &'a Json<'a>, focus: &Focus, apart: &[&Carried]) -> Option<Self> {
         let noise = Noise::with_passages(json, focus);
-        if noise.is_empty() && apart.is_empty() {
+        if noise.is_empty() && apart.is_empty() && json.pointer.is_empty() {
             return None;
         }
         let (pieces, lines, units) = Default::default();
@@ -140,7 +141,7 @@ impl Draft for Frame<'_> {
     fn render(&self, kept: &[bool]) -> Digest {
         let mut pruner = Pruner::new(&self.pieces, &self.noise, kept);
         if kept[0] {
-            pruner.piece(0, self.pieces[0].value, "", None);
+            pruner.piece(0, self.pieces[0].value, &self.json.pointer, None);
         }
         let (mut json, mut legend) = (String::new(), String::new());
         if let Ok(tape) = Tape::parse(&pruner.out, 0) {

@@ -52,6 +52,8 @@ pub struct Json<'a> {
     source: Cow<'a, str>,
     tape: Tape,
     original: Option<Original<'a>>,
+    /// If it is the content of a string in another document, that string's pointer.
+    pointer: String,
 }
 
 /// What the source was translated from.
@@ -67,7 +69,7 @@ pub fn parse(text: &str) -> Result<Json<'_>, Refusal> {
     u32::try_from(text.len() + 2).map_err(|_| Refusal::Whole)?;
     let source = text::uncoloured(text);
     match locate(&source) {
-        Ok(tape) => Ok(Json { source, tape, original: None }),
+        Ok(tape) => Ok(Json { source, tape, original: None, pointer: String::new() }),
         Err(Fault::Syntax(0)) => Err(Refusal::Mismatch),
         // Cut-off JSON is repetitive enough to be taken for a log, and then thinned.
         Err(Fault::Syntax(_)) => Err(Refusal::Whole),
@@ -82,7 +84,7 @@ impl<'a> Json<'a> {
     pub fn translated(json: String, original: &'a str) -> Option<Self> {
         let tape = Tape::parse(&json, json.find(['{', '['])?).ok()?;
         let original = Some(Original::ByLines { text: original, lines: OnceLock::new() });
-        Some(Self { source: Cow::Owned(json), tape, original })
+        Some(Self { source: Cow::Owned(json), tape, original, pointer: String::new() })
     }
 
     /// JSON whose values, but for the arrays, stand for these bytes of `original` in turn.
@@ -103,7 +105,13 @@ impl<'a> Json<'a> {
             };
         }
         let original = Some(Original::ByValues { text: original, places });
-        Some(Self { source: Cow::Borrowed(""), tape, original })
+        Some(Self { source: Cow::Borrowed(""), tape, original, pointer: String::new() })
+    }
+
+    /// The JSON that another document carries in a string. Its notes give pointers through that.
+    pub fn inside(carried: &'a Carried) -> Option<Self> {
+        let json = carried.is_json.then(|| parse(&carried.text).ok())??;
+        Some(Self { pointer: carried.pointer.clone(), ..json })
     }
 
     pub fn documents(&self) -> Value<'_> {

@@ -168,7 +168,7 @@ fn pointer(json: &Json, path: &[Step]) -> String {
         Step::Key(key) => format!("/{}", pointer_step(key)),
         Step::Index(index) => format!("/{index}"),
     };
-    path.iter().map(step).collect()
+    json.pointer.clone() + &path.iter().map(step).collect::<String>()
 }
 
 impl<'a, 'f> Finder<'a, 'f> {
@@ -291,7 +291,7 @@ impl<'a, 'f> Finder<'a, 'f> {
         }
         let (mut text, mut copied) = (String::new(), 0);
         for blob in encoded::blobs(string) {
-            let note = format!("… {blob}, at {}", pointer(&self.path));
+            let note = format!("… {blob}, at {}", pointer(self.json, &self.path));
             if blob.bytes.start == 0 && unescape(string.span(blob.bytes.end..)).trim().is_empty() {
                 return Some((Fold::Note(note), bulk::BASE64));
             }
@@ -301,8 +301,8 @@ impl<'a, 'f> Finder<'a, 'f> {
         if copied > 0 {
             return Some((Fold::Text(text + string.span(copied..)), bulk::BASE64));
         }
-        let path = &self.path;
-        let short = self.passages.as_mut()?.shorten(key, string, || pointer(path))?;
+        let (json, path) = (self.json, &self.path);
+        let short = self.passages.as_mut()?.shorten(key, string, || pointer(json, path))?;
         Some((Fold::Text(short), Reason::SaidOnce))
     }
 }

@@ -1,13 +1,13 @@
 //! Answers questions about a document: the values at a path, and its records as rows.
 
 use std::borrow::Cow;
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 use std::ops::Range;
 
 use anyhow::{Result, bail, ensure};
 use foldhash::{HashMap, HashSet};
 
-use super::carried::Carried;
+use super::carried::{self, Carried};
 use super::syntax::{LONGEST_TUPLE, unescape};
 use super::tape::{Tape, Value};
 use super::{Json, Original};
@@ -27,6 +27,8 @@ pub struct Tree<'a> {
     format: Format,
     /// Unless the text is JSON, the bytes that each value takes in it, by id.
     places: Option<Vec<Range<usize>>>,
+    /// The JSON that it carries in strings, each with the string's pointer.
+    inner: OnceCell<Vec<(String, Tree<'static>)>>,
 }
 
 pub struct Found<'a> {
@@ -36,26 +38,48 @@ pub struct Found<'a> {
 
 impl<'a> Tree<'a> {
     pub(super) fn of_json(text: Cow<'a, str>, tape: Tape) -> Self {
-        Self { text, tape, format: Format::Json, places: None }
+        Self { text, tape, format: Format::Json, places: None, inner: OnceCell::new() }
     }
 
     /// `json` means what `text` does, and `places` has the bytes of `text` for each of its values.
     pub fn of_yaml(text: &'a str, json: &str, places: Vec<Range<usize>>) -> Option<Self> {
         let tape = Tape::parse(json, 0).ok()?;
         let is_complete = tape.documents().ids().len() == places.len();
-        let text = Cow::Borrowed(text);
-        is_complete.then_some(Self { text, tape, format: Format::Yaml, places: Some(places) })
+        let (text, places, inner) = (Cow::Borrowed(text), Some(places), OnceCell::new());
+        is_complete.then_some(Self { text, tape, format: Format::Yaml, places, inner })
     }
 
     /// `json` is [`Json::placed`], with `@` before the name of an attribute.
     pub fn of_xml(json: Json<'a>) -> Option<Self> {
         let Some(Original::ByValues { text, places }) = json.original else { return None };
         let places = Some(places.iter().map(|it| it.start as usize..it.end as usize).collect());
-        Some(Self { text: Cow::Borrowed(text), tape: json.tape, format: Format::Xml, places })
+        let (text, inner) = (Cow::Borrowed(text), OnceCell::new());
+        Some(Self { text, tape: json.tape, format: Format::Xml, places, inner })
+    }
+
+    /// If the pointer goes on into a string of JSON, that JSON and the rest of the pointer.
+    fn through<'p>(&self, pointer: &'p str) -> Option<(&Tree<'static>, &'p str)> {
+        if !self.locate(pointer).ok()?.is_empty() {
+            return None;
+        }
+        let read = |Carried { pointer, text, .. }| {
+            let tape = Tape::parse(&text, 0).ok()?;
+            Some((pointer, Tree::of_json(text.into(), tape)))
+        };
+        let inner = self.inner.get_or_init(|| {
+            let texts = carried::all(self.tape.root()).into_iter();
+            texts.filter(|carried| carried.is_json).filter_map(read).collect()
+        });
+        inner.iter().find_map(|(string, tree)| {
+            Some((tree, pointer.strip_prefix(string).filter(|rest| rest.starts_with('/'))?))
+        })
     }
 
     /// The text that the value at a pointer carries, if it carries one. That of YAML is its lines.
     pub fn carried_text(&self, pointer: &str) -> Result<Option<String>> {
+        if let Some((inner, rest)) = self.through(pointer) {
+            return inner.carried_text(rest);
+        }
         Ok(match &self.locate(pointer)?[..] {
             [only] if self.format != Format::Yaml => Carried::at(*only, pointer).map(|it| it.text),
             _ => None,
@@ -65,6 +89,9 @@ impl<'a> Tree<'a> {
     /// Each value at a JSON Pointer in which `*` is any key or index. Several documents count as
     /// the items of an array.
     pub fn find(&self, pointer: &str) -> Result<Vec<Found<'_>>> {
+        if let Some((inner, rest)) = self.through(pointer) {
+            return inner.find(rest);
+        }
         let found = |value| Found { text: self.text.span(self.bytes(value)) };
         Ok(self.locate(pointer)?.into_iter().map(found).collect())
     }
@@ -75,6 +102,9 @@ impl<'a> Tree<'a> {
         pointer: Option<&str>,
         each: &mut dyn FnMut(&Row) -> Result<()>,
     ) -> Result<()> {
+        if let Some((inner, rest)) = pointer.and_then(|pointer| self.through(pointer)) {
+            return inner.rows(Some(rest), each);
+        }
         if self.format == Format::Xml {
             return self.element_rows(pointer, each);
         }

@@ -104,3 +104,26 @@ fn a_path_leads_into_json_that_stands_among_other_lines() {
     let args = ["retrieve", hashes(&output)[0], "--path", "/stdout", "--lines", "301"];
     assert_eq!(sandbox.text(&args, "").trim_end(), lines[300]);
 }
+
+#[test]
+fn json_in_a_string_becomes_a_table_whose_paths_go_through_the_string() {
+    let (sandbox, inner) = (Sandbox::new(), json!({"parcels": super::parcels(60)}));
+    for text in [inner.to_string(), pretty(&inner)] {
+        let input =
+            json!({"content": [{"type": "text", "text": text}], "isError": false}).to_string();
+        let output = sandbox.text(&[], &input);
+        assert_shows(
+            &output,
+            ["isError=false", "[json at --path /content/0/text: 0 of 300", "60 rows"],
+        );
+        assert_shows(&output, super::parcels(60).iter().map(|it| it["id"].as_str().unwrap()));
+
+        let (cut, path) = (sandbox.text(&["--budget", "400"], &input), "/content/0/text/parcels");
+        assert_shows(&cut, [format!("items omitted at {path}")]);
+        let get =
+            |args: &[&str]| sandbox.text(&[&["retrieve", hashes(&cut)[0]], args].concat(), "");
+        let id = get(&["--path", &format!("{path}/7/id")]);
+        assert_eq!(id.trim_end(), inner["parcels"][7]["id"].to_string());
+        assert_shows(&get(&["--path", path, "--sql", "SELECT count(*) FROM rows"]), ["60"]);
+    }
+}
