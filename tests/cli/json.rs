@@ -431,12 +431,12 @@ fn records_are_labelled_by_their_values_whatever_their_keys() {
 fn each_series_gets_its_range_last_value_and_changes_under_its_labels() {
     let series = |(host, change): (&str, usize)| {
         let point = |at: usize| {
-            let level = if at >= change { 900 } else { 100 } + at * 7 % 5;
+            let level = if at >= change { 900 } else { 100 } + (at * 7 + host.len() + change) % 5;
             json!([1_900_000_000 + 60 * at, format!("{}.5", level)])
         };
         json!({"labels": {"host": host}, "points": (0..240).map(point).collect::<Value>()})
     };
-    let hosts = [("alder", 999), ("birch", 141), ("cedar", 999), ("elm", 12), ("fir", 999)];
+    let hosts = [("alder", 999), ("birch", 141), ("cedar", 998), ("elm", 12), ("fir", 999)];
     let input = pretty(&json!({"result": hosts.map(series)}));
     insta::assert_snapshot!(Sandbox::new().text(&[], input));
 }

@@ -36,7 +36,7 @@ impl<'a> Series<'a> {
             && steps().filter(|&it| it == Some(step)).count() * 2 > count;
         is_even.then(|| {
             let number = |it: Point| Some((it.value.content().parse::<f64>().ok()?, it.pair.id()));
-            let numbers = || points().filter_map(number);
+            let numbers = || points().filter_map(number).filter(|(it, _)| !it.is_nan());
             let order = |a: &(f64, u32), b: &(f64, u32)| a.0.total_cmp(&b.0);
             let extremes = [numbers().min_by(order), numbers().max_by(order)];
             Self { array, step, extremes: extremes.map(|it| it.map(|(_, id)| id)) }
@@ -45,12 +45,16 @@ impl<'a> Series<'a> {
 
     /// For each point, the pair, or only its value where the step tells its time.
     pub fn shown(&self) -> impl Iterator<Item = Value<'a>> {
-        let mut before: Option<Point> = None;
-        self.array.members().filter_map(Point::new).enumerate().map(move |(at, point)| {
-            let is_told = before.replace(point).and_then(|it| it.until(&point)) == Some(self.step);
+        let points = || self.array.members().filter_map(Point::new);
+        let nexts = points().skip(1).map(Some).chain([None]);
+        let mut is_told = false;
+        points().zip(nexts).enumerate().map(move |(at, (point, next))| {
+            let goes_on = next.and_then(|next| point.until(&next)) == Some(self.step);
             let is_landmark =
                 at % TIME_EVERY == 0 || self.extremes.contains(&Some(point.pair.id()));
-            if is_told && !is_landmark { point.value } else { point.pair }
+            // The last point keeps its time too, and so do those on both sides of a gap.
+            let is_inner = std::mem::replace(&mut is_told, goes_on) && goes_on;
+            if is_inner && !is_landmark { point.value } else { point.pair }
         })
     }
 }
