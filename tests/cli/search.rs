@@ -314,12 +314,12 @@ fn a_text_that_a_file_repeats_is_said_once_with_all_its_lines() {
 
 #[test]
 fn repeated_hits_come_back_in_their_order() {
-    let texts = ["return retry(parcel, 3)", "  return retry(parcel, 3)", "4,9:wait for the depot"];
+    let texts = ["return retry(parcel, 3)", "  return retry(parcel, 3)", "4&9:wait for the depot"];
     let (sandbox, mut shared) = (Sandbox::new(), 0);
     for seed in 0..24 {
         let (mut rng, mut input) = (Rng::with_seed(seed), String::new());
         for file in 0..12 {
-            let name = ["4,9".to_owned(), format!("deep/er/{file}.rs"), format!("{file}.rs")];
+            let name = ["4&9".to_owned(), format!("deep/er/{file}.rs"), format!("{file}.rs")];
             let (name, mut line) = (&name[rng.usize(..3)], 9);
             for _ in 0..rng.usize(1..12) {
                 line = if rng.usize(..40) == 0 { 9 } else { line + rng.usize(1..30) };
@@ -334,6 +334,31 @@ fn repeated_hits_come_back_in_their_order() {
         shared += usize::from(sandbox.round_trip(&input).contains("the same text"));
     }
     assert!(shared >= 16, "only {shared} shared a line");
+}
+
+/// The hits of one file in a package of this version.
+fn vendored(version: &str, last_line: usize) -> String {
+    let lines = [
+        (3, "// Reference names the commit at which a branch or a tag stands."),
+        (18, "func NewReference(name string, target Hash) *Reference {"),
+        (last_line, "\treturn fmt.Errorf(\"reference %q is not found\", name)"),
+    ];
+    lines.map(|(line, text)| format!("depot@{version}/refs.go:{line}:{text}\n")).concat()
+}
+
+#[test]
+fn a_file_with_the_very_same_hits_names_the_earlier_one() {
+    let input = [("v1", 40), ("v2", 40), ("v3", 41), ("v4", 40)].map(|(v, at)| vendored(v, at));
+    let output = Sandbox::new().lossless("search", &input.concat());
+    let copy = |version| format!("depot@{version}/refs.go: same hits as depot@v1/refs.go\n");
+    assert_shows(&output, [copy("v2"), "depot@v3/refs.go\n3:".to_owned(), copy("v4")]);
+}
+
+#[test]
+fn a_file_with_further_hits_after_a_warning_is_no_copy() {
+    let further = "grep: keys: Permission denied\ndepot@v1/refs.go:90:var head Reference\n";
+    let input = vendored("v1", 40) + further + &vendored("v2", 40) + &vendored("v3", 41);
+    assert!(!Sandbox::new().round_trip(&input).contains("same hits"));
 }
 
 #[test]

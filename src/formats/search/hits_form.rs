@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::hits::{Found, Line};
 use super::path;
+use super::repeats::{AND, Repeats};
 use crate::Format;
 use crate::formats::Lossless;
 use crate::formats::lines::{self, Restored};
@@ -16,12 +17,11 @@ pub const LEGEND: &str = "hits by file";
 /// A directory gets a line of its own if that spares this share of its files' text. Below it,
 /// whole paths are worth more to the reader, who may be far from that line.
 const DIRECTORY_PAYS: f32 = 0.08;
-/// The legend's words for hits that share a line.
-const SHARED: &str = ", 4,9: is the same text on both lines";
-/// A shorter text costs little more than the comma in its place.
-const SHORTEST_SHARED: usize = 16;
-/// Sharing has to spare this many bytes, to pay for its words in the legend.
-const SHARING_PAYS: usize = 200;
+/// The legend's words for hits that share a line, and for files that have the same hits.
+const SHARED: &str = ", 4&9: is the same text on both lines";
+const COPIES: &str = ", identical files said once";
+/// Stands between the name of a file and the path of an earlier one.
+const COPY_OF: &str = ": same hits as ";
 
 pub fn write(read: &[Line]) -> Lossless {
     let found: Vec<&Found> = read.iter().filter_map(Line::found).collect();
@@ -32,13 +32,13 @@ pub fn write(read: &[Line]) -> Lossless {
     let cuts_indents = are_numbered_hits
         && neighbours * 4 < found.len()
         && found.iter().any(|found| found.text.starts_with("  ") || found.text.starts_with("\t\t"));
-    let shared =
-        if are_numbered_hits { Shared::find(read, cuts_indents) } else { Shared::default() };
+    let repeats =
+        if are_numbered_hits { Repeats::find(read, cuts_indents) } else { Repeats::default() };
     let mut parents = parents(&found, root).into_iter();
     let (mut body, mut file, mut directory, mut nests) = (String::new(), None, None, false);
     for (at, line) in read.iter().enumerate() {
         let found = match line {
-            Line::Found(_) if shared.is_repeat(at) => continue,
+            Line::Found(_) if repeats.is_said(at) => continue,
             Line::Found(found) => found,
             Line::Other(line) => {
                 lines::push_aside(&mut body, line);
@@ -63,6 +63,10 @@ pub fn write(read: &[Line]) -> Lossless {
                 directory = None;
             }
             body += &heading(name);
+            if let Some(original) = repeats.copies.get(&at) {
+                body.extend([COPY_OF, original.span(root.len()..), "\n"]);
+                continue;
+            }
             let next = read[at + 1..].iter().find_map(Line::found);
             let is_alone = found.is_hit && next.is_none_or(|next| next.path != found.path);
             body += match (is_alone, found.number) {
@@ -72,7 +76,7 @@ pub fn write(read: &[Line]) -> Lossless {
             };
         }
         let text = found.text.trim_start();
-        match (shared.numbers.get(&at).map_or(found.number, |it| it), found.mark(), found.text) {
+        match (repeats.numbers.get(&at).map_or(found.number, |it| it), found.mark(), found.text) {
             ("", "-", "-") => body += "-- ",
             (number, mark, whole) if cuts_indents && text.len() < whole.len() => {
                 body.extend([number, mark, " ", text]);
@@ -82,59 +86,15 @@ pub fn write(read: &[Line]) -> Lossless {
         body.push('\n');
     }
     let legend = format!(
-        "{} {LEGEND}{}{}{}{}",
+        "{} {LEGEND}{}{}{}{}{}",
         found.iter().filter(|found| found.is_hit).count(),
         if nests { ", indented files in the directory/ above" } else { "" },
         if cuts_indents { ", code indents cut" } else { "" },
-        if shared.numbers.is_empty() { "" } else { SHARED },
+        if repeats.numbers.is_empty() { "" } else { SHARED },
+        if repeats.copies.is_empty() { "" } else { COPIES },
         path::root_legend(root),
     );
     Lossless { form: Format::Search, legend, body }
-}
-
-/// The hits whose text an earlier hit in their file has, and which share its line.
-#[derive(Default)]
-struct Shared {
-    /// By the place of the first hit with a text: its number and those of the others.
-    numbers: HashMap<usize, String>,
-    /// The places of the others, in order.
-    repeats: Vec<usize>,
-}
-
-impl Shared {
-    fn find(read: &[Line], cuts_indents: bool) -> Self {
-        let (mut shared, mut spared, mut start) = (Self::default(), 0, 0);
-        for file in read.chunk_by(|a, b| a.found().map(|it| it.path) == b.found().map(|it| it.path))
-        {
-            let hits: Vec<&Found> = file.iter().filter_map(Line::found).collect();
-            // `expand` puts the hits back in the order of their numbers.
-            let is_sorted =
-                hits.is_sorted_by(|a, b| a.position().is_some() && a.position() < b.position());
-            let mut firsts: HashMap<&str, usize> = HashMap::default();
-            for (at, hit) in hits.iter().enumerate() {
-                // Neighbouring lines are read together, and stay together.
-                let has_neighbour = at > 0 && hit.follows(hits[at - 1])
-                    || hits.get(at + 1).is_some_and(|next| next.follows(hit));
-                let text = if cuts_indents { hit.text.trim_start() } else { hit.text };
-                if !is_sorted || has_neighbour || text.trim_start().len() < SHORTEST_SHARED {
-                    continue;
-                }
-                let first = *firsts.entry(text).or_insert(at);
-                if first < at {
-                    let numbers = shared.numbers.entry(start + first);
-                    numbers.or_insert_with(|| hits[first].number.into()).extend([",", hit.number]);
-                    shared.repeats.push(start + at);
-                    spared += text.len();
-                }
-            }
-            start += file.len();
-        }
-        if spared >= SHARING_PAYS { shared } else { Self::default() }
-    }
-
-    fn is_repeat(&self, at: usize) -> bool {
-        self.repeats.binary_search(&at).is_ok()
-    }
 }
 
 /// A file's path after the root, and the bytes of its hits.
@@ -194,13 +154,19 @@ fn heading(name: &str) -> Cow<'_, str> {
     let misleads = Found::read("", name).is_some()
         || name.starts_with(' ')
         || name.contains(':')
-        || name.bytes().all(|byte| byte.is_ascii_digit() || byte == b',');
+        || is_numbers(name);
     lines::quoted_if(misleads, name)
+}
+
+fn is_numbers(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_digit() || AND.contains(c))
 }
 
 pub fn expand(legend: &str, body: &str, restored: &mut Restored) -> Option<()> {
     let (root, may_share) = (path::root_in(legend), legend.contains(SHARED));
     let (mut directory, mut file) = (Cow::Borrowed(""), None);
+    // Where each file's hits start in the restored text, if a later file may refer to them.
+    let mut starts = legend.contains(COPIES).then(HashMap::default);
     // The hits that shared an earlier line, and have not had their turn.
     let mut waiting: BTreeMap<u64, (&str, &str)> = BTreeMap::new();
     for line in body.lines().map(Some).chain([None]) {
@@ -219,7 +185,7 @@ pub fn expand(legend: &str, body: &str, restored: &mut Restored) -> Option<()> {
             let before_number = if number.is_empty() { "" } else { found.mark() };
             restored.line(&[root, file.as_deref()?, before_number, number, found.mark(), text])?;
             restored.entries += usize::from(found.is_hit);
-            for number in shared.into_iter().flat_map(|(_, others)| others.split(',')) {
+            for number in shared.into_iter().flat_map(|(_, others)| others.split(AND)) {
                 waiting.insert(number.parse().ok()?, (number, text));
             }
         } else {
@@ -229,6 +195,13 @@ pub fn expand(legend: &str, body: &str, restored: &mut Restored) -> Option<()> {
             let whole = format!("{parent}{name}");
             if whole.len() > path::LONGEST {
                 return None;
+            }
+            if let Some(starts) = &mut starts {
+                starts.insert(whole.clone(), restored.text().len());
+            }
+            if let Some((starts, original)) = starts.as_ref().zip(rest.strip_prefix(COPY_OF)) {
+                let [from, to] = [original, whole.as_str()].map(|file| format!("{root}{file}:"));
+                copy_hits(restored, *starts.get(original)?, &from, &to)?;
             } else if !rest.is_empty() {
                 restored.line(&[root, &whole, rest])?;
                 restored.entries += 1;
@@ -241,10 +214,17 @@ pub fn expand(legend: &str, body: &str, restored: &mut Restored) -> Option<()> {
     Some(())
 }
 
-/// Reads `4,9,12:text` as the first hit, and the numbers of the others.
+/// Adds the lines from the byte `start` on that open with `from` again, opening with `to`.
+fn copy_hits(restored: &mut Restored, start: usize, from: &str, to: &str) -> Option<()> {
+    let lines = restored.text().span(start..).lines();
+    let hits: Vec<String> = lines.map_while(|line| Some(line.strip_prefix(from)?.into())).collect();
+    restored.entries += hits.len();
+    hits.iter().try_for_each(|hit| restored.line(&[to, hit]))
+}
+
+/// Reads `4&9&12:text` as the first hit, and the numbers of the others.
 fn read_shared(line: &str) -> Option<(Found<'_>, &str)> {
     let (numbers, text) = line.split_once(':')?;
-    let (number, others) = numbers.split_once(',')?;
-    let is_list = numbers.bytes().all(|byte| byte.is_ascii_digit() || byte == b',');
-    is_list.then_some((Found { path: "", number, is_hit: true, text }, others))
+    let (number, others) = numbers.split_once(AND)?;
+    is_numbers(numbers).then_some((Found { path: "", number, is_hit: true, text }, others))
 }

@@ -83,6 +83,11 @@ pub fn around_matches(line: &str, query: Option<&Query>) -> String {
     short + &text::clip(line.span(next..), 0)
 }
 
+/// Whether some of the line may have been left out, so that two such lines only look alike.
+pub fn is_cut(line: &str) -> bool {
+    line.contains("…[+")
+}
+
 /// Pieces that cover the line, and that end between words where they can.
 fn pieces(line: &str) -> Vec<Range<usize>> {
     let (mut pieces, mut start) = (Vec::new(), 0);

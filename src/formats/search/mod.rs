@@ -9,6 +9,7 @@ mod names;
 mod names_form;
 mod path;
 mod paths;
+mod repeats;
 
 use std::borrow::Cow;
 
