@@ -1,4 +1,4 @@
-//! One format inside another: a log, a command's output or JSON that JSON or XML carries in its strings.
+//! One format inside another: a log, a command's output or more JSON in the strings of JSON or XML.
 //!
 //! The document is shown with a note in place of each such text, and the texts follow it, each
 //! shortened by its own format. Their line numbers are their own, as `retrieve --path` counts them.

@@ -91,8 +91,10 @@ fn lines(text: &str) -> Vec<String> {
 pub fn xml_events(xml: &str) -> Vec<String> {
     use quick_xml::events::Event;
     let xml = xml.replace("\r\n", "\n").replace('\r', "\n");
-    let start = xml.find("\n\n<").filter(|_| xml.starts_with("HTTP/"));
-    let (headers, xml) = xml.split_at(start.unwrap_or(0));
+    let response = xml.find("\n\n<").filter(|_| xml.starts_with("HTTP/"));
+    let declaration = xml.find("\n<?xml ").filter(|_| !xml.trim_start().starts_with('<'));
+    let start = response.or(declaration);
+    let (above, xml) = xml.split_at(start.unwrap_or(0));
     let (mut reader, mut events, mut text) =
         (quick_xml::Reader::from_str(xml.trim()), vec![], String::new());
     reader.config_mut().expand_empty_elements = true;
@@ -128,7 +130,7 @@ pub fn xml_events(xml: &str) -> Vec<String> {
                 events.extend((!is_layout).then(|| words.to_owned()));
                 text.clear();
                 if markup == "Eof" {
-                    return [lines(headers), events].concat();
+                    return [lines(above), events].concat();
                 }
                 events.push(markup);
             }

@@ -132,6 +132,18 @@ fn xml_is_read_after_the_headers_of_a_response() {
 }
 
 #[test]
+fn xml_is_read_after_a_few_lines_but_not_inside_a_script() {
+    let sandbox = Sandbox::new();
+    let input = format!("PS C:\\> type report.xml\n{}", report(40));
+    assert_shows(&sandbox.text(&[], &input), ["type report.xml", "40 passing cases", "rounds_up"]);
+    let form = sandbox.text(&["--lossless"], &input);
+    assert_eq!(xml_events(&sandbox.text(&["expand"], &form)), xml_events(&input));
+
+    let script = format!("#!/bin/sh\ncat >report.xml <<END\n{}\nEND\n", report(40));
+    assert_ne!(sandbox.report(&[], &script)["format"], "xml");
+}
+
+#[test]
 fn the_encoding_that_a_declaration_names_changes_nothing() {
     let (sandbox, input) = (Sandbox::new(), report(40).replace("?>", " encoding=\"UTF-16\"?>"));
     assert_shows(&sandbox.text(&[], &input), ["40 passing cases"]);

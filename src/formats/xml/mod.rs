@@ -6,7 +6,7 @@ mod read;
 use super::json::{self, AsJson, Json, Tree};
 use super::{Document, Format, Lossless, Refusal, Sample, split_response};
 use crate::select::{Draft, Focus};
-use crate::text::Slice;
+use crate::text::{self, Slice};
 use crate::tokens;
 use read::Fault;
 
@@ -25,6 +25,8 @@ const FORM_PAYS_ONE_IN: usize = 5;
 const FEWEST_TAGS: usize = 12;
 /// The bytes in which those tags are looked for.
 const OPENING: usize = 16 << 10;
+/// The lines of other text allowed above a declaration.
+const LINES_BEFORE: usize = 12;
 /// What opens a page or a piece of one, which may be well-formed too.
 const HTML: [&str; 12] = [
     "html", "head", "body", "div", "section", "main", "form", "table", "ul", "p", "template",
@@ -37,27 +39,42 @@ pub struct Xml<'a> {
 }
 
 pub fn recognises(sample: &Sample) -> bool {
-    let (headers, xml) = split_response(sample.text.span(..OPENING));
-    let Some(opening) = xml.trim_start().strip_prefix('<') else {
+    let (above, xml) = split(sample.text);
+    let Some(opening) = xml.trim_start().span(..OPENING).strip_prefix('<') else {
         return false;
     };
     let name = opening.split([' ', '>', '\r', '\n']).next().unwrap_or_default();
     name == "?xml"
         || !HTML.contains(&name)
             && opening.matches('<').count() >= FEWEST_TAGS
-            && (!headers.is_empty() || sample.exceeds(0.1, |it| it.trim_start().starts_with('<')))
+            && (!above.is_empty() || sample.exceeds(0.1, |it| it.trim_start().starts_with('<')))
+}
+
+/// The lines above the XML, and the XML. They are the headers of a response, or a few lines above a
+/// declaration. Where any follow the document too, it is more likely quoted in a script or a manual.
+fn split(text: &str) -> (&str, &str) {
+    let opening = text.span(..OPENING);
+    let (headers, _) = split_response(opening);
+    if !headers.is_empty() || opening.trim_start().starts_with('<') {
+        return text.split_at(headers.len());
+    }
+    let mut ends = text::lines(opening).take(LINES_BEFORE).map(|(_, end)| end);
+    let start = ends.find(|&end| text.span(end..).starts_with("<?xml "));
+    text.split_at(start.filter(|_| text.trim_end().ends_with('>')).unwrap_or(0))
 }
 
 pub fn parse(text: &str) -> Result<Xml<'_>, Refusal> {
     // Places take four bytes, and the JSON may be a few times as long as the XML.
     u32::try_from(text.len().saturating_mul(8)).map_err(|_| Refusal::Whole)?;
-    let (headers, xml) = split_response(text);
-    match read::translate(text, headers.len()) {
+    let (above, xml) = split(text);
+    match read::translate(text, above.len()) {
         Ok(json) => Ok(Xml { text, json }),
         Err(Fault::TooDeep) => Err(Refusal::Limit(format!(
             "the XML is nested more than {} levels deep",
             read::DEPTH_LIMIT
         ))),
+        // It is one piece of some longer output.
+        Err(_) if !above.is_empty() && !above.starts_with("HTTP/") => Err(Refusal::Mismatch),
         // Broken XML repeats as a log does, but must not be thinned as one.
         Err(Fault::Malformed { elements }) if elements >= FEWEST_TAGS => Err(Refusal::Whole),
         Err(_) if xml.trim_start().starts_with("<?xml") => Err(Refusal::Whole),
