@@ -98,7 +98,9 @@ pub fn xml_events(xml: &str) -> Vec<String> {
     let (mut reader, mut events, mut text) =
         (quick_xml::Reader::from_str(xml.trim()), vec![], String::new());
     reader.config_mut().expand_empty_elements = true;
+    let mut depth = 0;
     loop {
+        let is_outside = depth == 0;
         let markup = match reader.read_event().unwrap() {
             Event::Text(words) => Err(words.to_string()),
             Event::CData(words) => Err(words.to_string()),
@@ -106,6 +108,7 @@ pub fn xml_events(xml: &str) -> Vec<String> {
                 Err(quick_xml::escape::unescape(&format!("&{};", &*name)).unwrap().into())
             }
             Event::Start(tag) => {
+                depth += 1;
                 let mut attributes = tag.attributes();
                 let pairs = attributes.with_checks(false).map(Result::unwrap).map(|it| {
                     (
@@ -117,6 +120,10 @@ pub fn xml_events(xml: &str) -> Vec<String> {
                 });
                 Ok(format!("{} {:?}", tag.name().0, pairs.collect::<Vec<_>>()))
             }
+            Event::End(tag) => {
+                depth -= 1;
+                Ok(format!("/{}", tag.name().0))
+            }
             other @ (Event::Decl(_) | Event::PI(_)) => Ok(other.split_whitespace().collect()),
             other => Ok(format!("{other:?}")),
         };
@@ -126,7 +133,7 @@ pub fn xml_events(xml: &str) -> Vec<String> {
                 // What follows the document is a remark on a line of its own.
                 let words = if markup == "Eof" { text.trim() } else { &text };
                 let is_layout = words.trim().is_empty()
-                    && (words.is_empty() || words.contains('\n') || events.len() < 4);
+                    && (words.is_empty() || words.contains('\n') || is_outside);
                 events.extend((!is_layout).then(|| words.to_owned()));
                 text.clear();
                 if markup == "Eof" {
