@@ -302,8 +302,8 @@ fn two_spaces_inside_a_name_or_a_hit_stay_two() {
 fn a_text_that_a_file_repeats_is_said_once_with_all_its_lines() {
     let hit = |file: &str, line: usize, text: &str| format!("{file}:{line}:\t\t{text}\n");
     let (mut input, call) = (String::new(), "conn.CredentialHelper = helper");
-    for file in &FILES[..2] {
-        for step in 1..7 {
+    for (file, steps) in FILES.iter().zip([7, 5]) {
+        for step in 1..steps {
             input +=
                 &(hit(file, 30 * step, call) + &hit(file, 30 * step + 9, &format!("use({step})")));
         }
@@ -321,7 +321,7 @@ fn repeated_hits_come_back_in_their_order() {
         for file in 0..12 {
             let name = ["4&9".to_owned(), format!("deep/er/{file}.rs"), format!("{file}.rs")];
             let (name, mut line) = (&name[rng.usize(..3)], 9);
-            for _ in 0..rng.usize(1..12) {
+            for _ in 0..rng.usize(4..16) {
                 line = if rng.usize(..40) == 0 { 9 } else { line + rng.usize(1..30) };
                 let text = match texts.get(rng.usize(..6)) {
                     Some(text) => (*text).to_owned(),
