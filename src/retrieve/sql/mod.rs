@@ -14,6 +14,7 @@ mod result;
 mod rows;
 mod sandbox;
 mod totals;
+mod units;
 
 use std::io::Write;
 use std::ops::ControlFlow;
@@ -30,6 +31,7 @@ use column::Column;
 use query::Query;
 use rows::{Events, Extent, Lines, Records, Rows};
 use sandbox::Sandbox;
+use units::Units;
 
 /// The types of the columns are guessed from this many rows, and checked on all.
 const FIRST_ROWS: usize = 1000;
@@ -84,11 +86,14 @@ fn on_table(source: &mut Source, sql: &str, budget: usize, out: &mut dyn Write) 
         return ask(&mut Lines(source), sql, budget, out);
     };
     let totals = totals::find(&|each| sheet.each(each))?;
+    let units = Units::find(&|each| sheet.each(each))?;
+    let is_data = |line: usize| {
+        totals.binary_search(&line).is_err() && units.as_ref().is_none_or(|it| it.line != line)
+    };
     let mut records = Records::new(|each| {
-        sheet.each(&mut |row| {
-            if totals.binary_search(&row.line).is_ok() { Ok(()) } else { each(row) }
-        })
+        sheet.each(&mut |row| if is_data(row.line) { each(row) } else { Ok(()) })
     });
+    records.notes.extend(units.as_ref().map(Units::note));
     // Semicolons stand between cells where a comma may stand in a number.
     records.usual_decimal = if sheet.has_semicolons() { None } else { Some(Decimal::Point) };
     records.notes.extend(totals.first().map(|first| {

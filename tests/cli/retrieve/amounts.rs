@@ -110,6 +110,21 @@ fn totals_are_not_summed_as_data() {
 }
 
 #[test]
+fn a_row_of_units_under_the_header_is_no_data() {
+    let under_header = |row: &str| {
+        let rows = table(",", &["10", "20"]).replace("note\n", &format!("note\n{row}\n"));
+        Stored::new(rows).sql("SELECT count(*) n, max(amount) top FROM rows")
+    };
+    for unit in ["ms", "[kg]", "°C", "€", "req/s", "%"] {
+        let said = format!("line 2 is left out, as it gives units: amount in {unit}");
+        assert_shows(&under_header(&format!(",{unit},")), [&said, "\n60 | 20\n"]);
+    }
+    for row in ["first,n/a,x", "first,pending,x", "first,,x"] {
+        assert_shows(&under_header(row), ["\n61 | 20\n"]);
+    }
+}
+
+#[test]
 fn dates_in_records_compare_as_instants() {
     let row = |at: usize| format!("job{at},{}", stamp(at * 60));
     let jobs = Stored::new("name,at\n".to_owned() + &joined(&(0..50).map(row).collect::<Vec<_>>()));
