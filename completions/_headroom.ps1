@@ -30,6 +30,7 @@ Register-ArgumentCompleter -Native -CommandName 'headroom' -ScriptBlock {
             [CompletionResult]::new('--drop', '--drop', [CompletionResultType]::ParameterName, 'Take the lines or records that match for noise; --keep wins (repeatable)')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Read the input as this format, whatever it looks like')
             [CompletionResult]::new('--against', '--against', [CompletionResultType]::ParameterName, 'Show what differs from this earlier output: a marker''s hash, or a file')
+            [CompletionResult]::new('--zone', '--zone', [CompletionResultType]::ParameterName, 'With --merge, the zone of the files whose times give none: UTC, or an offset such as +02:00')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file of settings, after your own and the project''s headroom.toml')
             [CompletionResult]::new('--store', '--store', [CompletionResultType]::ParameterName, 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]')
             [CompletionResult]::new('--store-days', '--store-days', [CompletionResultType]::ParameterName, 'Prune originals this many days after their last use [default: 30]')

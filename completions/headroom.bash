@@ -77,7 +77,7 @@ _headroom() {
 
     case "${cmd}" in
         headroom)
-            opts="-q -b -k -z -h -V --query --budget --keep --drop --redact --lossless --format --against --decompress --merge --follow --json --stats --config --store --no-store --store-days --store-size --disable --help --version retrieve expand diff savings list forget gc run hook init doctor trust mcp messages proxy wrap man completions"
+            opts="-q -b -k -z -h -V --query --budget --keep --drop --redact --lossless --format --against --decompress --merge --zone --follow --json --stats --config --store --no-store --store-days --store-size --disable --help --version retrieve expand diff savings list forget gc run hook init doctor trust mcp messages proxy wrap man completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -116,6 +116,10 @@ _headroom() {
                     return 0
                     ;;
                 --against)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --zone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

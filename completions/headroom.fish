@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_headroom_global_optspecs
-    string join \n q/query= b/budget= k/keep= drop= redact lossless format= against= z/decompress merge follow json stats config= store= no-store store-days= store-size= disable h/help V/version
+    string join \n q/query= b/budget= k/keep= drop= redact lossless format= against= z/decompress merge zone= follow json stats config= store= no-store store-days= store-size= disable h/help V/version
 end
 
 function __fish_headroom_needs_command
@@ -44,6 +44,7 @@ snapshot\t'A browser\'s accessibility tree'
 text\t'Any other text'
 binary\t'Not text: always passed unchanged'"
 complete -c headroom -n "__fish_headroom_needs_command" -l against -d 'Show what differs from this earlier output: a marker\'s hash, or a file' -r -F
+complete -c headroom -n "__fish_headroom_needs_command" -l zone -d 'With --merge, the zone of the files whose times give none: UTC, or an offset such as +02:00' -r
 complete -c headroom -n "__fish_headroom_needs_command" -l config -d 'Read this file of settings, after your own and the project\'s headroom.toml' -r
 complete -c headroom -n "__fish_headroom_needs_command" -l store -d 'The SQLite file for originals [default: headroom-filter/store.db in the state directory]' -r
 complete -c headroom -n "__fish_headroom_needs_command" -l store-days -d 'Prune originals this many days after their last use [default: 30]' -r

@@ -39,6 +39,11 @@ pub fn remark(said: &str) -> String {
     format!("{OPENING}{said}]\n")
 }
 
+/// What the first line of a timeline says, after its time, of the files that give no zone.
+pub fn presumed(line: &str) -> Option<&str> {
+    Some(line.strip_prefix(MERGE_NOTE)?.strip_suffix(']')?.split_once("; ")?.1)
+}
+
 /// The title of one part of an input, with what it omits or the legend of its lossless form.
 pub fn part(format: &str, said: &str) -> String {
     let separator = if said.is_empty() { "" } else { "; " };

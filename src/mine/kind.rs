@@ -269,14 +269,6 @@ impl Kind {
     }
 }
 
-/// A file's name without what rotation adds: `app.log` for `app.log.2.gz` and `app.log-20310309`.
-fn unrotated(name: &str) -> &str {
-    let name = [".gz", ".zst"].iter().find_map(|packed| name.strip_suffix(packed)).unwrap_or(name);
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
-    // The number in a replica's name, as in `api-2`, follows neither an extension nor a dot.
-    if stem.contains('.') || name.span(stem.len()..).starts_with('.') { stem } else { name }
-}
-
 /// Whether different words in this cell can make different kinds.
 pub fn splits(cell: Cell) -> bool {
     matches!(cell.role, Role::Word | Role::Outcome)
@@ -372,14 +364,6 @@ impl Slot {
     pub fn is_named(&self, kind: &Kind) -> bool {
         let before = kind.first.text.span(..self.cell.span().start).trim_end_matches(['"', ' ']);
         self.cell.role == Role::Source || before.ends_with('=') || before.ends_with("\":")
-    }
-
-    /// Whether the values are sources of which two are one file before and after its rotation.
-    pub fn holds_rotated_files(&self) -> bool {
-        let Some(column) = self.column.as_ref() else { return false };
-        let mut stems = foldhash::HashSet::default();
-        self.cell.role == Role::Source
-            && !column.values().iter().all(|it| stems.insert(unrotated(&it.text)))
     }
 
     /// Whether this is a host, a thread or a logger, which the header gives without a key.

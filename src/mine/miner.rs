@@ -17,6 +17,7 @@ use super::sought::Sought;
 use super::style::is_indented;
 use super::timeline::Timeline;
 use super::trace::{self, Trace};
+use crate::marker;
 use crate::rules::Label;
 use crate::select::{Focus, Omission, Reason};
 use crate::signals::severity::Severity;
@@ -45,6 +46,8 @@ pub struct Mined {
     /// How many lines the user's rules call noise, and where the first of them are.
     pub noise_lines: usize,
     pub noise: Vec<Omission>,
+    /// What `--merge` presumed of the files that give no zone.
+    pub presumed: Option<String>,
     /// The first line, and the last.
     pub ends: Option<(Arc<Line>, Arc<Line>)>,
 }
@@ -153,6 +156,7 @@ impl Miner {
         let first_number = self.log.lines + 1;
         if let (1, Some(first)) = (first_number, lines.first()) {
             self.log.timeline.calendar = Calendar::opening_with(first);
+            self.log.presumed = marker::presumed(first).map(str::to_owned);
         }
         self.log.lines += lines.len();
         self.log.layout = layout;

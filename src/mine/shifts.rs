@@ -105,7 +105,6 @@ fn in_kind(kind: &Kind, nth: usize, kinds: usize) -> Vec<Shift<'_>> {
         let slot = &kind.slots[at];
         slot.column.as_ref().is_some_and(|column| !column.holds_times())
             && !slot.is_incidental(kind)
-            && !slot.holds_rotated_files()
     };
     let slots: Vec<usize> = (0..kind.slots.len()).filter(varies).take(PLACES).collect();
     let search = Search::new(kind, &slots, kinds);

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use anyhow::{Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::engine::merge::{self, OneLog};
+use crate::engine::merge::{self, OneLog, Origin};
 use crate::mine::rows::{Event, Reader};
 use crate::store::{Original, Rest};
 use crate::{Format, Store, engine, sniff, text};
@@ -19,8 +19,8 @@ pub struct Source<'a> {
     format: Option<Format>,
     /// The text at `--path`, which then stands in for the original.
     inner: Option<String>,
-    /// Or else the log of a timeline that does, by its name there.
-    only: Option<String>,
+    /// Or else the log of a timeline that does.
+    only: Option<Origin>,
     /// Whether some bytes that were read are not UTF-8.
     is_malformed: bool,
 }

@@ -14,7 +14,12 @@ use crate::{Format, Options};
 
 impl Job<'_> {
     /// Filters the files as one timeline. One that cannot be read does not stop the rest.
-    pub(super) fn merged(&mut self, files: &[PathBuf], options: &Options) -> Result<()> {
+    pub(super) fn merged(
+        &mut self,
+        files: &[PathBuf],
+        zone: Option<i32>,
+        options: &Options,
+    ) -> Result<()> {
         let (mut paths, mut inputs) = (Vec::<&Path>::new(), Vec::new());
         // A file that two patterns match must not count twice.
         let mut opened = foldhash::HashSet::default();
@@ -36,12 +41,12 @@ impl Job<'_> {
         for ((name, content), path) in
             merge::names(&paths).into_iter().zip(&mut contents).zip(&paths)
         {
-            match Log::new(name, content) {
+            match Log::new(name, path, content) {
                 Ok(log) => logs.push(log),
                 Err(error) => self.fail(&format!("cannot merge {}: {error:#}", path.display())),
             }
         }
-        let mut timeline = Timeline::new(logs);
+        let mut timeline = Timeline::new(logs, zone);
         timeline.warnings.iter().for_each(|warning| warn(warning));
         let options = options.clone().format(Format::Log);
         self.report.filter(self.session, &options, &mut timeline, None, None, &mut Stdout)?;

@@ -35,6 +35,9 @@ pub struct FilterArgs {
     /// Read the files as one log, in order of time, with each line after its file's name; implies -z
     #[arg(long, conflicts_with_all = ["follow", "format"])]
     merge: bool,
+    /// With --merge, the zone of the files whose times give none: UTC, or an offset such as +02:00
+    #[arg(long, requires = "merge", allow_hyphen_values = true, value_parser = crate::engine::merge::parse_zone)]
+    zone: Option<i32>,
     /// For a stream that does not end: print new kinds of line at once, and repeats as counts
     #[arg(long, conflicts_with_all = ["json", "stats", "format", "lossless", "query", "against", "decompress"])]
     follow: bool,
@@ -65,7 +68,7 @@ pub fn run(args: &FilterArgs, store: &StoreArgs) -> Result<Status> {
         status: Status::Success,
     };
     match files {
-        _ if args.merge && !job.session.disabled => job.merged(files, &options)?,
+        _ if args.merge && !job.session.disabled => job.merged(files, args.zone, &options)?,
         [file] if args.follow && !job.session.disabled => {
             let mut input = Input::open(file, &interrupt)?;
             follow::run(job.session, &options, &mut input, &mut Stdout)?;

@@ -1,6 +1,7 @@
 //! One of a timeline's logs, read a line ahead so as to know when its next event is.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use encoding_rs::Encoding;
@@ -19,9 +20,14 @@ const HEAD: u64 = 1 << 18;
 
 pub struct Log<'a> {
     pub(super) name: String,
+    pub(super) path: PathBuf,
+    /// What stands before its lines: its name, or that of the log which it is a rotation of.
+    pub(super) source: String,
     /// What its byte-order mark said, if it had one.
     pub(super) encoding: Option<&'static Encoding>,
     pub(super) next_time: Option<Time>,
+    /// The last time in its head.
+    pub(super) head_end: Option<Time>,
     reader: Box<dyn BufRead + 'a>,
     line_end: u8,
     layout: Layout,
@@ -42,7 +48,7 @@ pub enum Next {
 }
 
 impl<'a> Log<'a> {
-    pub fn new(name: String, mut input: impl Read + 'a) -> Result<Self> {
+    pub fn new(name: String, path: &Path, mut input: impl Read + 'a) -> Result<Self> {
         let mut head = Vec::new();
         input.by_ref().take(HEAD).read_to_end(&mut head)?;
         let encoding = Encoding::for_bom(&head).map(|(encoding, _)| encoding);
@@ -60,7 +66,10 @@ impl<'a> Log<'a> {
             .strip_bom(true)
             .build(Cursor::new(head).chain(input));
         let mut log = Self {
+            source: name.clone(),
             name,
+            path: path.to_owned(),
+            head_end: None,
             encoding,
             next_time: None,
             reader: Box::new(BufReader::with_capacity(PIECE, decoded)),
@@ -93,16 +102,17 @@ impl<'a> Log<'a> {
 
     /// Takes the year, the day or the zone that its own times leave out from the timeline's start.
     pub(super) fn start_beside(&mut self, start: &Stamp) {
-        if let Some([first, _]) = &self.stamps {
+        if let Some([first, last]) = &self.stamps {
             self.calendar.place(start);
             self.next_time = Some(self.calendar.place(first));
+            self.head_end = Some(self.calendar.clone().place(last));
         }
     }
 
     pub(super) fn write_piece(&mut self, text: &mut Vec<u8>) -> io::Result<Next> {
         let Some(&last) = self.piece.last() else { return Ok(Next::End) };
         if self.is_line_start {
-            text.extend([b"[", self.name.as_bytes(), b"] "].into_iter().flatten());
+            text.extend([b"[", self.source.as_bytes(), b"] "].into_iter().flatten());
         }
         text.extend_from_slice(&self.piece);
         self.read_piece()?;

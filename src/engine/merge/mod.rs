@@ -3,10 +3,12 @@
 //!
 //! That text is filtered and stored as any log is, and [`OneLog`] gets each file back from it. For
 //! that it has two kinds of line without a name. An empty one says that the line above had no line
-//! feed, and a note says which encoding a file had, or which year and zone were presumed.
+//! feed, and a note says which encoding a file had, which year and zone were presumed, or which file
+//! of a rotated log its next lines are from.
 
 mod log;
 mod names;
+mod rotation;
 mod split;
 mod start;
 
@@ -15,12 +17,17 @@ use std::collections::BinaryHeap;
 use std::io::{self, Read};
 
 use encoding_rs::Encoding;
+use foldhash::HashMap;
 
 use crate::marker;
-use crate::signals::time::{self, Known, Time};
+use crate::signals::time::{Known, Time};
 pub use log::Log;
 pub use names::names;
-pub use split::{OneLog, find_source};
+pub use split::{OneLog, Origin, find_source};
+pub use start::parse_zone;
+
+/// Stands in a note between a source and the file that its next lines are from.
+const GOES_ON: &str = " is next read from ";
 
 /// The text of the timeline, which is made as it is read.
 pub struct Timeline<'a> {
@@ -29,28 +36,33 @@ pub struct Timeline<'a> {
     waiting: BinaryHeap<Reverse<(Option<Time>, usize)>>,
     /// The log whose event is being written.
     writing: Option<usize>,
+    /// The file that a source's lines are from, once a note has said so.
+    files: HashMap<String, String>,
     text: io::Cursor<Vec<u8>>,
     /// What could put events out of order.
     pub warnings: Vec<String>,
 }
 
 impl<'a> Timeline<'a> {
-    pub fn new(mut logs: Vec<Log<'a>>) -> Self {
-        let start = start::of(&logs);
+    /// `zone` is that of the times which give none, if the user knows it.
+    pub fn new(mut logs: Vec<Log<'a>>, zone: Option<i32>) -> Self {
+        let start = start::of(&logs, zone);
         let mut warnings = Vec::new();
         if let Some(start) = &start {
-            warnings.extend(logs.iter().filter_map(|log| doubt(log, start.stamp.time)));
+            warnings.extend(logs.iter().filter_map(doubt).chain(start.warning.clone()));
             logs.iter_mut().for_each(|log| log.start_beside(&start.stamp));
         } else if logs.len() > 1 {
             warnings.push("none of these files has times, so each follows the last".to_owned());
         }
         // Where one rotated file ends and the next begins in the same second, the older goes first.
         logs.sort_by_key(|log| log.next_time);
+        rotation::name_sources(&mut logs);
         let waiting =
             logs.iter().enumerate().map(|(at, log)| Reverse((log.next_time, at))).collect();
         let notes = logs.iter().filter_map(|log| Some(encoding_note(&log.name, log.encoding?)));
         let notes: String = start.and_then(|start| start.note).into_iter().chain(notes).collect();
-        Self { logs, waiting, writing: None, text: io::Cursor::new(notes.into_bytes()), warnings }
+        let (files, text) = (HashMap::default(), io::Cursor::new(notes.into_bytes()));
+        Self { logs, waiting, writing: None, files, text, warnings }
     }
 
     /// Makes about `size` more bytes of text.
@@ -61,6 +73,11 @@ impl<'a> Timeline<'a> {
         while text.len() < size {
             let next = self.writing.or_else(|| self.waiting.pop().map(|Reverse((_, at))| at));
             let Some(at) = next else { break };
+            let Log { name, source, .. } = &self.logs[at];
+            if self.files.get(source).unwrap_or(source) != name && !self.logs[at].is_empty() {
+                text.extend(note(&format!("{source}{GOES_ON}{name}")).bytes());
+                self.files.insert(source.clone(), name.clone());
+            }
             self.writing = match self.logs[at].write_piece(text)? {
                 log::Next::SameEvent => Some(at),
                 log::Next::Event(time) => {
@@ -83,18 +100,15 @@ impl Read for Timeline<'_> {
     }
 }
 
-/// Why a log's events may be out of place in a timeline with this start.
-fn doubt(log: &Log, start: Time) -> Option<String> {
+/// Why a log's events may be out of place in a timeline.
+fn doubt(log: &Log) -> Option<String> {
     let name = &log.name;
     let Some(own) = log.first_stamp().map(|stamp| stamp.time) else {
         return (!log.is_empty()).then(|| format!("{name} has no times, so its lines come first"));
     };
-    Some(match (own.known, own.offset, start.offset) {
+    Some(match own.known {
         _ if log.runs_backwards() => format!("{name} has its newest lines first, and stays so"),
-        (Known::UnsureDate, ..) => format!("the order of day and month in {name} is a guess"),
-        (_, None, Some(zone)) => {
-            format!("{name} gives no zone; its times are read as {}", time::zone_name(zone))
-        }
+        Known::UnsureDate => format!("the order of day and month in {name} is a guess"),
         _ => return None,
     })
 }

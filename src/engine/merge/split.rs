@@ -1,5 +1,6 @@
 //! Gets one log back from a timeline, or from any text with a `[source] ` before each line.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, Cursor, Read};
 
 use anyhow::{Result, bail};
@@ -7,39 +8,55 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::log::PIECE;
 use super::names::is_name_of;
-use super::{damage_note, encoding_note};
+use super::{GOES_ON, damage_note, encoding_note};
 use crate::{marker, text};
 
 /// An error names at most this many sources.
 const LISTED: usize = 40;
 
-/// The name in the timeline of the source that is asked for by that name or by its file's path.
-pub fn find_source(mut timeline: impl BufRead, asked: &str) -> Result<String> {
-    let (mut line, mut names) = (Vec::new(), std::collections::BTreeSet::new());
+/// A file of a timeline, and the source before its lines. They differ for a rotated file.
+pub struct Origin {
+    file: String,
+    source: String,
+}
+
+/// The source and the file in a note that says where a source's next lines are from.
+fn next_file(line: &[u8]) -> Option<(&str, &str)> {
+    let said = line.strip_prefix(marker::MERGE_NOTE.as_bytes())?.strip_suffix(b"]\n")?;
+    str::from_utf8(said).ok()?.split_once(GOES_ON)
+}
+
+/// The file that is asked for by its name in the timeline or by its path.
+pub fn find_source(mut timeline: impl BufRead, asked: &str) -> Result<Origin> {
+    // The source of each file, and the file of each source that has had a note.
+    let (mut names, mut files) = (BTreeMap::new(), BTreeMap::<String, String>::new());
+    let mut line = Vec::new();
     while timeline.by_ref().take(PIECE as u64).read_until(b'\n', &mut line)? > 0 {
         let name = line.strip_prefix(b"[").and_then(|rest| rest.split(|&byte| byte == b' ').next());
         let name = name.and_then(|name| str::from_utf8(name.strip_suffix(b"]")?).ok());
-        match name {
-            Some(name) if name == asked => return Ok(asked.to_owned()),
-            Some(name) if names.len() < PIECE && !names.contains(name) => {
-                names.insert(name.to_owned());
+        if let Some(source) = name {
+            let file = files.get(source).map_or(source, String::as_str);
+            if file == asked {
+                return Ok(Origin { file: file.to_owned(), source: source.to_owned() });
+            } else if names.len() < PIECE && !names.contains_key(file) {
+                names.insert(file.to_owned(), source.to_owned());
             }
-            _ => {}
+        } else if let Some((source, file)) = next_file(&line).filter(|_| files.len() < PIECE) {
+            files.insert(source.to_owned(), file.to_owned());
         }
         if !line.ends_with(b"\n") {
             timeline.skip_until(b'\n')?;
         }
         line.clear();
     }
-    if let Some(name) =
-        names.iter().filter(|name| is_name_of(name, asked)).max_by_key(|it| it.len())
-    {
-        return Ok(name.clone());
+    let by_path = names.iter().filter(|(file, _)| is_name_of(file, asked));
+    if let Some((file, source)) = by_path.max_by_key(|(file, _)| file.len()) {
+        return Ok(Origin { file: file.clone(), source: source.clone() });
     }
     if names.is_empty() {
         bail!("--source reads a timeline from --merge, whose lines start with `[NAME] `");
     }
-    let listed: Vec<&str> = names.iter().take(LISTED).map(String::as_str).collect();
+    let listed: Vec<&str> = names.keys().take(LISTED).map(String::as_str).collect();
     let more = if names.len() > LISTED { ", …" } else { "" };
     bail!("no line is from {asked}; the sources are {}{more}", listed.join(", "))
 }
@@ -48,7 +65,10 @@ pub fn find_source(mut timeline: impl BufRead, asked: &str) -> Result<String> {
 pub struct OneLog<R> {
     timeline: R,
     name: String,
+    source: String,
     prefix: Vec<u8>,
+    /// Whether the lines with that prefix are now those of this file.
+    is_read: bool,
     encoding: &'static Encoding,
     /// Turns UTF-8 that comes in pieces into characters, to be encoded again.
     decoder: text::Decoder,
@@ -59,11 +79,13 @@ pub struct OneLog<R> {
 }
 
 impl<R: BufRead> OneLog<R> {
-    pub fn new(timeline: R, name: &str) -> Self {
+    pub fn new(timeline: R, Origin { file, source }: &Origin) -> Self {
         Self {
             timeline,
-            name: name.to_owned(),
-            prefix: format!("[{name}] ").into_bytes(),
+            name: file.clone(),
+            source: source.clone(),
+            prefix: format!("[{source}] ").into_bytes(),
+            is_read: file == source,
             encoding: UTF_8,
             decoder: text::Decoder::default(),
             piece: Vec::new(),
@@ -82,7 +104,7 @@ impl<R: BufRead> OneLog<R> {
         let has_ended = piece.ends_with(b"\n");
         let own =
             if self.is_in_line { Some(&piece[..]) } else { piece.strip_prefix(&self.prefix[..]) };
-        if let Some(own) = own {
+        if let (Some(own), true) = (own, self.is_read) {
             let is_feed_added = has_ended && self.timeline.fill_buf()?.starts_with(b"\n");
             self.is_in_line = !has_ended;
             self.add(&own[..own.len() - usize::from(is_feed_added)]);
@@ -96,6 +118,9 @@ impl<R: BufRead> OneLog<R> {
     }
 
     fn heed(&mut self, note: &[u8]) -> io::Result<()> {
+        if let Some((_, file)) = next_file(note).filter(|(source, _)| *source == self.source) {
+            self.is_read = file == self.name;
+        }
         if note == damage_note(&self.name).as_bytes() {
             let name = &self.name;
             return Err(io::Error::other(format!(

@@ -42,9 +42,6 @@ impl<'a> Routine<'a> {
         }
         let (mut lines, mut matches) = (0, 0);
         for (other, slot) in self.fields().get(slot.key(kind)?)? {
-            if slot.holds_rotated_files() {
-                return None;
-            }
             let count = slot.count_of(other, value)?;
             // A source is compared with its replicas, and not with other programs.
             if count > 0 || slot.cell.role != Role::Source {

@@ -171,17 +171,10 @@ fn the_event_that_ends_a_run_of_failures_is_shown() {
 }
 
 #[test]
-fn a_replica_that_takes_over_is_news_and_a_rotated_file_is_not() {
-    let log = |sources: [&str; 2]| {
-        let lines = requests(1, |_, _| 1.0, |_| 0.1).into_iter().enumerate();
-        lines.map(|(at, line)| format!("[{}] {line}\n", sources[at / 900])).collect::<String>()
-    };
-    let sandbox = Sandbox::new();
-    assert_shows(
-        &sandbox.text(&[], log(["api-1", "api-2"])),
-        ["source=api-2: 0%, then 100% from 09:15:00"],
-    );
-    assert_eq!(shifts(&sandbox.text(&[], log(["api.log.1.gz", "api.log"]))), [""; 0]);
+fn a_replica_that_takes_over_is_news() {
+    let lines = requests(1, |_, _| 1.0, |_| 0.1).into_iter().enumerate();
+    let log: String = lines.map(|(at, line)| format!("[api-{}] {line}\n", 1 + at / 900)).collect();
+    assert_shows(&Sandbox::new().text(&[], log), ["source=api-2: 0%, then 100% from 09:15:00"]);
 }
 
 #[test]

@@ -10,17 +10,23 @@ use crate::sandbox::{Sandbox, assert_shows, hashes};
 
 /// The files in a store of their own as one timeline, and what was said on stderr.
 fn merged(files: &[(&str, Vec<u8>)]) -> (Stored, String) {
+    let (stored, said, _) = merged_with(&["-b", "300"], files);
+    (stored, said)
+}
+
+/// The same with these flags, and then the digest.
+fn merged_with(flags: &[&str], files: &[(&str, Vec<u8>)]) -> (Stored, String, String) {
     let sandbox = Sandbox::new();
     for (name, bytes) in files {
         std::fs::create_dir_all(sandbox.path(name).parent().unwrap()).unwrap();
         std::fs::write(sandbox.path(name), bytes).unwrap();
     }
-    let mut command = sandbox.command(&["--merge", "-b", "300"]);
+    let mut command = sandbox.command(&[&["--merge"], flags].concat());
     let run = command.args(files.iter().map(|(name, _)| name)).assert().success();
     let [output, said] = [&run.get_output().stdout, &run.get_output().stderr]
         .map(|bytes| String::from_utf8_lossy(bytes).into_owned());
     let [hash] = hashes(&output)[..] else { panic!("{output}") };
-    (Stored { hash: hash.to_owned(), sandbox }, said)
+    (Stored { hash: hash.to_owned(), sandbox }, said, output)
 }
 
 fn lines(seconds: std::ops::Range<usize>, line: impl Fn(usize) -> String) -> Vec<u8> {
@@ -44,7 +50,7 @@ fn events_are_in_order_of_their_instants_whatever_each_file_leaves_out() {
         ("edge.log", lines(1..300, |at| format!("{} INFO proxied {at}", stamp(at)))),
         ("syslog", lines(2..300, |at| format!("Jul 14 11:{} gate cron[7]: job {at}", clock(at)))),
     ]);
-    assert_shows(&said, ["syslog gives no zone; its times are read as UTC+02:00"]);
+    assert_shows(&said, ["the times in syslog give no zone and are read as UTC+02:00"]);
     let window = log.text(&["--since", &stamp(70), "--until", &stamp(70)]);
     assert_eq!(window.lines().count(), 3, "{window}");
     assert_shows(&window, ["served 70", "[edge.log] ", "proxied 70", "job 70"]);
@@ -155,10 +161,49 @@ fn times_without_a_zone_are_local_unless_the_files_show_otherwise() {
             ("local.log", lines(1..300, line("11", "+02:00"))),
             ("bare.log", bare),
         ]);
-        assert_shows(&said, [format!("read as {zone}\n")]);
+        assert_shows(&said, [format!("read as {zone}; --zone sets another")]);
         let query = format!(
             "SELECT min(time) = '2029-07-14T{first}' yes FROM rows WHERE source = 'bare.log'"
         );
         assert!(log.sql(&query).ends_with("yes\n1\n"), "{first}");
+    }
+}
+
+#[test]
+fn a_presumed_zone_is_in_the_digest_and_can_be_set() {
+    let job = |hour: &'static str, zone: &'static str| {
+        lines(0..300, move |at| format!("2029-07-14 {hour}:{}{zone} INFO job {at} done", clock(at)))
+    };
+    let files = [("api.log", job("09", "Z")), ("db.log", job("04", ""))];
+    let (_, said, digest) = merged_with(&[], &files);
+    let doubt = "db.log give no zone and are read as UTC, though in UTC-05:00 db.log would start with api.log";
+    assert_shows(&said, [doubt]);
+    assert_shows(&digest, [doubt]);
+    let (log, said, digest) = merged_with(&["--zone", "-05:00"], &files);
+    assert_eq!(said, "");
+    assert_shows(&digest, ["are read as UTC-05:00\n"]);
+    assert_eq!(log.text(&["--since", &stamp(70), "--until", &stamp(70)]).lines().count(), 2);
+    log.sandbox.command(&["--merge", "--zone", "Mars", "api.log"]).assert().code(2);
+}
+
+#[test]
+fn rotated_files_are_one_source_and_replicas_are_not() {
+    let jobs = |seconds| lines(seconds, |at| format!("{} INFO job {at} done", stamp(at)));
+    for (names, second, sources) in [
+        (["api.log.1", "api.log"], 300..600, "api.log | 600"),
+        (["api.log.2", "api.log.1"], 300..600, "api.log | 600"),
+        (["api-20290713.log", "api-20290714.log"], 300..600, "api.log | 600"),
+        (["web.1.log", "web.2.log"], 300..600, "web.1.log | 300\nweb.2.log | 300"),
+        (["web.2.log", "web.1.log"], 10..310, "web.1.log | 300\nweb.2.log | 300"),
+    ] {
+        let files = [(names[0], jobs(0..300)), (names[1], jobs(second))];
+        let (log, _, digest) = merged_with(&[], &files);
+        assert!(sources.contains("web") || !digest.contains("shift"), "{digest}");
+        let counts =
+            log.sql("SELECT source, count(*) n FROM rows WHERE text LIKE '% done' GROUP BY 1");
+        assert_eq!(counts, format!("source | n\n{sources}\n"));
+        for (name, bytes) in files {
+            assert_eq!(log.text(&["--source", name]).as_bytes(), bytes);
+        }
     }
 }

@@ -135,6 +135,7 @@ impl Builder<'_> {
         }
         let summary = Unit::new(Need::Essential, Merit::Summary);
         lines.extend(overview::summary(self.log).map(|line| (summary, line)));
+        lines.extend(self.log.presumed.clone().map(|line| (summary, line)));
         let rhythm = overview::rhythm(self.events, &self.teller());
         lines.extend(rhythm.into_iter().map(|line| (Unit::new(Need::Essential, Merit::Odd), line)));
         let outline = Unit::new(Need::Essential, Merit::Odd);
