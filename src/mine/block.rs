@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::layout::{Layout, SETTLED_LINES};
 use super::line::Row;
+use super::pieces::{self, Joined};
 use super::scan::Cell;
 use super::twins::Twins;
 use crate::text::{self, Slice};
@@ -22,6 +23,7 @@ const SPARES: usize = 8;
 pub struct Block<'a> {
     /// As they came, blank ones included.
     pub lines: Vec<&'a str>,
+    pub joined: Joined,
     pub layout: Arc<Layout>,
     /// The lines that are not blank.
     pub rows: Vec<Row<'a>>,
@@ -88,16 +90,29 @@ impl<'a> Unscanned<'a> {
         let Self { lines, layout, first_number, mut cells } = self;
         let (mut rows, mut twins) = (Vec::with_capacity(lines.len()), Twins::default());
         cells.reserve_exact(lines.len() * USUAL_CELLS);
-        for (line, number) in lines.iter().zip(first_number..) {
-            let row = Row::scanned_by(number, layout.read(line), &layout, |line, opening| {
+        let joined = layout.joined(&lines);
+        for (at, line) in lines.iter().enumerate() {
+            let text = match joined.line(at) {
+                Some(whole) => layout.read(whole).into_owned().into(),
+                None => layout.read(line),
+            };
+            let row = Row::scanned_by(first_number + at, text, &layout, |line, opening| {
                 twins.scan(line, opening, &mut cells)
             });
             if !row.body().is_empty() {
                 rows.push(row);
             }
         }
-        Block { lines, layout, rows, cells }
+        Block { lines, joined, layout, rows, cells }
     }
+}
+
+/// Whether a block of so many lines and bytes ends after these lines, which are given last first.
+/// It goes on, to twice its size at most, so as not to part the pieces of a line.
+#[inline]
+pub fn is_full<'a>(lines: usize, bytes: usize, latest: impl Iterator<Item = &'a str>) -> bool {
+    let reaches = |blocks: usize| lines >= blocks * BLOCK_LINES || bytes >= blocks * BLOCK_BYTES;
+    reaches(1) && (reaches(2) || !pieces::are_unfinished(latest))
 }
 
 /// The lines of each whole block at the start of the text, and the bytes that they take in all.
@@ -107,7 +122,7 @@ pub fn whole_blocks(text: &str) -> (Vec<Vec<&str>>, usize) {
     for (line, end) in text::lines(ended) {
         block.push(line);
         bytes += line.len();
-        if block.len() == BLOCK_LINES || bytes >= BLOCK_BYTES {
+        if is_full(block.len(), bytes, block.iter().rev().copied()) {
             blocks.push(std::mem::take(&mut block));
             (bytes, read) = (0, end);
         }

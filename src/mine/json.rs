@@ -109,6 +109,32 @@ pub fn opens_object(text: &str) -> bool {
     matches!(text.as_bytes(), [b'{', b'"', ..] | [b'{', b' ', b'"', ..])
 }
 
+/// The start of a value, in at most so many bytes and not within an escape, and the quote and the
+/// brackets that would close it.
+pub fn opening(value: &str, limit: usize) -> (&str, String) {
+    let (bytes, mut at, mut closers) = (value.as_bytes(), 0, Vec::new());
+    let end = value.floor_char_boundary(limit);
+    while at < end {
+        let in_string = closers.last() == Some(&'"');
+        match (bytes[at], in_string) {
+            (b'\\', true) => {
+                let length = if bytes.get(at + 1) == Some(&b'u') { "\\u0000".len() } else { 2 };
+                if at + length > end {
+                    break;
+                }
+                at += length - 1;
+            }
+            (b'"', true) | (b']' | b'}', false) => drop(closers.pop()),
+            (b'"', false) => closers.push('"'),
+            (b'[', false) => closers.push(']'),
+            (b'{', false) => closers.push('}'),
+            _ => {}
+        }
+        at += 1;
+    }
+    (value.span(..at), closers.into_iter().rev().collect())
+}
+
 /// A value without its quotes and escapes.
 pub fn unquoted(value: &str) -> Cow<'_, str> {
     match value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::line::Row;
+use super::pieces::Joined;
 use super::style::{Style, nearly_all, spread};
 use crate::signals::time::{self, Stamp};
 use crate::signals::{id, level, number, terminal};
@@ -92,6 +93,11 @@ impl Sources {
             nearly_all(names.filter(|name| is_source(name)).count(), sample.len())
         })
     }
+}
+
+/// The source prefix that a line seems to have, in either form, whatever its neighbours have.
+pub fn any_prefix(line: &str) -> Prefix {
+    [Sources::Bracketed, Sources::Piped].iter().find_map(|it| it.prefix(line)).unwrap_or_default()
 }
 
 /// Other things open lines in brackets too: a level, an uptime, a request's id or a time.
@@ -219,18 +225,31 @@ impl Layout {
     /// A line as it is mined and shown: [`Row::clean`], and taken out of any record around it.
     #[inline]
     pub fn read<'a>(&self, line: &'a str) -> Cow<'a, str> {
-        if self.styles.iter().all(|style| style.wrapper.is_none()) {
-            return Row::clean(line);
+        match self.is_wrapped().then(|| self.unwrapped(line)).flatten() {
+            Some(opened) => Row::clean(&opened).into_owned().into(),
+            None => Row::clean(line),
         }
+    }
+
+    /// Whether a collector has wrapped the lines of some source.
+    #[inline]
+    pub fn is_wrapped(&self) -> bool {
+        self.styles.iter().any(|style| style.wrapper.is_some())
+    }
+
+    /// All of a line, out of the record around it, if it has one.
+    pub fn unwrapped(&self, line: &str) -> Option<String> {
         let visible = terminal::visible(line);
         let prefix = self.prefix(&visible);
-        let wrapper = self.style(&visible, &prefix).wrapper;
-        match wrapper.map(|wrapper| wrapper.opened(visible.span(prefix.end..))) {
-            Some(Cow::Owned(opened)) => {
-                Row::clean(&(visible.span(..prefix.end).to_owned() + &opened)).into_owned().into()
-            }
-            _ => Row::clean(line),
+        match self.style(&visible, &prefix).wrapper?.opened(visible.span(prefix.end..)) {
+            Cow::Owned(opened) => Some(visible.span(..prefix.end).to_owned() + &opened),
+            Cow::Borrowed(_) => None,
         }
+    }
+
+    /// Those of these lines that a runtime has cut into pieces.
+    pub fn joined(&self, lines: &[&str]) -> Joined {
+        if self.is_wrapped() { Joined::of(lines) } else { Joined::default() }
     }
 
     /// `line` is as [`Self::read`] gives it. The stamps' spans count from the start of the line.

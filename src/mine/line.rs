@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::layout::{Layout, Opening, Prefix};
 use super::scan::{self, Cell, Scanned, Shape};
+use super::{fields, json};
 use crate::marker;
 use crate::signals::terminal;
 use crate::signals::time::Stamp;
@@ -13,6 +14,10 @@ use crate::text::{self, Slice};
 
 /// What follows this many bytes of a line is counted and not read.
 pub const READ_LIMIT: usize = 16 * 1024;
+/// A value of JSON keeps at least this many bytes, or else the line is cut at its end.
+const SHORTEST_CUT: usize = 256;
+/// No note of what is unread is longer.
+const NOTE_BYTES: usize = 24;
 
 /// What stands for the end of a line that is too long to read.
 pub fn unread_note(chars: usize) -> String {
@@ -21,13 +26,51 @@ pub fn unread_note(chars: usize) -> String {
 
 /// Like [`text::clip`], but the count includes what was already cut from a line too long to read.
 pub fn clip(line: &str, limit: usize) -> Cow<'_, str> {
-    let unread = || {
-        let (held, chars) = line.strip_suffix(" chars]")?.rsplit_once("…[+")?;
-        let (head, rest) = held.split_at_checked(held.floor_char_boundary(limit))?;
-        Some(head.to_owned() + &unread_note(rest.chars().count().checked_add(chars.parse().ok()?)?))
+    let clipped = text::clip(line, limit);
+    if clipped == line {
+        return clipped;
+    }
+    // A note is not cut in two.
+    let end = line.floor_char_boundary(limit);
+    let note = line.span(..end + "[+".len()).rfind("…[+").filter(|&at| at + NOTE_BYTES > end);
+    let (head, rest) = line.split_at(note.unwrap_or(end));
+    let mut chars = rest.chars().count();
+    for after in rest.split("…[+").skip(1) {
+        let unread = after.split_once(" chars]").and_then(|(count, _)| count.parse::<u32>().ok());
+        if let Some(unread) = unread.map(|unread| unread as usize) {
+            chars = chars + unread - unread_note(unread).chars().count();
+        }
+    }
+    Cow::Owned(head.to_owned() + &unread_note(chars))
+}
+
+/// A line within [`READ_LIMIT`]. In JSON the longest values are cut, and not the fields after them.
+#[inline]
+fn readable(line: &str) -> Cow<'_, str> {
+    if line.len() <= READ_LIMIT {
+        return Cow::Borrowed(line);
+    }
+    with_values_cut(line).map_or_else(|| clip(line, READ_LIMIT), Cow::Owned)
+}
+
+/// Nothing if the line's length is not in a few long strings or arrays.
+fn with_values_cut(line: &str) -> Option<String> {
+    let values = fields::members(line).map(|it| it.span.end - it.value.len()..it.span.end);
+    let values: Vec<Range<usize>> = values.filter(|it| it.len() > SHORTEST_CUT).collect();
+    let excess = |limit: usize| -> usize {
+        values.iter().map(|value| value.len().saturating_sub(limit + NOTE_BYTES)).sum()
     };
-    let clipped = (line.len() > READ_LIMIT).then(unread).flatten();
-    clipped.map_or_else(|| text::clip(line, limit), Cow::Owned)
+    let mut limits = (1..READ_LIMIT / SHORTEST_CUT).rev().map(|steps| steps * SHORTEST_CUT);
+    let limit = limits.find(|&limit| line.len() - excess(limit) <= READ_LIMIT)?;
+    let (mut cut, mut at) = (String::new(), 0);
+    for value in values.into_iter().filter(|value| value.len() > limit + NOTE_BYTES) {
+        let (head, closers) = json::opening(line.span(value.clone()), limit);
+        let head_end = value.start + head.len();
+        let unread = line.span(head_end..value.end).chars().count().saturating_sub(closers.len());
+        cut.extend([line.span(at..head_end), &unread_note(unread), &closers]);
+        at = value.end;
+    }
+    Some(cut + line.span(at..))
 }
 
 /// A line that has been cut into cells.
@@ -62,8 +105,8 @@ impl<'a> Row<'a> {
             return Cow::Borrowed("");
         }
         match terminal::visible(line) {
-            Cow::Borrowed(line) => clip(line.trim_end(), READ_LIMIT),
-            Cow::Owned(line) => clip(line.trim_end(), READ_LIMIT).into_owned().into(),
+            Cow::Borrowed(line) => readable(line.trim_end()),
+            Cow::Owned(line) => readable(line.trim_end()).into_owned().into(),
         }
     }
 

@@ -147,7 +147,7 @@ impl Miner {
 
     fn count_block(
         &mut self,
-        Block { lines, layout, mut rows, cells }: Block,
+        Block { lines, joined, layout, mut rows, cells }: Block,
         mut see: impl FnMut(&Row, &[Cell], Option<usize>, &[Kind]),
     ) {
         if self.log.kinds.trim() {
@@ -169,7 +169,8 @@ impl Miner {
         for ((row, kind), stream) in rows.iter().zip(kinds).zip(streams) {
             see(row, &cells[row.cells.clone()], kind, &self.log.kinds.all);
             self.count(row, kind, stream, &cells[row.cells.clone()]);
-            self.log.sought.add(row, lines[row.number - first_number], &self.focus);
+            let at = row.number - first_number;
+            self.log.sought.add(row, joined.line(at).unwrap_or(lines[at]), &self.focus);
         }
         if let Some((first, last)) = rows.first().zip(rows.last()) {
             let first = self.log.ends.take().map_or_else(|| first.remember(), |(first, _)| first);

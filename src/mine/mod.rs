@@ -20,6 +20,7 @@ pub mod numbers;
 pub mod oddities;
 pub mod pace;
 mod partition;
+pub mod pieces;
 pub mod rows;
 pub mod scan;
 pub mod sequels;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::block::{BLOCK_BYTES, BLOCK_LINES};
+use super::block::{self, BLOCK_BYTES, BLOCK_LINES};
 use super::kind::Kind;
 use super::kinds::Kinds;
 use super::layout::{Layout, Opening};
@@ -31,8 +31,10 @@ pub fn field_names(text: &str) -> Vec<String> {
     let mut layout = learn(&lines[..lines.len().min(BLOCK_LINES)]);
     layout.extend(&lines);
     let mut seen: HashSet<String> = BUILT_IN.map(str::to_owned).into_iter().collect();
-    let names = lines.iter().flat_map(|line| {
-        let (line, text) = (terminal::visible(line), layout.read(line));
+    let joined = layout.joined(&lines);
+    let names = lines.iter().enumerate().flat_map(|(at, line)| {
+        let line = joined.line(at).unwrap_or(line);
+        let (line, text) = (terminal::visible(line), opened(&layout, line));
         let Opening { prefix, body_start, style, .. } = layout.opening(&text);
         let mut names = Vec::from_iter((!prefix.name.is_empty()).then(|| SOURCE.to_owned()));
         if style.wrapper.is_some() {
@@ -42,6 +44,14 @@ pub fn field_names(text: &str) -> Vec<String> {
         names
     });
     names.filter(|name| seen.insert(name.to_ascii_lowercase())).take(FIELD_LIMIT).collect()
+}
+
+/// A line out of its record, however long it is.
+fn opened<'a>(layout: &Layout, line: &'a str) -> Cow<'a, str> {
+    match layout.is_wrapped().then(|| layout.unwrapped(line)).flatten() {
+        Some(opened) => opened.into(),
+        None => terminal::visible(line),
+    }
 }
 
 fn learn(lines: &[&str]) -> Arc<Layout> {
@@ -74,7 +84,12 @@ struct NamedKinds {
 struct Entry {
     line: usize,
     bytes: Range<usize>,
+    /// After the last piece of the first line that follows it at once.
     first_line_end: usize,
+    /// The first line, if it came in pieces.
+    joined: Option<Box<str>>,
+    /// Whether this is only a piece of an earlier event's first line, which other lines cut off.
+    is_piece: bool,
     time: Option<Time>,
     kind: Option<Arc<str>>,
 }
@@ -139,7 +154,8 @@ impl Reader {
         for (line, next) in text::lines(rest).take_while(|(_, next)| *next <= rest.len()) {
             lines.push(self.cut + start..self.cut + start + line.len());
             start = next;
-            is_whole = lines.len() == BLOCK_LINES || start >= BLOCK_BYTES;
+            let latest = lines.iter().rev().map(|bytes| self.text.span(bytes.clone()));
+            is_whole = block::is_full(lines.len(), start, latest);
             if is_whole {
                 break;
             }
@@ -157,7 +173,7 @@ impl Reader {
         let mut taken = lines.len();
         if is_whole
             && self.events.len() > 1
-            && let Some(last) = self.events.pop()
+            && let Some(last) = self.events.pop_if(|last| !last.is_piece)
         {
             (taken, end) = (last.line - self.lines - 1, last.bytes.start);
             ended_lines = taken;
@@ -179,8 +195,14 @@ impl Reader {
         self.given = 0;
         // The line that opened the last event, and the frame that this line follows.
         let (mut head, mut above) = (None::<(Cow<str>, Opening)>, None::<String>);
-        for ((bytes, text), number) in lines.iter().zip(texts).zip(self.lines + 1..) {
-            let line = layout.read(text);
+        let joined = layout.joined(&texts);
+        for (at, (bytes, text)) in lines.iter().zip(texts).enumerate() {
+            let number = self.lines + 1 + at;
+            if let Some(first) = joined.first_of(at) {
+                add_piece(&mut self.events, self.lines + 1 + first, number, bytes.clone());
+                continue;
+            }
+            let line = layout.read(joined.line(at).unwrap_or(text));
             let opening = layout.opening(&line);
             let body = line.span(opening.body_start..);
             if body.is_empty() {
@@ -206,6 +228,8 @@ impl Reader {
                 line: number,
                 bytes: bytes.clone(),
                 first_line_end: bytes.end,
+                joined: joined.line(at).map(Box::from),
+                is_piece: false,
                 time: stamp.map(|stamp| self.calendar.place(stamp)),
                 kind: None,
             });
@@ -222,17 +246,39 @@ impl Reader {
             names.clear();
         }
         let mut cells = Vec::new();
-        let row = |event: &Entry| {
-            let line = layout.read(self.text.span(event.bytes.start..event.first_line_end));
-            Row::new(event.line, line, layout, &mut cells)
-        };
-        let rows: Vec<Row> = self.events.iter().map(row).collect();
+        let events = self.events.iter().filter(|event| !event.is_piece);
+        let rows = events.map(|event| {
+            Row::new(event.line, layout.read(event.first_line(&self.text)), layout, &mut cells)
+        });
+        let rows: Vec<Row> = rows.collect();
         let rows: Vec<_> = rows.iter().map(|row| (row, None)).collect();
         let found = kinds.assign(&rows, &cells);
         names.extend(kinds.all[names.len()..].iter().map(|kind| Arc::from(name(kind))));
-        for (event, kind) in self.events.iter_mut().zip(found) {
+        for (event, kind) in self.events.iter_mut().filter(|event| !event.is_piece).zip(found) {
             event.kind = Some(Arc::clone(&names[kind]));
         }
+    }
+}
+
+/// Adds the line of this number, which is a later piece of the line `first`.
+fn add_piece(events: &mut Vec<Entry>, first: usize, number: usize, bytes: Range<usize>) {
+    let Some(own) = events.iter().rposition(|event| event.line <= first) else { return };
+    let (is_last, event) = (own + 1 == events.len(), &mut events[own]);
+    if is_last {
+        if event.line == first && event.first_line_end == event.bytes.end {
+            event.first_line_end = bytes.end;
+        }
+        event.bytes.end = bytes.end;
+    } else {
+        let (time, first_line_end) = (event.time, bytes.end);
+        let (joined, is_piece, kind) = (None, event.line == first, None);
+        events.push(Entry { line: number, bytes, first_line_end, joined, is_piece, time, kind });
+    }
+}
+
+impl Entry {
+    fn first_line<'a>(&'a self, text: &'a str) -> &'a str {
+        self.joined.as_deref().unwrap_or_else(|| text.span(self.bytes.start..self.first_line_end))
     }
 }
 
@@ -258,6 +304,19 @@ impl<'a> Event<'a> {
     /// All its lines, without the last line end.
     pub fn text(self) -> &'a str {
         self.reader.text.span(self.entry.bytes.clone())
+    }
+
+    /// The same with the pieces of its first line as one.
+    pub fn joined_text(self) -> Cow<'a, str> {
+        let Entry { joined: Some(joined), first_line_end, bytes, .. } = self.entry else {
+            return self.text().into();
+        };
+        [joined, self.reader.text.span(*first_line_end..bytes.end)].concat().into()
+    }
+
+    /// Whether this is no event, but a piece of one that came before the last.
+    pub fn is_piece(self) -> bool {
+        self.entry.is_piece
     }
 
     pub fn instant(self) -> Option<Time> {
@@ -287,8 +346,8 @@ impl<'a> Event<'a> {
             fields::value(line.span(prefix.end..), name)
         }
         let layout = self.reader.layout.as_ref()?;
-        if layout.styles().iter().any(|style| style.wrapper.is_some()) {
-            let line = layout.read(self.first_line());
+        if layout.is_wrapped() {
+            let line = opened(layout, self.first_line());
             if let Some(value) = fields::value(line.span(layout.opening(&line).body_start..), name)
                 && !name.eq_ignore_ascii_case(SOURCE)
             {
@@ -302,7 +361,7 @@ impl<'a> Event<'a> {
     }
 
     fn first_line(self) -> &'a str {
-        self.reader.text.span(self.entry.bytes.start..self.entry.first_line_end)
+        self.entry.first_line(&self.reader.text)
     }
 }
 

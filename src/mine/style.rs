@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::classes::{self, FILLER, LETTER};
+use super::pieces::Joined;
 use super::scan::mix;
 use super::wrapper::Wrapper;
 use super::{alarm, json, trace};
@@ -51,7 +52,9 @@ impl Style {
     /// `lines` have no source prefix.
     pub fn learn(lines: &[&str]) -> Self {
         let Some(wrapper) = Wrapper::learn(&spread(lines)) else { return Self::of_bodies(lines) };
-        let opened: Vec<Cow<str>> = lines.iter().map(|line| wrapper.opened(line)).collect();
+        let joined = Joined::of(lines);
+        let whole = lines.iter().enumerate().map(|(at, line)| joined.line(at).unwrap_or(line));
+        let opened: Vec<Cow<str>> = whole.map(|line| wrapper.opened(line)).collect();
         let bodies: Vec<&str> = opened.iter().map(|line| wrapper.body(line)).collect();
         Self { wrapper: Some(wrapper), ..Self::of_bodies(&bodies) }
     }

@@ -1,5 +1,6 @@
 //! The rows of a log, of records or of plain text.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::ControlFlow;
 
@@ -126,13 +127,19 @@ impl Rows for Events<'_, '_> {
         let reader = if has_kind { Reader::new().with_kinds() } else { Reader::new() };
         let mut printed = String::new();
         let give = |event: &Event| {
+            if event.is_piece() {
+                return Ok(ControlFlow::Continue(()));
+            }
             for (at, column) in columns.iter().enumerate() {
                 printed.clear();
                 let cell = match column.as_str() {
                     "line" => {
                         write!(printed, "{}", event.line()).ok().map(|()| printed.as_str().into())
                     }
-                    "text" => Some(text::strip_ansi(event.text())),
+                    "text" => Some(match event.joined_text() {
+                        Cow::Borrowed(text) => text::strip_ansi(text),
+                        Cow::Owned(text) => text::strip_ansi(&text).into_owned().into(),
+                    }),
                     "time" => event.instant().and_then(|time| {
                         Span::widen(&mut self.span, time);
                         let zone = self.first_time.get_or_insert(time).offset;

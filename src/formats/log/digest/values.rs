@@ -6,9 +6,9 @@ use crate::formats::log::shift::percent;
 use crate::formats::log::template::Piece;
 use crate::judge::events::{Concentration, Field, Verdict};
 use crate::mine::kind::{Kind, Slot};
+use crate::mine::line;
 use crate::mine::scan::Role;
 use crate::select::Unit;
-use crate::text;
 
 /// A longer list goes beneath its entry.
 const INLINE_BYTES: usize = 240;
@@ -74,7 +74,7 @@ impl<'a> Builder<'a> {
 
     fn constant(&mut self, slot: &'a Slot, part: &mut Fragment, context: &mut Context<'a>) {
         let (kind, verdict) = (context.kind, context.verdict);
-        let value = text::clip(slot.first_value(kind), LINE_BYTES).into_owned();
+        let value = line::clip(slot.first_value(kind), LINE_BYTES).into_owned();
         if let Some(place) = self.concentration(slot, context) {
             let text = self.notation.around(&format!("{value} ×{}{place}", kind.count));
             self.offer(verdict.facts, text, part, context);
