@@ -9,6 +9,7 @@ use encoding_rs::{Decoder, Encoding};
 use super::{Report, guard};
 use crate::formats::log;
 use crate::judge::events::Watch;
+use crate::mine::pieces;
 use crate::select::{BY_LINES, Omission, Reason};
 use crate::store::{CHUNK, Entry};
 use crate::{Format, Options, Store, marker, text, tokens};
@@ -31,6 +32,8 @@ pub struct Follower {
     /// The length of the period's lines.
     judged: usize,
     lines: Vec<Line>,
+    /// The tokens that earlier periods saved.
+    saved: usize,
     warnings: Vec<String>,
 }
 
@@ -50,10 +53,23 @@ impl Follower {
         self.append(bytes);
         let end = match memchr::memrchr(b'\n', &self.bytes[start..]) {
             _ if bytes.is_empty() => self.bytes.len(),
-            Some(end) => start + end + 1,
+            Some(end) => self.before_pieces(start + end + 1),
             None if self.bytes.len() - self.judged > CHUNK => self.bytes.len(),
             None => return Ok(()),
         };
+        self.print_news(end, options, out)
+    }
+
+    /// Judges the whole lines that wait for the last piece of one of them, which may never come.
+    pub fn stop_waiting(&mut self, options: &Options, out: &mut dyn Write) -> io::Result<()> {
+        let whole = memchr::memrchr(b'\n', &self.bytes[self.judged..]).map_or(0, |end| end + 1);
+        self.print_news(self.judged + whole, options, out)
+    }
+
+    fn print_news(&mut self, end: usize, options: &Options, out: &mut dyn Write) -> io::Result<()> {
+        if end == self.judged {
+            return Ok(());
+        }
         let mut from = std::mem::replace(&mut self.judged, end);
         let (whole, mut printed) = (from..end, Vec::new());
         let news = self.judge(whole.clone(), options);
@@ -64,6 +80,19 @@ impl Follower {
             from += line.len();
         }
         out.write_all(&printed)
+    }
+
+    /// Moves the end of some lines back to before any pieces of a line that has not ended.
+    fn before_pieces(&self, end: usize) -> usize {
+        if end - self.judged > CHUNK {
+            return end;
+        }
+        let waiting = self.bytes[self.judged..end].split_inclusive(|&byte| byte == b'\n');
+        let mut lines: Vec<_> = waiting.map(|line| (text::escaped(line), line.len())).collect();
+        while pieces::are_unfinished(lines.iter().rev().map(|(line, _)| line.trim_end())) {
+            lines.pop();
+        }
+        self.judged + lines.iter().map(|(_, length)| length).sum::<usize>()
     }
 
     fn append(&mut self, bytes: &[u8]) {
@@ -124,7 +153,8 @@ impl Follower {
             ..Report::unchanged(Format::Log, tokens_in, period.len() > tokens::EXACT_LIMIT)
         };
         let counts = self.watch.as_mut().map(log::tally);
-        let counts = if hidden.is_empty() { None } else { counts };
+        let shifted = self.watch.as_mut().map(log::shifted).unwrap_or_default();
+        let counts = if hidden.is_empty() { None } else { counts.map(|it| it + &shifted) };
         let folded = counts.zip(store).map(|(counts, store)| {
             fold(&period, &lines, &counts, hidden_tokens, &mut report, store)
         });
@@ -134,13 +164,27 @@ impl Follower {
                 (report, self.watch) = (report.after_store_failure(&error), None);
                 hidden
             }
-            _ => hidden,
+            _ => self.with_shifts(hidden, &shifted, &mut report),
         };
+        self.saved = (self.saved + report.tokens_in).saturating_sub(report.tokens_out);
         if last.is_shown && !period.ends_with(b"\n") && !text.is_empty() {
             out.write_all(b"\n")?;
         }
         out.write_all(&text)?;
         Ok(Some(report))
+    }
+
+    /// The repeats of a period that is too quiet to fold, and what has shifted. Earlier periods pay
+    /// for that, so that the stream as a whole never grows.
+    fn with_shifts(&self, mut repeats: Vec<u8>, shifted: &str, report: &mut Report) -> Vec<u8> {
+        let feed = if repeats.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };
+        let said = [feed, &marker::remark("what has shifted"), shifted].concat();
+        let cost = tokens::count(&said);
+        if !shifted.is_empty() && cost < self.saved {
+            report.tokens_out += cost;
+            repeats.extend(said.bytes());
+        }
+        repeats
     }
 }
 

@@ -43,6 +43,16 @@ impl Pace {
     /// The time in `silences` does not count, as they are told already. `looks` is how many paces
     /// are being judged in all.
     pub fn of(periods: &[Stretch], silences: &[Silence], looks: usize) -> Self {
+        Self::until(None, periods, silences, looks)
+    }
+
+    /// The same for events of which no more came up to the second `end`.
+    pub fn until(
+        end: Option<i64>,
+        periods: &[Stretch],
+        silences: &[Silence],
+        looks: usize,
+    ) -> Self {
         let events: usize = periods.iter().map(|period| period.events).sum();
         if events < FEWEST {
             return Self::default();
@@ -51,8 +61,8 @@ impl Pace {
         let (mut tallies, mut seconds) = (Vec::new(), Vec::new());
         let mut silences = silences.iter().peekable();
         for (at, period) in periods.iter().enumerate() {
+            let next = periods.get(at + 1).map(|next| next.first.time.seconds).or(end);
             let (start, end) = (period.first.time.seconds, period.last.time.seconds + 1);
-            let next = periods.get(at + 1).map(|next| next.first.time.seconds);
             let mut add = |events: usize, from: i64, to: i64| {
                 let mut length = to - from;
                 while let Some(silence) = silences.next_if(|it| it.after.time.seconds <= to) {

@@ -78,6 +78,12 @@ impl<const LIMIT: usize> Times<LIMIT> {
         }
     }
 
+    /// Keeps only so many of the latest periods, and gives the last of the others.
+    pub fn forget_all_but(&mut self, periods: usize) -> Option<Stretch> {
+        self.recent = 0;
+        self.periods.drain(..self.periods.len().saturating_sub(periods)).next_back()
+    }
+
     /// From the earliest event to the latest.
     pub fn span(&self) -> Option<Stretch> {
         Stretch::of(&self.periods)

@@ -35,6 +35,9 @@ pub fn run(
                 follower.read(&[], options, out)?;
             }
         }
+        if arrived.is_none() {
+            follower.stop_waiting(options, out)?;
+        }
         if arrived == Some(0) || follower.is_full() || Instant::now() >= due {
             if let Some(report) = follower.tally(session.store.as_mut(), out)? {
                 session.settle(&report, None);

@@ -18,7 +18,7 @@ pub use signs::{
     is_certain, is_json_lines, recognises, repeats_phrases, repeats_sentences, without_strays,
 };
 pub use table::expand;
-pub use tally::tally;
+pub use tally::{shifted, tally};
 
 struct Log<'a> {
     text: &'a str,

@@ -7,6 +7,7 @@ mod changes;
 mod field;
 mod odd;
 mod place;
+mod rates;
 mod verdict;
 mod watch;
 

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::HashMap;
 
+use super::rates::RateWatch;
 use crate::judge::{Kinds, Standing};
 use crate::mine::column::Column;
 use crate::mine::kind::Kind;
-use crate::mine::line::{self, Row};
+use crate::mine::line::Row;
 use crate::mine::miner::{Mined, Miner};
+use crate::mine::pace::Rates;
 use crate::mine::scan::{Cell, Role};
 use crate::mine::shifts::{self, Shift};
 use crate::select::{Focus, Merit};
@@ -25,6 +27,7 @@ const MEMORY_BYTES: usize = 512 << 10;
 pub struct Watch {
     miner: Miner,
     period: Period,
+    rates: RateWatch,
     /// The latest lines, and their bytes.
     recent: VecDeque<Box<str>>,
     recent_bytes: usize,
@@ -54,6 +57,7 @@ impl Watch {
         Self {
             miner: Miner::new(&Focus::default()),
             period: Period::default(),
+            rates: RateWatch::default(),
             recent: VecDeque::new(),
             recent_bytes: 0,
             told: HashMap::default(),
@@ -65,6 +69,7 @@ impl Watch {
         let (mut news, before) = (vec![false; lines.len()], self.miner.log.lines);
         self.miner.focus.rules.clone_from(&focus.rules);
         self.miner.block(lines.to_vec(), |row, cells, kind, all| {
+            kind.inspect(|&kind| self.rates.add(row, &all[kind]));
             news[row.number - before - 1] = match kind {
                 Some(kind) => self.period.judge(row, cells, &all[kind], all, focus),
                 None => self.period.event_shown || focus.pins(&row.text),
@@ -73,9 +78,12 @@ impl Watch {
         for (line, is_news) in lines.iter().zip(&mut news) {
             // The miner passes over what a rule calls noise.
             *is_news |= !focus.rules.is_empty() && focus.pins(line);
-            let line = line::clip(line, line::READ_LIMIT);
             self.recent_bytes += line.len() + 1;
-            self.recent.push_back(line.into());
+            self.recent.push_back((*line).into());
+        }
+        let joined = self.miner.log.layout.joined(lines);
+        for at in 0..lines.len() {
+            news[at] |= joined.first_of(at).is_some_and(|first| news[first]);
         }
         news
     }
@@ -96,6 +104,12 @@ impl Watch {
     pub fn noise(&mut self) -> usize {
         self.miner.log.noise.clear();
         std::mem::take(&mut self.miner.log.noise_lines)
+    }
+
+    /// All the stream so far, and the shifts in its rates that have not been told. That of all its
+    /// events has no kind.
+    pub fn rates(&mut self) -> (&Mined, Vec<(Option<&Kind>, Rates)>) {
+        (&self.miner.log, self.rates.shifts(&self.miner.log))
     }
 
     /// The latest lines as a log of their own, and how many came before them. A sample of all the

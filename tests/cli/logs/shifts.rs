@@ -183,3 +183,21 @@ fn following_tells_of_a_shift_and_gives_the_numbers_of_its_repeats() {
     let output = Sandbox::new().text(&["--follow"], log);
     assert_shows(&output, ["took=<30ms..", "shift in took: median ", "ms from 09:25:00 so far"]);
 }
+
+#[test]
+fn following_tells_of_a_kind_that_surges_and_of_one_that_stops() {
+    let second = |at: usize| {
+        let retries = if at < 400 { usize::from(at.is_multiple_of(5)) } else { 2 };
+        let counts =
+            [("served a page", 12), ("retrying", retries), ("beat", usize::from(at < 300))];
+        counts
+            .map(|(message, count)| format!("{} INFO {message}\n", stamp(at)).repeat(count))
+            .concat()
+    };
+    let output = Sandbox::new().text(&["--follow"], (0..500).map(second).collect::<String>());
+    let said = [
+        "retrying\n  shift in rate: 12/min, then 120/min from 09:06:40 so far",
+        "beat\n  shift in rate: 60/min, then 0/min from 09:05:00 so far",
+    ];
+    assert_shows(&output, said);
+}

@@ -131,3 +131,59 @@ fn a_source_that_appears_late_has_a_clock_of_its_own() {
     let window = ["retrieve", hashes(&digest)[0], "--since", &stamp(3660), "--until", &stamp(3660)];
     assert_shows(&sandbox.text(&window, ""), ["pool is dry", "served"]);
 }
+
+/// A JSON log with three errors of 40 KB, as Docker and a CRI runtime write it. A line of the other
+/// stream comes between the pieces of each.
+fn logs_in_pieces(before: usize) -> [String; 2] {
+    let wrappers: [fn(&str, &str, &str, bool) -> String; 2] = [
+        |time, stream, text, is_last| {
+            let log = text.to_owned() + if is_last { "\n" } else { "" };
+            json!({"log": log, "stream": stream, "time": time}).to_string() + "\n"
+        },
+        |time, stream, text, is_last| {
+            format!("{time} {stream} {} {text}\n", if is_last { "F" } else { "P" })
+        },
+    ];
+    wrappers.map(|wrap| {
+        let mut log = String::new();
+        for at in 0..before + 300 {
+            let (time, body) = (stamp(at), "a \\\"b\\\" ".repeat(5000));
+            let short = format!(r#"{{"level":"info","msg":"fetched","ms":{}}}"#, at % 31);
+            let short = wrap(&time, "stdout", &short, true);
+            if at < before || !(at - before).is_multiple_of(100) {
+                log += &short;
+                continue;
+            }
+            let long = format!(r#"{{"level":"error","body":"{body}","msg":"refused","code":413}}"#);
+            for (nth, piece) in long.as_bytes().chunks(16 * 1024).enumerate() {
+                log += &wrap(&time, "stderr", str::from_utf8(piece).unwrap(), nth == 2);
+                log += if nth == 0 { &short } else { "" };
+            }
+        }
+        log
+    })
+}
+
+#[test]
+fn the_pieces_of_a_long_line_are_one_event_with_all_its_fields() {
+    let sandbox = Sandbox::new();
+    // In the last, the pieces lie on both sides of the 4,096th line.
+    for log in [0, 50, 4094].into_iter().flat_map(logs_in_pieces) {
+        let digest = sandbox.text(&[], &log);
+        assert_shows(&digest, ["level error ×3, info", "\n×3 {", r#""msg":"refused","code":413"#]);
+        let ask =
+            |args: &[&str]| sandbox.text(&[&["retrieve", hashes(&digest)[0]], args].concat(), "");
+        let query = "SELECT count(*), sum(code), max(length(body)) FROM rows WHERE ms IS NULL";
+        assert_shows(&ask(&["--sql", query]), ["\n3\t1239\t30000\n"]);
+        assert_eq!(ask(&[]), log);
+    }
+}
+
+#[test]
+fn following_prints_all_the_pieces_of_an_error() {
+    for log in logs_in_pieces(200) {
+        let output = Sandbox::new().text(&["--follow"], &log);
+        assert_shows(&output, log.lines().filter(|line| line.contains("stderr")));
+        assert_shows(&output, ["were repeats"]);
+    }
+}
