@@ -36,9 +36,21 @@ pub struct Window {
     since: Option<Bound>,
     until: Option<Bound>,
     pub log: Span,
+    zones: Zones,
     /// Whether some events have no time of their own.
     has_untimed: bool,
     unplaced: Option<Unplaced>,
+}
+
+/// What a log's times say of their zones.
+#[derive(Default)]
+pub struct Zones {
+    are_given: bool,
+    /// Whether lines in different zones alternate, as those of several programs may. One clock that
+    /// is put forward for the summer does not.
+    pub alternate: bool,
+    last: Option<Time>,
+    last_change: Option<i64>,
 }
 
 /// The lines that have no time, and follow none in their own source.
@@ -80,16 +92,20 @@ impl Bounds {
             ),
             "--since and --until read logs; for records, use --sql with a WHERE on their time field"
         );
-        let (mut log, mut has_untimed) = (None, false);
+        let (mut log, mut zones, mut has_untimed) = (None, Zones::default(), false);
         source.each_event(Reader::new(), |event| {
             match event.instant() {
-                Some(time) => Span::widen(&mut log, time),
+                Some(time) => {
+                    Span::widen(&mut log, time);
+                    zones.add(time);
+                }
                 None => has_untimed = true,
             }
             Ok(ControlFlow::Continue(()))
         })?;
-        let log =
+        let Span { first, last } =
             log.context("the original's lines have no times: use --lines or --grep instead")?;
+        let log = Span { first: zones.read(first), last: zones.read(last) };
         let unplaced = if has_untimed { Unplaced::of(source)? } else { None };
         let [since, until] = [&self.since, &self.until]
             .map(|end| end.as_ref().map(|end| end.within(log)).transpose());
@@ -102,7 +118,7 @@ impl Bounds {
                 since.written
             );
         }
-        Ok(Window { since, until, log, has_untimed, unplaced })
+        Ok(Window { since, until, log, zones, has_untimed, unplaced })
     }
 }
 
@@ -118,7 +134,7 @@ impl Window {
         source.each_event(reader, |event| {
             let time = if self.has_untimed { last_times.of(event) } else { event.instant() };
             match time {
-                Some(time) if self.holds(time) => give(event),
+                Some(time) if self.holds(self.zones.read(time)) => give(event),
                 _ => Ok(ControlFlow::Continue(())),
             }
         })
@@ -129,12 +145,34 @@ impl Window {
             && self.until.as_ref().is_none_or(|until| until.elapsed(time) < until.length)
     }
 
-    /// Tells of the lines that no window can hold.
+    /// Tells of the lines that no window can hold, and of a zone that was presumed.
     pub fn note(&self) -> Option<String> {
-        self.unplaced.map(|Unplaced { first, count }| {
+        let unplaced = self.unplaced.map(|Unplaced { first, count }| {
             let lines = text::counted(count, "line");
             format!("left out for having no time: {lines}, the first at line {first}")
-        })
+        });
+        let lacks_zone = self.since.iter().chain(&self.until).any(|it| it.start.offset.is_none());
+        let zone = (self.zones.alternate && lacks_zone)
+            .then(|| "the log has several zones, so the window is in UTC".to_owned());
+        unplaced.into_iter().chain(zone).reduce(|first, second| format!("{first}; {second}"))
+    }
+}
+
+impl Zones {
+    pub fn add(&mut self, time: Time) {
+        self.are_given |= time.offset.is_some();
+        let last = self.last.replace(time);
+        if last.is_some_and(|last| last.offset.unwrap_or(0) != time.offset.unwrap_or(0)) {
+            let before = self.last_change.replace(time.seconds);
+            self.alternate |= before.is_some_and(|before| (time.seconds - before).abs() < DAY);
+        }
+    }
+
+    /// A time on the clock by which it is compared. One that is left without a zone among others
+    /// that have one is in UTC.
+    fn read(&self, time: Time) -> Time {
+        let is_utc = self.alternate || self.are_given && time.offset.is_none();
+        if is_utc { time.at_offset(Some(0)) } else { time }
     }
 }
 

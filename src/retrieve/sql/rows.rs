@@ -13,7 +13,7 @@ use super::query::Query;
 use crate::formats::json::Row;
 use crate::mine::rows::{self, Event, Reader};
 use crate::retrieve::Source;
-use crate::retrieve::window::{Span, Window};
+use crate::retrieve::window::{Span, Window, Zones};
 use crate::signals::time::{self, Dates, Known, Time};
 use crate::text;
 
@@ -87,6 +87,9 @@ impl Rows for Lines<'_, '_> {
     }
 }
 
+/// This many lines tell whether a log is in several zones.
+const OPENING_LINES: usize = 4000;
+
 /// One row for each event of a log.
 pub struct Events<'a, 'b> {
     source: &'a mut Source<'b>,
@@ -94,12 +97,28 @@ pub struct Events<'a, 'b> {
     /// The first value of the column `time`. The others are given in its zone, so that they sort
     /// as text and SQLite's date functions do not move them to UTC.
     first_time: Option<Time>,
+    /// Whether some times were moved to that zone.
+    has_moved: bool,
     span: Option<Span>,
 }
 
 impl<'a, 'b> Events<'a, 'b> {
     pub fn new(source: &'a mut Source<'b>, window: Option<Window>) -> Self {
-        Self { source, window, first_time: None, span: None }
+        Self { source, window, first_time: None, has_moved: false, span: None }
+    }
+
+    /// Nothing unless the log opens in several zones, whose times the digest too gives in UTC.
+    fn first_time_in_utc(&mut self) -> Result<Option<Time>> {
+        let (mut first, mut zones) = (None, Zones::default());
+        self.source.each_event(Reader::new(), |event| {
+            if let Some(time) = event.instant() {
+                first.get_or_insert(time.at_offset(Some(0)));
+                zones.add(time);
+            }
+            let is_known = zones.alternate || event.line() >= OPENING_LINES;
+            Ok(if is_known { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+        Ok(first.filter(|_| zones.alternate))
     }
 }
 
@@ -123,6 +142,9 @@ impl Rows for Events<'_, '_> {
     }
 
     fn scan(&mut self, columns: &[String], value: OnValue, end: OnRow) -> Result<()> {
+        if self.first_time.is_none() && columns.iter().any(|column| column == "time") {
+            self.first_time = self.first_time_in_utc()?;
+        }
         let has_kind = columns.iter().any(|column| column == "kind");
         let reader = if has_kind { Reader::new().with_kinds() } else { Reader::new() };
         let mut printed = String::new();
@@ -141,10 +163,11 @@ impl Rows for Events<'_, '_> {
                         Cow::Owned(text) => text::strip_ansi(&text).into_owned().into(),
                     }),
                     "time" => event.instant().and_then(|time| {
-                        Span::widen(&mut self.span, time);
                         let zone = self.first_time.get_or_insert(time).offset;
-                        let seconds =
-                            time.at_offset(time.offset.and(zone.or(time.offset))).wall_seconds();
+                        self.has_moved |= time.offset.unwrap_or(0) != zone.unwrap_or(0);
+                        let time = time.at_offset(zone);
+                        Span::widen(&mut self.span, time);
+                        let seconds = time.wall_seconds();
                         write!(printed, "{}", Time { seconds, offset: None, ..time }).ok()?;
                         Some(printed.as_str().into())
                     }),
@@ -185,7 +208,7 @@ impl Rows for Events<'_, '_> {
             Known::UnsureDate => Some("the order of day and month in time is a guess".to_owned()),
             Known::TimeOfDay | Known::Date => None,
         };
-        let zone = time.offset.filter(|&offset| offset != 0);
+        let zone = Some(time.offset.unwrap_or(0)).filter(|&offset| offset != 0 || self.has_moved);
         let zone = zone.map(|offset| format!("time is in {}", time::zone_name(offset)));
         notes.chain(date).chain(zone).collect()
     }

@@ -57,11 +57,11 @@ fn events_are_in_order_of_their_instants_whatever_each_file_leaves_out() {
     let last =
         log.text(&["--sql", "SELECT source, count(*) n, max(time) last FROM rows GROUP BY 1"]);
     insta::assert_snapshot!(last.replace('\t', " | "), @r"
-    [headroom: time is in UTC+02:00]
+    [headroom: time is in UTC]
     source | n | last
-    api.jsonl | 300 | 2029-07-14T11:04:59
-    edge.log | 299 | 2029-07-14T11:04:59
-    syslog | 298 | 2029-07-14T11:04:59
+    api.jsonl | 300 | 2029-07-14T09:04:59
+    edge.log | 299 | 2029-07-14T09:04:59
+    syslog | 298 | 2029-07-14T09:04:59
     ");
 }
 
@@ -206,4 +206,21 @@ fn rotated_files_are_one_source_and_replicas_are_not() {
             assert_eq!(log.text(&["--source", name]).as_bytes(), bytes);
         }
     }
+}
+
+#[test]
+fn files_in_several_zones_are_asked_by_the_clock_of_the_digest() {
+    let job = |hour: &'static str, zone: &'static str| {
+        lines(0..300, move |at| format!("2029-07-14 {hour}:{}{zone} INFO job {at} done", clock(at)))
+    };
+    let (log, _) = merged(&[("api.log", job("11", "+02:00")), ("db.log", job("09", ""))]);
+    let both = ["[api.log] 2029-07-14 11:04:59", "[db.log] 2029-07-14 09:04:59"];
+    for (since, notes) in [("0s", 0), ("11:04:59+02:00", 0), ("09:04:59", 1)] {
+        let window = log.text(&["--since", since]);
+        assert_shows(&window, both);
+        assert_eq!(window.matches("the window is in UTC").count(), notes, "{window}");
+        assert_eq!(window.lines().count(), 2 + notes, "{window}");
+    }
+    let counts = log.sql("SELECT source, count(*) n FROM rows WHERE time >= '09:04' GROUP BY 1");
+    assert_shows(&counts, ["time is in UTC]", "api.log | 60\ndb.log | 60\n"]);
 }
