@@ -55,15 +55,24 @@ fn readable(line: &str) -> Cow<'_, str> {
 
 /// Nothing if the line's length is not in a few long strings or arrays.
 fn with_values_cut(line: &str) -> Option<String> {
-    let values = fields::members(line).map(|it| it.span.end - it.value.len()..it.span.end);
-    let values: Vec<Range<usize>> = values.filter(|it| it.len() > SHORTEST_CUT).collect();
+    // Each long value, and the most of it that is read. A payload says less than a message or a trace.
+    let values = fields::members(line).filter(|it| it.value.len() > SHORTEST_CUT).map(|it| {
+        let is_told =
+            text::ends_in(it.key.as_bytes(), &scan::MESSAGE_KEYS) || it.value.contains("\\n");
+        (it.span.end - it.value.len()..it.span.end, if is_told { READ_LIMIT } else { SHORTEST_CUT })
+    });
+    let values: Vec<(Range<usize>, usize)> = values.collect();
+    let longer_than = |limit: usize| {
+        let limited = values.iter().map(move |(value, most)| (value, limit.min(*most)));
+        limited.filter(|(value, limit)| value.len() > limit + NOTE_BYTES)
+    };
     let excess = |limit: usize| -> usize {
-        values.iter().map(|value| value.len().saturating_sub(limit + NOTE_BYTES)).sum()
+        longer_than(limit).map(|(value, limit)| value.len() - limit - NOTE_BYTES).sum()
     };
     let mut limits = (1..READ_LIMIT / SHORTEST_CUT).rev().map(|steps| steps * SHORTEST_CUT);
     let limit = limits.find(|&limit| line.len() - excess(limit) <= READ_LIMIT)?;
     let (mut cut, mut at) = (String::new(), 0);
-    for value in values.into_iter().filter(|value| value.len() > limit + NOTE_BYTES) {
+    for (value, limit) in longer_than(limit) {
         let (head, closers) = json::opening(line.span(value.clone()), limit);
         let head_end = value.start + head.len();
         let unread = line.span(head_end..value.end).chars().count().saturating_sub(closers.len());

@@ -171,6 +171,7 @@ fn the_pieces_of_a_long_line_are_one_event_with_all_its_fields() {
     for log in [0, 50, 4094].into_iter().flat_map(logs_in_pieces) {
         let digest = sandbox.text(&[], &log);
         assert_shows(&digest, ["level error ×3, info", "\n×3 {", r#""msg":"refused","code":413"#]);
+        assert!(digest.len() < 2000, "{digest}");
         let ask =
             |args: &[&str]| sandbox.text(&[&["retrieve", hashes(&digest)[0]], args].concat(), "");
         let query = "SELECT count(*), sum(code), max(length(body)) FROM rows WHERE ms IS NULL";
