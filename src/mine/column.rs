@@ -35,6 +35,10 @@ const GROUPS: usize = 64;
 const NAMED_GROUPS: usize = 6;
 /// A longer value is a text, such as a user agent, and names no group.
 const GROUP_BYTES: usize = 60;
+/// Stands in the sample for any value that is this far down the table, or not in it.
+const UNGROUPED: usize = u8::MAX as usize;
+/// Among more values than [`GROUPS`], one names a group if it has one in this many records.
+const COMMON_SHARE: usize = 20;
 
 /// `W` is a witness: whatever leads back to the record that held a value, such as its index.
 pub struct Column<W> {
@@ -50,7 +54,7 @@ pub struct Column<W> {
     /// Whether the table is still in order of arrival.
     is_in_order: bool,
     numbers: Numbers<W>,
-    /// For each sampled value its index in the table, while there are few enough to group by.
+    /// For each sampled value its index in the table, or [`UNGROUPED`].
     sample: Vec<u8>,
     /// The earliest and the latest, while every value is a date or a time.
     times: Option<Box<[Spelled; 2]>>,
@@ -122,11 +126,15 @@ impl<W> Column<W> {
             self.add_time(value);
         }
         self.tally(value, limit, witness);
-        if let Some(place) = place
-            && self.values.len() <= GROUPS
-        {
-            self.sample.resize(self.sample.len().max(place + 1), 0);
-            self.sample[place] = self.last as u8;
+        if let Some(place) = place {
+            let index = self.last.min(UNGROUPED) as u8;
+            match self.sample.get_mut(place) {
+                Some(sampled) => *sampled = index,
+                None => {
+                    self.sample.resize(place, 0);
+                    self.sample.push(index);
+                }
+            }
         }
     }
 
@@ -182,6 +190,7 @@ impl<W> Column<W> {
 
     fn make_room(&mut self) {
         (self.refused, self.is_in_order) = (0, false);
+        let hashes: Vec<u64> = self.values.iter().take(UNGROUPED).map(|value| value.hash).collect();
         self.values.sort_by_key(|value| std::cmp::Reverse(value.count));
         self.values.truncate(self.values.len().div_ceil(2));
         self.index.clear();
@@ -189,6 +198,13 @@ impl<W> Column<W> {
             self.index
                 .insert_unique(value.hash, Indexed { hash: value.hash, at }, |entry| entry.hash);
         }
+        let mut moved = [UNGROUPED as u8; UNGROUPED + 1];
+        for (to, hash) in moved.iter_mut().zip(hashes) {
+            if let Some(entry) = self.index.find(hash, |entry| entry.hash == hash) {
+                *to = entry.at.min(UNGROUPED) as u8;
+            }
+        }
+        self.sample.iter_mut().for_each(|index| *index = moved[usize::from(*index)]);
     }
 
     /// How many values were added.
@@ -206,6 +222,19 @@ impl<W> Column<W> {
         let is_few = self.distinct().is_some_and(|distinct| distinct <= GROUPS);
         let has_texts = || self.values.iter().any(|name| name.text.len() > GROUP_BYTES);
         (is_few && !has_texts()).then_some(&self.sample)
+    }
+
+    /// The values that can name a group of records, each with its index, and the index of each
+    /// sampled record's value. Among many values, such as paths with ids, only the common ones can.
+    pub fn common_groups(&self) -> (Vec<(u8, &str)>, &[u8]) {
+        let are_few = self.groups().is_some();
+        let is_common = |value: &Value<W>| {
+            self.values.len() > GROUPS
+                && value.count * COMMON_SHARE >= self.count
+                && value.text.len() <= GROUP_BYTES
+        };
+        let named = (0..u8::MAX).zip(&self.values).filter(|(_, it)| are_few || is_common(it));
+        (named.map(|(index, value)| (index, &*value.text)).collect(), &self.sample)
     }
 
     /// The distinct values that are counted: all of them, in order of arrival, if

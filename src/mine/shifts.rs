@@ -143,21 +143,15 @@ impl<'a> Search<'a> {
         let mut order: Vec<usize> = (0..kind.sample.len()).collect();
         order.sort_unstable_by_key(|&at| kind.sample[at]);
         let groupings = slots.iter().filter_map(|&at| {
-            let column = kind.slots[at].column.as_deref()?;
-            let members = column.groups()?;
-            (!kind.slots[at].measures(kind)).then_some((at, column.values(), members))
+            let (values, members) = kind.slots[at].column.as_deref()?.common_groups();
+            (!values.is_empty() && !kind.slots[at].measures(kind)).then_some((at, values, members))
         });
         let mut subsets = Vec::new();
         for (slot, values, members) in groupings.take(GROUPINGS) {
-            let first = subsets.len();
-            subsets.extend(values.iter().map(|it| Subset {
-                slot,
-                value: &it.text,
-                places: Vec::new(),
+            subsets.extend(values.into_iter().map(|(index, value)| {
+                let places = order.iter().copied().filter(|&at| members.get(at) == Some(&index));
+                Subset { slot, value, places: places.collect() }
             }));
-            for &at in &order {
-                subsets[first + usize::from(members[at])].places.push(at);
-            }
         }
         subsets.retain(|subset| subset.places.len() >= FEWEST_LINES);
         let looks = (kinds * slots.len() * SHARED_VALUES * (1 + subsets.len())) as f64;
