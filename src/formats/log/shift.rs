@@ -28,7 +28,7 @@ impl Teller<'_> {
     pub fn shift(&self, shift: &Shift) -> String {
         let kind = &self.log.kinds.all[shift.kind];
         let subject = match shift.value {
-            Some(value) => format!("the share of {}", named(kind, shift.slot, value)),
+            Some(value) => format!("how many have {}", named(kind, shift.slot, value)),
             None => name(kind, shift.slot),
         };
         let group = shift.group.as_ref().map(|Group { slot, values, is_alone }| {
@@ -42,7 +42,12 @@ impl Teller<'_> {
             Sampled { line, .. } => format!("line {about}{}", self.lines_before + line),
         };
         let (measure, unit) = (shift.phases.measure, unit(kind, shift.slot));
-        let course = course(&shift.phases, self.until, when, |it| {
+        let of = match (shift.value, &group) {
+            (None, _) => "",
+            (Some(_), None) => " of these lines",
+            (Some(_), Some(_)) => " of those lines",
+        };
+        let course = course(&shift.phases, of, self.until, when, |it| {
             format!("{about}{}", level(measure, it, &unit))
         });
         format!("shift in {subject}{}: {}{course}", group.unwrap_or_default(), statistic(measure))
@@ -64,7 +69,7 @@ impl Teller<'_> {
             rate if rate > 0.0 && rate < 0.1 => format!("under 0.1/{name}"),
             rate => format!("{}/{name}", (rate * 10.0).round() / 10.0),
         };
-        course(&rates.phases, self.until, when, rate)
+        course(&rates.phases, "", self.until, when, rate)
     }
 
     fn clock(&self, seconds: i64) -> String {
@@ -72,15 +77,16 @@ impl Teller<'_> {
     }
 }
 
-/// The first level, and each later one with its start.
+/// The first level with what it is a share `of`, and each later one with its start.
 fn course(
     phases: &Phases,
+    of: &str,
     until: &str,
     when: impl Fn(usize) -> String,
     level: impl Fn(f64) -> String,
 ) -> String {
     let first = phases.all[0].level;
-    let mut text = level(first);
+    let mut text = level(first) + of;
     for (at, phase) in phases.all.iter().enumerate().skip(1) {
         let (start, to) = (when(phase.span.start), level(phase.level));
         let _ = match phase.ramp {

@@ -1,6 +1,9 @@
 //! A place in a template whose value varies: the form in which its values are best told, and the
 //! claim that they have.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 
 use super::{SPARE, Verdict};
@@ -10,6 +13,7 @@ use crate::mine::scan::Role;
 use crate::select::{Merit, Unit};
 use crate::signals::id;
 use crate::signals::severity::Severity;
+use crate::text::Slice;
 
 /// A summary lists this many values...
 const LISTED: usize = 6;
@@ -129,7 +133,7 @@ impl<'a> Field<'a> {
         let new = values.iter().filter(|value| listed.0.insert(&value.text)).count();
         let is_few = values.len() <= LONG_LIST && (verdict.is_grave() || self.has_leader());
         Some(match verdict.severity {
-            _ if new * 5 < values.len() || self.holds_tracers() => SPARE,
+            _ if new * 5 < values.len() || self.holds_tracers() || self.holds_many_urls() => SPARE,
             Severity::Error | Severity::Fatal => Unit { merit: Merit::Routine, ..verdict.details },
             _ if is_few || self.is_inventory() => Unit { merit: Merit::Noise, ..verdict.details },
             _ => SPARE,
@@ -157,6 +161,34 @@ impl<'a> Field<'a> {
         self.form == Form::Examples
             && !self.has_leader()
             && (is_many || key.is_some_and(id::is_tracer_key))
+    }
+
+    /// Whether the values are so many URLs that where they lead says more than a list of them.
+    pub fn holds_many_urls(&self) -> bool {
+        let values = self.column.values();
+        values.len() > LONG_LIST && values.iter().all(|value| host(&value.text).is_some())
+    }
+
+    /// What all the URLs start with, or else their commonest hosts, if all were counted.
+    pub fn destinations(&self) -> Option<String> {
+        let values = self.column.values();
+        self.column.distinct()?;
+        let mut hosts = BTreeMap::<&str, usize>::new();
+        for value in values {
+            *hosts.entry(host(&value.text)?).or_default() += value.count;
+        }
+        if hosts.len() == 1 {
+            let first = &*values.first()?.text;
+            let mut folders = first.rmatch_indices(['/', '?']).map(|(at, _)| first.span(..=at));
+            let shared =
+                folders.find(|it| values.iter().all(|value| value.text.starts_with(it)))?;
+            return Some(format!("all start with {shared}"));
+        }
+        let mut hosts = Vec::from_iter(hosts);
+        hosts.sort_by_key(|&(_, count)| Reverse(count));
+        let named = hosts.iter().take(SHORT_LIST).map(|(host, count)| format!("{host} ×{count}"));
+        let more = (hosts.len() > SHORT_LIST).then(|| format!("… {} hosts", hosts.len()));
+        Some(format!("by host: {}", named.chain(more).collect::<Vec<_>>().join(", ")))
     }
 
     /// Whether some value has at least a twentieth of the lines.
@@ -190,4 +222,9 @@ impl<'a> Field<'a> {
         let (medians, slot) = medians.max_by(|(a, _), (b, _)| a.ratio.total_cmp(&b.ratio))?;
         Some((medians.text, slot, Unit { merit: Merit::Sample, ..self.verdict.details }))
     }
+}
+
+/// The host of a URL that has a path or a query. A bare address is a name, as any other.
+fn host(url: &str) -> Option<&str> {
+    Some(url.split_once("://")?.1.split_once(['/', '?'])?.0).filter(|host| !host.is_empty())
 }

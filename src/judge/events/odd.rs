@@ -24,6 +24,8 @@ const NEAR_LINES: usize = 20;
 const SEQUELS: usize = 3;
 /// If a field has no more rare values than this, all their lines are offered.
 const FEW_VALUES: usize = 3;
+/// Of a value that came more often than this, one line is as good an example as several.
+const EXAMPLED: usize = 30;
 
 pub struct OddLine<'a> {
     pub line: &'a Line,
@@ -113,7 +115,7 @@ fn in_field<'a>(field: &Field<'a>, nth: usize, changes: Option<&Changes>) -> Vec
         if !changes.is_some_and(|changes| changes.had_value(nth, slot, value)) {
             let (surprise, why) =
                 ((lines / count as f32).log2() - 1.0, Why::RareValue { value, count });
-            let lines = witnesses.iter().enumerate();
+            let lines = witnesses.iter().take(if count > EXAMPLED { 1 } else { count }).enumerate();
             found.extend(lines.map(|(earlier, line)| Exception {
                 earlier,
                 surprise,
@@ -165,10 +167,18 @@ fn lead_up<'a>(log: &'a Mined, paces: &[(Pace, Unit)]) -> Vec<OddLine<'a>> {
         let onset = start.map_or(error.first.number, |start| start.first.line);
         let ahead =
             |kind: &Kind| Some(start?.first.time.seconds - kind.times.span()?.first.time.seconds);
-        let is_near = |kind: &Kind| match ahead(kind) {
-            Some(0) => kind.first.number < onset,
-            Some(seconds) => (0..=NEAR_SECONDS).contains(&seconds),
-            None => (kind.first.number + 1..=kind.first.number + NEAR_LINES).contains(&onset),
+        // What is nearer to the log's start than to the error, as a start-up line is, tells nothing.
+        let calm = start.zip(log.timeline.times.span());
+        let calm = calm.map_or(0, |(start, all)| start.first.time.seconds - all.first.time.seconds);
+        let is_near = |kind: &Kind| {
+            let is_just_above =
+                (kind.first.number + 1..=kind.first.number + NEAR_LINES).contains(&onset);
+            let most = if is_just_above { NEAR_SECONDS } else { NEAR_SECONDS.min(calm / 2) };
+            match ahead(kind) {
+                Some(0) => kind.first.number < onset,
+                Some(seconds) => (0..=most).contains(&seconds),
+                None => is_just_above,
+            }
         };
         let rare = events().map(|(kind, _)| kind).filter(|kind| kind.count <= RARE_EVENT);
         let mut rare: Vec<&Kind> = rare.filter(|kind| !is_error(kind) && is_near(kind)).collect();

@@ -59,7 +59,7 @@ fn a_planted_episode_is_found_with_its_onset_its_end_and_its_route() {
             }
             _ => (
                 requests(seed, |_, _| 1.0, |at| if within(at) { 0.7 } else { 0.05 }),
-                "share of cache=miss:",
+                "in how many have cache=miss: ",
                 25,
             ),
         };
@@ -174,7 +174,10 @@ fn the_event_that_ends_a_run_of_failures_is_shown() {
 fn a_replica_that_takes_over_is_news() {
     let lines = requests(1, |_, _| 1.0, |_| 0.1).into_iter().enumerate();
     let log: String = lines.map(|(at, line)| format!("[api-{}] {line}\n", 1 + at / 900)).collect();
-    assert_shows(&Sandbox::new().text(&[], log), ["source=api-2: 0%, then 100% from 09:15:00"]);
+    assert_shows(
+        &Sandbox::new().text(&[], log),
+        ["source=api-2: 0% of these lines, then 100% from 09:15:00"],
+    );
 }
 
 #[test]
@@ -200,4 +203,59 @@ fn following_tells_of_a_kind_that_surges_and_of_one_that_stops() {
         "beat\n  shift in rate: 60/min, then 0/min from 09:05:00 so far",
     ];
     assert_shows(&output, said);
+}
+
+#[test]
+fn a_slow_route_is_named_among_thousands_of_paths() {
+    let mut rng = Rng::with_seed(1);
+    let line = |at: usize| {
+        let item = format!("/items/{}", rng.u32(..));
+        let path = [&item, &item, "/cart", "/pay"][rng.usize(..4)];
+        let factor = if path == "/pay" && (8000..14_000).contains(&at) { 40 } else { 1 };
+        format!("{} INFO served path={path} took={}ms\n", stamp(at / 10), rng.u32(30..70) * factor)
+    };
+    let digest = Sandbox::new().text(&[], (0..24_000).map(line).collect::<String>());
+    assert_shows(&digest, ["shift in took (only for path=/pay): median", "back to"]);
+}
+
+#[test]
+fn a_change_leads_up_to_errors_and_a_start_up_line_does_not() {
+    let mut lines = requests(1, |_, _| 1.0, |_| 0.1);
+    lines[0] = format!("{} INFO listening on port 8080", stamp(0));
+    for at in (400..700).step_by(5) {
+        lines[at] = format!("{} ERROR pool is dry", stamp(at));
+    }
+    let sandbox = Sandbox::new();
+    let digest = sandbox.text(&[], joined(&lines));
+    assert!(digest.contains("listening on") && !digest.contains("before the error"), "{digest}");
+    lines[340] = format!("{} INFO pool resized to 2", stamp(340));
+    let digest = sandbox.text(&[], joined(&lines));
+    assert_shows(&digest, ["341 (1m0s before the error in line 401): "]);
+    assert_eq!(digest.matches("before the error").count(), 1, "{digest}");
+}
+
+#[test]
+fn many_failed_urls_are_told_by_where_they_lead() {
+    let digest = |hosts: [&str; 3]| {
+        let mut lines = requests(1, |_, _| 1.0, |_| 0.1);
+        for (nth, at) in (0..1800).step_by(20).enumerate() {
+            let url = format!("https://{}/img/{}/a.jpg?v={nth}", hosts[nth % 3], at * 37);
+            lines[at] = format!("{} ERROR fetch failed url={url}", stamp(at));
+        }
+        let digest = Sandbox::new().text(&[], joined(&lines));
+        assert!(digest.matches("https://").count() <= 5, "{digest}");
+        digest
+    };
+    assert_shows(&digest(["cdn.test"; 3]), ["90 values", "all start with https://cdn.test/img/>"]);
+    assert_shows(&digest(["c1.test", "c2.test", "c2.test"]), ["by host: c2.test ×60, c1.test ×30"]);
+}
+
+#[test]
+fn a_value_that_is_uncommon_but_came_often_has_one_example() {
+    let line = |at: usize| {
+        let code = if at % 40 == 39 { 304 } else { 200 };
+        format!("{} INFO served code={code} took={}ms\n", stamp(at), 30 + at * 7 % 31)
+    };
+    let digest = Sandbox::new().text(&[], (0..4000).map(line).collect::<String>());
+    assert_eq!(digest.matches("1 of 100 with 304").count(), 1, "{digest}");
 }

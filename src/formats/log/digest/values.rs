@@ -93,6 +93,9 @@ impl<'a> Builder<'a> {
                 column.values().iter().take(TRACERS).skip(1).flat_map(|it| [", ", &it.text]),
             );
         }
+        if context.verdict.is_grave() && field.holds_many_urls() {
+            summary.extend(field.destinations().map(|said| format!("; {said}")));
+        }
         let unit = match place {
             Some(_) => context.verdict.facts,
             None => {
