@@ -116,7 +116,7 @@ impl Miner {
             for turn in turns {
                 let (sender, scanned) = sync_channel(1);
                 scope.spawn(move || {
-                    turn.into_iter().try_for_each(|block| sender.send(block.scan()))
+                    turn.into_iter().try_for_each(|block| sender.send(block.scan()).ok())
                 });
                 scanners.push(scanned);
             }

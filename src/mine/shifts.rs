@@ -148,9 +148,14 @@ impl<'a> Search<'a> {
         });
         let mut subsets = Vec::new();
         for (slot, values, members) in groupings.take(GROUPINGS) {
-            subsets.extend(values.into_iter().map(|(index, value)| {
-                let places = order.iter().copied().filter(|&at| members.get(at) == Some(&index));
-                Subset { slot, value, places: places.collect() }
+            let mut places = vec![Vec::new(); usize::from(u8::MAX) + 1];
+            for (&at, &index) in order.iter().filter_map(|at| Some((at, members.get(*at)?))) {
+                places[usize::from(index)].push(at);
+            }
+            subsets.extend(values.into_iter().map(|(index, value)| Subset {
+                slot,
+                value,
+                places: std::mem::take(&mut places[usize::from(index)]),
             }));
         }
         subsets.retain(|subset| subset.places.len() >= FEWEST_LINES);
