@@ -135,7 +135,8 @@ fn a_source_that_appears_late_has_a_clock_of_its_own() {
 /// A JSON log with three errors of 40 KB, as Docker and a CRI runtime write it. A line of the other
 /// stream comes between the pieces of each.
 fn logs_in_pieces(before: usize) -> [String; 2] {
-    let wrappers: [fn(&str, &str, &str, bool) -> String; 2] = [
+    type Wrap = fn(&str, &str, &str, bool) -> String;
+    let wrappers: [Wrap; 2] = [
         |time, stream, text, is_last| {
             let log = text.to_owned() + if is_last { "\n" } else { "" };
             json!({"log": log, "stream": stream, "time": time}).to_string() + "\n"
