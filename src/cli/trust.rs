@@ -38,10 +38,13 @@ pub fn run(args: &TrustArgs) -> Result<Status> {
 
 /// What a file holds besides defaults.
 pub(super) fn contents(file: &SettingsFile) -> String {
-    let rules = match file.rule_ids.len() {
+    let mut rules = match file.rule_ids.len() {
         0 => "no rules".to_owned(),
         count => format!("{}, true to the examples", text::counted(count, "rule")),
     };
+    if file.drops > 0 {
+        rules += &format!("; drops lines by {}", text::counted(file.drops, "pattern"));
+    }
     match file.commands.as_slice() {
         [] => rules,
         commands => format!("{rules}; options for {}", commands.join(", ")),

@@ -21,6 +21,8 @@ pub struct SettingsFile {
     pub(super) redacts: bool,
     pub places: Places,
     pub rule_ids: Vec<String>,
+    /// How many patterns `drop` has for every call.
+    pub drops: usize,
     /// The commands that have options of their own.
     pub commands: Vec<String>,
     /// The keys that it sets and that a project's file may not.
@@ -119,6 +121,7 @@ impl SettingsFile {
             redacts: *redact == Some(true),
             places: places(&written, path)?,
             rule_ids: Vec::new(),
+            drops: drop.len(),
             commands: command.iter().map(|command| command.name.clone()).collect(),
             users_keys: users_keys(&written),
         };

@@ -198,6 +198,13 @@ fn a_terminal_is_told_once_of_an_untrusted_file() {
 }
 
 #[test]
+fn trust_says_that_a_file_drops_lines() {
+    let sandbox = Sandbox::new();
+    write(&sandbox, "headroom.toml", "drop = ['ERROR']\n");
+    assert_shows(&sandbox.text(&["trust"], ""), ["drops lines by 1 pattern."]);
+}
+
+#[test]
 fn only_the_user_can_move_the_store_or_turn_redaction_off() {
     let sandbox = Sandbox::new();
     write(&sandbox, USERS, "redact = true\nstore = '~/mine.db'\n");
