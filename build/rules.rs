@@ -14,6 +14,8 @@ const PATTERNS: usize = 16;
 /// Patterns that can match in mid-line multiply one another's states. Rules whose automaton would
 /// take more bytes than this to build are parted between two.
 const SIZE_LIMIT: usize = 400_000;
+/// Is added to a next state in which some pattern has matched.
+const HAS_MATCHED: u16 = 1 << 15;
 const KEYS: [&str; 8] =
     ["id", "label", "marks", "pattern", "unless", "needs", "matches", "rejects"];
 
@@ -168,10 +170,15 @@ fn tables(dfa: &dense::DFA<Vec<u32>>) -> (Vec<u8>, usize, Vec<u8>) {
                 cells.push(u16::MAX);
                 continue;
             }
-            cells.push(*numbers.entry(next).or_insert_with(|| {
+            let number = *numbers.entry(next).or_insert_with(|| {
                 states.push(next);
-                u16::try_from(states.len()).expect("these patterns have too many states") - 1
-            }));
+                assert!(
+                    states.len() < usize::from(HAS_MATCHED),
+                    "these patterns have too many states"
+                );
+                states.len() as u16 - 1
+            });
+            cells.push(if matched(next) == 0 { number } else { number + HAS_MATCHED });
         }
         cells.extend([matched(dfa.next_eoi_state(state)), matched(state)]);
         done += 1;

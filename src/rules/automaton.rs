@@ -4,6 +4,8 @@ use super::Subject;
 
 /// The state from which nothing can match any more.
 const DEAD: u16 = u16::MAX;
+/// Is added to a next state in which some pattern has matched, so that no other needs a second look.
+const HAS_MATCHED: u16 = 1 << 15;
 
 pub struct Automaton {
     pub subject: Subject,
@@ -20,32 +22,39 @@ pub struct Automaton {
 }
 
 impl Automaton {
-    /// Calls `found` at each byte where patterns end, with a bit for each of them.
     #[inline]
-    fn scan(&self, text: &[u8], mut found: impl FnMut(u16, usize)) {
-        let cells = self.cells.as_chunks().0;
-        let cell = |state: u16, nth: usize| {
-            u16::from_le_bytes(cells[usize::from(state) * self.width + nth])
-        };
-        let mut state = 0;
-        for (at, &byte) in text.iter().enumerate() {
-            state = cell(state, usize::from(self.classes[usize::from(byte)]));
-            if state == DEAD {
-                return;
-            }
-            if cell(state, self.width - 1) != 0 {
-                found(cell(state, self.width - 1), at);
-            }
+    fn cell(&self, state: u16, nth: usize) -> u16 {
+        u16::from_le_bytes(self.cells.as_chunks().0[usize::from(state) * self.width + nth])
+    }
+
+    /// The state after this byte. If patterns ended just before it, `found` gets a bit for each.
+    #[inline]
+    fn step(&self, state: u16, byte: u8, found: impl FnOnce(u16)) -> u16 {
+        let next = self.cell(state, usize::from(self.classes[usize::from(byte)]));
+        if next < HAS_MATCHED || next == DEAD {
+            return next;
         }
-        if cell(state, self.width - 2) != 0 {
-            found(cell(state, self.width - 2), text.len());
-        }
+        found(self.cell(next - HAS_MATCHED, self.width - 1));
+        next - HAS_MATCHED
+    }
+
+    /// A bit for each pattern that matches if the text ends in this state.
+    fn at_end(&self, state: u16) -> u16 {
+        if state == DEAD { 0 } else { self.cell(state, self.width - 2) }
     }
 
     /// The indices of the rules that match, and the byte at which the last match ended.
     pub fn run(&self, text: &str) -> (impl Iterator<Item = usize> + use<>, usize) {
-        let (mut found, mut end) = (0, 0);
-        self.scan(text.as_bytes(), |patterns, at| (found, end) = (found | patterns, at));
+        let (mut state, mut found, mut end) = (0, 0, 0);
+        for (at, byte) in text.bytes().enumerate() {
+            state = self.step(state, byte, |patterns| (found, end) = (found | patterns, at));
+            if state == DEAD {
+                break;
+            }
+        }
+        if self.at_end(state) != 0 {
+            (found, end) = (found | self.at_end(state), text.len());
+        }
         let excepted = found & self.exceptions;
         found &= !(excepted | excepted >> 1);
         let rules = self.rules;
@@ -56,18 +65,27 @@ impl Automaton {
         };
         (std::iter::from_fn(next), end)
     }
+}
 
-    /// Each byte at which a pattern ends, with the index of its rule. Of neighbours, only the last.
-    pub fn ends(&self, text: &[u8]) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let mut ends: Vec<(u16, usize)> = Vec::new();
-        self.scan(text, |patterns, at| {
-            ends.pop_if(|last| last.0 == patterns && last.1 + 1 == at);
-            ends.push((patterns, at));
-        });
-        let rules = self.rules;
-        ends.into_iter().flat_map(move |(patterns, at)| {
-            let matched = rules.iter().enumerate().filter(move |(nth, _)| patterns >> nth & 1 == 1);
-            matched.map(move |(_, &rule)| (rule, at))
-        })
+/// The index of each rule that matches, with each byte at which it ends; of neighbours, only the
+/// last. The automata take each byte in turn, so that the processor waits for all their cells at once.
+pub fn ends(automata: &[&Automaton], text: &[u8]) -> Vec<(usize, usize)> {
+    let mut ends: Vec<(&Automaton, u16, usize)> = Vec::new();
+    let mut states = vec![0; automata.len()];
+    for (at, &byte) in text.iter().enumerate() {
+        for (&automaton, state) in automata.iter().zip(&mut states).filter(|(_, it)| **it != DEAD) {
+            *state = automaton.step(*state, byte, |patterns| {
+                ends.pop_if(|&mut (last, before, end)| {
+                    std::ptr::eq(last, automaton) && before == patterns && end + 1 == at
+                });
+                ends.push((automaton, patterns, at));
+            });
+        }
     }
+    ends.extend(automata.iter().zip(states).map(|(&it, state)| (it, it.at_end(state), text.len())));
+    let each_rule = |(automaton, patterns, end): (&Automaton, u16, usize)| {
+        let rules = automaton.rules.iter().enumerate();
+        rules.filter(move |(nth, _)| patterns >> nth & 1 == 1).map(move |(_, &rule)| (rule, end))
+    };
+    ends.into_iter().flat_map(each_rule).collect()
 }

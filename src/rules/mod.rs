@@ -88,8 +88,9 @@ pub fn matching(subject: Subject, text: &str) -> impl Iterator<Item = &'static R
 }
 
 /// Each rule that matches, with each byte at which a match ends. It heeds no `unless`.
-pub fn ends(subject: Subject, text: &[u8]) -> impl Iterator<Item = (&'static Rule, usize)> {
-    automata(subject).flat_map(|it| it.ends(text)).map(|(at, end)| (&RULES[at], end))
+pub fn ends(subjects: &[Subject], text: &[u8]) -> Vec<(&'static Rule, usize)> {
+    let all: Vec<_> = subjects.iter().flat_map(|&subject| automata(subject)).collect();
+    automaton::ends(&all, text).into_iter().map(|(at, end)| (&RULES[at], end)).collect()
 }
 
 /// The shortest match that ends here, of a rule for a word or two. Compiling its pattern to find
@@ -97,9 +98,9 @@ pub fn ends(subject: Subject, text: &[u8]) -> impl Iterator<Item = (&'static Rul
 pub fn word_ending(rule: &Rule, text: &[u8], end: usize) -> Option<Range<usize>> {
     const LONGEST: usize = 32;
     let at = RULES.iter().position(|it| std::ptr::eq(it, rule))?;
-    let automaton = AUTOMATA.iter().find(|automaton| automaton.rules.contains(&at))?;
+    let holder = AUTOMATA.iter().find(|automaton| automaton.rules.contains(&at))?;
     let mut spans = (end.saturating_sub(LONGEST)..end).rev().map(|start| start..end);
-    spans.find(|span| automaton.ends(&text[span.clone()]).any(|it| it == (at, span.len())))
+    spans.find(|span| automaton::ends(&[holder], &text[span.clone()]).contains(&(at, span.len())))
 }
 
 /// What a text looks like by itself, with no witness asked for.

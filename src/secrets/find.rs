@@ -158,7 +158,7 @@ fn candidates(text: &str) -> impl Iterator<Item = &'static Rule> {
 
 /// Each byte at which a rule's match ends, rule by rule.
 fn hits(text: &[u8]) -> Vec<(&'static Rule, usize)> {
-    let mut hits: Vec<_> = SUBJECTS.into_iter().flat_map(|it| rules::ends(it, text)).collect();
+    let mut hits = rules::ends(&SUBJECTS, text);
     hits.sort_by_key(|&(rule, _)| std::ptr::from_ref(rule));
     hits
 }

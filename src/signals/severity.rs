@@ -3,6 +3,9 @@
 use super::level;
 use crate::text::Slice;
 
+/// No alarming word is shorter than `err`.
+const SHORTEST_WORD: usize = 3;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     #[default]
@@ -15,11 +18,10 @@ pub enum Severity {
 /// The severity of the most alarming word. Words inside identifiers and paths do not count
 /// (`handles_FAIL`, `src/error.rs`), nor do tallies of none (`0 errors`, `Errors: 0`, `error=null`).
 pub fn of(text: &str) -> Severity {
-    let (mut worst, mut start) = (Severity::Routine, 0);
-    for piece in text.split_inclusive(|c| !is_in_word(c)) {
-        let word = piece.trim_end_matches(|c| !is_in_word(c));
-        let (at, end) = (start, start + word.len());
-        start += piece.len();
+    let mut worst = Severity::Routine;
+    for word in text.split(|c| !is_in_word(c)).filter(|word| word.len() >= SHORTEST_WORD) {
+        let at = word.as_ptr().addr() - text.as_ptr().addr();
+        let end = at + word.len();
         let word = word.trim_matches(['.', '-']);
         let severity = of_word(word, text.span(end..));
         if severity > worst && !counts_none(text.span(..at), word, text.span(end..)) {
@@ -30,7 +32,7 @@ pub fn of(text: &str) -> Severity {
 }
 
 fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || "_/\\.-".contains(c)
+    c.is_alphanumeric() || matches!(c, '_' | '/' | '\\' | '.' | '-')
 }
 
 /// Whether the word, between these two texts, is part of a count of none.
