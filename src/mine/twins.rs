@@ -48,7 +48,7 @@ mod tests {
             "2031-0#-## 1#:##:## INFO [pool-#] took #,### ms status=#0# id=a#f#",
             r#"10.0.#.# - - [0#/Mar/2031:1#:##:## +0000] "GET /a/# HTTP/1.1" #0# ## "-" "curl/#""#,
             r#"{"level":#0,"time":19#0000000000,"code":###,"msg":"sent # of ##"}"#,
-            "E##0# 1#:0#:0#.000### 7 lease.go:##] lost #Worker #Worker #Worker #Worker",
+            "E#309 1#:0#:0#.000### 7 lease.go:##] lost #Worker 1Worker #Worker 1Worker",
         ];
         let mut rng = fastrand::Rng::with_seed(1);
         for pattern in patterns {
