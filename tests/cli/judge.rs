@@ -87,9 +87,10 @@ fn lines(text: &str) -> Vec<String> {
     lines.join("\n").trim().lines().map(String::from).collect()
 }
 
-/// The tags, attributes, text and comments of XML, without the line breaks between tags.
+/// The tags, attributes, text and comments of XML, without colour codes or the line breaks between tags.
 pub fn xml_events(xml: &str) -> Vec<String> {
     use quick_xml::events::Event;
+    let xml = anstream::adapter::strip_str(xml).to_string();
     let xml = xml.replace("\r\n", "\n").replace('\r', "\n");
     let response = xml.find("\n\n<").filter(|_| xml.starts_with("HTTP/"));
     let declaration = xml.find("\n<?xml ").filter(|_| !xml.trim_start().starts_with('<'));
