@@ -120,7 +120,9 @@ impl<'a> Row<'a> {
     }
 
     pub fn new(number: usize, text: Cow<'a, str>, layout: &Layout, cells: &mut Vec<Cell>) -> Self {
-        Self::scanned_by(number, text, layout, |line, opening| scan::scan(line, opening, cells).0)
+        Self::scanned_by(number, text, layout, |line, opening| {
+            scan::scan(line, opening, cells, &mut Vec::new())
+        })
     }
 
     pub(super) fn scanned_by(

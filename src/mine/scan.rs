@@ -72,8 +72,13 @@ pub struct Scanned {
 /// The digits whose values a scan went by, with their places. Any other could be any digit.
 pub type DigitsRead = Vec<(usize, u8)>;
 
-/// Appends the line's cells.
-pub fn scan(line: &str, opening: &Opening, cells: &mut Vec<Cell>) -> (Scanned, DigitsRead) {
+/// Appends the line's cells, and the digits that it has read.
+pub fn scan(
+    line: &str,
+    opening: &Opening,
+    cells: &mut Vec<Cell>,
+    digits_read: &mut DigitsRead,
+) -> Scanned {
     let Opening { prefix, body_start, stamp, .. } = opening;
     let mut header_end = *body_start;
     if opening.opens_event {
@@ -92,15 +97,14 @@ pub fn scan(line: &str, opening: &Opening, cells: &mut Vec<Cell>) -> (Scanned, D
         shape: Shape::default(),
         quote_end: 0,
         follows_request: false,
-        digits_read: Vec::new(),
+        digits_read,
     };
     if prefix.end > 0 {
         scanner.push(prefix.name.clone(), Role::Source, 0, true);
     }
     scanner.run(*body_start);
-    let Scanner { shape, digits_read, .. } = scanner;
-    let shape = Shape { words: mix(shape.words, shape.frame), ..shape };
-    (Scanned { header_end, shape, cells: first..cells.len() }, digits_read)
+    let shape = Shape { words: mix(scanner.shape.words, scanner.shape.frame), ..scanner.shape };
+    Scanned { header_end, shape, cells: first..cells.len() }
 }
 
 struct Scanner<'a> {
@@ -116,7 +120,7 @@ struct Scanner<'a> {
     quote_end: usize,
     /// Whether an HTTP request has been quoted: a referrer and a user agent come next.
     follows_request: bool,
-    digits_read: DigitsRead,
+    digits_read: &'a mut DigitsRead,
 }
 
 impl<'a> Scanner<'a> {

@@ -4,26 +4,44 @@
 use foldhash::HashMap;
 
 use super::layout::Opening;
-use super::scan::{self, Cell, Scanned};
+use super::scan::{self, Cell, DigitsRead, Scanned};
+
+/// Lines with ids of letters have no twins. The search ends once this many lines have had none,
+/// and four more for each that had one.
+const PATIENCE: usize = 128;
 
 /// The lines of one block.
 #[derive(Default)]
 pub struct Twins {
-    scanned: HashMap<Box<[u8]>, (Scanned, scan::DigitsRead)>,
+    scanned: HashMap<Box<[u8]>, (Scanned, DigitsRead)>,
+    found: usize,
+    missed: usize,
+    /// Scratch space for the present line.
     key: Vec<u8>,
+    digits: DigitsRead,
 }
 
 impl Twins {
     /// Like [`scan::scan`], but twins share their place in `cells`.
     pub fn scan(&mut self, line: &str, opening: &Opening, cells: &mut Vec<Cell>) -> Scanned {
+        self.digits.clear();
+        if self.missed > PATIENCE + 4 * self.found {
+            return scan::scan(line, opening, cells, &mut self.digits);
+        }
         self.set_key(line, opening);
-        let Some((scanned, digits)) = self.scanned.get(self.key.as_slice()) else {
-            let (scanned, digits) = scan::scan(line, opening, cells);
-            self.scanned.insert(self.key.as_slice().into(), (scanned.clone(), digits));
-            return scanned;
-        };
-        let is_twin = digits.iter().all(|&(at, digit)| line.as_bytes()[at] == digit);
-        if is_twin { scanned.clone() } else { scan::scan(line, opening, cells).0 }
+        let earlier = self.scanned.get(self.key.as_slice());
+        if let Some((scanned, digits)) = earlier
+            && digits.iter().all(|&(at, digit)| line.as_bytes()[at] == digit)
+        {
+            self.found += 1;
+            return scanned.clone();
+        }
+        self.missed += 1;
+        let scanned = scan::scan(line, opening, cells, &mut self.digits);
+        if earlier.is_none() {
+            self.scanned.insert(self.key.as_slice().into(), (scanned.clone(), self.digits.clone()));
+        }
+        scanned
     }
 
     /// The line with a 0 for every digit, and all else that a scan goes by.
@@ -60,8 +78,10 @@ mod tests {
             let (mut twins, mut shared, mut own) = (Twins::default(), Vec::new(), Vec::new());
             for line in &lines {
                 let opening = layout.opening(line);
+                // The search must not end early.
+                twins.missed = 0;
                 let twin = twins.scan(line, &opening, &mut shared);
-                let (alone, _) = scan::scan(line, &opening, &mut own);
+                let alone = scan::scan(line, &opening, &mut own, &mut Vec::new());
                 assert_eq!(shared[twin.cells], own[alone.cells], "{line}");
                 assert_eq!((twin.shape, twin.header_end), (alone.shape, alone.header_end));
             }
