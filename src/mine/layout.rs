@@ -225,7 +225,7 @@ impl Layout {
     /// A line as it is mined and shown: [`Row::clean`], and taken out of any record around it.
     #[inline]
     pub fn read<'a>(&self, line: &'a str) -> Cow<'a, str> {
-        match self.is_wrapped().then(|| self.unwrapped(line)).flatten() {
+        match self.unwrapped(line) {
             Some(opened) => Row::clean(&opened).into_owned().into(),
             None => Row::clean(line),
         }
@@ -238,7 +238,11 @@ impl Layout {
     }
 
     /// All of a line, out of the record around it, if it has one.
+    #[inline]
     pub fn unwrapped(&self, line: &str) -> Option<String> {
+        if !self.is_wrapped() {
+            return None;
+        }
         let visible = terminal::visible(line);
         let prefix = self.prefix(&visible);
         match self.style(&visible, &prefix).wrapper?.opened(visible.span(prefix.end..)) {

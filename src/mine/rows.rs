@@ -48,7 +48,7 @@ pub fn field_names(text: &str) -> Vec<String> {
 
 /// A line out of its record, however long it is.
 fn opened<'a>(layout: &Layout, line: &'a str) -> Cow<'a, str> {
-    match layout.is_wrapped().then(|| layout.unwrapped(line)).flatten() {
+    match layout.unwrapped(line) {
         Some(opened) => opened.into(),
         None => terminal::visible(line),
     }
