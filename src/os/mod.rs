@@ -10,6 +10,7 @@ pub use unix::*;
 #[cfg(windows)]
 pub use windows::*;
 
+use std::io::{self, Read};
 use std::time::Duration;
 
 /// How long a descendant, such as the `tee` of a script, may write after the child has exited.
@@ -24,4 +25,10 @@ pub enum Event {
     Signalled,
     /// The child has exited, and all that it wrote has been read.
     End,
+}
+
+impl Read for Interruptible<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        Ok(self.read_within(buffer, None)?.unwrap_or(0))
+    }
 }

@@ -99,12 +99,6 @@ impl<'a> Interruptible<'a> {
     }
 }
 
-impl Read for Interruptible<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        Ok(self.read_within(buffer, None)?.unwrap_or(0))
-    }
-}
-
 /// Standard output with no buffer. It waits when another process has made the pipe non-blocking.
 pub struct Stdout;
 

@@ -1,7 +1,7 @@
 //! Reading that Ctrl-C can end, and writing with no buffer.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::os::windows::io::AsHandle;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -87,12 +87,6 @@ impl<'a> Interruptible<'a> {
                 return Ok(length);
             }
         }
-    }
-}
-
-impl Read for Interruptible<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        Ok(self.read_within(buffer, None)?.unwrap_or(0))
     }
 }
 
