@@ -8,7 +8,8 @@ pub const OPENAI: &str = "https://api.openai.com";
 pub const GEMINI: &str = "https://generativelanguage.googleapis.com";
 pub const CODE_ASSIST: &str = "https://cloudcode-pa.googleapis.com";
 
-/// How the paths end whose bodies hold a conversation, to generate from or to count.
+/// How the paths end whose bodies hold a conversation, to generate from or to count. The libraries in
+/// `packaging/` list them too, so that no other request starts a process.
 const CHAT_ENDINGS: [&str; 16] = [
     "/messages",
     "/messages/count_tokens",
